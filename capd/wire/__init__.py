@@ -1,0 +1,1 @@
+"""What travels on the socket: requests, operations, replies and errors. No I/O."""
