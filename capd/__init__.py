@@ -1,3 +1,30 @@
-"""A daemon that owns one Chrome: a replayable event spool, screenshots, video and traces."""
+"""A daemon that owns one Chrome: a replayable event spool, screenshots, video and traces.
+
+The names in `__all__` are the public interface. Each is imported at first use, so that a program pays
+only for what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .client.asynchronous import AsyncClient as AsyncClient
+    from .client.blocking import Client as Client
+    from .wire.errors import CapdError as CapdError
 
 __version__ = "1.0.0"
+
+_MODULES = {
+    "AsyncClient": ".client.asynchronous",
+    "CapdError": ".wire.errors",
+    "Client": ".client.blocking",
+}
+
+__all__ = list(_MODULES)
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'capd' has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name], __name__), name)

@@ -1,0 +1,5 @@
+"""`python -m capd`."""
+
+from .cli import main
+
+main()

@@ -1,0 +1,63 @@
+"""The `capd` command. A subcommand's module is imported only when it runs."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from .. import __version__
+from ..wire.errors import CapdError
+
+# A command's name, and the module here that defines a command of that name.
+_COMMANDS = {
+    "shot": "captures",
+    "record": "captures",
+    "trace": "captures",
+    "run": "run",
+    "events": "events",
+    "serve": "serve",
+    "status": "daemon",
+    "stop": "daemon",
+    "doctor": "doctor",
+    "demo": "demo",
+}
+
+_WRONG_CALLS = ("BAD_REQUEST", "BAD_REFERENCE", "BAD_CURSOR")
+
+
+class _Capd(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f".{_COMMANDS[cmd_name]}", __name__), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CapdError as error:
+            failure = click.ClickException(f"{error} [{error.code}]")
+            failure.exit_code = exit_code(error.code)  # type: ignore[misc]
+            raise failure from None
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            raise click.ClickException(str(error)) from None
+
+
+def exit_code(code: str) -> int:
+    return 2 if code in _WRONG_CALLS else 1
+
+
+@click.group(cls=_Capd, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="capd", message="%(prog)s %(version)s")
+@click.option("--socket", metavar="PATH", help="The daemon's socket. Also CAPD_SOCKET.")
+def capd(socket: str | None) -> None:
+    """Screenshots, video, traces and a replayable log of events, from one shared Chrome."""
+
+
+def main() -> None:
+    capd(prog_name="capd")

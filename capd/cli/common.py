@@ -1,0 +1,32 @@
+"""What most commands share: the socket, and how to print."""
+
+import click
+import msgspec
+
+
+def _root_socket(ctx: click.Context, _option: click.Parameter, value: str | None) -> str | None:
+    return value or ctx.find_root().params.get("socket")
+
+
+socket_option = click.option(
+    "--socket", metavar="PATH", callback=_root_socket, help="The daemon's socket. Also CAPD_SOCKET."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def example(*lines: str) -> str:
+    """A command's `epilog`."""
+    return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def print_json(value: object) -> None:
+    click.echo(msgspec.json.encode(value))
+
+
+def warn(message: str) -> None:
+    click.echo(f"Warning: {printable(message)}", err=True)
+
+
+def printable(text: str) -> str:
+    """A page's text, with nothing left in it that a terminal would obey."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -1,0 +1,105 @@
+"""The page options of the capture commands, defined once."""
+
+import functools
+import re
+from collections.abc import Callable
+from typing import Any, TextIO, get_args
+
+import click
+import msgspec
+
+from ..client.page_options import PageOptions, page_url
+from ..wire.devices import find_device
+from ..wire.operations.page import Milestone
+from ..wire.steps import admit
+
+Command = Callable[..., None]
+
+TEXT_FILE = click.File(encoding="utf-8-sig")
+
+
+class Parsed(click.ParamType):  # type: ignore[type-arg]
+    """An option's type, from a function that raises ValueError."""
+
+    def __init__(self, name: str, parse: Callable[[str], object]) -> None:
+        self.name, self._parse = name, parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> object:
+        try:
+            return self._parse(value) if isinstance(value, str) else value
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def _viewport(text: str) -> tuple[int, int]:
+    if not (size := re.fullmatch(r"\s*([1-9]\d*)\s*[x,\u00d7]\s*([1-9]\d*)\s*", text, re.IGNORECASE)):
+        raise ValueError(f"{text!r} is not WIDTHxHEIGHT, such as 1200x630")
+    return int(size[1]), int(size[2])
+
+
+def _header(text: str) -> tuple[str, str]:
+    name, colon, value = text.partition(":")
+    if not colon or not name.strip():
+        raise ValueError(f"{text!r} is not 'Name: value'")
+    return name.strip(), value.strip()
+
+
+def _steps(file: TextIO) -> tuple[dict[str, Any], ...]:
+    try:
+        steps = msgspec.json.decode(file.read())
+        if isinstance(steps, dict):
+            steps = steps.get("operations", [steps])
+        admit(msgspec.json.decode(msgspec.json.encode(steps), type=list[msgspec.Raw]))
+    except (ValueError, RecursionError) as error:
+        raise click.BadParameter(
+            f"{file.name} is no JSON list of operations: {error}", param_hint="--steps"
+        ) from None
+    return tuple(steps)
+
+
+URL = Parsed("url", page_url)
+_DEVICE = Parsed("name", lambda name: find_device(name).name)
+
+
+def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
+    """Add the options to a command, which gets them as `page`, and with `many_devices` also `devices`."""
+    option = click.option
+    options = [
+        option("--viewport", type=Parsed("size", _viewport), metavar="WxH", help="[default: 1280x720]"),
+        option("--scale", type=click.FloatRange(0.1, 10), metavar="N", help="Pixels for each CSS pixel."),
+        option("--device", type=_DEVICE, multiple=many_devices, help="Emulate one, such as 'iPhone 15'."),
+        option("--auth", type=click.Path(exists=True, dir_okay=False), help="Logins, from `capd auth`."),
+        option("--header", "headers", type=Parsed("header", _header), multiple=True, help="'Name: value'."),
+        option("--block", metavar="GLOB", multiple=True, help="URLs not to load."),
+        option("--hide", metavar="CSS", multiple=True, help="Elements to hide."),
+        option(
+            "--wait-until",
+            type=click.Choice(get_args(Milestone), case_sensitive=False),
+            default="load",
+            help="[default: load]",
+        ),
+        option("--wait-for", metavar="CSS", help="Then wait until this is visible."),
+        option("--js", metavar="CODE", help="Then run this JavaScript."),
+        option("--steps", type=TEXT_FILE, help="Then run this JSON list of operations."),
+        option(
+            "--timeout",
+            type=click.FloatRange(0, 86_400, min_open=True),
+            default=30,
+            metavar="SECONDS",
+            help="For each step. [default: 30]",
+        ),
+    ]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_page(**arguments: Any) -> None:
+            fields = {name: arguments.pop(name) for name in PageOptions.__struct_fields__}
+            fields["headers"] = dict(fields["headers"])
+            fields["steps"] = _steps(fields["steps"]) if fields["steps"] else ()
+            if many_devices:
+                arguments["devices"] = fields.pop("device")
+            command(page=PageOptions.from_keywords(**fields), **arguments)
+
+        return functools.reduce(lambda inner, add: add(inner), reversed(options), with_page)
+
+    return decorate

@@ -1,0 +1,1 @@
+"""The blocking and the Trio client, over one core that does no I/O."""

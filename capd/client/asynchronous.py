@@ -1,0 +1,131 @@
+"""The Trio client."""
+
+import socket as sockets
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Iterable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import partial
+from typing import Any, Self
+
+import msgspec
+import trio
+
+from ..settings.places import find_places
+from ..settings.sockets import has_departed
+from ..wire.errors import CapdError
+from ..wire.lines import Splitter
+from . import core
+from .core import Json, PathLike
+from .methods import Methods
+from .start import connect, reconnect
+
+_STOP_SECONDS = 30
+
+
+class AsyncClient(Methods[Coroutine[Any, Any, Json], AbstractAsyncContextManager[Json]]):
+    """`Client` for Trio, with the same arguments. Tasks that share one take turns.
+
+    Cancelling a call ends the connection, which cancels its batch in the daemon.
+    """
+
+    def __init__(
+        self,
+        socket: PathLike | None = None,
+        *,
+        session: str = "default",
+        name: str | None = None,
+        start: bool = True,
+    ) -> None:
+        self._places = find_places(socket)
+        self._session, self._name, self._start = session, name, start
+        self._socket: sockets.socket | None = None
+        self._turn = trio.Lock()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        """End the connection, and with it any ephemeral session. The daemon and Chrome stay."""
+        self._disconnect()
+
+    async def run(self, operations: Iterable[Mapping[str, Any]], *, session: str | None = None) -> Json:
+        """Run a batch and return its reply. Raises CapdError if an operation fails."""
+        line = core.request_line(core.batch(operations, session or self._session, self._name))
+        async with self._turn:
+            if self._socket is None or has_departed(self._socket):
+                self._disconnect()
+                self._socket = await self._connect(connect)
+            stream, splitter = self._socket, Splitter(b"\n")
+            try:
+                await _send(stream, line)
+                while not (lines := splitter.feed(await _receive(stream))):
+                    pass
+            except BaseException as error:
+                self._disconnect()  # or the next batch would get this one's reply
+                if isinstance(error, ConnectionError | trio.ClosedResourceError):
+                    raise core.connection_lost() from None
+                raise
+        return core.checked(msgspec.json.decode(lines[0]))
+
+    async def follow(
+        self,
+        replay_from: str | int | None = None,
+        *,
+        events: Iterable[str] | None = None,
+        session: str | None = None,
+    ) -> AsyncGenerator[Json, None]:
+        """Yield events and gaps, each with its `cursor`, for ever: also across a restart of the daemon."""
+        following = core.Following(replay_from, events, session)
+        stream = await self._connect(connect)
+        while True:
+            with stream, suppress(ConnectionError):
+                await _send(stream, following.request())
+                splitter = Splitter(b"\n")
+                while True:
+                    for item in filter(None, map(following.take, splitter.feed(await _receive(stream)))):
+                        yield item
+            stream = await self._connect(reconnect)
+
+    async def _connect(self, how: Callable[..., sockets.socket]) -> sockets.socket:
+        stream = await trio.to_thread.run_sync(partial(how, self._places, start=self._start))
+        stream.setblocking(False)
+        return stream
+
+    def _disconnect(self) -> None:
+        if self._socket is not None:
+            trio.lowlevel.notify_closing(self._socket)
+            self._socket.close()
+            self._socket = None
+
+    async def _one(self, operation: Json) -> Json:
+        return core.only_result(await self.run([operation]))
+
+    @asynccontextmanager
+    async def _recording(self, start: Json, stop: Json) -> AsyncIterator[Json]:
+        result = await self._one(start)
+        try:
+            yield result
+        except BaseException:
+            with trio.move_on_after(_STOP_SECONDS, shield=True), suppress(CapdError):
+                result.update(await self._one(stop))
+            raise
+        result.update(await self._one(stop))
+
+
+# A plain socket, because trio's spends a turn of the scheduler on each call, even one that need not wait.
+async def _send(stream: sockets.socket, data: bytes) -> None:
+    unsent = memoryview(data)
+    while unsent:
+        try:
+            unsent = unsent[stream.send(unsent) :]
+        except BlockingIOError:
+            await trio.lowlevel.wait_writable(stream)
+
+
+async def _receive(stream: sockets.socket) -> bytes:
+    await trio.lowlevel.wait_readable(stream)
+    if not (chunk := stream.recv(core.RECEIVE_BYTES)):
+        raise ConnectionResetError
+    return chunk

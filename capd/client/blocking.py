@@ -1,0 +1,104 @@
+"""The blocking client. It imports no trio, so that commands start quickly."""
+
+import socket as sockets
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any, Self
+
+import msgspec
+
+from ..settings.places import find_places
+from ..settings.sockets import has_departed
+from ..wire.errors import CapdError
+from ..wire.lines import Splitter
+from . import core
+from .core import Json, PathLike
+from .methods import Methods
+from .start import connect, reconnect
+
+
+class Client(Methods[Json, AbstractContextManager[Json]]):
+    """One connection to the daemon, made at first use. Give each thread its own.
+
+    `session` is the tab that operations work in. `name` keeps returned files pinned across connections.
+    With `start`, a daemon is started if none runs.
+    """
+
+    def __init__(
+        self,
+        socket: PathLike | None = None,
+        *,
+        session: str = "default",
+        name: str | None = None,
+        start: bool = True,
+    ) -> None:
+        self._places = find_places(socket)
+        self._session, self._name, self._start = session, name, start
+        self._socket: sockets.socket | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the connection, and with it any ephemeral session. The daemon and Chrome stay."""
+        if self._socket is not None:
+            self._socket.close()
+            self._socket = None
+
+    def run(self, operations: Iterable[Mapping[str, Any]], *, session: str | None = None) -> Json:
+        """Run a batch and return its reply. Raises CapdError if an operation fails."""
+        return core.checked(self._exchange(core.batch(operations, session or self._session, self._name)))
+
+    def follow(
+        self,
+        replay_from: str | int | None = None,
+        *,
+        events: Iterable[str] | None = None,
+        session: str | None = None,
+    ) -> Generator[Json, None, None]:
+        """Yield events and gaps, each with its `cursor`, for ever: also across a restart of the daemon."""
+        following = core.Following(replay_from, events, session)
+        stream = connect(self._places, start=self._start)
+        while True:
+            with stream, suppress(ConnectionError):
+                stream.sendall(following.request())
+                yield from filter(None, map(following.take, _lines(stream)))
+            stream = reconnect(self._places, start=self._start)
+
+    def _exchange(self, request: Json) -> Json:
+        line = core.request_line(request)
+        if self._socket is None or has_departed(self._socket):
+            self.close()
+            self._socket = connect(self._places, start=self._start)
+        try:
+            self._socket.sendall(line)
+            reply: Json = msgspec.json.decode(next(_lines(self._socket)))
+        except BaseException as error:
+            self.close()  # or the next batch would get this one's reply
+            if isinstance(error, ConnectionError | StopIteration):
+                raise core.connection_lost() from None
+            raise
+        return reply
+
+    def _one(self, operation: Json) -> Json:
+        return core.only_result(self.run([operation]))
+
+    @contextmanager
+    def _recording(self, start: Json, stop: Json) -> Iterator[Json]:
+        result = self._one(start)
+        try:
+            yield result
+        except BaseException:
+            with suppress(CapdError):
+                result.update(self._one(stop))
+            raise
+        result.update(self._one(stop))
+
+
+def _lines(stream: sockets.socket) -> Iterator[bytes]:
+    splitter = Splitter(b"\n")
+    while chunk := stream.recv(core.RECEIVE_BYTES):
+        yield from splitter.feed(chunk)

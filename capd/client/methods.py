@@ -1,0 +1,131 @@
+"""A method for each managed operation, written once for both clients."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
+
+from .core import Json, PathLike
+
+Result = TypeVar("Result")
+Recording = TypeVar("Recording")
+
+
+def operation(kind: str, **fields: Any) -> Json:
+    return {"kind": kind} | {_camel(name): value for name, value in fields.items() if value is not None}
+
+
+def _camel(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join("MiB" if word == "mib" else word.capitalize() for word in rest)
+
+
+class Methods(ABC, Generic[Result, Recording]):
+    """Each method returns its operation's result. Keywords are the operation's fields, in snake_case."""
+
+    @abstractmethod
+    def _one(self, operation: Json) -> Result: ...
+
+    @abstractmethod
+    def _recording(self, start: Json, stop: Json) -> Recording: ...
+
+    def command(self, method: str, params: Mapping[str, Any] | None = None, **fields: Any) -> Result:
+        return self._one(operation("command", method=method, params=params, **fields))
+
+    def wait(self, **fields: Any) -> Result:
+        return self._one(operation("wait", **fields))
+
+    def replay(self, replay_from: str | int = 0, **fields: Any) -> Result:
+        return self._one(operation("replay", replay_from=replay_from, **fields))
+
+    def requests(self, replay_from: str | int = 0, **fields: Any) -> Result:
+        return self._one(operation("requests", replay_from=replay_from, **fields))
+
+    def open(self, **fields: Any) -> Result:
+        return self._one(operation("open", **fields))
+
+    def navigate(self, url: str, **fields: Any) -> Result:
+        return self._one(operation("navigate", url=url, **fields))
+
+    def eval(self, expression: str, **fields: Any) -> Result:
+        return self._one(operation("eval", expression=expression, **fields))
+
+    def click(self, selector: str, **fields: Any) -> Result:
+        return self._one(operation("click", selector=selector, **fields))
+
+    def type(self, selector: str | None, text: str, **fields: Any) -> Result:
+        return self._one(operation("type", selector=selector, text=text, **fields))
+
+    def press(self, key: str, **fields: Any) -> Result:
+        return self._one(operation("press", key=key, **fields))
+
+    def scroll(self, to: str | float | None = None, **fields: Any) -> Result:
+        return self._one(operation("scroll", to=to, **fields))
+
+    def auth_save(self, path: PathLike, **fields: Any) -> Result:
+        return self._one(operation("auth.save", path=path, **fields))
+
+    def screenshot(self, path: PathLike | None = None, **fields: Any) -> Result:
+        return self._one(operation("screenshot", path=path, **fields))
+
+    def pdf(self, path: PathLike | None = None, **fields: Any) -> Result:
+        return self._one(operation("pdf", path=path, **fields))
+
+    def screencast_start(self, dir: PathLike | None = None, **fields: Any) -> Result:
+        return self._one(operation("screencast.start", dir=dir, **fields))
+
+    def screencast_stop(self, **fields: Any) -> Result:
+        return self._one(operation("screencast.stop", **fields))
+
+    def video_start(self, path: PathLike | None = None, **fields: Any) -> Result:
+        return self._one(operation("video.start", path=path, **fields))
+
+    def video_stop(self, **fields: Any) -> Result:
+        return self._one(operation("video.stop", **fields))
+
+    def trace_start(self, path: PathLike | None = None, **fields: Any) -> Result:
+        return self._one(operation("trace.start", path=path, **fields))
+
+    def trace_stop(self, **fields: Any) -> Result:
+        return self._one(operation("trace.stop", **fields))
+
+    def har_start(self, path: PathLike | None = None, **fields: Any) -> Result:
+        return self._one(operation("har.start", path=path, **fields))
+
+    def har_stop(self, **fields: Any) -> Result:
+        return self._one(operation("har.stop", **fields))
+
+    def screencast(self, dir: PathLike | None = None, **fields: Any) -> Recording:
+        """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+        return self._record("screencast", dir=dir, **fields)
+
+    def video(self, path: PathLike | None = None, **fields: Any) -> Recording:
+        """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+        return self._record("video", path=path, **fields)
+
+    def trace(self, path: PathLike | None = None, **fields: Any) -> Recording:
+        """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+        return self._record("trace", path=path, **fields)
+
+    def har(self, path: PathLike | None = None, **fields: Any) -> Recording:
+        """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+        return self._record("har", path=path, **fields)
+
+    def status(self) -> Result:
+        return self._one(operation("status"))
+
+    def help(self, method: str | None = None) -> Result:
+        return self._one(operation("help", method=method))
+
+    def session_close(self) -> Result:
+        return self._one(operation("session.close"))
+
+    def close_browser(self) -> Result:
+        """The `close` operation."""
+        return self._one(operation("close"))
+
+    def shutdown(self) -> Result:
+        return self._one(operation("shutdown"))
+
+    def _record(self, kind: str, **fields: Any) -> Recording:
+        stop = operation(f"{kind}.stop", timeout_ms=fields.get("timeout_ms"))
+        return self._recording(operation(f"{kind}.start", **fields), stop)

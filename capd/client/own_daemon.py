@@ -1,0 +1,48 @@
+"""A daemon for one job, so that the job evicts nobody's events and leaves nothing behind."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..wire.errors import CapdError
+from .start import try_connect
+
+_START_SECONDS = 60
+_STOP_SECONDS = 30
+
+
+@contextmanager
+def own_daemon() -> Iterator[Path]:
+    """Yield the socket of a new daemon, which has the user's settings and a temporary spool.
+
+    The daemon exits, and removes its folder, when its standard input closes. So it ends with this process,
+    even if that is killed.
+    """
+    folder = Path(tempfile.mkdtemp(prefix="capd-job-"))
+    socket = folder / "capd.sock"
+    command = [sys.executable, "-P", "-m", "capd", "serve", "--job-folder", os.fspath(folder)]
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        # In a session of its own, or Ctrl-C would reach it before the job has finished with it.
+        daemon = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=log, start_new_session=True
+        )
+        try:
+            deadline = time.monotonic() + _START_SECONDS
+            while not (stream := try_connect(socket)):
+                if daemon.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise CapdError("DAEMON_UNAVAILABLE", f"the daemon did not start: {log.read()[-2000:]}")
+                time.sleep(0.005)
+            stream.close()
+            yield socket
+        finally:
+            try:
+                daemon.communicate(timeout=_STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                daemon.kill()
+                daemon.wait()

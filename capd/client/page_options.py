@@ -1,0 +1,89 @@
+"""How to prepare a page: the options that every capture command and job shares."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ..wire.devices import find_device
+from ..wire.operations.page import Milestone
+from ..wire.urls import has_scheme, with_scheme
+from .core import Json, PathLike, with_absolute_paths
+from .methods import operation
+
+DEFAULT_VIEWPORT = (1280, 720)
+
+
+class PageOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    viewport: tuple[int, int] | None = None
+    scale: float | None = None
+    device: str | None = None
+    auth: str | None = None
+    headers: dict[str, str] = {}
+    block: tuple[str, ...] = ()
+    hide: tuple[str, ...] = ()
+    wait_until: Milestone = "load"
+    wait_for: str | None = None
+    js: str | None = None
+    steps: tuple[dict[str, Any], ...] = ()
+    timeout: float = 30
+
+    @classmethod
+    def from_keywords(cls, *, auth: PathLike | None = None, **options: Any) -> "PageOptions":
+        """Check a Python caller's keywords. Raises ValueError, naming the wrong one."""
+        return msgspec.convert({**options, "auth": auth and str(Path(auth).absolute())}, cls)
+
+    def opening(self, *, live: bool = False, **fields: Any) -> Json:
+        """The `open` operation. A `live` session keeps its size unless one is asked for."""
+        viewport = None
+        if self.viewport or self.scale or not (self.device or live):
+            device = find_device(self.device) if self.device else None
+            width, height = self.viewport or ((device.width, device.height) if device else DEFAULT_VIEWPORT)
+            viewport = {"width": width, "height": height, "scale": self.scale}
+        return self.timed(
+            "open",
+            viewport=viewport,
+            device=self.device,
+            auth=self.auth,
+            headers=self.headers or None,
+            block=self.block or None,
+            hide=self.hide or None,
+            references=False,
+            **fields,
+        )
+
+    def navigation(self, url: str, **fields: Any) -> Json:
+        return self.timed("navigate", url=url, wait_until=self.wait_until, references=False, **fields)
+
+    def after_load(self) -> list[Json]:
+        """What follows the navigation: `wait_for`, `js`, then the steps."""
+        operations = []
+        if self.wait_for:
+            operations.append(self.timed("wait", selector=self.wait_for, references=False))
+        if self.js:
+            operations.append(self.timed("eval", expression=self.js, references=False))
+        return operations + [{"timeoutMs": self.timeout * 1000, **with_absolute_paths(s)} for s in self.steps]
+
+    def timed(self, kind: str, **fields: Any) -> Json:
+        return operation(kind, timeout_ms=self.timeout * 1000, **fields)
+
+
+def page_url(typed: str) -> str:
+    """The URL of what a user typed: a URL, one with no scheme, or a local file. Raises ValueError."""
+    if has_scheme(typed) and "://" in typed:
+        return typed.strip()
+    for cut in (len(typed), typed.find("?"), typed.find("#")):
+        if cut > 0 and os.path.isfile(typed[:cut]):  # noqa: PTH113 - pathlib raises for a very long name
+            return Path(typed[:cut]).resolve().as_uri() + typed[cut:]
+    if not typed.strip() or typed.startswith(("/", "./", "../")) or _looks_like_a_page(typed):
+        raise ValueError(f"no such file: {typed!r}")
+    return with_scheme(typed)
+
+
+def _looks_like_a_page(typed: str) -> bool:
+    """`card.html` and `docs/card.html` are files that are missing, since no host has such a name."""
+    first = typed.partition("/")[0]
+    is_host = "." in first or ":" in first or first == "localhost"
+    return first.endswith((".html", ".htm")) or (not is_host and typed.endswith((".html", ".htm")))

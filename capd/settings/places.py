@@ -1,0 +1,69 @@
+"""Where a daemon keeps things."""
+
+import hashlib
+import os
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Places(NamedTuple):
+    socket: Path
+    spool: Path
+    state: Path  # logs, caches, and the index of captures
+    config: Path  # the user's settings; what is trusted stands beside them
+    profiles: Path
+    captures: Path
+    project: Path | None = None  # the trusted project whose daemon this is
+
+    def of_project(self, root: Path) -> "Places":
+        """A project shares the user's settings and profiles, and has the rest to itself."""
+        name = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
+        state = self.state / "projects" / name
+        socket = self.socket.with_name(f"{name}.sock")
+        return self._replace(socket=socket, spool=state / "spool", state=state, project=root)
+
+
+def home_places(home: Path) -> Places:
+    home = home.expanduser().absolute()
+    return Places(
+        home / "capd.sock", home / "spool", home, home / "config.toml", home / "profiles", home / "captures"
+    )
+
+
+def user_places() -> Places:
+    if home := os.environ.get("CAPD_HOME"):
+        return home_places(Path(home))
+    import platformdirs
+
+    folders = platformdirs.PlatformDirs("capd")
+    with warnings.catch_warnings(action="ignore"):  # about a runtime folder that it had to replace
+        runtime = folders.user_runtime_path
+    return Places(
+        socket=runtime / "capd.sock",
+        spool=folders.user_state_path / "spool",
+        state=folders.user_state_path,
+        config=folders.user_config_path / "config.toml",
+        profiles=folders.user_data_path / "profiles",
+        captures=folders.user_downloads_path,
+    )
+
+
+def find_places(socket: str | os.PathLike[str] | None = None) -> Places:
+    """The places of the daemon that serves this user in the current folder."""
+    from .trust import trusted_root
+
+    places = user_places()
+    if root := trusted_root(places):
+        places = places.of_project(root)
+    if socket := socket or os.environ.get("CAPD_SOCKET"):
+        places = places._replace(socket=Path(socket).absolute())
+    return places
+
+
+def private_folder(path: Path) -> Path:
+    """Make a folder, and any missing parent, for this user alone."""
+    if not path.is_dir():
+        private_folder(path.parent)
+        path.mkdir(0o700, exist_ok=True)
+    return path

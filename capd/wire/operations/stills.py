@@ -1,0 +1,77 @@
+"""Operations that capture one moment of a page."""
+
+from pathlib import PurePath
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from .base import Fields, FilePath, Operation, Selector, doc, given
+
+ImageFormat = Literal["png", "jpeg", "webp"]
+Quality = Annotated[int, Meta(ge=0, le=100)]
+Inches = Annotated[float, Meta(gt=0, le=200)]
+
+_FORMATS: dict[str, ImageFormat] = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
+
+
+class Clip(Fields, kw_only=True):
+    x: Annotated[float, Meta(ge=0)] = 0
+    y: Annotated[float, Meta(ge=0)] = 0
+    width: Annotated[float, Meta(ge=1)]
+    height: Annotated[float, Meta(ge=1)]
+
+
+class Screenshot(Operation, tag="screenshot", kw_only=True):
+    """Save a picture of the viewport, the full page, an element or a rectangle.
+
+    Returns `id`, `path`, `width`, `height`, `bytes`, `sha256` and the pictured document's `url`, and
+    `truncated` if `maxHeight` cut it short.
+    """
+
+    path: Annotated[FilePath | None, doc("By default, a new file in the captures folder.")] = None
+    format: Annotated[ImageFormat | None, doc("By default as `path` ends, else `png`.")] = None
+    quality: Annotated[Quality | None, doc("For `jpeg` and `webp`.")] = None
+    full_page: Annotated[bool, doc("The whole height of the page.")] = False
+    max_height: Annotated[Annotated[int, Meta(ge=1)] | None, doc("Stop at this many CSS pixels.")] = None
+    selector: Annotated[Selector | None, doc("One element: CSS, or `text=…`.")] = None
+    clip: Annotated[Clip | None, doc("A rectangle, in CSS pixels from the top left of the page.")] = None
+    transparent: Annotated[bool, doc("Leave out the default white background.")] = False
+    via: Annotated[Literal["capture", "screencast"], doc("How to get the pixels.")] = "capture"
+
+    @property
+    def image_format(self) -> ImageFormat:
+        return self.format or _FORMATS.get(self._suffix, "png")
+
+    @property
+    def _suffix(self) -> str:
+        return PurePath(self.path or "").suffix.lower()
+
+    def __post_init__(self) -> None:
+        areas = given(fullPage=self.full_page, selector=self.selector, clip=self.clip)
+        if len(areas) > 1:
+            raise ValueError(f"give `{areas[0]}` or `{areas[1]}`, not both")
+        if self.format is None and self._suffix not in ("", *_FORMATS):
+            raise ValueError(f"`path` must end in {', '.join(_FORMATS)}, not {self._suffix}")
+        if _FORMATS.get(self._suffix, self.image_format) != self.image_format:
+            raise ValueError(f"`format` is {self.format}, but `path` ends in {self._suffix}")
+        if self.transparent and self.image_format == "jpeg":
+            raise ValueError("`transparent` needs png or webp")
+        if self.via == "screencast" and (extras := areas + given(transparent=self.transparent)):
+            raise ValueError(f"`via` screencast shows the opaque viewport, so it cannot take `{extras[0]}`")
+
+
+class Pdf(Operation, tag="pdf", kw_only=True):
+    """Print the page. Returns `id`, `path`, `bytes` and `sha256`."""
+
+    path: Annotated[FilePath | None, doc("By default, a new file in the captures folder.")] = None
+    paper: Annotated[
+        Literal["letter", "legal", "tabloid", "a3", "a4", "a5"] | None,
+        doc("By default the size in the page's CSS, else `letter`."),
+    ] = None
+    paper_width: Annotated[Inches | None, doc("In inches, in place of the paper's.")] = None
+    paper_height: Annotated[Inches | None, doc("In inches, in place of the paper's.")] = None
+    landscape: Annotated[bool, doc("Turn the paper.")] = False
+    margin: Annotated[float, doc("In inches, on every side.", ge=0)] = 0.4
+    scale: Annotated[float, doc("Shrinks or enlarges the content.", ge=0.1, le=2)] = 1
+    print_background: Annotated[bool, doc("Include background colours and images.")] = True
+    page_ranges: Annotated[str, doc("Such as `1-3, 8`. By default, all.")] = ""

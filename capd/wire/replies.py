@@ -1,0 +1,38 @@
+"""The reply to a request."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from .errors import CapdError
+
+
+class Spooled(Struct):
+    path: str
+    bytes: int
+
+
+class Outcome(Struct, omit_defaults=True):
+    """One finished operation. It has a `result`, or has `spooled` one to a file."""
+
+    kind: str
+    label: str | None = None
+    result: Raw | None = None
+    spooled: Spooled | None = None
+
+
+def success(request_id: Raw, outcomes: list[Outcome], cursor: str) -> bytes:
+    return _line(request_id, {"status": "success", "results": outcomes, "cursor": cursor})
+
+
+def failure(request_id: Raw, error: CapdError, cursor: str) -> bytes:
+    fields: dict[str, Any] = {"status": "error", "code": error.code, "error": error.message, "results": []}
+    return _line(request_id, {**fields, **error.details, "cursor": cursor})
+
+
+_encode_lines = msgspec.json.Encoder().encode_lines
+
+
+def _line(request_id: Raw, fields: dict[str, Any]) -> bytes:
+    return _encode_lines([{"id": request_id, **fields} if len(request_id) else fields])

@@ -1,0 +1,78 @@
+"""A request line: a batch of operations, or the start of a stream."""
+
+import re
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from . import limits
+from .errors import CapdError
+from .operations.base import Cursor, Fields, Name
+
+
+class Follow(Fields, kw_only=True):
+    replay_from: Cursor | None = None
+    events: list[str] | None = None
+    session: Name | None = None
+
+
+class Request(Fields, kw_only=True):
+    id: Raw = Raw()
+    session: Name = "default"
+    client: Name | None = None
+    inline_bytes: Annotated[int, Meta(ge=0)] | None = 65_536
+    operations: list[Raw] | None = None
+    follow: Follow | None = None
+
+    def __post_init__(self) -> None:
+        if (self.operations is None) == (self.follow is None):
+            raise ValueError("give either `operations` or `follow`")
+
+
+_decode_request = msgspec.json.Decoder(Request).decode
+
+
+def parse_request(line: bytes) -> Request:
+    if _too_deep(line):
+        raise CapdError("TOO_LARGE", f"the request's JSON is nested past the limit of {limits.JSON_DEPTH}")
+    try:
+        if not line.isascii():
+            line.decode()  # msgspec does not check the text of what it leaves undecoded
+        return _decode_request(line)
+    except ValueError as error:
+        raise CapdError("BAD_REQUEST", f"not a valid request: {str(error)[:1000]}") from None
+
+
+class _Identified(Struct):
+    id: Raw = Raw()
+
+
+def request_id(line: bytes) -> Raw:
+    """The `id` of a line that is no valid request, if it can be read."""
+    try:
+        found = msgspec.json.decode(line, type=_Identified).id
+        str(found, "utf-8")
+    except (ValueError, RecursionError):
+        return Raw()
+    return found
+
+
+_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
+_ALL_BUT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_STRING = re.compile(rb'"[^"]*"')
+
+
+def _too_deep(line: bytes) -> bool:
+    """Strips the line to its brackets, then peels them a level at a time: no Python loop over bytes."""
+    if line.count(b"[") + line.count(b"{") <= limits.JSON_DEPTH:
+        return False
+    unescaped = line.replace(b"\\\\", b"").replace(b'\\"', b"")
+    brackets = _STRING.sub(b"", unescaped.translate(_AS_BRACKETS, _ALL_BUT_STRUCTURE).replace(b'""', b""))
+    for peeled in range(limits.JSON_DEPTH):
+        if b"[" * (limits.JSON_DEPTH + 1 - peeled) in brackets:
+            return True
+        if b"[]" not in brackets:
+            return False
+        brackets = brackets.replace(b"[]", b"")
+    return b"[" in brackets
