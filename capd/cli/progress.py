@@ -1,0 +1,74 @@
+"""Shows a job's progress on stderr: a bar on a terminal, and a line now and then in a log."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+import click
+
+from ..jobs import OnProgress
+
+_LOG_SECONDS = 10
+
+
+@contextmanager
+def show_progress(unit: str) -> Iterator[OnProgress]:
+    """Yield a job's `progress` callback. `unit` is what it counts, such as `pages`."""
+    meter = _Meter(unit)
+    with (_bar if sys.stderr.isatty() else _log)(meter) as draw:
+
+        def update(done: int, failed: int, total: int) -> None:
+            meter.update(done, failed, total)
+            draw()
+
+        yield update
+
+
+class _Meter:
+    """The rate counts this run's work only, not what an earlier run had done."""
+
+    def __init__(self, unit: str) -> None:
+        self._unit = unit
+        self._start: tuple[float, int] | None = None
+        self.done = self.failed = self.total = 0
+
+    def update(self, done: int, failed: int, total: int) -> None:
+        self._start = self._start or (time.monotonic(), done)
+        self.done, self.failed, self.total = done, failed, total
+
+    def __str__(self) -> str:
+        if self._start is None:
+            return "starting"
+        text = f"{self.done:,}/{self.total:,} {self._unit}, {self.failed:,} failed"
+        since, done_before = self._start
+        if self.done <= done_before:
+            return text
+        rate = (self.done - done_before) / (time.monotonic() - since)
+        pace = f"{rate:.1f} a second" if rate >= 1 else f"{rate * 60:.1f} a minute"
+        return f"{text}, {pace}, {timedelta(seconds=round((self.total - self.done) / rate))} left"
+
+
+@contextmanager
+def _bar(meter: _Meter) -> Iterator[Callable[[], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    columns = BarColumn(bar_width=20), TextColumn("{task.fields[meter]}")
+    with Progress(*columns, console=Console(stderr=True), refresh_per_second=4, transient=True) as bar:
+        task = bar.add_task("", total=None, meter=meter)
+        yield lambda: bar.update(task, completed=meter.done, total=meter.total)
+
+
+@contextmanager
+def _log(meter: _Meter) -> Iterator[Callable[[], None]]:
+    due = 0.0
+
+    def draw() -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _LOG_SECONDS
+            click.echo(str(meter), err=True)
+
+    yield draw

@@ -1,0 +1,148 @@
+"""A job's folder: locked against a second job, with a record of what the job is, so that it can go on."""
+
+import fcntl
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, Any
+
+import msgspec
+from msgspec import Struct
+
+from .. import __version__
+from ..client.page_options import PageOptions
+from ..wire.errors import CapdError
+from .store import open_store
+
+RECORD = "job.json"
+
+_CREDENTIALS = ("authorization", "proxy-authorization", "cookie")
+
+
+class _Format(Struct):
+    format: str
+    version: int
+
+
+class Record(_Format):
+    capd: str
+    options: dict[str, Any]
+    input: dict[str, Any]
+    browsers: list[str] = []
+
+
+class JobFolder:
+    """`format` and `version` name the layout of the folder. Hold `lock`, then `begin`."""
+
+    def __init__(self, location: str | os.PathLike[str], format: str, version: int) -> None:
+        self.store = open_store(location)
+        self._format = _Format(format, version)
+
+    @contextmanager
+    def lock(self, name: str = "job", *, shared: bool = False, wait: bool = False) -> Iterator[None]:
+        """Raises BUSY, unless it may `wait`. The system lets go of the lock however this process ends."""
+        with self._lock_file(name) as file:
+            try:
+                fcntl.flock(
+                    file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
+                )
+            except BlockingIOError:
+                raise CapdError("BUSY", f"another job is already running in {self.store.location}") from None
+            yield
+
+    def _lock_file(self, name: str) -> IO[bytes]:
+        try:
+            self.store.work.mkdir(parents=True, exist_ok=True)
+        except (FileExistsError, NotADirectoryError):
+            raise CapdError("BAD_REQUEST", f"{self.store.location} is not a folder") from None
+        return (self.store.work / f"{name}.lock").open("a+b")
+
+    def record(self) -> Record | None:
+        if (content := self.store.read(RECORD)) is None:
+            return None
+        try:
+            found = msgspec.json.decode(content, type=_Format)
+            if found.format != self._format.format:
+                raise self._refusal(f"it holds a {found.format}, not a {self._format.format}")
+            if found.version > self._format.version:
+                raise CapdError(
+                    "BAD_REQUEST",
+                    f"{self.store.location} has version {found.version} of its format, which is newer than "
+                    f"this capd's {self._format.version}: upgrade capd",
+                )
+            return msgspec.json.decode(content, type=Record)
+        except ValueError as error:
+            raise self._refusal(f"its {RECORD} is not a job's record ({error})") from None
+
+    def check(self, options: Mapping[str, Any], input: Mapping[str, Any] | None = None) -> Record | None:
+        """The record, if there is one. Raises BAD_REQUEST if it is of another job."""
+        if (record := self.record()) is None:
+            return None
+        if changes := _changes(record.options, options):
+            raise self._refusal(f"the options have changed since it was begun ({changes})")
+        if input is not None and (changes := _changes(record.input, input)):
+            raise self._refusal(f"the input list has changed since it was begun ({changes})")
+        return record
+
+    def begin(
+        self, options: Mapping[str, Any], input: Mapping[str, Any], *, writes: Iterable[str] = ()
+    ) -> None:
+        """Record a new job, or `check` the one to go on with. A new job replaces no file that it `writes`."""
+        with self.lock("record", wait=True):
+            if self.check(options, input):
+                return
+            for name in writes:
+                if self.store.size(name) is not None:
+                    raise self._refusal(f"it holds {name}, but no {RECORD} to say that it is this job's")
+            self._save(Record(self._format.format, self._format.version, __version__, {**options}, {**input}))
+
+    def note_browser(self, version: str) -> None:
+        """Chrome may be updated during a long job, so the record lists every version that worked on it."""
+        with self.lock("record", wait=True):
+            if (record := self.record()) and version not in record.browsers:
+                record.browsers.append(version)
+                self._save(record)
+
+    def _save(self, record: Record) -> None:
+        self.store.write(RECORD, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+
+    def _refusal(self, reason: str) -> CapdError:
+        return CapdError("BAD_REQUEST", f"cannot use {self.store.location}: {reason}. Choose another folder")
+
+
+def _changes(recorded: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
+    wanted = msgspec.json.decode(msgspec.json.encode(wanted))
+    return "; ".join(
+        f"{name} was {_shown(recorded.get(name))}, and is now {_shown(wanted.get(name))}"
+        for name in {**recorded, **wanted}
+        if recorded.get(name) != wanted.get(name)
+    )
+
+
+def _shown(value: object) -> str:
+    return msgspec.json.encode(value).decode()[:100]
+
+
+def recorded_page_options(page: PageOptions) -> dict[str, Any]:
+    """What decides how a page looks. Results get shared, so secrets stay out; logins may be renewed."""
+    return {
+        "viewport": page.viewport,
+        "scale": page.scale,
+        "device": page.device,
+        "auth": page.auth is not None,
+        "headers": {
+            name: "hidden" if name.lower() in _CREDENTIALS else _digest(value)
+            for name, value in page.headers.items()
+        },
+        "block": page.block,
+        "hide": page.hide,
+        "waitUntil": page.wait_until,
+        "waitFor": page.wait_for,
+        "js": page.js,
+        "steps": _digest(page.steps) if page.steps else None,
+    }
+
+
+def _digest(value: object) -> str:
+    return "sha256:" + hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:16]

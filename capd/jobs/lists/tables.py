@@ -1,0 +1,150 @@
+"""CSV and TSV, and plain text, which is a table of one column."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from .rows import LINE_CHARS, TOO_LONG, Entry, choose_column, is_comment, looks_like_url, plain
+
+_DELIMITERS = "\t,;|"
+_URL_HEADING = re.compile(
+    r"(?:\w+[ _-])?(?:url|uri|link|href|domain|host|(?:web)?site|page|address(?:e(?=s))?)s?"
+)
+_TRAILING_COMMENT = re.compile(r"\s+#(?:\s.*)?$")
+_NUMBER = re.compile(r"[\d.,]+")
+
+
+class Layout(NamedTuple):
+    delimiter: str | None  # None for one column
+    skip: int  # the records down to the header
+    names: tuple[str, ...] = ()
+    url: int = 0
+
+
+class _Record(NamedTuple):
+    cells: list[str]
+    problem: str | None = None
+
+
+def find_layout(head: list[str], url_column: str | None, *, named_as_table: bool) -> Layout:
+    samples = {mark: [record.cells for record in _records(iter(head), mark)] for mark in _DELIMITERS}
+    delimiter = max(samples, key=lambda mark: _fitness(samples[mark], url_column))
+    sample = samples[delimiter]
+    header = _find_header(sample, url_column)
+    lines = [record.cells for record in _lone_cells(iter(head))]
+    if header is not None:
+        is_table = len(sample[header]) > 1
+    else:
+        # A URL may hold commas itself, so a line that is one as it stands speaks for plain text.
+        divided = sum(len(cells) > 1 and any(map(looks_like_url, cells)) for cells in sample)
+        whole = sum(looks_like_url(line) and "\t" not in line for [line] in lines)
+        undivided = sum(len(cells) == 1 and looks_like_url(cells[0]) for cells in sample)
+        is_table = divided > (undivided if named_as_table or url_column else whole)
+    if not is_table:
+        header = _find_header(lines, url_column)
+        if url_column:
+            choose_column(["column1"] if header is None else lines[header], [], url_column)
+        return Layout(None, 0 if header is None else header + 1)
+    skip = 0 if header is None else header + 1
+    headings = [""] * max(map(len, sample)) if header is None else sample[header]
+    column = choose_column(_names(headings, unique=False), sample[skip:], url_column)
+    return Layout(delimiter, skip, _names(headings, unique=True), column)
+
+
+def _fitness(sample: list[list[str]], url_column: str | None) -> tuple[bool, int, int]:
+    """The right delimiter divides the header, and sets the URLs free."""
+    header = _find_header(sample, url_column)
+    divided = [cells for cells in sample if len(cells) > 1]
+    with_urls = sum(any(map(looks_like_url, cells)) for cells in divided)
+    return header is not None and len(sample[header]) > 1, with_urls, len(divided)
+
+
+def _find_header(sample: list[list[str]], url_column: str | None) -> int | None:
+    """Among the records above the first URL: one that names the URL's column, or else the fullest."""
+    first = next((n for n, cells in enumerate(sample) if any(map(looks_like_url, cells))), len(sample))
+    above = [[plain(cell) for cell in cells if cell] for cells in sample[:first]]
+    for n, cells in enumerate(above):
+        if plain(url_column or "url") in cells and not (url_column or "").isdecimal():
+            return n
+    width = len(sample[min(first, len(sample) - 1)]) if sample else 0
+    likely = [
+        n
+        for n, cells in enumerate(above)
+        if (len(cells) > 1 and width > 1 and not any(map(_NUMBER.fullmatch, cells)))
+        or (len(cells) == 1 and _URL_HEADING.fullmatch(cells[0]))
+    ]
+    return max(likely, key=lambda n: (len(above[n]), -n), default=None)
+
+
+def _names(headings: list[str], *, unique: bool) -> tuple[str, ...]:
+    names: list[str] = []
+    for number, heading in enumerate(headings, 1):
+        names.append(f"{heading}_{number}" if unique and heading in names else heading or f"column{number}")
+    return tuple(names)
+
+
+def read(lines: Iterator[str], layout: Layout) -> Iterator[Entry]:
+    if layout.delimiter is None:
+        for [line], problem in islice(_lone_cells(lines), layout.skip, None):
+            yield line, "", {}, problem
+        return
+    names, url, width = layout.names, layout.url, len(layout.names)
+    output = next((n for n, name in enumerate(names) if plain(name) == "output" and n != url), None)
+    others = [(n, name) for n, name in enumerate(names) if n not in (url, output)]
+    unnamed = {name for n, name in others if name == f"column{n + 1}"}
+    for cells, problem in islice(_records(lines, layout.delimiter), layout.skip, None):
+        if problem:
+            yield cells[0], "", {}, problem
+            continue
+        if len(cells) != width:
+            if any(cells[width:]):
+                problem = f"the row has {len(cells)} cells, and the table {width} columns: quote the cells"
+            cells += [""] * (width - len(cells))
+        if not cells[0].startswith("#") or looks_like_url(cells[url]):
+            meta = {name: cells[n] for n, name in others if cells[n] or name not in unnamed}
+            yield cells[url], "" if output is None else cells[output], meta, problem
+
+
+def _lone_cells(lines: Iterator[str]) -> Iterator[_Record]:
+    for line in lines:
+        cell = line.strip()
+        if " #" in cell or "\t#" in cell:
+            cell = _TRAILING_COMMENT.sub("", cell)
+        if len(cell) > 1 and cell[0] == cell[-1] == '"':
+            cell = cell[1:-1].replace('""', '"').strip()
+        if cell and cell[0] != "#":
+            yield _Record([cell], TOO_LONG if len(line) > LINE_CHARS else None)
+
+
+def _records(lines: Iterator[str], delimiter: str) -> Iterator[_Record]:
+    """A quote that is never closed spoils its own line only: the lines that it swallowed are read again."""
+    again: deque[str] = deque()
+    taken: list[str] = []
+
+    def next_line() -> str:
+        while True:
+            line = again.popleft() if again else next(lines)
+            if taken or "#" not in line or not is_comment(line):
+                taken.append(line)
+                return line
+
+    while True:
+        try:
+            for raw in csv.reader(
+                iter(next_line, None), delimiter=delimiter, skipinitialspace=True, strict=True
+            ):
+                taken.clear()
+                if any(cells := [cell.strip() for cell in raw]):
+                    yield _Record(cells)
+            return
+        except csv.Error as error:
+            first, *swallowed = taken
+            again.extendleft(reversed(swallowed))
+            taken.clear()
+            if delimiter == "\t" and len(first) <= LINE_CHARS:  # much TSV has no quoting at all
+                yield _Record([cell.strip() for cell in first.split("\t")])
+            else:
+                yield _Record([first.strip()], f"the line is not valid CSV: {error}")
