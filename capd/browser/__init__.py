@@ -1,0 +1,1 @@
+"""The browser: where it comes from, and the CDP connection to it."""

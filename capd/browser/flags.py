@@ -1,0 +1,66 @@
+"""Chrome's command line."""
+
+import os
+import shutil
+from pathlib import Path
+
+from ..settings.values import Settings
+
+_QUIET = (
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--no-startup-window",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-sync",
+    "--disable-breakpad",
+    "--disable-field-trial-config",
+    "--disable-search-engine-choice-screen",
+    "--password-store=basic",
+    "--use-mock-keychain",
+)
+# No tab is in front, yet each must run at full speed and answer.
+_UNTHROTTLED = (
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-hang-monitor",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    "--allow-pre-commit-input",
+)
+_DISABLED_FEATURES = (
+    # These three cost about 15% of pages a second, and the last can show the previous page's pixels.
+    "BackForwardCache",
+    "RenderDocument",
+    "PaintHolding",
+    "HttpsUpgrades",
+    "MediaRouter",
+    "OptimizationHints",
+    "Translate",
+)
+_ENOUGH_SHARED_MEMORY = 512 << 20
+
+
+def chrome_flags(settings: Settings, profile: Path) -> list[str]:
+    flags = ["--remote-debugging-pipe", f"--user-data-dir={profile}", *_QUIET, *_UNTHROTTLED]
+    flags += ["--force-color-profile=srgb", "--window-size=1280,720"]
+    if settings.headless:
+        flags += ["--headless", "--hide-scrollbars", "--mute-audio"]
+    if settings.debug_port:
+        flags.append("--remote-debugging-port=0")
+    if os.geteuid() == 0:
+        flags.append("--no-sandbox")  # Chrome refuses to run as root with it
+    if Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free < _ENOUGH_SHARED_MEMORY:
+        flags.append("--disable-dev-shm-usage")
+    # Chrome heeds only the last --disable-features, so the user's join ours.
+    features = list(_DISABLED_FEATURES)
+    for flag in settings.flags:
+        if flag.startswith("--disable-features="):
+            features.append(flag.partition("=")[2])
+        else:
+            flags.append(flag)
+    return [*flags, f"--disable-features={','.join(features)}"]

@@ -1,0 +1,51 @@
+"""Temporary folders that do not outlive their daemon for long, even one that is killed."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_PREFIX = "capd-"
+_MARK = ".capd-scratch"
+SHORT_TEMP = "/tmp"
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold a lock that ends with this process. Raises BlockingIOError if another has it."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[Path]:
+    """Remove `folder` afterwards, or let `sweep` do it if this process dies."""
+    with locked(folder):
+        (folder / _MARK).touch(0o600)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def scratch_folder(purpose: str = "", parent: str | None = None) -> Iterator[Path]:
+    with claimed(Path(tempfile.mkdtemp(prefix=_PREFIX + purpose, dir=parent))) as folder:
+        yield folder
+
+
+def sweep() -> None:
+    """Remove this user's scratch folders whose daemons are dead."""
+    for parent in {tempfile.gettempdir(), SHORT_TEMP}:
+        for folder in Path(parent).glob(f"{_PREFIX}*"):
+            with suppress(OSError):
+                if folder.lstat().st_uid == os.getuid() and (folder / _MARK).exists():
+                    with locked(folder):
+                        shutil.rmtree(folder)

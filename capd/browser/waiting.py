@@ -1,0 +1,55 @@
+"""Small tools for waiting."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import trio
+
+from ..wire.errors import CapdError
+
+
+class Signal:
+    """Wakes whoever waits for some state to change. Firing it costs almost nothing when nobody does."""
+
+    def __init__(self) -> None:
+        self._waiters = trio.lowlevel.ParkingLot()
+        self._scopes: set[trio.CancelScope] = set()
+
+    def fire(self) -> None:
+        if self._waiters:
+            self._waiters.unpark_all()
+        for scope in self._scopes:
+            scope.cancel()
+
+    async def wait(self) -> None:
+        await self._waiters.park()
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        while not condition():
+            await self.wait()
+
+    @contextmanager
+    def interrupting(self) -> Iterator[trio.CancelScope]:
+        """Cut the block short when the signal next fires."""
+        with trio.CancelScope() as scope:
+            self._scopes.add(scope)
+            try:
+                yield scope
+            finally:
+                self._scopes.remove(scope)
+
+
+@contextmanager
+def on_timeout(explain: Callable[[], CapdError]) -> Iterator[None]:
+    """If the operation's time runs out in this block, raise an error that says more than that it did."""
+    deadline = trio.current_effective_deadline()
+    try:
+        yield
+    except trio.Cancelled:
+        if trio.current_time() >= deadline:
+            raise explain() from None
+        raise
+
+
+def time_left() -> float:
+    return max(0, trio.current_effective_deadline() - trio.current_time())
