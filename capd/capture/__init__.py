@@ -1,0 +1,1 @@
+"""Managed captures. Pixels go from here straight to disk."""

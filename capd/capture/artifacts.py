@@ -1,0 +1,70 @@
+"""Where captures go. A capture appears at its path whole, or not at all."""
+
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..settings.places import private_folder
+from ..wire.errors import CapdError
+
+
+@dataclass
+class Artifact:
+    """A file in the making: write to `draft`, then `publish`."""
+
+    id: str
+    path: Path
+    draft: Path
+
+    def publish(self) -> None:
+        self.draft.replace(self.path)
+
+    def discard(self) -> None:
+        self.draft.unlink(missing_ok=True)
+
+
+class Artifacts:
+    def __init__(self, folder: Callable[[], Path]) -> None:
+        self._folder = folder
+
+    def place(self, path: str | None, stem: str, suffix: str, capture_id: str) -> Path:
+        """An absolute path stays, a relative one goes under the captures folder, and none gets a name."""
+        name = Path(path or f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}-{capture_id[:8]}{suffix}")
+        return name if name.is_absolute() else private_folder(self._folder()) / name
+
+    def begin(self, path: str | None, stem: str, suffix: str, *, secret: bool = False) -> Artifact:
+        """Make the draft at once, so that a path that cannot be written fails before any work."""
+        capture_id = str(uuid.uuid4())
+        with writing(path or "the captures folder"):
+            target = self.place(path, stem, suffix, capture_id)
+            if target.exists() and not target.is_file():
+                raise CapdError("CAPTURE_FAILED", f"cannot write {target}: it is not a regular file")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = target.with_name(f".capd-{capture_id}.part")
+            # A file that the user placed follows the umask, like any other program's output.
+            draft.touch(0o666 if path and Path(path).is_absolute() and not secret else 0o600, exist_ok=False)
+        return Artifact(capture_id, target, draft)
+
+    @contextmanager
+    def creating(
+        self, path: str | None, stem: str, suffix: str, *, secret: bool = False
+    ) -> Iterator[Artifact]:
+        """Publish the artifact if the block succeeds, and leave no trace of it otherwise."""
+        artifact = self.begin(path, stem, suffix, secret=secret)
+        try:
+            with writing(artifact.path):
+                yield artifact
+                artifact.publish()
+        finally:
+            artifact.discard()
+
+
+@contextmanager
+def writing(what: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise CapdError("CAPTURE_FAILED", f"cannot write {what}: {error.strerror or error}") from None

@@ -1,0 +1,192 @@
+"""`screenshot`."""
+
+import hashlib
+import math
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+import trio
+
+from ..browser.connection import Json, Message
+from ..page.javascript import next_frames
+from ..page.readiness import fonts_and_images, of_one_document
+from ..page.staging import Area, staged
+from ..page.tab import Tab
+from ..wire import limits
+from ..wire.errors import CapdError
+from ..wire.operations.stills import Screenshot
+from .artifacts import Artifacts
+
+_LONGEST_SIDE = {"webp": 16_383, "jpeg": 65_500}  # past these, Chrome succeeds with empty data
+_DEFAULT_QUALITY = 90
+# Larger captures repeat themselves, or run out of tile memory and come out blank in part.
+_TILE_SIDE = 4_000
+_TILE_PIXELS = 1280 * _TILE_SIDE
+_WORTH_A_THREAD = 1 << 20
+
+
+class _Image(msgspec.Struct):
+    data: bytes
+
+
+async def screenshot(tab: Tab, operation: Screenshot, artifacts: Artifacts) -> Json:
+    suffix = {"jpeg": ".jpg"}.get(operation.image_format, f".{operation.image_format}")
+    with artifacts.creating(operation.path, "screenshot", suffix) as artifact:
+        notes = await of_one_document(tab, partial(_take, tab, operation, artifact.draft))
+        if artifact.draft.stat().st_size > _WORTH_A_THREAD:
+            facts = await trio.to_thread.run_sync(_facts, artifact.draft)
+        else:
+            facts = _facts(artifact.draft)
+    return {"id": artifact.id, "path": str(artifact.path), **facts, **notes}
+
+
+async def _take(tab: Tab, operation: Screenshot, file: Path) -> Json:
+    with _background(tab, transparent=operation.transparent):
+        if operation.full_page or operation.selector or operation.clip or operation.max_height:
+            async with staged(tab, operation, lambda area: _check_size(*area.size, operation)) as area:
+                await _save_area(tab, operation, area, file)
+            notes = {"truncated": area.truncated, "partial": area.partial}
+        else:
+            notes = {"partial": not await fonts_and_images(tab)}
+            await _save_viewport(tab, operation, file)
+    return {"url": tab.loading.document.url, **{name: True for name, applies in notes.items() if applies}}
+
+
+@contextmanager
+def _background(tab: Tab, *, transparent: bool) -> Iterator[None]:
+    if transparent:
+        tab.channel.post(
+            "Emulation.setDefaultBackgroundColorOverride", color={"r": 0, "g": 0, "b": 0, "a": 0}
+        )
+    try:
+        yield
+    finally:
+        if transparent:
+            tab.channel.post("Emulation.setDefaultBackgroundColorOverride")
+
+
+def _check_size(width: int, height: int, operation: Screenshot) -> None:
+    if width * height > limits.SCREENSHOT_PIXELS:
+        limit = f"{limits.SCREENSHOT_PIXELS // 1_000_000} megapixels; set `maxHeight` or a lower scale"
+    elif max(width, height) > _LONGEST_SIDE.get(operation.image_format, math.inf):
+        side = _LONGEST_SIDE[operation.image_format]
+        limit = f"{side:,} px a side for {operation.image_format}; use PNG, or set `maxHeight`"
+    else:
+        return
+    raise CapdError("TOO_LARGE", f"the screenshot would be {width}x{height}, past the limit of {limit}")
+
+
+def _quality(operation: Screenshot) -> int:
+    return _DEFAULT_QUALITY if operation.quality is None else operation.quality
+
+
+def _encoding(operation: Screenshot) -> Json:
+    if operation.image_format == "png":
+        return {"format": "png"}
+    return {"format": operation.image_format, "quality": _quality(operation)}
+
+
+async def _save_viewport(tab: Tab, operation: Screenshot, file: Path) -> None:
+    if (viewport := tab.viewport) and viewport.scale:
+        _check_size(
+            round(viewport.width * viewport.scale), round(viewport.height * viewport.scale), operation
+        )
+    if operation.via == "capture":
+        file.write_bytes(await _capture(tab, **_encoding(operation)))
+    else:
+        file.write_bytes(await _cast_frame(tab, operation))
+
+
+async def _save_area(tab: Tab, operation: Screenshot, area: Area, file: Path) -> None:
+    def clip(x: float, y: float, width: int, height: int) -> Json:
+        box = {"x": x, "y": y, "width": width, "height": height, "scale": area.zoom}
+        return {"clip": box, "captureBeyondViewport": not area.in_viewport}
+
+    (width, height), ratio = area.size, area.zoom * area.density
+    tile_height = min(_TILE_SIDE, _TILE_PIXELS // min(width, _TILE_SIDE))
+    if area.in_viewport or (width <= _TILE_SIDE and height <= tile_height):
+        whole = clip(area.x, area.y, area.width, area.height)
+        file.write_bytes(await _capture(tab, **_encoding(operation), **whole))
+        return
+    async with _stitcher(operation, area, file) as add:
+        for top in range(0, height, tile_height):
+            for left in range(0, width, _TILE_SIDE):
+                # A clip's size is whole CSS pixels, so a tile may overlap the next by a little.
+                across = math.ceil(min(_TILE_SIDE, width - left) / ratio)
+                down = math.ceil(min(tile_height, height - top) / ratio)
+                await add(
+                    left,
+                    top,
+                    await _capture(tab, **clip(area.x + left / ratio, area.y + top / ratio, across, down)),
+                )
+
+
+async def _capture(tab: Tab, **params: object) -> bytes:
+    # Speed costs only some size: the pixels are the same.
+    reply = await tab.channel.send("Page.captureScreenshot", optimizeForSpeed=True, **params).raw()
+    if not (data := msgspec.json.decode(reply, type=_Image).data):
+        raise CapdError("CAPTURE_FAILED", "Chrome returned an empty picture")
+    return data
+
+
+async def _cast_frame(tab: Tab, operation: Screenshot) -> bytes:
+    send, frames = trio.open_memory_channel[Message](math.inf)
+    await next_frames(tab.channel)  # or the first frame may be stale or white
+    channel = await tab.side_channel()
+    try:
+        with channel.listening(send.send_nowait):
+            await channel.call("Page.startScreencast", **_encoding(operation))
+            while (event := await frames.receive()).method != "Page.screencastFrame":
+                pass
+        return msgspec.json.decode(event.params, type=_Image).data
+    finally:
+        tab.detach(channel)
+
+
+@asynccontextmanager
+async def _stitcher(
+    operation: Screenshot, area: Area, file: Path
+) -> AsyncIterator[Callable[[int, int, bytes], Awaitable[None]]]:
+    mode = "RGBA" if operation.transparent else "RGB"
+    arguments = (file, operation.image_format, _quality(operation), mode, *area.size)
+    command = [sys.executable, "-P", "-m", f"{__package__}.stitch", *map(str, arguments)]
+    process = await trio.lowlevel.open_process(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+    tiles, complaints = process.stdin, process.stderr
+    assert tiles is not None and complaints is not None
+    try:
+        with suppress(trio.BrokenResourceError):  # its exit status says why
+            yield lambda x, y, tile: tiles.send_all(msgspec.json.encode((x, y, tile)) + b"\n")
+            await tiles.send_all(b"\n")
+        stderr = b"".join([chunk async for chunk in complaints]).decode(errors="replace")
+        if status := await process.wait():
+            reason = stderr.strip().rpartition("\n")[2] or f"exit status {status}"
+            raise CapdError("CAPTURE_FAILED", f"could not join the screenshot's tiles: {reason}")
+    finally:
+        process.kill()
+        with trio.CancelScope(shield=True):
+            await process.wait()
+            await tiles.aclose()
+            await complaints.aclose()
+
+
+def _facts(file: Path) -> Json:
+    """Measured on the file itself, so that the result cannot differ from it."""
+    from PIL import ImageFile, JpegImagePlugin, PngImagePlugin, WebPImagePlugin
+
+    # Not Image.open, which takes a very tall picture for an attack.
+    readers: dict[int, Callable[[BinaryIO], ImageFile.ImageFile]] = {
+        0x89: PngImagePlugin.PngImageFile,
+        0xFF: JpegImagePlugin.JpegImageFile,
+        0x52: WebPImagePlugin.WebPImageFile,
+    }
+    with file.open("rb") as stream:
+        width, height = readers[stream.peek(1)[0]](stream).size
+        stream.seek(0)
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        return {"width": width, "height": height, "bytes": stream.tell(), "sha256": digest}

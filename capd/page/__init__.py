@@ -1,0 +1,1 @@
+"""A tab: emulation, navigation, elements, input and readiness."""

@@ -1,0 +1,73 @@
+"""`eval`, and waiting for an expression."""
+
+import trio
+
+from ..browser.connection import Json
+from ..browser.waiting import on_timeout, time_left
+from ..wire.errors import CapdError
+from .javascript import Value, context_was_lost, value_of
+from .tab import Tab
+
+_POLL_SECONDS = 0.02
+_FALSY = (b"null", b"false", b"0", b'""')
+_NOT_JSON = ("reference chain is too long", "returned by value", "Failed to convert response")
+
+
+async def evaluate_expression(tab: Tab, expression: str) -> Json:
+    try:
+        return _as_result(await _run(tab, expression))
+    except CapdError as error:
+        if context_was_lost(error):
+            raise CapdError("JS_ERROR", "the page navigated away before the expression finished") from None
+        raise
+
+
+async def wait_for_expression(tab: Tab, expression: str) -> Json:
+    """An exception counts as "not yet", since what the expression looks at may not exist yet."""
+    last = "it never finished"
+    with on_timeout(lambda: CapdError("TIMEOUT", f"`expression` did not become truthy in time: {last}")):
+        while True:
+            try:
+                value = await _run(tab, expression)
+                if len(value.value) > 5 or bytes(value.value) not in _FALSY:
+                    return _as_result(value)
+                last = f"it was last {bytes(value.value).decode()}"
+            except CapdError as error:
+                if any(words in error.message for words in _NOT_JSON):
+                    return {"value": {}}
+                if not context_was_lost(error) and (
+                    error.code != "JS_ERROR" or "SyntaxError" in error.message
+                ):
+                    raise
+                last = error.message
+            await trio.sleep(_POLL_SECONDS)
+
+
+async def _run(tab: Tab, expression: str, *, top_level_await: bool = False) -> Value:
+    call = tab.channel.send(
+        "Runtime.evaluate",
+        expression=expression,
+        awaitPromise=True,
+        returnByValue=True,
+        userGesture=True,
+        replMode=top_level_await,
+        timeout=time_left() * 1000 + 100,  # so that an endless loop does not keep the page
+    )
+    try:
+        return await value_of(call)
+    except CapdError as error:
+        # Only REPL mode allows `await` outside a function, but it does not await a promise at the end.
+        if error.message.startswith("SyntaxError") and "\n" not in error.message and "await" in expression:
+            if not top_level_await:
+                return await _run(tab, expression, top_level_await=True)
+        elif any(words in error.message for words in _NOT_JSON):
+            raise CapdError("JS_ERROR", f"the value cannot be written as JSON: {error}") from None
+        raise
+
+
+def _as_result(value: Value) -> Json:
+    if value.unserializable_value is None:
+        return {"value": value.value}
+    if value.unserializable_value == "-0":
+        return {"value": 0}
+    return {"value": None, "unserializable": value.unserializable_value}

@@ -1,0 +1,97 @@
+"""Running JavaScript in a page: the user's, and capd's own from `scripts/`."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Raw, Struct
+
+from ..browser.connection import Call, Channel, Json
+from ..wire.errors import CapdError
+
+_CONTEXT_LOST = ("context", "navigated or closed", "Could not find object", "Promise was collected")
+
+
+class Value(Struct, rename="camel"):
+    value: Raw = Raw(b"null")
+    unserializable_value: str | None = None
+    object_id: str | None = None
+
+
+class _Outcome(Struct, rename="camel"):
+    result: Value
+    exception_details: Json | None = None
+
+
+_decode_outcome = msgspec.json.Decoder(_Outcome).decode
+
+
+@cache
+def script(name: str) -> str:
+    """Each script is one function expression."""
+    return (Path(__file__).with_name("scripts") / f"{name}.js").read_text()
+
+
+def invocation(function: str, *arguments: object) -> str:
+    """Arguments go in as JSON, so their text stays text."""
+    return f"({function})(...{msgspec.json.encode(arguments).decode()})"
+
+
+def context_was_lost(error: CapdError) -> bool:
+    """Whether the document went away under a script."""
+    return error.code == "CDP_ERROR" and any(words in error.message for words in _CONTEXT_LOST)
+
+
+async def value_of(call: Call) -> Value:
+    outcome = _decode_outcome(await call.raw())
+    if details := outcome.exception_details:
+        thrown = details.get("exception", {})
+        raise CapdError(
+            "JS_ERROR", str(thrown.get("description", thrown.get("value", details["text"])))[:4000]
+        )
+    return outcome.result
+
+
+async def evaluate(channel: Channel, expression: str) -> Any:
+    call = channel.send("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
+    return msgspec.json.decode((await value_of(call)).value)
+
+
+class Handle(NamedTuple):
+    """An object that lives in the page."""
+
+    channel: Channel
+    object_id: str
+
+    async def call(self, function: str, *arguments: object) -> Any:
+        """Call a function with this object as its first argument."""
+        value = await value_of(self._send(function, arguments, returnByValue=True))
+        return msgspec.json.decode(value.value)
+
+    async def derive(self, function: str, *arguments: object) -> "Handle":
+        """The same, for a function that returns another object."""
+        return Handle(self.channel, (await value_of(self._send(function, arguments))).object_id or "")
+
+    def release(self) -> None:
+        self.channel.post("Runtime.releaseObject", objectId=self.object_id)
+
+    def _send(self, function: str, arguments: tuple[object, ...], **options: bool) -> Call:
+        return self.channel.send(
+            "Runtime.callFunctionOn",
+            objectId=self.object_id,
+            functionDeclaration=function,
+            arguments=[{"objectId": self.object_id}, *({"value": value} for value in arguments)],
+            awaitPromise=True,
+            **options,
+        )
+
+
+async def handle_of(channel: Channel, expression: str, **options: object) -> Handle | None:
+    value = await value_of(channel.send("Runtime.evaluate", expression=expression, **options))
+    return Handle(channel, value.object_id) if value.object_id else None
+
+
+async def next_frames(channel: Channel) -> None:
+    """Two animation frames: by then what the page has done is on the screen."""
+    await evaluate(channel, invocation(script("frames")))

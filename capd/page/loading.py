@@ -1,0 +1,171 @@
+"""Follows a tab's events to know which document it shows, how far that has loaded, and what comes next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import msgspec
+import trio
+from msgspec import Struct
+
+from ..browser.connection import Json, Message
+from ..browser.waiting import Signal
+from .traffic import Traffic
+
+_MILESTONES = {"DOMContentLoaded": "domcontentloaded", "load": "load", "firstContentfulPaint": "paint"}
+_SAME_DOCUMENT = ("sameDocument", "historySameDocument")
+EMPTY_ERROR_PAGE = "net::ERR_HTTP_RESPONSE_CODE_FAILURE"
+
+
+@dataclass
+class Document:
+    loader_id: str = ""
+    url: str = "about:blank"
+    http_status: int | None = None
+    retry_after: str | None = None
+    error: str | None = None  # why Chrome shows its error page instead
+    committed_at: float = 0
+    reached: set[str] = field(default_factory=lambda: {"commit"})
+    traffic: Traffic = field(default_factory=Traffic)
+
+
+class _Resource(Struct, rename="camel"):
+    url: str = ""
+    status: int | None = None
+    mime_type: str = ""
+    headers: msgspec.Raw = msgspec.Raw(b"{}")
+
+
+class _NetworkEvent(Struct, rename="camel"):
+    """The few fields that matter here, since decoding all of these events would be most of the work."""
+
+    request_id: str
+    type: str = "Other"
+    frame_id: str = ""
+    request: _Resource | None = None
+    response: _Resource | None = None
+    error_text: str = ""
+
+
+_decode_network = msgspec.json.Decoder(_NetworkEvent).decode
+_NETWORK = {
+    f"Network.{n}" for n in ("requestWillBeSent", "responseReceived", "loadingFinished", "loadingFailed")
+}
+
+
+class Loading:
+    def __init__(self, frame_id: str) -> None:
+        self.document = Document(reached={"commit", "domcontentloaded", "load"})
+        self.next_document = Document()
+        self.origins: set[str] = set()
+        self.changed = Signal()
+        self.departed = Signal()  # fires when the document may be about to be replaced
+        self._frame_id = frame_id
+        self._departures: set[str] = set()
+        self._handlers: dict[str, Callable[[Json], None]] = {
+            "Page.frameScheduledNavigation": self._scheduled,
+            "Page.frameClearedScheduledNavigation": lambda _: self._departures.discard("scheduled"),
+            "Page.frameRequestedNavigation": self._requested,
+            "Page.frameStartedNavigating": self._started,
+            "Page.frameNavigated": self._committed,
+            "Page.navigatedWithinDocument": self._moved_within,
+            "Page.lifecycleEvent": self._progressed,
+            "Page.frameStoppedLoading": self._stopped,
+        }
+
+    @property
+    def leaving(self) -> bool:
+        return bool(self._departures)
+
+    def has_reached(self, milestone: str) -> bool:
+        return not self._departures and milestone in self.document.reached
+
+    async def until_time(self, moment: Callable[[], float]) -> None:
+        """Wait for a moment that events may move."""
+        while (deadline := moment()) > trio.current_time():
+            with trio.move_on_at(deadline):
+                await self.changed.wait()
+
+    def take(self, event: Message) -> None:
+        if event.method in _NETWORK:
+            self._network(event.method, _decode_network(event.params))
+        elif handler := self._handlers.get(event.method):
+            params = event.decoded()
+            frame = params.get("frame", {})
+            if frame.get("securityOrigin", "").startswith("http"):
+                self.origins.add(frame["securityOrigin"])
+            if params.get("frameId", frame.get("id")) != self._frame_id:
+                return
+            handler(params)
+        else:
+            return
+        self.changed.fire()
+
+    def _depart(self, stage: str) -> None:
+        self._departures.add(stage)
+        self.departed.fire()
+
+    def _scheduled(self, params: Json) -> None:
+        if params["delay"] == 0 and params["reason"] in ("metaTagRefresh", "httpHeaderRefresh"):
+            self._depart("scheduled")
+
+    def _requested(self, params: Json) -> None:
+        if params["disposition"] == "currentTab":
+            self._depart("requested")
+
+    def _started(self, params: Json) -> None:
+        if params["navigationType"] not in _SAME_DOCUMENT:
+            self._depart("started")
+
+    def _moved_within(self, params: Json) -> None:
+        self.document.url = params["url"]
+        self._departures.discard("requested")
+
+    def _committed(self, params: Json) -> None:
+        frame = params["frame"]
+        document = self.next_document if self.next_document.loader_id == frame["loaderId"] else Document()
+        document.loader_id, document.committed_at = frame["loaderId"], trio.current_time()
+        document.url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
+        # Full Chromium has a page of its own for an error status with no body. That is the server's answer.
+        failed = "unreachableUrl" in frame and document.error != EMPTY_ERROR_PAGE
+        document.error = (document.error or "it could not be loaded") if failed else None
+        if params.get("type") == "BackForwardCacheRestore":
+            document.reached.update(_MILESTONES.values())
+        self.document = document
+        self._departures.clear()
+        self.departed.fire()
+
+    def _progressed(self, params: Json) -> None:
+        if params["loaderId"] == self.document.loader_id and params["name"] in _MILESTONES:
+            self.document.reached.add(_MILESTONES[params["name"]])
+
+    def _stopped(self, _params: Json) -> None:
+        """Nothing more will come: a navigation was dropped, or the page called `stop()` and has no load."""
+        self._departures.discard("started")
+        self._departures.discard("requested")
+        self.document.reached.update(("domcontentloaded", "load"))
+
+    def _network(self, method: str, event: _NetworkEvent) -> None:
+        traffic, now = self.document.traffic, trio.current_time()
+        if event.request and event.type == "Document" and event.frame_id == self._frame_id:
+            self.next_document = Document(event.request_id)  # a document's request has its loader's id
+        elif event.request:
+            traffic.began(event.request_id, event.type, event.request.url, now)
+        elif event.request_id == self.next_document.loader_id:
+            self._answered(self.next_document, event)
+        elif method != "Network.responseReceived" or _is_stream(event.response):
+            traffic.ended(event.request_id, now)
+
+    def _answered(self, document: Document, event: _NetworkEvent) -> None:
+        if event.response:
+            document.http_status = event.response.status or None
+            headers = msgspec.json.decode(event.response.headers)
+            document.retry_after = next((v for k, v in headers.items() if k.lower() == "retry-after"), None)
+        elif event.error_text and document is not self.document:
+            document.error = event.error_text
+            if event.error_text == "net::ERR_ABORTED":
+                self._departures.discard("started")
+                self._departures.discard("requested")
+
+
+def _is_stream(response: _Resource | None) -> bool:
+    return response is not None and response.mime_type in ("text/event-stream", "multipart/x-mixed-replace")

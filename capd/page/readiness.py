@@ -1,0 +1,52 @@
+"""Waiting, within a bound, until a page is worth a picture."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import trio
+
+from ..browser.waiting import time_left
+from ..wire.errors import CapdError
+from .javascript import context_was_lost, evaluate, invocation, script
+from .navigation import loaded_at, require_loaded
+from .tab import Tab
+
+T = TypeVar("T")
+
+_PATIENCE_SECONDS = 5
+_PAINTED = ("Font", "Image", "Stylesheet")
+
+
+def patience() -> float:
+    return min(_PATIENCE_SECONDS, time_left() / 3)
+
+
+async def of_one_document(tab: Tab, capture: Callable[[], Awaitable[T]]) -> T:
+    """Run a capture, and run it again if the page navigates meanwhile: Chrome would never answer it."""
+    loading = tab.loading
+    async with tab.camera:
+        while True:
+            await loading.changed.until(lambda: not loading.leaving)
+            with loading.departed.interrupting() as attempt:
+                require_loaded(loading.document)
+                with trio.move_on_at(loading.document.committed_at + patience()):
+                    await loading.until_time(lambda: loaded_at(loading.document))
+                try:
+                    captured = await capture()
+                except CapdError as error:
+                    if attempt.cancel_called or context_was_lost(error):
+                        continue
+                    raise
+                if not attempt.cancel_called:
+                    return captured
+
+
+async def fonts_and_images(tab: Tab) -> bool:
+    """Returns whether the images in the viewport all came."""
+    complete = False
+    bound = patience()
+    # The script has the same bound, but its timer does not run in a page whose scripts are off.
+    with trio.move_on_after(bound + 0.1):
+        complete = await evaluate(tab.channel, invocation(script("ready"), bound * 1000))
+        await tab.loading.until_time(lambda: tab.loading.document.traffic.busy_until(_PAINTED))
+    return complete

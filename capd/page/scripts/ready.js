@@ -1,0 +1,13 @@
+// Waits, for `ms` at most, for the images in the viewport. Returns whether they all came.
+async ms => {
+  document[Symbol.for("capd.hide")]?.adopt();
+  document.documentElement?.getBoundingClientRect();  // a layout asks for the fonts that it needs
+  const awaited = [...document.images].filter(image => {
+    if (image.complete) return false;
+    const box = image.getBoundingClientRect();
+    return box.bottom >= 0 && box.right >= 0 && box.top < innerHeight && box.left < innerWidth && image.checkVisibility();
+  });
+  if (!awaited.length) return true;
+  const decoded = Promise.allSettled(awaited.map(image => image.decode()));
+  return Promise.race([decoded.then(() => true), new Promise(resolve => setTimeout(resolve, ms, false))]);
+}

@@ -1,0 +1,44 @@
+// Plans a scroll: inside `element` to `to`, or with no `to`, of the page until `element` is in the middle.
+(element, to) => {
+  const page = document.scrollingElement ?? document.documentElement;
+  const scroller = to === null ? page : element;
+  const end = scroller.scrollHeight - scroller.clientHeight;
+  const box = element.getBoundingClientRect();
+  const middle = page.scrollTop + box.top + (box.height - page.clientHeight) / 2;
+  const goal = Math.max(0, Math.min(end, { top: 0, bottom: end }[to] ?? to ?? middle));
+  const frame = () => new Promise(resolve => { requestAnimationFrame(resolve); setTimeout(resolve, 100); });
+  const rest = async () => {
+    for (let still = 0, last; still < 3; await frame()) {
+      const now = `${scroller.scrollTop} ${element.getBoundingClientRect().top}`;
+      still = now === last ? still + 1 : 0;
+      last = now;
+    }
+  };
+  const nearestScroller = node => !node || node === document.body || node === page ? page
+    : node.scrollHeight > node.clientHeight && /auto|scroll/.test(getComputedStyle(node).overflowY)
+      ? node : nearestScroller(node.parentElement);
+
+  return {
+    // Where to turn the wheel so that it moves this scroller and no other.
+    wheel() {
+      if (window !== top || goal === scroller.scrollTop) return null;
+      if (scroller !== page) scroller.scrollIntoView({ block: "nearest", behavior: "instant" });
+      const area = scroller === page ? new DOMRect(0, 0, innerWidth, innerHeight) : scroller.getBoundingClientRect();
+      for (const x of [area.left + area.width / 2, area.left + 2, area.right - 2]) {
+        const y = area.top + area.height / 2, hit = document.elementFromPoint(x, y);
+        if (hit && hit.localName !== "iframe" && nearestScroller(hit) === scroller) {
+          return { x, y, distance: goal - scroller.scrollTop };
+        }
+      }
+      return null;
+    },
+    async arrive(smooth) {
+      const behavior = smooth ? "smooth" : "instant", limit = () => new Promise(r => setTimeout(r, 2000));
+      await Promise.race([rest(), limit()]);
+      if (to === null) element.scrollIntoView({ block: "center", inline: "nearest", behavior });
+      else scroller.scrollTo({ top: goal, behavior });
+      await (smooth ? Promise.race([rest(), limit()]) : frame());
+      return { x: scroller.scrollLeft, y: scroller.scrollTop };
+    },
+  };
+}

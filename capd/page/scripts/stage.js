@@ -1,0 +1,151 @@
+// Arranges a frame for a picture of `subject` (an element, or the <iframe> around one), and undoes it.
+subject => {
+  const undos = [];
+  const frame = () => new Promise(resolve => {
+    requestAnimationFrame(() => setTimeout(resolve));  // observers are told after the frame
+    setTimeout(resolve, 200);
+  });
+  const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
+  const ancestors = node => parentOf(node) ? [parentOf(node), ...ancestors(parentOf(node))] : [];
+  const everything = root => [...root.querySelectorAll("*")]
+    .flatMap(element => element.shadowRoot ? [element, ...everything(element.shadowRoot)] : element);
+  // An animation overrides a style without touching the document or starting a transition.
+  const pin = (element, style) => {
+    const animation = element.animate([style, style], { duration: 1, fill: "both" });
+    animation.pause();
+    undos.push(() => animation.cancel());
+  };
+  const jump = (top, left = scrollX) => scrollTo({ top, left, behavior: "instant" });
+
+  for (const scroller of [subject, ...ancestors(subject)]) {
+    const { scrollLeft: left, scrollTop: top } = scroller;
+    undos.push(() => scroller.scrollTo({ left, top, behavior: "instant" }));
+  }
+
+  const opened = new Set();
+  const renderSkippedContent = () => {
+    for (const element of everything(document)) {
+      if (opened.has(element) || getComputedStyle(element).contentVisibility !== "auto") continue;
+      const before = element.hasAttribute("style") ? element.style.cssText : null;
+      element.style.setProperty("content-visibility", "visible", "important");
+      element.style.setProperty("contain", "content", "important");
+      opened.add(element);
+      undos.push(() => {
+        element.style.cssText = before ?? "";
+        if (before === null && element.getAttribute("style") === "") element.removeAttribute("style");
+      });
+    }
+  };
+
+  // What a scroll-driven animation looks like when its element is nearest the middle of the screen.
+  const looks = new Map();
+  const noteLooks = () => {
+    for (const { timeline, effect } of document.getAnimations()) {
+      if (!timeline?.subject || effect.pseudoElement) continue;
+      const box = timeline.subject.getBoundingClientRect();
+      const distance = box.top + scrollY < innerHeight ? scrollY : Math.abs(box.top + box.bottom - innerHeight);
+      if (distance >= looks.get(effect)?.distance) continue;
+      const style = getComputedStyle(effect.target);
+      const names = effect.getKeyframes().flatMap(Object.keys).filter(name => name in style && name !== "offset");
+      looks.set(effect, { distance, style: Object.fromEntries(names.map(name => [name, style[name]])) });
+    }
+  };
+
+  const overlap = (a, b) => {
+    const left = Math.max(a.left, b.left), top = Math.max(a.top, b.top);
+    return new DOMRect(left, top, Math.max(0, Math.min(a.right, b.right) - left), Math.max(0, Math.min(a.bottom, b.bottom) - top));
+  };
+
+  const hideWhatFloatsOver = area => {
+    const family = new Set([subject, ...ancestors(subject), ...everything(subject)]);
+    for (const element of everything(document)) {
+      const style = getComputedStyle(element);
+      if (family.has(element) || !/fixed|sticky/.test(style.position) || style.zIndex < 0) continue;
+      const shared = overlap(area, element.getBoundingClientRect());
+      if (!shared.width || !shared.height) continue;
+      const stack = document.elementsFromPoint(shared.x + shared.width / 2, shared.y + shared.height / 2);
+      const isBehind = stack.includes(subject) && stack.indexOf(element) > stack.indexOf(subject);
+      if (!isBehind) pin(element, { opacity: 0 });
+    }
+  };
+
+  // The part of `area` that the subject's scrolling or clipping ancestors let through.
+  const letThrough = area => {
+    let position = getComputedStyle(subject).position;
+    for (const ancestor of ancestors(subject)) {
+      const style = getComputedStyle(ancestor);
+      const holdsFixed = style.transform !== "none" || /paint|content|strict/.test(style.contain);
+      const escapes = !holdsFixed && (position === "fixed" || (position === "absolute" && style.position === "static"));
+      if (escapes) continue;
+      position = style.position;
+      const isViewport = ancestor === document.documentElement
+        || (ancestor === document.body && getComputedStyle(document.documentElement).overflow === "visible");
+      if (style.overflow === "visible" || isViewport || /^(inline|contents)$/.test(style.display)) continue;
+      const inside = paddingBox(ancestor);
+      if (style.overflowX === "visible") Object.assign(inside, { x: area.x, width: area.width });
+      if (style.overflowY === "visible") Object.assign(inside, { y: area.y, height: area.height });
+      area = overlap(area, inside);
+    }
+    return area;
+  };
+
+  const scaleOf = element => element.getBoundingClientRect().width / element.offsetWidth || 1;
+  const paddingBox = element => {
+    const { x, y } = element.getBoundingClientRect(), scale = scaleOf(element);
+    return new DOMRect(
+      x + element.clientLeft * scale, y + element.clientTop * scale, element.clientWidth * scale, element.clientHeight * scale);
+  };
+
+  return {
+    renderSkippedContent,
+
+    // Shows the screenful at `y`. Returns the page's height.
+    async visit(y) {
+      jump(y);
+      await frame();
+      noteLooks();
+      return (document.scrollingElement ?? document.documentElement).scrollHeight;
+    },
+
+    // Ends a tour of the page at `y`, and gives what the tour set off `ms` to finish appearing.
+    async settle(y, ms) {
+      renderSkippedContent();
+      for (const [effect, { style }] of looks) pin(effect.target, style);
+      jump(y, 0);
+      await frame();
+      const finishing = document.getAnimations().filter(animation => animation.playState === "running"
+        && animation.timeline === document.timeline && animation.effect.getComputedTiming().endTime <= 3000);
+      await Promise.race([
+        Promise.allSettled(finishing.map(animation => animation.finished)),
+        new Promise(resolve => setTimeout(resolve, ms)),
+      ]);
+    },
+
+    async bringIntoView() {
+      renderSkippedContent();
+      const box = subject.getBoundingClientRect();
+      subject.scrollIntoView({ block: box.height > innerHeight ? "start" : "nearest", inline: "nearest", behavior: "instant" });
+      await frame();
+    },
+
+    // The subject's visible rectangle in this frame's viewport. For an <iframe>, that of `inner` within it.
+    expose(inner) {
+      let whole = subject.getBoundingClientRect(), area = whole;
+      if (inner) {
+        const inside = paddingBox(subject), scale = scaleOf(subject), style = getComputedStyle(subject);
+        const x = inside.x + (parseFloat(style.paddingLeft) + inner.x) * scale;
+        const y = inside.y + (parseFloat(style.paddingTop) + inner.y) * scale;
+        whole = new DOMRect(x, y, inner.width * scale, inner.height * scale);
+        area = overlap(whole, inside);
+      }
+      area = letThrough(area);
+      hideWhatFloatsOver(area);
+      const cut = inner?.cut || whole.width - area.width >= 1 || whole.height - area.height >= 1;
+      return { x: area.x, y: area.y, width: area.width, height: area.height, cut };
+    },
+
+    undo() {
+      while (undos.length) undos.pop()();
+    },
+  };
+}
