@@ -8,8 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .browser.providers import Provider as Provider
     from .client.asynchronous import AsyncClient as AsyncClient
     from .client.blocking import Client as Client
+    from .daemon.runtime import Runtime as Runtime
     from .wire.errors import CapdError as CapdError
 
 __version__ = "1.0.0"
@@ -18,6 +20,8 @@ _MODULES = {
     "AsyncClient": ".client.asynchronous",
     "CapdError": ".wire.errors",
     "Client": ".client.blocking",
+    "Provider": ".browser.providers",
+    "Runtime": ".daemon.runtime",
 }
 
 __all__ = list(_MODULES)

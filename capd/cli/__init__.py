@@ -13,13 +13,12 @@ _COMMANDS = {
     "shot": "captures",
     "record": "captures",
     "trace": "captures",
+    "auth": "captures",
     "run": "run",
     "events": "events",
     "serve": "serve",
     "status": "daemon",
     "stop": "daemon",
-    "doctor": "doctor",
-    "demo": "demo",
 }
 
 _WRONG_CALLS = ("BAD_REQUEST", "BAD_REFERENCE", "BAD_CURSOR")

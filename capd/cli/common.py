@@ -3,6 +3,8 @@
 import click
 import msgspec
 
+TEXT_FILE = click.File(encoding="utf-8-sig")
+
 
 def _root_socket(ctx: click.Context, _option: click.Parameter, value: str | None) -> str | None:
     return value or ctx.find_root().params.get("socket")

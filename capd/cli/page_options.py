@@ -8,14 +8,15 @@ from typing import Any, TextIO, get_args
 import click
 import msgspec
 
+from ..client.core import request_line
 from ..client.page_options import PageOptions, page_url
 from ..wire.devices import find_device
 from ..wire.operations.page import Milestone
+from ..wire.requests import Request
 from ..wire.steps import admit
+from .common import TEXT_FILE
 
 Command = Callable[..., None]
-
-TEXT_FILE = click.File(encoding="utf-8-sig")
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg]
@@ -44,12 +45,17 @@ def _header(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
+def check_operations(operations: object) -> None:
+    """Refuse now what the daemon would refuse only after the page has loaded."""
+    admit(msgspec.json.decode(request_line({"operations": operations}), type=Request).operations or [])
+
+
 def _steps(file: TextIO) -> tuple[dict[str, Any], ...]:
     try:
         steps = msgspec.json.decode(file.read())
         if isinstance(steps, dict):
             steps = steps.get("operations", [steps])
-        admit(msgspec.json.decode(msgspec.json.encode(steps), type=list[msgspec.Raw]))
+        check_operations(steps)
     except (ValueError, RecursionError) as error:
         raise click.BadParameter(
             f"{file.name} is no JSON list of operations: {error}", param_hint="--steps"

@@ -8,6 +8,9 @@ from typing import Any
 import msgspec
 
 from ..wire.errors import CapdError
+from ..wire.replies import checked as checked
+from ..wire.replies import only_result as only_result
+from ..wire.requests import request_line as request_line
 
 Json = dict[str, Any]
 PathLike = str | os.PathLike[str]
@@ -15,14 +18,6 @@ PathLike = str | os.PathLike[str]
 RECEIVE_BYTES = 1 << 18
 
 _PATH_FIELDS = ("path", "dir", "auth")
-_encode_lines = msgspec.json.Encoder(enc_hook=os.fspath).encode_lines
-
-
-def request_line(request: Json) -> bytes:
-    try:
-        return _encode_lines([request])
-    except (TypeError, ValueError, RecursionError) as error:
-        raise CapdError("BAD_REQUEST", f"the request cannot be written as JSON: {error}") from None
 
 
 def batch(operations: Iterable[Mapping[str, Any]], session: str, client: str | None) -> Json:
@@ -41,18 +36,6 @@ def with_absolute_paths(operation: Any) -> Any:
         if path and isinstance(path, str | os.PathLike) and not is_reference:
             changed[field] = str(Path(path).absolute())
     return changed
-
-
-def checked(reply: Json) -> Json:
-    if reply["status"] == "error":
-        details = {key: value for key, value in reply.items() if key not in ("status", "code", "error")}
-        raise CapdError(reply["code"], reply["error"], **details)
-    return reply
-
-
-def only_result(reply: Json) -> Json:
-    result: Json = reply["results"][0]["result"]
-    return result
 
 
 def connection_lost() -> CapdError:

@@ -58,13 +58,17 @@ class PageOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
         return self.timed("navigate", url=url, wait_until=self.wait_until, references=False, **fields)
 
     def after_load(self) -> list[Json]:
-        """What follows the navigation: `wait_for`, `js`, then the steps."""
-        operations = []
-        if self.wait_for:
-            operations.append(self.timed("wait", selector=self.wait_for, references=False))
-        if self.js:
-            operations.append(self.timed("eval", expression=self.js, references=False))
-        return operations + [{"timeoutMs": self.timeout * 1000, **with_absolute_paths(s)} for s in self.steps]
+        return self.readying() + self.acting()
+
+    def readying(self) -> list[Json]:
+        """What makes the loaded page ready. A video begins after this."""
+        return [self.timed("wait", selector=self.wait_for, references=False)] if self.wait_for else []
+
+    def acting(self) -> list[Json]:
+        script = [self.timed("eval", expression=self.js, references=False)] if self.js else []
+        return script + [
+            {"timeoutMs": self.timeout * 1000, **with_absolute_paths(step)} for step in self.steps
+        ]
 
     def timed(self, kind: str, **fields: Any) -> Json:
         return operation(kind, timeout_ms=self.timeout * 1000, **fields)

@@ -29,12 +29,12 @@ _MAC_APPS = ("Google Chrome", "Chromium", "Google Chrome for Testing")
 def find_chrome(settings: Settings) -> str | None:
     """The headless shell starts and captures faster, so it comes first unless a window is wanted."""
     if settings.executable_path is not None:
-        return shutil.which(Path(settings.executable_path).expanduser())
+        return shutil.which(str(Path(settings.executable_path).expanduser()))
     browsers = [*_BROWSERS, *(f"{app}.app/Contents/MacOS/{app}" for app in _MAC_APPS)]
     for names in (_SHELLS, browsers) if settings.headless else (browsers,):
         for folder in _folders():
             for name in names:
-                if found := shutil.which(folder / name):
+                if found := shutil.which(str(folder / name)):
                     return found
     return None
 

@@ -31,6 +31,18 @@ def failure(request_id: Raw, error: CapdError, cursor: str) -> bytes:
     return _line(request_id, {**fields, **error.details, "cursor": cursor})
 
 
+def checked(reply: dict[str, Any]) -> dict[str, Any]:
+    if reply["status"] == "error":
+        details = {key: value for key, value in reply.items() if key not in ("status", "code", "error")}
+        raise CapdError(reply["code"], reply["error"], **details)
+    return reply
+
+
+def only_result(reply: dict[str, Any]) -> dict[str, Any]:
+    result: dict[str, Any] = reply["results"][0]["result"]
+    return result
+
+
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 

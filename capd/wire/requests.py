@@ -1,7 +1,8 @@
 """A request line: a batch of operations, or the start of a stream."""
 
+import os
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Raw, Struct
@@ -31,6 +32,14 @@ class Request(Fields, kw_only=True):
 
 
 _decode_request = msgspec.json.Decoder(Request).decode
+_encode_lines = msgspec.json.Encoder(enc_hook=os.fspath).encode_lines
+
+
+def request_line(request: dict[str, Any]) -> bytes:
+    try:
+        return _encode_lines([request])
+    except (TypeError, ValueError, RecursionError) as error:
+        raise CapdError("BAD_REQUEST", f"the request cannot be written as JSON: {error}") from None
 
 
 def parse_request(line: bytes) -> Request:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 DAY_MS = 86_400_000
+DEFAULT_TIMEOUT_MS = 30_000
 
 
 def doc(description: str, **constraints: Any) -> Meta:
@@ -23,8 +24,15 @@ class Fields(Struct, rename="camel", forbid_unknown_fields=True, kw_only=True):
 
 class Operation(Fields, tag_field="kind", kw_only=True):
     label: Annotated[Name | None, doc("Names the result, for references and `after`.")] = None
-    timeout_ms: Annotated[float, doc("How long the operation may take.", gt=0, le=DAY_MS)] = 30_000
+    timeout_ms: Annotated[float, doc("How long the operation may take.", gt=0, le=DAY_MS)] = (
+        DEFAULT_TIMEOUT_MS
+    )
     references: Annotated[bool, doc("With false, every string is text, even `{{a.result}}`.")] = True
+
+    @property
+    def seconds(self) -> float:
+        """How long the operation is given."""
+        return self.timeout_ms / 1000
 
     @classmethod
     def kind(cls) -> str:

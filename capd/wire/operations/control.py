@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, field
 
-from .base import DAY_MS, Cursor, Name, Operation, Selector, doc, given
+from .base import DAY_MS, DEFAULT_TIMEOUT_MS, Cursor, Name, Operation, Selector, doc, given
 
 Method = Annotated[str, Meta(pattern=r"^\w+\.\w+$")]
 
@@ -40,6 +40,12 @@ class Wait(Operation, tag="wait", kw_only=True):
     state: Annotated[Literal["visible", "attached", "hidden"], doc("What `selector` must be.")] = "visible"
     expression: Annotated[str | None, doc("JavaScript that becomes truthy.")] = None
     ms: Annotated[Annotated[float, Meta(ge=0, le=DAY_MS)] | None, doc("A pause.")] = None
+
+    @property
+    def seconds(self) -> float:
+        """The default timeout is not meant to cut a long pause short."""
+        pause = self.ms if self.ms and self.timeout_ms == DEFAULT_TIMEOUT_MS else 0
+        return (self.timeout_ms + pause) / 1000
 
     def __post_init__(self) -> None:
         if len(given(event=self.event, selector=self.selector, expression=self.expression, ms=self.ms)) != 1:

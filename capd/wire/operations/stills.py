@@ -24,8 +24,8 @@ class Clip(Fields, kw_only=True):
 class Screenshot(Operation, tag="screenshot", kw_only=True):
     """Save a picture of the viewport, the full page, an element or a rectangle.
 
-    Returns `id`, `path`, `width`, `height`, `bytes`, `sha256` and the pictured document's `url`, and
-    `truncated` if `maxHeight` cut it short.
+    Returns `id`, `path`, `width`, `height`, `bytes`, `sha256` and the pictured document's `url`. Also
+    `truncated` if it shows only part of what was asked, and `partial` if an image had not come in time.
     """
 
     path: Annotated[FilePath | None, doc("By default, a new file in the captures folder.")] = None
@@ -56,12 +56,15 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
             raise ValueError(f"`format` is {self.format}, but `path` ends in {self._suffix}")
         if self.transparent and self.image_format == "jpeg":
             raise ValueError("`transparent` needs png or webp")
-        if self.via == "screencast" and (extras := areas + given(transparent=self.transparent)):
+        extras = areas + given(transparent=self.transparent, maxHeight=self.max_height)
+        if self.via == "screencast" and self.image_format == "webp":
+            raise ValueError("`via` screencast gives png or jpeg, not webp")
+        if self.via == "screencast" and extras:
             raise ValueError(f"`via` screencast shows the opaque viewport, so it cannot take `{extras[0]}`")
 
 
 class Pdf(Operation, tag="pdf", kw_only=True):
-    """Print the page. Returns `id`, `path`, `bytes` and `sha256`."""
+    """Print the page. Returns `id`, `path`, `bytes`, `sha256` and `url`."""
 
     path: Annotated[FilePath | None, doc("By default, a new file in the captures folder.")] = None
     paper: Annotated[

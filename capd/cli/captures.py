@@ -1,0 +1,171 @@
+"""`capd shot`, `record`, `trace` and `auth`: one page, one file."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from ..client.blocking import Client
+from ..client.core import Json, only_result
+from ..client.page_options import PageOptions
+from .common import example, json_option, print_json, socket_option, warn
+from .page_options import URL, check_operations, page_options
+
+_FINISH_MS = 600_000  # an encoder may be far behind, and a trace large
+# `load` can come before the first paint, which belongs in the trace.
+_PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+_WARNINGS = {
+    "partial": "the page had not finished loading",
+    "truncated": "the picture shows only part of what was asked for",
+    "dataLoss": "Chrome's trace buffer filled up, so events are missing; raise --buffer-mib",
+}
+
+
+class _Visit(NamedTuple):
+    client: Client
+    url: str | None
+    page: PageOptions
+    session: str | None
+
+    def open(self) -> None:
+        live = bool(self.session) and any(
+            each["name"] == self.session for each in self.client.status()["sessions"]
+        )
+        if not (self.url or live):
+            raise click.UsageError("give a URL, or the name of a live --session")
+        self.client.run([self.page.opening(live=live, ephemeral=None if self.session else True)])
+
+    def load(self) -> None:
+        if self.url:
+            loaded = only_result(self.client.run([self.page.navigation(self.url)]))
+            _pass_on_warnings(loaded)
+            if (loaded["httpStatus"] or 0) >= 400:
+                warn(f"the page answered with HTTP {loaded['httpStatus']}")
+        if operations := self.page.readying():
+            self.client.run(operations)
+
+    def act(self) -> None:
+        if operations := self.page.acting():
+            self.client.run(operations)
+
+
+def _capture_command(*examples: str) -> Callable[[Callable[..., Json]], click.Command]:
+    """Make a command of a function from a visit, an output path and its own options to a result."""
+
+    def decorate(capture: Callable[..., Json]) -> click.Command:
+        @page_options()
+        @click.option(
+            "--session", metavar="NAME", help="Work in this live session. The URL is then optional."
+        )
+        @json_option
+        @socket_option
+        def run(
+            url: str | None,
+            page: PageOptions,
+            session: str | None,
+            as_json: bool,
+            socket: str | None,
+            **own: Any,
+        ) -> None:
+            with Client(socket, session=session or f"cli-{os.urandom(6).hex()}") as client:
+                result = capture(_Visit(client, url, page, session), **own)
+            _pass_on_warnings(result)
+            if as_json:
+                print_json(result)
+            else:
+                click.echo(result["path"])
+
+        own = click.command(capture)
+        params = [
+            click.Argument(["url"], type=URL, required=False),
+            click.Option(["-o", "--output"], type=click.Path(dir_okay=False), help="The file to write."),
+            *own.params,
+        ]
+        return click.command(own.name, help=own.help, params=params, epilog=example(*examples))(run)
+
+    return decorate
+
+
+def _pass_on_warnings(result: Json) -> None:
+    for flag, warning in _WARNINGS.items():
+        if result.get(flag):
+            warn(warning)
+
+
+@_capture_command(
+    "capd shot example.com -o page.png --full-page", "capd shot card.html -o og.png --viewport 1200x630"
+)
+@click.option("--full-page", is_flag=True, help="The whole height of the page.")
+@click.option("--selector", metavar="CSS", help="One element.")
+@click.option("--max-height", type=click.IntRange(1), metavar="PX", help="Stop at this height.")
+@click.option("--quality", type=click.IntRange(0, 100), metavar="N", help="For JPEG and WebP.")
+@click.option("--transparent", is_flag=True, help="Leave out the default white background.")
+def shot(visit: _Visit, output: str | None, **fields: Any) -> Json:
+    """Save a screenshot as PNG, JPEG or WebP, or print the page as PDF."""
+    as_pdf = Path(output or "").suffix.lower() == ".pdf"
+    if as_pdf and (fields["selector"] or fields["max_height"] or fields["transparent"]):
+        raise click.UsageError("a PDF is of the whole page, on paper")
+    operation = visit.page.timed(
+        "pdf" if as_pdf else "screenshot", path=output, references=False, **({} if as_pdf else fields)
+    )
+    check_operations([operation])
+    visit.open()
+    visit.load()
+    visit.act()
+    return only_result(visit.client.run([operation]))
+
+
+@_capture_command("capd record example.com -o demo.webm --seconds 6 --fps 60")
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=6,
+    metavar="N",
+    help="Longer if the steps take longer. [default: 6]",
+)
+@click.option("--fps", type=click.IntRange(1, 60), metavar="N", help="[default: 30]")
+@click.option(
+    "--codec", type=click.Choice(["vp9", "vp8", "av1"], case_sensitive=False), help="[default for WebM: vp9]"
+)
+@click.option("--quality", type=click.IntRange(0, 100), metavar="N", help="Higher is sharper and larger.")
+@click.option("--cursor", is_flag=True, help="Draw the mouse pointer.")
+@click.option("--subtitles", is_flag=True, help="Write navigations and errors to a WebVTT file.")
+def record(visit: _Visit, output: str | None, seconds: float, **fields: Any) -> Json:
+    """Load a page, then record it, and any steps, as WebM or MP4."""
+    visit.open()
+    visit.load()
+    with visit.client.video(output, timeout_ms=_FINISH_MS, **fields) as result:
+        end = time.monotonic() + seconds
+        visit.act()
+        time.sleep(max(0, end - time.monotonic()))
+    return result
+
+
+@_capture_command("capd trace example.com -o load.json.gz")
+@click.option("--screenshots", is_flag=True, help="Include a filmstrip.")
+@click.option("--category", "categories", metavar="NAME", multiple=True, help="In place of DevTools' set.")
+@click.option("--buffer-mib", type=click.IntRange(1), metavar="N", help="The size of Chrome's buffer.")
+def trace(visit: _Visit, output: str | None, categories: tuple[str, ...], **fields: Any) -> Json:
+    """Trace a page's load and any steps, for DevTools (.json, .json.gz) or Perfetto (.pftrace)."""
+    visit.open()
+    with visit.client.trace(output, categories=categories or None, timeout_ms=_FINISH_MS, **fields) as result:
+        visit.load()
+        visit.act()
+        visit.client.wait(expression=_PAINTED)
+    return result
+
+
+@_capture_command(
+    "capd auth example.com/login --steps login.json -o auth.json", "capd auth --session default -o auth.json"
+)
+def auth(visit: _Visit, output: str | None) -> Json:
+    """Save a session's cookies and local storage, for --auth."""
+    if not output:
+        raise click.UsageError("give the file to write with -o")
+    visit.open()
+    visit.load()
+    visit.act()
+    return visit.client.auth_save(output)

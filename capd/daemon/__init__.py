@@ -1,0 +1,1 @@
+"""The daemon: its runtime, its socket server, and the running of batches."""

@@ -1,0 +1,92 @@
+"""Runs a batch: its operations in order, until the first error."""
+
+import logging
+
+import msgspec
+import trio
+from msgspec import Raw
+
+from ..wire import replies
+from ..wire.errors import CapdError
+from ..wire.operations import Operation
+from ..wire.references import Results
+from ..wire.replies import Outcome, Spooled
+from ..wire.requests import Request
+from ..wire.steps import Step
+from .core import Core
+from .handlers import HANDLERS, Context
+from .pins import Caller
+from .waits import Waits
+
+_log = logging.getLogger(__name__)
+
+
+async def run_batch(
+    core: Core, caller: Caller, request: Request, steps: list[Step], request_bytes: int
+) -> bytes:
+    """Returns the reply's line."""
+    waits = Waits(core.journal, request.session, steps)
+    context = Context(core, request.session, caller, core.pins.batch_starts(caller, request.client), waits)
+    results = Results(request_bytes)
+    outcomes: list[Outcome] = []
+    try:
+        with waits.armed():
+            for index, step in enumerate(steps):
+                if index:
+                    await (
+                        trio.lowlevel.checkpoint()
+                    )  # some operations never wait, and must not hog the daemon
+                waits.begin(index)
+                result = await _perform(context, step.operation(results))
+                if step.label is not None:
+                    results.add(step.label, result)
+                outcomes.append(_outcome(context, step, result, request.inline_bytes))
+    except CapdError as error:
+        done = len(outcomes)
+        failed = {"operation": done, "kind": steps[done].kind}
+        where = {"results": outcomes, "failedOperation": failed, "skipped": list(range(done + 1, len(steps)))}
+        message = (
+            f"operation {done} ({steps[done].kind}): {error}" if "BAD_RE" in error.code else error.message
+        )
+        return replies.failure(
+            request.id, CapdError(error.code, message, **error.details, **where), core.spool.cursor()
+        )
+    except trio.Cancelled:
+        core.journal.note(
+            "batchCancelled",
+            request.session,
+            id=request.id or None,
+            client=request.client,
+            completed=len(outcomes),
+            total=len(steps),
+            kind=steps[len(outcomes)].kind,
+        )
+        raise
+    return replies.success(request.id, outcomes, core.spool.cursor())
+
+
+async def _perform(context: Context, operation: Operation) -> Raw:
+    try:
+        with trio.move_on_after(operation.seconds):
+            result = await HANDLERS[type(operation)](context, operation)
+            return result if isinstance(result, Raw) else Raw(msgspec.json.encode(result or {}))
+    except CapdError:
+        raise
+    except Exception as error:
+        _log.exception("`%s` failed", operation.kind())
+        raise CapdError("INTERNAL", f"a fault in capd, which the daemon's log shows: {error!r}") from None
+    what = getattr(operation, "method", None) or f"`{operation.kind()}`"
+    raise CapdError("TIMEOUT", f"{what} did not finish within {operation.timeout_ms:g} ms; raise `timeoutMs`")
+
+
+def _outcome(context: Context, step: Step, result: Raw, inline_bytes: int | None) -> Outcome:
+    if inline_bytes is None or len(result) <= inline_bytes or step.kind == "replay":
+        return Outcome(step.kind, step.label, result)
+    try:
+        path = context.core.spool.store(context.pin_owner, bytes(result))
+    except CapdError as error:
+        advice = 'send `"inlineBytes": null` to get results inline'
+        raise CapdError(
+            error.code, f"the operation did run, but its result was not kept: {error}; {advice}"
+        ) from None
+    return Outcome(step.kind, step.label, spooled=Spooled(str(path), len(result)))

@@ -1,0 +1,127 @@
+"""The daemon's one browser: started when first needed, and again after it has gone."""
+
+import logging
+from pathlib import Path
+
+import trio
+
+from ..browser.connection import Connection, Json
+from ..browser.providers import Link, Providers
+from ..browser.waiting import on_timeout
+from ..page.tabs import Tabs
+from ..wire.errors import CapdError
+from .configuration import Configuration
+from .journal import Journal
+
+_LAUNCH_SECONDS = 20
+_LAST_WORDS_SECONDS = 0.1
+
+_log = logging.getLogger(__name__)
+
+
+class _Life:
+    """One browser, from its launch until the last of it is cleared away."""
+
+    def __init__(self) -> None:
+        self.settled = trio.Event()  # it is running, or has failed to
+        self.over = trio.Event()
+        self.stopping = trio.CancelScope()
+        self.running: tuple[Tabs, Link] | None = None
+        self.failure = CapdError("CHROME_EXITED", "Chrome was closed while it was starting")
+
+
+class Chrome:
+    def __init__(
+        self, nursery: trio.Nursery, configuration: Configuration, journal: Journal, downloads: Path
+    ) -> None:
+        self.providers = Providers()
+        self.provider_id: str | None = None
+        self._nursery, self._configuration, self._journal = nursery, configuration, journal
+        self._downloads = downloads
+        self._life: _Life | None = None
+
+    async def tabs(self) -> Tabs:
+        """The running browser's tabs. Whoever asks during a launch shares it, and its failure."""
+        while (life := self._life) and life.settled.is_set():
+            if life.running and not life.running[0].connection.closed:
+                return life.running[0]
+            await life.over.wait()
+        if life is None:
+            life = self._life = _Life()
+            self._nursery.start_soon(self._live, life)
+        with on_timeout(lambda: CapdError("TIMEOUT", "Chrome is still starting; raise `timeoutMs`")):
+            await life.settled.wait()
+        if life.running is None:
+            raise CapdError(life.failure.code, life.failure.message)
+        return life.running[0]
+
+    async def close(self) -> None:
+        if life := self._life:
+            life.stopping.cancel()
+            await life.over.wait()
+
+    def describe(self) -> Json:
+        tabs, link = self._life.running if self._life and self._life.running else (None, None)
+        return {
+            "running": link is not None,
+            "pid": link and link.pid(),
+            "version": tabs and tabs.chrome_version,
+            "executablePath": link and link.executable_path,
+            "profile": link.profile if link else self._configuration.current.values.profile,
+            "profileDir": link and link.profile_dir,
+            "protocolUrl": link and link.protocol_url(),
+            "downloadDir": str(self._downloads),
+        }
+
+    async def _live(self, life: _Life) -> None:
+        try:
+            self._configuration.current = self._configuration.read()
+            settings = self._configuration.current.for_launch()
+            self._journal.spool.resize(settings.spool_quota_mi_b << 20)
+            provider = self.providers.choose(settings.provider)
+            self.provider_id = provider.id
+            with life.stopping:
+                async with provider.browser() as link:
+                    await self._use(life, link)
+        except CapdError as error:
+            life.failure = error
+        except Exception as error:
+            _log.exception("the browser's provider failed")
+            life.failure = CapdError("LAUNCH_FAILED", f"could not get a browser: {error!r}")
+        finally:
+            self._life = None
+            life.settled.set()
+            life.over.set()
+
+    async def _use(self, life: _Life, link: Link) -> None:
+        tabs = Tabs(Connection(link.transport, self._journal.record), self._downloads)
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._greet, life, tabs, link, nursery.cancel_scope)
+                await tabs.connection.read()
+        finally:
+            fate = "was closed" if life.stopping.cancel_called else "exited"
+            tabs.end_all(CapdError("CHROME_EXITED", f"Chrome {fate}"))
+            if life.running:
+                life.running = None
+                life.failure = CapdError("CHROME_EXITED", f"Chrome {fate}")
+                self._journal.note("chromeExited", expected=life.stopping.cancel_called)
+
+    async def _greet(self, life: _Life, tabs: Tabs, link: Link, connection: trio.CancelScope) -> None:
+        problem = f"did not answer within {_LAUNCH_SECONDS} s"
+        with trio.move_on_after(_LAUNCH_SECONDS):
+            try:
+                await tabs.start()
+            except CapdError as error:
+                problem = "exited at once" if error.code == "CHROME_EXITED" else f"refused to work: {error}"
+            else:
+                life.running = tabs, link
+                self._journal.note("chromeStarted", version=tabs.chrome_version, provider=self.provider_id)
+                life.settled.set()
+                return
+        await trio.sleep(_LAST_WORDS_SECONDS)
+        stderr = f"; its output ended:\n{words}" if (words := link.last_words()) else ""
+        life.failure = CapdError(
+            "LAUNCH_FAILED", f"{link.executable_path or 'the browser'} {problem}{stderr}"
+        )
+        connection.cancel()

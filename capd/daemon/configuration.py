@@ -1,0 +1,27 @@
+"""The daemon's view of the settings."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..settings.places import Places
+from ..settings.values import Resolved, resolve
+
+
+class Configuration:
+    def __init__(self, places: Places, flags: Mapping[str, Any]) -> None:
+        self.places = places
+        self._flags = flags
+        self.current = self.read()
+
+    def read(self) -> Resolved:
+        """What the files say now. `current` is what they said at the last launch."""
+        return resolve(self.places, self._flags)
+
+    def spool_quota(self) -> int | None:
+        """None while the setting is invalid: falling back on the default could delete events."""
+        return None if "spoolQuotaMiB" in self.current.errors else self.current.values.spool_quota_mi_b << 20
+
+    def captures_folder(self) -> Path:
+        folder = self.current.values.artifact_dir
+        return Path(folder).expanduser().absolute() if folder else self.places.captures

@@ -1,0 +1,90 @@
+"""The daemon's parts, put together and taken down in the right order."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+from typing import Any
+
+import trio
+
+from ..browser.local import LocalProvider
+from ..browser.scratch import scratch_folder, sweep
+from ..capture.artifacts import Artifacts
+from ..settings.places import Places, private_folder
+from ..spool import Spool
+from .chrome import Chrome
+from .configuration import Configuration
+from .journal import Journal
+from .pins import Caller, Pins
+from .recordings import Recordings
+from .sessions import Sessions
+
+FINISH_SECONDS = 20
+_EXPIRY_CHECK_SECONDS = 10
+
+
+class Core:
+    def __init__(
+        self, nursery: trio.Nursery, configuration: Configuration, spool: Spool, downloads: Path
+    ) -> None:
+        self.nursery = nursery
+        self.configuration = configuration
+        self.spool = spool
+        self.journal = Journal(spool)
+        self.pins = Pins(spool)
+        self.artifacts = Artifacts(configuration.captures_folder)
+        self.recordings = Recordings()
+        self.chrome = Chrome(nursery, configuration, self.journal, downloads)
+        self.sessions = Sessions(self.chrome, self.journal, self.recordings)
+        self.dashboard_url: str | None = None
+        self.shutdown_asked = trio.Event()
+        self.chrome.providers.register(
+            LocalProvider(lambda: configuration.current.values, configuration.places.profiles)
+        )
+
+    async def close_browser(self) -> None:
+        with trio.move_on_after(FINISH_SECONDS):
+            await self.recordings.finish()
+        self.sessions.forget_all()
+        await self.chrome.close()
+        self.spool.release_all()
+
+    async def caller_left(self, caller: Caller) -> None:
+        self.pins.caller_left(caller)
+        await self.sessions.close_owned_by(caller)
+
+
+@asynccontextmanager
+async def open_core(places: Places, flags: Mapping[str, Any]) -> AsyncIterator[Core]:
+    """Raises BUSY if another daemon has the spool."""
+    configuration = Configuration(places, flags)
+    private_folder(places.state)
+    with (
+        closing(Spool(places.spool, configuration.spool_quota())) as spool,
+        scratch_folder("downloads-") as downloads,
+    ):
+        sweep()
+        async with trio.open_nursery() as outer:
+            nursery: trio.Nursery = await outer.start(_shelter)
+            core = Core(nursery, configuration, spool, downloads)
+            nursery.start_soon(_expire_pins, core.pins)
+            try:
+                yield core
+            finally:
+                with trio.CancelScope(shield=True):
+                    await core.close_browser()
+                nursery.cancel_scope.cancel()
+
+
+async def _shelter(task_status: trio.TaskStatus[trio.Nursery]) -> None:
+    """A nursery whose tasks outlive a cancellation from outside, so that recordings can be finished."""
+    async with trio.open_nursery() as nursery:
+        nursery.cancel_scope.shield = True
+        task_status.started(nursery)
+        await trio.sleep_forever()
+
+
+async def _expire_pins(pins: Pins) -> None:
+    while True:
+        await trio.sleep(_EXPIRY_CHECK_SECONDS)
+        pins.expire()

@@ -1,0 +1,6 @@
+"""A handler for each operation, in modules named like those of `wire.operations`."""
+
+from . import control, history, page, stills
+from .context import HANDLERS, Context
+
+__all__ = ["HANDLERS", "Context", "control", "history", "page", "stills"]

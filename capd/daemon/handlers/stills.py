@@ -1,0 +1,18 @@
+"""Handlers that capture one moment of a page."""
+
+from ...capture.pdf import pdf
+from ...capture.screenshot import screenshot
+from ...wire.operations.stills import Pdf, Screenshot
+from .context import Context, handles
+
+
+@handles(Screenshot)
+async def take_screenshot(context: Context, operation: Screenshot) -> object:
+    async with context.tab() as tab:
+        return await screenshot(tab, operation, context.core.artifacts)
+
+
+@handles(Pdf)
+async def print_pdf(context: Context, operation: Pdf) -> object:
+    async with context.tab() as tab:
+        return await pdf(tab, operation, context.core.artifacts)
