@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint docs
+
+demo: .venv/.capd
+	@.ci/install-programs demo $(BIN)/python
+	$(BIN)/capd demo
+
+test: .venv/.dev
+	@.ci/install-programs test $(BIN)/python
+	$(BIN)/pytest -q -n 2
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/.capd
+	$(BIN)/python -m capd.wire.manual > docs/operations.md
+
+$(BIN)/pip:
+	@.ci/install-programs venv $(PYTHON)
+	$(PYTHON) -m venv .venv
+
+.venv/.capd: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e .
+	@touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e '.[dev]'
+	@touch $@

@@ -1,0 +1,19 @@
+"""Judging a picture by its pixels."""
+
+from PIL import Image
+
+RED, GREEN, BLUE, WHITE, BLACK = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255), (0, 0, 0)
+
+
+def picture(capture, mode="RGB"):
+    """From a path, or from a result that has one."""
+    with Image.open(capture["path"] if isinstance(capture, dict) else capture) as image:
+        return image.convert(mode)
+
+
+def colours(image):
+    return {colour for _, colour in image.getcolors(1 << 24)}
+
+
+def near(colour, expected, tolerance=8):
+    return all(abs(a - b) <= tolerance for a, b in zip(colour, expected, strict=True))
