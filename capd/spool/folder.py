@@ -1,0 +1,118 @@
+"""The spool's folder: its lock, and every byte in it.
+
+A file is charged before it is written and credited after it is removed, so `bytes` is never less than what
+is on disk.
+"""
+
+import fcntl
+import os
+import re
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from capd.spool.files import File, write_all
+from capd.spool.segment import SEGMENT_NAME, Segment
+from capd.spool.state import STATE_BYTES, STATE_NAME
+from capd.wire.errors import CapdError
+
+_RESULT_NAME = re.compile(r"result-[0-9a-f]{16}\.json")
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.path = path
+        self.bytes = STATE_BYTES
+        self.segments: list[Segment] = []
+        self._litter: list[File] = []  # Files that nobody needs, to be removed when room is short.
+        self._appending: int | None = None  # The last segment's descriptor, until it is sealed.
+        self._lock = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(self._lock)
+            raise CapdError("BUSY", f"another capd daemon is using the spool in {path}") from None
+
+    def take_stock(self) -> None:
+        """Find what an earlier daemon left. A stranger's file counts toward the quota, and is left alone."""
+        self.path.chmod(0o700)
+        for path in sorted(self.path.iterdir()):
+            if path.name == STATE_NAME or not path.is_file():
+                continue
+            size = path.stat().st_size
+            self.bytes += size
+            if (name := SEGMENT_NAME.fullmatch(path.name)) and int(name[1]):
+                self.segments.append(Segment(self.path, int(name[1]), size))
+            elif _RESULT_NAME.fullmatch(path.name):
+                self._litter.append(File(path, size))
+
+    @property
+    def open_segment(self) -> Segment | None:
+        return None if self._appending is None else self.segments[-1]
+
+    def append(self, first: int, last: int, data: bytes) -> None:
+        """Add lines to the open segment, or to a new one. A failure leaves none of them behind."""
+        if self._appending is None:
+            segment = Segment(self.path, first)
+            self._appending = segment.create()
+            self.segments.append(segment)
+        segment = self.segments[-1]
+        offset = segment.size
+        segment.size += len(data)
+        self.bytes += len(data)
+        try:
+            write_all(self._appending, data)
+        except OSError:
+            with suppress(OSError):
+                os.ftruncate(self._appending, offset)
+                segment.size = offset
+                self.bytes -= len(data)
+            self.seal()
+            if not segment.chunks:
+                self.remove(segment)
+            raise
+        segment.index(first, last, offset, data)
+
+    def seal(self) -> None:
+        """Close the open segment for good. The next event starts a new one."""
+        if self._appending is not None:
+            with suppress(OSError):
+                os.close(self._appending)
+            self._appending = None
+
+    def write_result(self, data: bytes) -> File:
+        file = File(self.path / f"result-{secrets.token_hex(8)}.json", len(data))
+        descriptor = file.create()
+        self.bytes += file.size
+        try:
+            write_all(descriptor, data)
+        except OSError:
+            self.remove(file)
+            raise
+        finally:
+            os.close(descriptor)
+        return file
+
+    def remove(self, file: File) -> bool:
+        """Delete `file`. If that fails it stays charged, and `sweep` tries again."""
+        if file is self.open_segment:
+            self.seal()
+        if isinstance(file, Segment):
+            self.segments.remove(file)
+        try:
+            file.path.unlink(missing_ok=True)
+        except OSError:
+            self._litter.append(File(file.path, file.size))
+            return False
+        self.bytes -= file.size
+        return True
+
+    def sweep(self) -> None:
+        litter, self._litter = self._litter, []
+        for file in litter:
+            self.remove(file)
+
+    def close(self) -> None:
+        self.seal()
+        os.close(self._lock)

@@ -1,0 +1,365 @@
+"""The spool itself: numbering, eviction, reading, pins and recovery.
+
+One rule holds between any two calls: each number from 1 to `last_seq` is either in exactly one segment or in
+exactly one gap of the ledger, and `state.json` says so. Nothing here syncs a file while events flow: what a
+process has written outlives the process, and a reboot without a clean stop gives the spool a new id.
+"""
+
+import re
+import secrets
+from bisect import bisect_right
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from operator import attrgetter
+from pathlib import Path
+
+import msgspec
+
+from capd.spool.files import Pins
+from capd.spool.folder import Folder
+from capd.spool.gaps import Discarded, Gap, Ledger, Reason
+from capd.spool.salvage import salvage
+from capd.spool.segment import Segment
+from capd.spool.state import (
+    FORMAT_VERSION,
+    MAX_SEQ,
+    MIN_QUOTA_BYTES,
+    RECORDED_GAPS,
+    State,
+    StateFile,
+    current_boot,
+)
+from capd.wire.errors import CapdError
+
+_DEFAULT_QUOTA_BYTES = 16 << 20
+_MAX_SEGMENTS = 4096  # Gaps and pins end a segment early, and even a tiny file takes a block of the disk.
+_MAX_HEAD_BYTES = len(b'{"seq":%d,' % MAX_SEQ)
+_CURSOR = re.compile(r"(?:(\w+):)?([0-9]{1,30})")
+
+
+class Block(msgspec.Struct):
+    """Event lines, without their newlines, and gaps: in order, they account for every number up to `last`."""
+
+    entries: list[bytes | Gap]
+    last: int
+
+
+class PinnedSegments(msgspec.Struct):
+    """Files and gaps that account for every number up to `last`. The first file may start earlier."""
+
+    paths: list[Path]
+    gaps: list[Gap]
+    last: int
+
+
+class Usage(msgspec.Struct, rename="camel"):
+    bytes: int
+    quota_bytes: int
+    pinned_bytes: int
+    first_seq: int  # The oldest event held; one past `last_seq` when there is none.
+    last_seq: int
+
+
+class Spool:
+    def __init__(self, directory: Path, quota_bytes: int | None) -> None:
+        """Lock `directory` and recover what is in it. With no `quota_bytes` it keeps its last quota."""
+        self.last_seq = 0
+        self._pins = Pins()
+        self._state = StateFile(directory)
+        self._boot: str | None = current_boot()
+        self._record_is_stale = False
+        self._folder = Folder(directory)
+        try:
+            state = self._state.load()
+            self._set_quota(quota_bytes or (state.quota_bytes if state else _DEFAULT_QUOTA_BYTES))
+            self._recover(state)
+        except BaseException:
+            self._folder.close()
+            raise
+        self._record(sync=True)  # Or a power cut could bring the last clean stop's record back.
+        self._make_room(0)
+
+    def close(self) -> None:
+        """Stop cleanly, so that cursors outlive even a reboot."""
+        if self._boot is not None:
+            self.release_all()
+            self._boot = None
+            self._record(sync=True)
+            self._state.close()
+            self._folder.close()
+
+    # Cursors
+
+    def cursor(self, seq: int | None = None) -> str:
+        return f"{self._ids[-1]}:{self.last_seq if seq is None else seq}"
+
+    def position(self, cursor: str | int) -> int:
+        """The sequence number that `cursor` stands after."""
+        parts = _CURSOR.fullmatch(str(cursor).strip())
+        if not parts:
+            problem = 'is neither "SPOOLID:SEQ" nor a sequence number'
+        elif parts[1] and parts[1] not in self._ids:
+            problem = "belongs to another spool"
+        elif int(parts[2]) > self.last_seq:
+            problem = f"is from the future: the last event is {self.last_seq}"
+        else:
+            return int(parts[2])
+        start = self.cursor(0)
+        message = f"the cursor {cursor!r:.60} {problem}; this spool starts at {start}"
+        raise CapdError("BAD_CURSOR", message, start=start)
+
+    # Writing
+
+    def append(self, tails: Sequence[bytes]) -> int:
+        """Number and store events, and return the first one's number. A failure becomes a gap.
+
+        A tail is an event's line after `{"seq":N,`, with its newline.
+        """
+        first = self.last_seq + 1
+        if sum(map(len, tails)) + _MAX_HEAD_BYTES * len(tails) <= self._segment_bytes:
+            self._write(tails)
+            return first
+        start = size = 0
+        for index, tail in enumerate(tails):
+            line_bytes = len(b'{"seq":%d,' % (first + index)) + len(tail)
+            if size + line_bytes > self._segment_bytes:
+                self._write(tails[start:index])
+                start, size = index, 0
+            if line_bytes > self._quota // 8:
+                self._skip(1, line_bytes, "oversize")
+                start = index + 1
+            else:
+                size += line_bytes
+        self._write(tails[start:])
+        return first
+
+    def _write(self, tails: Sequence[bytes]) -> None:
+        if not tails:
+            return
+        folder, first, last = self._folder, self.last_seq + 1, self.last_seq + len(tails)
+        data = b"".join([b'{"seq":%d,%b' % numbered for numbered in enumerate(tails, first)])
+        if (segment := folder.open_segment) and segment.size + len(data) > self._segment_bytes:
+            folder.seal()
+        if self._make_room(len(data)):
+            try:
+                folder.append(first, last, data)
+            except OSError:
+                pass
+            else:
+                self.last_seq = last
+                if not self._state.mark(last):
+                    self._record()
+                return
+        self._skip(len(tails), len(data), "io")
+
+    def _skip(self, events: int, size: int, reason: Reason) -> None:
+        """Give the next numbers to a gap. The segment ends here, so a hole inside one is always damage."""
+        self._folder.seal()
+        self._ledger.add(self.last_seq + 1, self.last_seq + events, reason)
+        self._ledger.lost_bytes += size
+        self.last_seq += events
+        self._record()
+
+    def _make_room(self, size: int) -> bool:
+        folder = self._folder
+        if folder.bytes + size > self._quota:
+            folder.sweep()
+        while folder.bytes + size > self._quota or len(folder.segments) > _MAX_SEGMENTS:
+            oldest = next((segment for segment in folder.segments if not segment.pins), None)
+            if oldest is None:
+                break
+            self._ledger.add(oldest.first, oldest.last, "evicted")
+            self._ledger.lost_bytes += oldest.size
+            self._record()
+            if not folder.remove(oldest):
+                break  # Giving up more events would free nothing either.
+        return folder.bytes + size <= self._quota
+
+    def _record(self, *, sync: bool = False) -> None:
+        gaps = self._ledger.gaps[-RECORDED_GAPS:]
+        state = State(
+            last_seq=self.last_seq,
+            version=FORMAT_VERSION,
+            id=self._ids[-1],
+            boot=self._boot,
+            quota_bytes=self._wanted_quota,
+            lost_bytes=self._ledger.lost_bytes,
+            gaps_from=gaps[0].first if len(self._ledger.gaps) > len(gaps) else 0,
+            gaps=gaps,
+        )
+        try:
+            self._state.save(state, sync=sync)
+            self._record_is_stale = False
+        except OSError:
+            if not self._state.withdraw() and not self._record_is_stale:
+                # The next daemon will count on from the old record, so it must not know the coming cursors.
+                self._ids.append(secrets.token_hex(4))
+                self._record_is_stale = True
+
+    # Reading
+
+    def read(self, after: int, max_bytes: int = 1 << 20) -> Block:
+        """What follows `after`, ending with the line that reaches `max_bytes`."""
+        entries: list[bytes | Gap] = []
+        max_bytes = max(max_bytes, 1)
+        while after < self.last_seq and max_bytes > 0:
+            gap = self._ledger.rest_of_gap(after + 1)
+            if gap is None:
+                segment = self._folder.segments[self._segment_index(after + 1)]
+                try:
+                    if (lines := segment.read(after + 1, max_bytes)) is None:
+                        self._mend(segment)
+                    else:
+                        entries += lines
+                        after += len(lines)
+                        max_bytes -= sum(map(len, lines)) + len(lines)
+                    continue
+                except OSError:  # Perhaps only out of descriptors: the next reader may fare better.
+                    gap = Gap(after + 1, segment.last, "io")
+            entries.append(gap)
+            after = gap.last
+        return Block(entries, after)
+
+    def _segment_index(self, seq: int) -> int:
+        return max(bisect_right(self._folder.segments, seq, key=attrgetter("first")) - 1, 0)
+
+    def usage(self) -> Usage:
+        oldest = (segment.chunks[0].first for segment in self._folder.segments if segment.chunks)
+        first_seq = next(oldest, self.last_seq + 1)
+        return Usage(self._folder.bytes, self._quota, self._pins.bytes, first_seq, self.last_seq)
+
+    def discarded(self) -> Discarded:
+        gaps = self._ledger.gaps
+        events = sum(gap.last - gap.first + 1 for gap in gaps)
+        return Discarded(events, self._ledger.lost_bytes, gaps[-RECORDED_GAPS:])
+
+    # Pins
+
+    def pin_segments(self, owner: Hashable, after: int) -> PinnedSegments:
+        """Pin the segments that hold events past `after`, oldest first, as many as the pins' share allows."""
+        paths: list[Path] = []
+        last = self.last_seq
+        for segment in self._folder.segments[self._segment_index(after + 1) :]:
+            if segment.last > after and not segment.pins:
+                with suppress(OSError):
+                    if not segment.is_intact():
+                        self._mend(segment)
+            if not segment.chunks or segment.last <= after:
+                continue
+            if not segment.pins and not self._can_pin(segment.size):
+                if not paths:
+                    raise self._pins_are_full("the next segment", 'replay without "files"')
+                last = segment.first - 1
+                break
+            if segment is self._folder.open_segment:
+                self._folder.seal()
+            self._pins.add(owner, segment)
+            paths.append(segment.path)
+        return PinnedSegments(paths, self._ledger.within(after + 1, last), last)
+
+    def store(self, owner: Hashable, data: bytes) -> Path:
+        """Keep a large result in a file that stays until `owner` is released."""
+        subject = f"the operation did run, but its result of {len(data):,} bytes"
+        remedy = 'ask for it inline with "inlineBytes": null'
+        if not self._can_pin(len(data)):
+            raise self._pins_are_full(subject, remedy)
+        if not self._make_room(len(data)):
+            raise CapdError("SPOOL_QUOTA", f"{subject} finds no room in {self._folder.path}: {remedy}")
+        try:
+            file = self._folder.write_result(data)
+        except OSError as error:
+            message = f"{subject} could not be written ({error.strerror}): {remedy}"
+            raise CapdError("SPOOL_QUOTA", message) from error
+        self._pins.add(owner, file)
+        return file.path
+
+    def release(self, owner: Hashable) -> None:
+        if owner not in self._pins.by_owner:
+            return
+        for file in self._pins.release(owner):
+            if not isinstance(file, Segment) or not file.chunks:
+                self._folder.remove(file)
+        self._set_quota(self._wanted_quota)
+        self._make_room(0)
+
+    def release_all(self) -> None:
+        for owner in list(self._pins.by_owner):
+            self.release(owner)
+
+    def _can_pin(self, size: int) -> bool:
+        return self._pins.bytes + size <= self._wanted_quota * 3 // 4
+
+    def _pins_are_full(self, subject: str, remedy: str) -> CapdError:
+        return CapdError(
+            "SPOOL_QUOTA",
+            f"{subject} does not fit in the spool, where pinned files may take "
+            f"{self._wanted_quota * 3 // 4:,} bytes and take {self._pins.bytes:,}: {remedy}, "
+            "or raise spoolQuotaMiB",
+        )
+
+    # The quota
+
+    def resize(self, quota_bytes: int) -> None:
+        """Change the quota. While pinned files need more, it shrinks only as far as they allow."""
+        if quota_bytes != self._wanted_quota:
+            self._set_quota(quota_bytes)
+            self._record()
+            self._make_room(0)
+
+    def _set_quota(self, quota_bytes: int) -> None:
+        if quota_bytes < MIN_QUOTA_BYTES:
+            raise ValueError(f"a spool needs a quota of at least {MIN_QUOTA_BYTES} bytes")
+        self._wanted_quota = quota_bytes
+        self._quota = max(quota_bytes, self._pins.bytes * 4 // 3)
+        self._segment_bytes = min(self._quota // 16, 4 << 20)
+
+    # Recovery
+
+    def _recover(self, state: State | None) -> None:
+        stopped_cleanly = state is not None and state.boot is None
+        keeps_id = state is not None and state.boot in (None, self._boot)
+        self._ids = [state.id if state and keeps_id else secrets.token_hex(4)]
+        self._ledger = Ledger(state.gaps, state.lost_bytes) if state else Ledger()
+        self.last_seq = state.last_seq if state else 0
+        self._folder.take_stock()
+        segments = list(self._folder.segments)
+        for segment, following in zip(segments, [*segments[1:], None], strict=False):
+            known_last = following.first - 1 if following else self.last_seq
+            if following or stopped_cleanly:
+                self._salvage(segment, known_last, ceiling=known_last)
+            elif (torn := self._salvage(segment, known_last, ceiling=MAX_SEQ)) or segment.chunks:
+                self.last_seq = max(self.last_seq, segment.last + torn)
+            if segment.chunks:
+                self.last_seq = max(self.last_seq, segment.last)
+        # Where the record of reasons does not reach, a missing number was most likely evicted.
+        gaps_from = state.gaps_from if state else segments[0].first if segments else 0
+        self._explain_holes(self._folder.segments, 1, gaps_from - 1, "evicted")
+        self._explain_holes(self._folder.segments, 1, self.last_seq, "damaged")
+
+    def _mend(self, segment: Segment) -> None:
+        """Account for a segment that was changed or removed behind the daemon's back."""
+        last = segment.last
+        if segment is self._folder.open_segment:
+            self._folder.seal()
+        self._salvage(segment, last, ceiling=last)
+        self._explain_holes([segment], segment.first, last, "damaged")
+        self._record()
+        self._make_room(0)
+
+    def _salvage(self, segment: Segment, known_last: int, *, ceiling: int) -> int:
+        size = segment.size
+        bad_lines = salvage(segment, self._ledger, known_last=known_last, ceiling=ceiling)
+        self._folder.bytes += segment.size - size
+        if not segment.chunks and not segment.pins:
+            self._folder.remove(segment)
+        return bad_lines
+
+    def _explain_holes(self, segments: list[Segment], first: int, last: int, reason: Reason) -> None:
+        """Give `reason` to the numbers from `first` to `last` that are neither in `segments` nor in a gap."""
+        last = min(last, self.last_seq)
+        for segment in segments:
+            for chunk in segment.chunks:
+                if first < chunk.first:
+                    self._ledger.add(first, min(chunk.first - 1, last), reason)
+                first = chunk.last + 1
+        self._ledger.add(first, last, reason)

@@ -1,0 +1,90 @@
+"""A segment: a JSON Lines file of consecutive events, named by its first number.
+
+Its index lives in memory only: one chunk for each few kilobytes, with a checksum. A reader goes straight to
+its chunk, and notices a file that changed behind the daemon's back without parsing a line.
+"""
+
+import re
+import zlib
+from bisect import bisect_left
+from operator import attrgetter
+from pathlib import Path
+
+import msgspec
+
+from capd.spool.files import File
+
+SEGMENT_NAME = re.compile(r"([0-9]{16})\.jsonl")
+_CHUNK_BYTES = 16 * 1024
+
+
+class Chunk(msgspec.Struct, gc=False):
+    """The lines of events `first` to `last`, which lie side by side in the file."""
+
+    first: int
+    last: int
+    offset: int
+    size: int
+    checksum: int
+
+
+class Segment(File):
+    def __init__(self, directory: Path, first: int, size: int = 0) -> None:
+        super().__init__(directory / f"{first:016}.jsonl", size)
+        self.first = first
+        self.chunks: list[Chunk] = []
+
+    @property
+    def last(self) -> int:
+        return self.chunks[-1].last if self.chunks else self.first - 1
+
+    def index(self, first: int, last: int, offset: int, data: bytes) -> None:
+        """Note that `data`, the lines of events `first` to `last`, is in the file at `offset`."""
+        if self.chunks:
+            chunk = self.chunks[-1]
+            if chunk.size < _CHUNK_BYTES and chunk.last + 1 == first and chunk.offset + chunk.size == offset:
+                chunk.last = last
+                chunk.size += len(data)
+                chunk.checksum = zlib.crc32(data, chunk.checksum)
+                return
+        self.chunks.append(Chunk(first, last, offset, len(data), zlib.crc32(data)))
+
+    def read(self, seq: int, max_bytes: int) -> list[bytes] | None:
+        """Consecutive lines from `seq` on, until they pass `max_bytes`. None if the file has changed."""
+        lines: list[bytes] = []
+        try:
+            with self.path.open("rb", buffering=0) as file:
+                for chunk in self.chunks[bisect_left(self.chunks, seq, key=attrgetter("last")) :]:
+                    if chunk.first > seq or max_bytes <= 0:
+                        break
+                    file.seek(chunk.offset)
+                    data = file.read(chunk.size)
+                    found = data.split(b"\n")
+                    if zlib.crc32(data) != chunk.checksum or len(found) != chunk.last - chunk.first + 2:
+                        return None
+                    found = found[seq - chunk.first : -1]
+                    size = sum(map(len, found)) + len(found)
+                    lines += found if size <= max_bytes else _head(found, max_bytes)
+                    max_bytes -= size
+                    seq = chunk.last + 1
+        except FileNotFoundError:
+            return None
+        return lines
+
+    def is_intact(self) -> bool:
+        try:
+            data = memoryview(self.path.read_bytes())
+        except FileNotFoundError:
+            return False
+        return len(data) == self.chunks[-1].offset + self.chunks[-1].size and all(
+            zlib.crc32(data[chunk.offset : chunk.offset + chunk.size]) == chunk.checksum
+            for chunk in self.chunks
+        )
+
+
+def _head(lines: list[bytes], max_bytes: int) -> list[bytes]:
+    for count, line in enumerate(lines, 1):
+        max_bytes -= len(line) + 1
+        if max_bytes <= 0:
+            return lines[:count]
+    return lines
