@@ -1,9 +1,10 @@
 """Where captures go. A capture appears at its path whole, or not at all."""
 
+import re
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,13 @@ class Artifact:
 
     def discard(self) -> None:
         self.draft.unlink(missing_ok=True)
+
+    def keep_partial(self) -> Path | None:
+        """Keep what there is, if anything, under a name such as `demo.partial.webm`."""
+        with suppress(OSError):
+            if self.draft.stat().st_size:
+                return self.draft.replace(partial_name(self.path))
+        return None
 
 
 class Artifacts:
@@ -60,6 +68,32 @@ class Artifacts:
                 artifact.publish()
         finally:
             artifact.discard()
+
+    @contextmanager
+    def recording(
+        self, path: str | None, stem: str, suffix: str, *, secret: bool = False
+    ) -> Iterator[Artifact]:
+        """The same for what cannot be captured again: after a failure, the draft is kept as partial."""
+        artifact = self.begin(path, stem, suffix, secret=secret)
+        try:
+            with writing(artifact.path):
+                yield artifact
+                artifact.publish()
+        except BaseException as error:
+            if (kept := artifact.keep_partial()) and isinstance(error, CapdError):
+                raise with_partial(error, kept) from None
+            raise
+        finally:
+            artifact.discard()
+
+
+def partial_name(path: Path) -> Path:
+    stem, suffix = re.split(r"(?i)(?=(?:\.json\.gz|\.\w+)?\Z)", path.name, maxsplit=1)
+    return path.with_name(f"{stem}.partial{suffix}")
+
+
+def with_partial(error: CapdError, kept: Path) -> CapdError:
+    return CapdError(error.code, f"{error}; what was recorded is in {kept}", partialPath=str(kept))
 
 
 @contextmanager

@@ -94,6 +94,9 @@ class Methods(ABC, Generic[Result, Recording]):
     def har_stop(self, **fields: Any) -> Result:
         return self._one(operation("har.stop", **fields))
 
+    def har_export(self, path: PathLike | None = None, **fields: Any) -> Result:
+        return self._one(operation("har.export", path=path, **fields))
+
     def screencast(self, dir: PathLike | None = None, **fields: Any) -> Recording:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
         return self._record("screencast", dir=dir, **fields)

@@ -33,7 +33,7 @@ class Core:
         self.journal = Journal(spool)
         self.pins = Pins(spool)
         self.artifacts = Artifacts(configuration.captures_folder)
-        self.recordings = Recordings()
+        self.recordings = Recordings(nursery, self.journal)
         self.chrome = Chrome(nursery, configuration, self.journal, downloads)
         self.sessions = Sessions(self.chrome, self.journal, self.recordings)
         self.dashboard_url: str | None = None
@@ -51,6 +51,7 @@ class Core:
 
     async def caller_left(self, caller: Caller) -> None:
         self.pins.caller_left(caller)
+        self.recordings.caller_left(caller)
         await self.sessions.close_owned_by(caller)
 
 

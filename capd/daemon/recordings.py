@@ -1,22 +1,146 @@
-"""The recordings that are under way."""
+"""The recordings. Each runs as a task of the daemon's, so no client's leaving or timeout can cut it short."""
 
-from typing import Protocol
+import logging
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+import trio
 
 from ..browser.connection import Json
+from ..browser.waiting import on_timeout
+from ..capture.take import Record, Take
+from ..wire import limits
+from ..wire.errors import CapdError
+from .journal import Journal
+
+# A trace whose client has been gone for this long gives way to another.
+ABANDONED_SECONDS = 600
+
+_log = logging.getLogger(__name__)
 
 
-class Recording(Protocol):
-    async def stop(self) -> Json: ...
+@dataclass
+class _Recording:
+    session: str
+    kind: str
+    caller: Hashable
+    take: Take = field(default_factory=Take)
+    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+    over: trio.Event = field(default_factory=trio.Event)
+    outcome: Json | CapdError = field(default_factory=lambda: CapdError("CAPTURE_FAILED", "it was cancelled"))
+    caller_left_at: float | None = None
+
+    def result(self) -> Json:
+        if isinstance(self.outcome, CapdError):
+            raise CapdError(self.outcome.code, self.outcome.message, **self.outcome.details)
+        return self.outcome
+
+    def is_abandoned(self) -> bool:
+        left_at = self.caller_left_at
+        return left_at is not None and trio.current_time() - left_at > ABANDONED_SECONDS
 
 
 class Recordings:
-    def __init__(self) -> None:
-        self._active: dict[tuple[str, str], Recording] = {}
+    def __init__(self, nursery: trio.Nursery, journal: Journal) -> None:
+        self._nursery, self._journal = nursery, journal
+        self._running: dict[tuple[str, str], _Recording] = {}
+        self._unclaimed: dict[tuple[str, str], _Recording] = {}  # over, but no `.stop` has been told
 
     def describe(self) -> list[Json]:
-        return [{"session": session, "kind": kind} for session, kind in self._active]
+        return [
+            {
+                "session": each.session,
+                "kind": each.kind,
+                **each.take.facts,
+                "finishing": each.take.cut.is_set(),
+            }
+            for each in self._running.values()
+        ]
+
+    async def start(self, session: str, kind: str, caller: Hashable, record: Record) -> Json:
+        await self._make_room(session, kind)
+        self._unclaimed.pop((session, kind), None)
+        recording = self._running[session, kind] = _Recording(session, kind, caller)
+        self._nursery.start_soon(self._run, recording, record)
+        try:
+            await recording.take.begun.wait()
+        except trio.Cancelled:
+            recording.scope.cancel()
+            raise
+        return recording.take.facts or recording.result()
+
+    async def stop(self, session: str, kind: str) -> Json:
+        key = session, kind
+        if not (recording := self._running.get(key) or self._unclaimed.get(key)):
+            others = [each.session for each in self._running.values() if each.kind == kind]
+            hint = f"session {others[0]!r} has one" if others else f"`{kind}.start` begins one"
+            raise CapdError("NOT_FOUND", f"session {session!r} has no {kind} to stop; {hint}")
+        recording.take.cut.set()
+        late = f"the {kind} has stopped, but is still being written; send `{kind}.stop` again to wait for it"
+        with on_timeout(lambda: CapdError("TIMEOUT", late)):
+            await recording.over.wait()
+        if self._unclaimed.get(key) is recording:
+            del self._unclaimed[key]
+        return recording.result()
 
     async def finish(self, session: str | None = None) -> None:
         """Finish one session's recordings, or everybody's."""
-        for key in [key for key in self._active if session in (None, key[0])]:
-            await self._active.pop(key).stop()
+        chosen = [each for each in self._running.values() if session in (None, each.session)]
+        for recording in chosen:
+            recording.take.cut.set()
+        for recording in chosen:
+            await recording.over.wait()
+
+    def caller_left(self, caller: Hashable) -> None:
+        for recording in self._running.values():
+            if recording.caller is caller:
+                recording.caller_left_at = trio.current_time()
+
+    async def _make_room(self, session: str, kind: str) -> None:
+        """A session has one recording of a kind, and the browser one trace."""
+        while rival := next(
+            (
+                r
+                for r in self._running.values()
+                if r.kind == kind and (kind == "trace" or r.session == session)
+            ),
+            None,
+        ):
+            if rival.session != session and rival.is_abandoned():
+                rival.take.cut.set()
+            if not (rival.take.cut.is_set() or rival.scope.cancel_called):
+                place = "".join(f" to {value}" for value in rival.take.facts.values())
+                raise CapdError(
+                    "BUSY",
+                    f"session {rival.session!r} is already recording a {kind}{place}; "
+                    f"`{kind}.stop` in that session ends it",
+                )
+            await rival.over.wait()
+
+    async def _run(self, recording: _Recording, record: Record) -> None:
+        key = recording.session, recording.kind
+        try:
+            with recording.scope:
+                recording.outcome = await record(recording.take)
+        except CapdError as error:
+            recording.outcome = error.with_traceback(None)
+        except Exception as error:
+            _log.exception("a %s failed", recording.kind)
+            recording.outcome = CapdError(
+                "INTERNAL", f"a fault in capd, which the daemon's log shows: {error!r}"
+            )
+        finally:
+            del self._running[key]
+            recording.over.set()
+            recording.take.begun.set()  # wakes a `start` that is still waiting
+        if recording.take.facts:
+            self._unclaimed[key] = recording
+            if len(self._unclaimed) > limits.SESSIONS:
+                del self._unclaimed[next(iter(self._unclaimed))]
+            self._announce(recording)
+
+    def _announce(self, recording: _Recording) -> None:
+        outcome = recording.outcome
+        if isinstance(outcome, CapdError):
+            outcome = {"code": outcome.code, "error": outcome.message, **outcome.details}
+        self._journal.note("recordingEnded", recording.session, kind=recording.kind, **outcome)

@@ -2,7 +2,15 @@
 
 from typing import Annotated, Literal
 
-from .base import FilePath, Operation, doc
+from .base import Cursor, FilePath, Name, Operation, doc
+
+
+def _ending(path: str | None, *endings: str) -> str:
+    """Which of the endings the path has. With no path, the first."""
+    for ending in endings:
+        if path is None or path.lower().endswith(ending):
+            return ending
+    raise ValueError(f"`path` must end in {' or '.join(endings)}")
 
 
 class StartScreencast(Operation, tag="screencast.start", kw_only=True):
@@ -28,6 +36,14 @@ class StartVideo(Operation, tag="video.start", kw_only=True):
     cursor: Annotated[bool, doc("Draw the mouse pointer.")] = False
     subtitles: Annotated[bool, doc("Write navigations and errors to a WebVTT file beside the video.")] = False
 
+    @property
+    def ending(self) -> str:
+        return _ending(self.path, ".webm", ".mp4")
+
+    def __post_init__(self) -> None:
+        if self.ending == ".mp4" and self.codec == "vp8":
+            raise ValueError("`codec` vp8 needs a `path` that ends in .webm")
+
 
 class StopVideo(Operation, tag="video.stop", kw_only=True):
     """Finish the video. Returns `path`, `frames`, `seconds`, `width` and `height`."""
@@ -39,7 +55,16 @@ class StartTrace(Operation, tag="trace.start", kw_only=True):
     path: Annotated[FilePath | None, doc("Ends in `.json`, `.json.gz` or `.pftrace`.")] = None
     categories: Annotated[list[str] | None, doc("By default, those of DevTools' Performance panel.")] = None
     screenshots: Annotated[bool, doc("Include a filmstrip.")] = False
-    buffer_mi_b: Annotated[int, doc("Chrome's buffer. A full one shows as `dataLoss`.", ge=1, le=4096)] = 512
+    buffer_mi_b: Annotated[int, doc("Chrome's buffer. A full one shows as `dataLoss`.", ge=1, le=4095)] = 512
+
+    @property
+    def ending(self) -> str:
+        return _ending(self.path, ".json", ".json.gz", ".pftrace")
+
+    def __post_init__(self) -> None:
+        _ = self.ending
+        if self.categories == []:
+            raise ValueError("`categories` is empty; leave it out to get DevTools' set")
 
 
 class StopTrace(Operation, tag="trace.stop", kw_only=True):
@@ -54,3 +79,11 @@ class StartHar(Operation, tag="har.start", kw_only=True):
 
 class StopHar(Operation, tag="har.stop", kw_only=True):
     """Finish the HAR file. Returns `path` and `entries`."""
+
+
+class ExportHar(Operation, tag="har.export", kw_only=True):
+    """Write the spool's requests after a cursor as HAR 1.2. Returns `path`, `entries`, `gaps` and `lost`."""
+
+    path: Annotated[FilePath | None, doc("By default, a new file in the captures folder.")] = None
+    replay_from: Annotated[Cursor, doc("A cursor, or 0 for the start.")] = 0
+    session: Annotated[Name | None, doc("Only this session's requests.")] = None

@@ -1,0 +1,59 @@
+"""Handlers that start and stop recordings."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from ...browser.connection import Json
+from ...capture import har
+from ...capture.artifacts import Artifacts
+from ...capture.take import Take
+from ...capture.trace import record_trace
+from ...page.tab import Tab
+from ...spool import Gap
+from ...wire.operations import Operation
+from ...wire.operations.recordings import ExportHar, StartHar, StartTrace, StopHar, StopTrace
+from .. import history
+from .context import Context, Op, handles
+
+
+def _register(
+    start: type[Op], stop: type[Operation], record: Callable[[Tab, Op, Artifacts, Take], Awaitable[Json]]
+) -> None:
+    kind = start.kind().removesuffix(".start")
+
+    @handles(start)
+    async def start_recording(context: Context, operation: Op) -> object:
+        async with context.tab() as tab:
+            recording = partial(record, tab, operation, context.core.artifacts)
+            return await context.core.recordings.start(context.session, kind, context.caller, recording)
+
+    @handles(stop)
+    async def stop_recording(context: Context, _: Operation) -> object:
+        return await context.core.recordings.stop(context.session, kind)
+
+
+_register(StartTrace, StopTrace, record_trace)
+_register(StartHar, StopHar, har.record_har)
+
+
+@handles(ExportHar)
+async def export_har(context: Context, operation: ExportHar) -> object:
+    spool, artifacts = context.core.spool, context.core.artifacts
+    after = spool.position(operation.replay_from)
+    gaps: list[Gap] = []
+    with (
+        artifacts.creating(operation.path, "requests", ".har", secret=True) as artifact,
+        har.open_har() as log,
+    ):
+
+        def take(entry: bytes | Gap) -> None:
+            if isinstance(entry, Gap):
+                gaps.append(entry)
+            else:
+                log.take(history.decode_event(entry))
+
+        last = await history.scan(spool, after, history.Filter(har.METHODS, operation.session), take)
+        warning = "Incomplete: the spool had discarded some of the events." if gaps else ""
+        entries = await log.save(artifact.draft, warning)
+    account = {"gaps": gaps, "lost": bool(gaps), "next": spool.cursor(last)}
+    return {"id": artifact.id, "path": str(artifact.path), "entries": entries, **account}
