@@ -11,10 +11,10 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from capd.spool.files import File, write_all
-from capd.spool.segment import SEGMENT_NAME, Segment
-from capd.spool.state import STATE_BYTES, STATE_NAME
-from capd.wire.errors import CapdError
+from ..wire.errors import CapdError
+from .files import File, write_all
+from .segment import SEGMENT_NAME, Segment
+from .state import STATE_BYTES, STATE_NAME
 
 _RESULT_NAME = re.compile(r"result-[0-9a-f]{16}\.json")
 

@@ -15,12 +15,13 @@ from pathlib import Path
 
 import msgspec
 
-from capd.spool.files import Pins
-from capd.spool.folder import Folder
-from capd.spool.gaps import Discarded, Gap, Ledger, Reason
-from capd.spool.salvage import salvage
-from capd.spool.segment import Segment
-from capd.spool.state import (
+from ..wire.errors import CapdError
+from .files import Pins
+from .folder import Folder
+from .gaps import Discarded, Gap, Ledger, Reason
+from .salvage import salvage
+from .segment import Segment
+from .state import (
     FORMAT_VERSION,
     MAX_SEQ,
     MIN_QUOTA_BYTES,
@@ -29,7 +30,6 @@ from capd.spool.state import (
     StateFile,
     current_boot,
 )
-from capd.wire.errors import CapdError
 
 _DEFAULT_QUOTA_BYTES = 16 << 20
 _MAX_SEGMENTS = 4096  # Gaps and pins end a segment early, and even a tiny file takes a block of the disk.
@@ -201,24 +201,26 @@ class Spool:
     def read(self, after: int, max_bytes: int = 1 << 20) -> Block:
         """What follows `after`, ending with the line that reaches `max_bytes`."""
         entries: list[bytes | Gap] = []
-        max_bytes = max(max_bytes, 1)
-        while after < self.last_seq and max_bytes > 0:
-            gap = self._ledger.rest_of_gap(after + 1)
-            if gap is None:
-                segment = self._folder.segments[self._segment_index(after + 1)]
-                try:
-                    if (lines := segment.read(after + 1, max_bytes)) is None:
-                        self._mend(segment)
-                    else:
-                        entries += lines
-                        after += len(lines)
-                        max_bytes -= sum(map(len, lines)) + len(lines)
-                    continue
-                except OSError:  # Perhaps only out of descriptors: the next reader may fare better.
-                    gap = Gap(after + 1, segment.last, "io")
-            entries.append(gap)
-            after = gap.last
+        while after < self.last_seq and (max_bytes > 0 or not entries):
+            piece, after = self.read_piece(after, max_bytes)
+            if isinstance(piece, Gap):
+                entries.append(piece)
+            else:
+                entries += piece.split(b"\n")[:-1]
+                max_bytes -= len(piece)
         return Block(entries, after)
+
+    def read_piece(self, after: int, max_bytes: int) -> tuple[bytes | Gap, int]:
+        """The gap or the run of lines that follows `after` (below `last_seq`), and its last number."""
+        while not (gap := self._ledger.rest_of_gap(after + 1)):
+            segment = self._folder.segments[self._segment_index(after + 1)]
+            try:
+                if found := segment.read(after + 1, max(max_bytes, 1)):
+                    return found
+                self._mend(segment)
+            except OSError:  # Perhaps only out of descriptors: the next reader may fare better.
+                return Gap(after + 1, segment.last, "io"), segment.last
+        return gap, gap.last
 
     def _segment_index(self, seq: int) -> int:
         return max(bisect_right(self._folder.segments, seq, key=attrgetter("first")) - 1, 0)
@@ -273,8 +275,11 @@ class Spool:
         self._pins.add(owner, file)
         return file.path
 
+    def has_pins(self, owner: Hashable) -> bool:
+        return owner in self._pins.by_owner
+
     def release(self, owner: Hashable) -> None:
-        if owner not in self._pins.by_owner:
+        if not self.has_pins(owner):
             return
         for file in self._pins.release(owner):
             if not isinstance(file, Segment) or not file.chunks:

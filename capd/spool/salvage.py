@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import msgspec
 
-from capd.spool.gaps import Ledger
-from capd.spool.segment import Segment
+from .gaps import Ledger
+from .segment import Segment
 
 
 class _Event(msgspec.Struct, gc=False):
@@ -21,7 +21,8 @@ def salvage(segment: Segment, ledger: Ledger, *, known_last: int, ceiling: int) 
 
     No number above `ceiling` belongs here, nor one that `ledger` has already given up. A line that does not
     follow the one before needs a witness, or one wrong digit would pass an event off as another: the next
-    line follows it, or the bad lines before it make up the difference, or it ends the file at `known_last`.
+    line follows it, the bad lines or a gap before it make up the difference, or it ends the file at
+    `known_last`.
     """
     try:
         data = segment.path.read_bytes()
@@ -33,7 +34,9 @@ def salvage(segment: Segment, ledger: Ledger, *, known_last: int, ceiling: int) 
     previous, bad_lines, end = segment.first - 1, 0, 0
     for line, seq, following in zip(lines, numbers, [*numbers[1:], known_last + 1], strict=False):
         end += len(line) + 1
-        in_sequence = seq in (previous + 1, previous + 1 + bad_lines, following - 1)
+        in_sequence = seq in (previous + 1, previous + 1 + bad_lines, following - 1) or (
+            ledger.rest_of_gap(previous + 1) and ledger.rest_of_gap(seq - 1)
+        )
         if in_sequence and previous < seq <= ceiling and not ledger.rest_of_gap(seq):
             event = line.lstrip(b" ") + b"\n"
             segment.index(seq, seq, end - len(event), event)

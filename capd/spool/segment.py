@@ -4,6 +4,7 @@ Its index lives in memory only: one chunk for each few kilobytes, with a checksu
 its chunk, and notices a file that changed behind the daemon's back without parsing a line.
 """
 
+import os
 import re
 import zlib
 from bisect import bisect_left
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import msgspec
 
-from capd.spool.files import File
+from .files import File
 
 SEGMENT_NAME = re.compile(r"([0-9]{16})\.jsonl")
 _CHUNK_BYTES = 16 * 1024
@@ -49,27 +50,28 @@ class Segment(File):
                 return
         self.chunks.append(Chunk(first, last, offset, len(data), zlib.crc32(data)))
 
-    def read(self, seq: int, max_bytes: int) -> list[bytes] | None:
-        """Consecutive lines from `seq` on, until they pass `max_bytes`. None if the file has changed."""
-        lines: list[bytes] = []
+    def read(self, seq: int, max_bytes: int) -> tuple[bytes, int] | None:
+        """Consecutive lines from `seq` until they reach `max_bytes`, and the last one's number.
+
+        None if the file has changed.
+        """
+        parts: list[bytes] = []
         try:
             with self.path.open("rb", buffering=0) as file:
                 for chunk in self.chunks[bisect_left(self.chunks, seq, key=attrgetter("last")) :]:
                     if chunk.first > seq or max_bytes <= 0:
                         break
-                    file.seek(chunk.offset)
-                    data = file.read(chunk.size)
-                    found = data.split(b"\n")
-                    if zlib.crc32(data) != chunk.checksum or len(found) != chunk.last - chunk.first + 2:
+                    data = os.pread(file.fileno(), chunk.size, chunk.offset)
+                    if zlib.crc32(data) != chunk.checksum:
                         return None
-                    found = found[seq - chunk.first : -1]
-                    size = sum(map(len, found)) + len(found)
-                    lines += found if size <= max_bytes else _head(found, max_bytes)
-                    max_bytes -= size
-                    seq = chunk.last + 1
+                    start = data.index(b'\n{"seq":%d,' % seq) + 1 if seq > chunk.first else 0
+                    end = data.find(b"\n", start + max_bytes - 1) + 1 or len(data)
+                    parts.append(data[start:end])
+                    max_bytes -= end - start
+                    seq = chunk.last + 1 - data.count(b"\n", end)
         except FileNotFoundError:
             return None
-        return lines
+        return b"".join(parts), seq - 1
 
     def is_intact(self) -> bool:
         try:
@@ -80,11 +82,3 @@ class Segment(File):
             zlib.crc32(data[chunk.offset : chunk.offset + chunk.size]) == chunk.checksum
             for chunk in self.chunks
         )
-
-
-def _head(lines: list[bytes], max_bytes: int) -> list[bytes]:
-    for count, line in enumerate(lines, 1):
-        max_bytes -= len(line) + 1
-        if max_bytes <= 0:
-            return lines[:count]
-    return lines

@@ -13,8 +13,8 @@ from typing import Annotated
 
 import msgspec
 
-from capd.spool.gaps import Gap
-from capd.wire.errors import CapdError
+from ..wire.errors import CapdError
+from .gaps import Gap
 
 FORMAT_VERSION = 1
 STATE_NAME = "state.json"
