@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from .daemon.core import Core, open_core
 from .daemon.server import Server, listening
 from .settings.places import Places, home_places
 from .wire import limits
+
+Reason = Callable[[], Awaitable[object]]
 
 _LAST_REPLY_SECONDS = 0.05
 
@@ -39,36 +42,50 @@ async def _serve(
     places: Places, flags: Mapping[str, Any], idle_seconds: float | None, job_folder: Path | None
 ) -> None:
     async with AsyncExitStack() as stack:
-        signals = stack.enter_context(trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP))
+        signals = stack.enter_context(trio.open_signal_receiver(*_stop_signals()))
         if job_folder:
             own = home_places(stack.enter_context(claimed(job_folder)))
             places = places._replace(socket=own.socket, spool=own.spool, state=own.state)
         core = await stack.enter_async_context(open_core(places, flags))
         listener = stack.enter_context(listening(places.socket))
-        print(f"capd is listening at {places.socket}", file=sys.stderr)
-        server = Server(core)
+        server = Server(core, listener)
+        with suppress(OSError):  # the log may be on a full disk
+            print(f"capd is listening at {places.socket}", file=sys.stderr)
         async with trio.open_nursery() as nursery:
-
-            async def stop_after(reason: Callable[..., Awaitable[object]], *arguments: object) -> None:
-                await reason(*arguments)
-                await trio.sleep(_LAST_REPLY_SECONDS)
-                nursery.cancel_scope.cancel()
-
-            nursery.start_soon(server.serve, listener)
-            nursery.start_soon(stop_after, signals.__anext__)
-            nursery.start_soon(stop_after, core.shutdown_asked.wait)
+            nursery.start_soon(server.serve)
+            reasons: list[Reason] = [signals.__anext__, core.shutdown_asked.wait]
             if idle_seconds:
-                nursery.start_soon(stop_after, _idle_for, idle_seconds, core, server)
+                reasons.append(partial(_idle_for, idle_seconds, core, server))
             if job_folder:
-                nursery.start_soon(stop_after, trio.lowlevel.wait_readable, sys.stdin.fileno())
+                reasons.append(partial(trio.lowlevel.wait_readable, sys.stdin.fileno()))
+            await _first_of(reasons)
+            server.stop_receiving()
+            await core.close_browser()  # while batches can still be told, and followers still listen
+            await trio.sleep(_LAST_REPLY_SECONDS)
+            nursery.cancel_scope.cancel()
+
+
+async def _first_of(reasons: list[Reason]) -> None:
+    async def end_after(reason: Reason) -> None:
+        await reason()
+        nursery.cancel_scope.cancel()
+
+    async with trio.open_nursery() as nursery:
+        for reason in reasons:
+            nursery.start_soon(end_after, reason)
 
 
 async def _idle_for(seconds: float, core: Core, server: Server) -> None:
-    since = trio.current_time()
-    while trio.current_time() - since < seconds:
-        await trio.sleep(min(1, seconds / 10))
-        if server.connections or core.recordings.describe() or core.spool.usage().pinned_bytes:
-            since = trio.current_time()
+    needed_at = trio.current_time()
+    while min(trio.current_time() - needed_at, server.seconds_unattended()) < seconds:
+        await trio.sleep(min(5, seconds / 10))
+        if core.recordings.describe() or core.spool.usage().pinned_bytes:
+            needed_at = trio.current_time()
+
+
+def _stop_signals() -> list[signal.Signals]:
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    return [signal.SIGTERM, signal.SIGINT, *([] if under_nohup else [signal.SIGHUP])]
 
 
 def _allow_enough_descriptors() -> None:

@@ -1,35 +1,95 @@
 """`capd events`."""
 
+import os
 from collections.abc import Iterator
+from pathlib import Path
 
 import click
+import msgspec
 
-from ..client.blocking import Client
-from ..client.core import Json
-from .common import example, print_json, socket_option
+from ..client.blocking import Client, followed_lines
+from ..client.core import Following
+from ..settings.places import find_places
+from ..wire.errors import CapdError
+from .common import example, socket_option
+
+_PAGE_EVENTS = 10_000
+
+# Lines to print, and the cursor that stands after them.
+_Pages = Iterator[tuple[bytes, str]]
 
 
-@click.command(epilog=example("capd events --from 0 --match 'Network.*' | jq .method"))
+@click.command(
+    epilog=example(
+        "capd events --from 0 --match 'Network.*' | jq .method",
+        "capd events --cursor-file seen.cursor >> events.jsonl",
+    )
+)
 @click.option("--from", "cursor", metavar="CURSOR", help="[default: the start, or now with --follow]")
 @click.option("--follow", is_flag=True, help="Go on printing events as they come.")
 @click.option("--match", "globs", metavar="GLOB", multiple=True, help="Only these methods.")
 @click.option("--session", metavar="NAME", help="Only this session's events.")
+@click.option(
+    "--cursor-file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Go on from the cursor in this file, if it has one, and keep it up to date.",
+)
 @socket_option
 def events(
-    cursor: str | None, follow: bool, globs: tuple[str, ...], session: str | None, socket: str | None
+    cursor: str | None,
+    follow: bool,
+    globs: tuple[str, ...],
+    session: str | None,
+    cursor_file: Path | None,
+    socket: str | None,
 ) -> None:
     """Print the spool's events and gaps as JSON Lines."""
+    saved = _saved_cursor(cursor_file) if cursor_file else None
+    pages = (_followed if follow else _replayed)(socket, saved or cursor, list(globs) or None, session)
+    try:
+        for lines, reached in pages:
+            click.echo(lines, nl=False)
+            if cursor_file:  # only now, so that a reader that is killed repeats events and never skips one
+                _save_cursor(cursor_file, reached)
+    except CapdError as error:
+        if error.code == "BAD_CURSOR" and saved:
+            raise CapdError(error.code, f"{cursor_file}: {error}; remove the file to start again") from None
+        raise
+
+
+def _followed(socket: str | None, cursor: str | None, globs: list[str] | None, session: str | None) -> _Pages:
+    following = Following(cursor, globs, session)
+    for lines in followed_lines(find_places(socket), following, start=True):
+        yield following.text(lines), str(following.cursor)
+
+
+def _replayed(socket: str | None, cursor: str | None, globs: list[str] | None, session: str | None) -> _Pages:
     with Client(socket) as client:
-        filters = {"events": list(globs) or None, "session": session}
-        for item in client.follow(cursor, **filters) if follow else _replayed(client, cursor or 0, filters):  # type: ignore[arg-type]
-            print_json(item)
+        end = _seq(client.run([])["cursor"])  # or a page that never rests would keep us here for ever
+        while True:
+            page = client.replay(cursor or 0, events=globs, session=session, limit=_PAGE_EVENTS)
+            items = page["events"] + [{"gap": gap} for gap in page["gaps"]]
+            items.sort(key=lambda item: item.get("seq") or item["gap"]["from"])
+            yield msgspec.json.Encoder().encode_lines(items), page["next"]
+            cursor = page["next"]
+            if not page["more"] or _seq(page["next"]) >= end:
+                return
 
 
-def _replayed(client: Client, cursor: str | int, filters: Json) -> Iterator[Json]:
-    while True:
-        page = client.replay(cursor, **filters)
-        items = page["events"] + [{"gap": gap} for gap in page["gaps"]]
-        yield from sorted(items, key=lambda item: item.get("seq") or item["gap"]["from"])
-        cursor = page["next"]
-        if not page["more"]:
-            return
+def _seq(cursor: str) -> int:
+    return int(cursor.partition(":")[2])
+
+
+def _saved_cursor(path: Path) -> str | None:
+    if not path.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {path.parent}", param_hint="--cursor-file")
+    return path.read_text("utf-8-sig", errors="replace").strip() if path.exists() else None
+
+
+def _save_cursor(path: Path, cursor: str) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(f"{cursor}\n")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

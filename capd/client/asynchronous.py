@@ -1,7 +1,8 @@
 """The Trio client."""
 
 import socket as sockets
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Iterable, Mapping
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Coroutine, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from functools import partial
 from typing import Any, Self
@@ -16,7 +17,7 @@ from ..wire.lines import Splitter
 from . import core
 from .core import Json, PathLike
 from .methods import Methods
-from .start import connect, reconnect
+from .start import RETRY_SECONDS, connect, try_reconnect
 
 _STOP_SECONDS = 30
 
@@ -56,12 +57,11 @@ class AsyncClient(Methods[Coroutine[Any, Any, Json], AbstractAsyncContextManager
         async with self._turn:
             if self._socket is None or has_departed(self._socket):
                 self._disconnect()
-                self._socket = await self._connect(connect)
-            stream, splitter = self._socket, Splitter(b"\n")
+                self._socket = await self._connect()
+            stream = self._socket
             try:
                 await _send(stream, line)
-                while not (lines := splitter.feed(await _receive(stream))):
-                    pass
+                lines = await _receive_lines(stream, Splitter(b"\n"))
             except BaseException as error:
                 self._disconnect()  # or the next batch would get this one's reply
                 if isinstance(error, ConnectionError | trio.ClosedResourceError):
@@ -78,18 +78,28 @@ class AsyncClient(Methods[Coroutine[Any, Any, Json], AbstractAsyncContextManager
     ) -> AsyncGenerator[Json, None]:
         """Yield events and gaps, each with its `cursor`, for ever: also across a restart of the daemon."""
         following = core.Following(replay_from, events, session)
-        stream = await self._connect(connect)
+        stream = await self._connect()
         while True:
             with stream, suppress(ConnectionError):
                 await _send(stream, following.request())
                 splitter = Splitter(b"\n")
+                greeting, *lines = await _receive_lines(stream, splitter)
+                following.greeted(greeting)
                 while True:
-                    for item in filter(None, map(following.take, splitter.feed(await _receive(stream)))):
+                    for item in following.items(lines):
                         yield item
-            stream = await self._connect(reconnect)
+                    lines = await _receive_lines(stream, splitter)
+            stream = await self._reconnect()
 
-    async def _connect(self, how: Callable[..., sockets.socket]) -> sockets.socket:
-        stream = await trio.to_thread.run_sync(partial(how, self._places, start=self._start))
+    async def _connect(self) -> sockets.socket:
+        stream = await trio.to_thread.run_sync(partial(connect, self._places, start=self._start))
+        stream.setblocking(False)
+        return stream
+
+    async def _reconnect(self) -> sockets.socket:
+        attempt = partial(try_reconnect, self._places, start=self._start, lost_at=time.monotonic())
+        while not (stream := await trio.to_thread.run_sync(attempt)):  # noqa: ASYNC110
+            await trio.sleep(RETRY_SECONDS)
         stream.setblocking(False)
         return stream
 
@@ -124,8 +134,10 @@ async def _send(stream: sockets.socket, data: bytes) -> None:
             await trio.lowlevel.wait_writable(stream)
 
 
-async def _receive(stream: sockets.socket) -> bytes:
-    await trio.lowlevel.wait_readable(stream)
-    if not (chunk := stream.recv(core.RECEIVE_BYTES)):
-        raise ConnectionResetError
-    return chunk
+async def _receive_lines(stream: sockets.socket, splitter: Splitter) -> list[bytes]:
+    while True:
+        await trio.lowlevel.wait_readable(stream)
+        if not (chunk := stream.recv(core.RECEIVE_BYTES)):
+            raise ConnectionResetError
+        if lines := splitter.feed(chunk):
+            return lines

@@ -1,20 +1,21 @@
 """The blocking client. It imports no trio, so that commands start quickly."""
 
 import socket as sockets
+import time
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, Self
 
 import msgspec
 
-from ..settings.places import find_places
+from ..settings.places import Places, find_places
 from ..settings.sockets import has_departed
 from ..wire.errors import CapdError
 from ..wire.lines import Splitter
 from . import core
 from .core import Json, PathLike
 from .methods import Methods
-from .start import connect, reconnect
+from .start import RETRY_SECONDS, connect, try_reconnect
 
 
 class Client(Methods[Json, AbstractContextManager[Json]]):
@@ -59,14 +60,14 @@ class Client(Methods[Json, AbstractContextManager[Json]]):
         events: Iterable[str] | None = None,
         session: str | None = None,
     ) -> Generator[Json, None, None]:
-        """Yield events and gaps, each with its `cursor`, for ever: also across a restart of the daemon."""
+        """Yield events and gaps, each with its `cursor`, for ever: also across a restart of the daemon.
+
+        With no `replay_from` it starts at this call, not at the first `next`.
+        """
         following = core.Following(replay_from, events, session)
-        stream = connect(self._places, start=self._start)
-        while True:
-            with stream, suppress(ConnectionError):
-                stream.sendall(following.request())
-                yield from filter(None, map(following.take, _lines(stream)))
-            stream = reconnect(self._places, start=self._start)
+        blocks = followed_lines(self._places, following, start=self._start)
+        next(blocks)
+        return (item for lines in blocks for item in following.items(lines))
 
     def _exchange(self, request: Json) -> Json:
         line = core.request_line(request)
@@ -75,7 +76,7 @@ class Client(Methods[Json, AbstractContextManager[Json]]):
             self._socket = connect(self._places, start=self._start)
         try:
             self._socket.sendall(line)
-            reply: Json = msgspec.json.decode(next(_lines(self._socket)))
+            reply: Json = msgspec.json.decode(next(_blocks(self._socket))[0])
         except BaseException as error:
             self.close()  # or the next batch would get this one's reply
             if isinstance(error, ConnectionError | StopIteration):
@@ -98,7 +99,24 @@ class Client(Methods[Json, AbstractContextManager[Json]]):
         result.update(self._one(stop))
 
 
-def _lines(stream: sockets.socket) -> Iterator[bytes]:
+def followed_lines(places: Places, following: core.Following, *, start: bool) -> Iterator[list[bytes]]:
+    """The stream's lines as they arrive, from one daemon after another. The caller moves `following` on."""
+    stream: sockets.socket | None = connect(places, start=start)
+    while stream:
+        with stream, suppress(ConnectionError):
+            stream.sendall(following.request())
+            for index, lines in enumerate(_blocks(stream)):
+                if index == 0:
+                    following.greeted(lines.pop(0))
+                    yield []
+                yield lines
+        lost_at = time.monotonic()
+        while not (stream := try_reconnect(places, start=start, lost_at=lost_at)):
+            time.sleep(RETRY_SECONDS)
+
+
+def _blocks(stream: sockets.socket) -> Iterator[list[bytes]]:
     splitter = Splitter(b"\n")
     while chunk := stream.recv(core.RECEIVE_BYTES):
-        yield from splitter.feed(chunk)
+        if lines := splitter.feed(chunk):
+            yield lines

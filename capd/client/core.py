@@ -1,7 +1,7 @@
 """What both clients say and understand. No I/O."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ PathLike = str | os.PathLike[str]
 
 RECEIVE_BYTES = 1 << 18
 
+_decode = msgspec.json.Decoder(Json).decode
 _PATH_FIELDS = ("path", "dir", "auth")
 
 
@@ -55,13 +56,24 @@ class Following:
     def request(self) -> bytes:
         return request_line({"follow": {"replayFrom": self.cursor, **self._filters}})
 
-    def take(self, line: bytes) -> Json | None:
-        """The event or gap on this line, with its `cursor` added. Other lines only move the cursor."""
-        item: Json = msgspec.json.decode(line)
-        if "seq" in item or "gap" in item:
-            seq = item["seq"] if "seq" in item else item["gap"]["to"]
-            self.cursor = item["cursor"] = f"{self._spool_id}:{seq}"
-            return item
-        self.cursor = (checked(item) if "status" in item else item)["cursor"]
-        self._spool_id = item["cursor"].partition(":")[0]
-        return None
+    def greeted(self, line: bytes) -> None:
+        """Take the stream's first line. Raises CapdError if the daemon refused."""
+        self._move_to(checked(_decode(line))["cursor"])
+
+    def items(self, lines: list[bytes]) -> Iterator[Json]:
+        """The events and gaps, each with its `cursor` added. Other lines only move the cursor."""
+        for line in lines:
+            item = _decode(line)
+            if seq := item.get("seq") or ("gap" in item and item["gap"]["to"]):
+                self.cursor = item["cursor"] = f"{self._spool_id}:{seq}"
+                yield item
+            else:
+                self._move_to(item["cursor"])
+
+    def text(self, lines: list[bytes]) -> bytes:
+        """The lines of events and gaps as they came, decoding only as much as it takes to move the cursor."""
+        list(self.items(lines[-1:]))
+        return b"".join([line + b"\n" for line in lines if not line.startswith(b'{"cursor"')])
+
+    def _move_to(self, cursor: str) -> None:
+        self.cursor, self._spool_id = cursor, cursor.partition(":")[0]

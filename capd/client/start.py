@@ -1,18 +1,25 @@
 """Reaching the daemon, and starting one when none runs."""
 
+import fcntl
 import os
 import socket
 import sys
 import time
 from pathlib import Path
+from typing import BinaryIO
 
 from ..settings.places import Places, private_folder
 from ..settings.sockets import address_of, peer_uid
 from ..wire.errors import CapdError
 
 IDLE_SECONDS = 30 * 60
-_START_SECONDS = 30
-_RESTART_SECONDS = 2
+RETRY_SECONDS = 0.05
+
+_START_SECONDS = 40  # Longer than a daemon takes to finish its recordings and stop.
+_BIND_SECONDS = 5
+_RETURN_SECONDS = 60
+_SUPERVISOR_SECONDS = 3
+_POLL_SECONDS = 0.005
 
 
 def connect(places: Places, *, start: bool) -> socket.socket:
@@ -20,17 +27,24 @@ def connect(places: Places, *, start: bool) -> socket.socket:
         return stream
     if not start:
         raise CapdError("DAEMON_UNAVAILABLE", f"no daemon is running at {places.socket}")
-    return _start_daemon(places)
+    try:
+        private_folder(places.state)
+        with open(places.state / "daemon.log", "a+b", opener=_private) as log:
+            return _take_turn_to_start(places, log)
+    except OSError as error:
+        raise CapdError("DAEMON_UNAVAILABLE", f"cannot start the daemon: {error}") from None
 
 
-def reconnect(places: Places, *, start: bool) -> socket.socket:
-    """Connect after the daemon went away, leaving whoever stopped it a moment to start the next."""
-    deadline = time.monotonic() + _RESTART_SECONDS
-    while time.monotonic() < deadline:
-        time.sleep(0.05)
-        if stream := try_connect(places.socket):
-            return stream
-    return connect(places, start=start)
+def try_reconnect(places: Places, *, start: bool, lost_at: float) -> socket.socket | None:
+    """One try at the next daemon. One that was stopped stays stopped; one that died is replaced."""
+    if stream := try_connect(places.socket):
+        return stream
+    waited = time.monotonic() - lost_at
+    if start and waited > _SUPERVISOR_SECONDS and not _is_locked(places.spool) and places.socket.exists():
+        return connect(places, start=True)
+    if waited > _RETURN_SECONDS:
+        raise CapdError("DAEMON_UNAVAILABLE", f"the daemon stopped, and none came within {_RETURN_SECONDS} s")
+    return None
 
 
 def try_connect(path: Path) -> socket.socket | None:
@@ -48,32 +62,71 @@ def try_connect(path: Path) -> socket.socket | None:
     return stream
 
 
-def _start_daemon(places: Places) -> socket.socket:
+def _take_turn_to_start(places: Places, log: BinaryIO) -> socket.socket:
+    """Racing clients take turns on the folder's lock, so one starts a daemon and the others find it."""
+    turn = os.open(places.state, os.O_RDONLY)
+    try:
+        began = time.monotonic()
+        while not (stream := try_connect(places.socket)):
+            waited = time.monotonic() - began
+            has_turn = _try_lock(turn)
+            if has_turn and not _is_locked(places.spool):
+                return _start_daemon(places, log)
+            # A daemon has the spool. One that is stopping still has its socket; a new one is about to bind.
+            if waited > (_BIND_SECONDS if has_turn and not places.socket.exists() else _START_SECONDS):
+                message = f"another daemon has the spool in {places.spool}, and is not at {places.socket}"
+                raise CapdError("BUSY", f"{message}; stop it, or set another CAPD_HOME")
+            time.sleep(_POLL_SECONDS)
+        return stream
+    finally:
+        os.close(turn)
+
+
+def _start_daemon(places: Places, log: BinaryIO) -> socket.socket:
     import subprocess
     import threading
 
-    log = places.state / "daemon.log"
+    log.truncate(0)
     command = [sys.executable, "-P", "-m", "capd", "serve", "--socket", str(places.socket)]
-    try:
-        private_folder(places.state)
-        with open(log, "wb", opener=lambda path, flags: os.open(path, flags | os.O_APPEND, 0o600)) as stderr:
-            daemon = subprocess.Popen(
-                [*command, "--idle-exit", str(IDLE_SECONDS)],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=stderr,
-                start_new_session=True,
-            )
-    except OSError as error:
-        raise CapdError("DAEMON_UNAVAILABLE", f"cannot start the daemon: {error}") from None
+    daemon = subprocess.Popen(
+        [*command, "--idle-exit", str(IDLE_SECONDS)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=log,
+        start_new_session=True,
+    )
     threading.Thread(target=daemon.wait, daemon=True).start()  # so that it leaves no zombie
     deadline = time.monotonic() + _START_SECONDS
-    while not (stream := try_connect(places.socket)):
-        if daemon.returncode is not None:
-            # It may have lost a race, to a daemon that is about to listen.
-            deadline = min(deadline, time.monotonic() + _RESTART_SECONDS)
-        if time.monotonic() > deadline:
-            reason = log.read_text(errors="replace")[-2000:].strip() or "it did not listen in time"
+    while True:
+        # It may have lost a race to a `capd serve`, which is about to listen.
+        failed = daemon.returncode is not None and not _is_locked(places.spool)
+        if stream := try_connect(places.socket):
+            return stream
+        if failed or time.monotonic() > deadline:
+            log.seek(0)
+            reason = log.read().decode(errors="replace")[-2000:].strip() or "it did not listen in time"
             raise CapdError("DAEMON_UNAVAILABLE", f"the daemon did not start: {reason}")
-        time.sleep(0.005)
-    return stream
+        time.sleep(_POLL_SECONDS)
+
+
+def _is_locked(folder: Path) -> bool:
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+    except FileNotFoundError:
+        return False
+    try:
+        return not _try_lock(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

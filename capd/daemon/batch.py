@@ -82,11 +82,5 @@ async def _perform(context: Context, operation: Operation) -> Raw:
 def _outcome(context: Context, step: Step, result: Raw, inline_bytes: int | None) -> Outcome:
     if inline_bytes is None or len(result) <= inline_bytes or step.kind == "replay":
         return Outcome(step.kind, step.label, result)
-    try:
-        path = context.core.spool.store(context.pin_owner, bytes(result))
-    except CapdError as error:
-        advice = 'send `"inlineBytes": null` to get results inline'
-        raise CapdError(
-            error.code, f"the operation did run, but its result was not kept: {error}; {advice}"
-        ) from None
+    path = context.core.spool.store(context.pin_owner, bytes(result))
     return Outcome(step.kind, step.label, spooled=Spooled(str(path), len(result)))

@@ -1,8 +1,8 @@
 """Reading the spool: what `replay`, `follow` and the waits that look back have in common."""
 
-import fnmatch
-import re
 from collections.abc import Callable
+from fnmatch import fnmatchcase
+from functools import cache
 
 import msgspec
 import trio
@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from ..browser.connection import Message
 from ..spool import Gap, Spool
+
+_BLOCK_BYTES = 1 << 18
 
 
 class _Head(Struct, gc=False):
@@ -24,32 +26,46 @@ decode_event = msgspec.json.Decoder(Message).decode
 
 class Filter:
     def __init__(self, events: list[str] | None, session: str | None) -> None:
-        self.passes_all = events is None and session is None
-        self._globs = None if events is None else re.compile("|".join(map(fnmatch.translate, events)) or "$^")
+        self._passes_all = events is None and session is None
         self._session = session
+        self._wants = cache(lambda method: events is None or any(fnmatchcase(method, g) for g in events))
 
     def passes(self, line: bytes) -> bool:
-        if self.passes_all:
+        if self._passes_all:
             return True
         head = decode_head(line)
-        return self._session in (None, head.session) and (
-            not self._globs or bool(self._globs.match(head.method))
-        )
+        return self._wants(head.method) and self._session in (None, head.session)
+
+    def sift(self, lines: bytes) -> bytes:
+        if self._passes_all:
+            return lines
+        return b"".join([line for line in lines.splitlines(keepends=True) if self.passes(line)])
 
 
-async def scan(spool: Spool, after: int, wanted: Filter, take: Callable[[bytes | Gap], bool | None]) -> int:
-    """Give `take` each gap and wanted line that the spool now holds after a number, until it returns True.
+async def scan(
+    spool: Spool,
+    after: int,
+    wanted: Filter,
+    take: Callable[[bytes | Gap], bool | None],
+    until: int | None = None,
+) -> int:
+    """Give `take` each gap and wanted line after a number, until it returns True for a line.
 
-    Returns the last number that was accounted for. Other tasks run between blocks.
+    It ends at `until`, or where the spool ends now. Returns the last number that was accounted for. Other
+    tasks run between blocks.
     """
-    end = spool.last_seq
+    end = spool.last_seq if until is None else until
     while after < end:
-        block = spool.read(after)
+        block = spool.read(after, _BLOCK_BYTES)
         for entry in block.entries:
             if isinstance(entry, Gap):
+                after = entry.last
                 take(entry)
-            elif wanted.passes(entry) and take(entry):
-                return decode_head(entry).seq
-        after = block.last
+            else:
+                after += 1
+                if wanted.passes(entry) and take(entry):
+                    return after
+            if after >= end:
+                break
         await trio.lowlevel.checkpoint()
     return after

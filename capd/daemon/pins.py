@@ -1,5 +1,6 @@
 """Who holds which files of the spool, and for how long after they have left."""
 
+from collections import Counter
 from collections.abc import Hashable
 
 import trio
@@ -14,25 +15,32 @@ class Caller:
 
 
 class Pins:
+    """A pin's owner is the request's `client` name, or else its connection."""
+
     def __init__(self, spool: Spool) -> None:
         self._spool = spool
-        self._present: dict[Hashable, set[Caller]] = {}
+        self._owners: dict[Caller, set[Hashable]] = {}
+        self._connections: Counter[Hashable] = Counter()
         self._away_since: dict[Hashable, float] = {}
 
     def batch_starts(self, caller: Caller, name: str | None) -> Hashable:
         """Release what this client held. Returns the owner of the batch's pins."""
         owner = caller if name is None else name
         self._spool.release(owner)
-        self._present.setdefault(owner, set()).add(caller)
-        self._away_since.pop(owner, None)
+        owners = self._owners.setdefault(caller, set())
+        if owner not in owners:
+            owners.add(owner)
+            self._connections[owner] += 1
+            self._away_since.pop(owner, None)
         return owner
 
     def caller_left(self, caller: Caller) -> None:
-        for owner, callers in list(self._present.items()):
-            callers.discard(caller)
-            if not callers:
-                del self._present[owner]
-                self._away_since[owner] = trio.current_time()
+        for owner in self._owners.pop(caller, ()):
+            self._connections[owner] -= 1
+            if not self._connections[owner]:
+                del self._connections[owner]
+                if self._spool.has_pins(owner):
+                    self._away_since[owner] = trio.current_time()
 
     def expire(self) -> None:
         for owner, since in list(self._away_since.items()):

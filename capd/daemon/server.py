@@ -11,6 +11,7 @@ import msgspec
 import trio
 from msgspec import Raw
 
+from ..browser.waiting import Signal
 from ..settings.places import private_folder
 from ..settings.sockets import address_of, has_departed, peer_uid
 from ..wire import limits, replies
@@ -19,11 +20,12 @@ from ..wire.requests import Follow, Request, parse_request, request_id
 from ..wire.steps import Step, admit
 from .batch import run_batch
 from .core import Core
-from .following import follow
+from .following import Followers
 from .history import Filter
+from .peer import Peer
 from .pins import Caller
 
-_RECEIVE_BYTES = 1 << 18
+_LINGER_SECONDS = 1
 _WORTH_A_THREAD = 1 << 20
 _DEPARTURE_CHECK_SECONDS = 0.1
 
@@ -40,7 +42,11 @@ def listening(path: Path) -> Iterator[socket.socket]:
                 if probe.connect_ex(address) == 0:
                     raise CapdError("BUSY", f"another daemon is listening at {path}")
             path.unlink()
-        listener.bind(address)
+        try:
+            listener.bind(address)
+        except OSError as error:
+            cause = "a file that is no socket is in the way" if path.exists() else error.strerror or error
+            raise CapdError("DAEMON_UNAVAILABLE", f"cannot listen at {path}: {cause}") from None
         try:
             path.chmod(0o600)
             listener.listen(limits.CONNECTIONS)
@@ -51,110 +57,106 @@ def listening(path: Path) -> Iterator[socket.socket]:
 
 
 class Server:
-    def __init__(self, core: Core) -> None:
-        self.connections = 0
-        self._core = core
-        self._busy: dict[socket.socket, trio.CancelScope] = {}
+    def __init__(self, core: Core, listener: socket.socket) -> None:
+        self._core, self._listener = core, listener
+        self._followers = Followers(core.journal)
+        self._peers: set[Peer] = set()
+        self._answering: dict[Peer, trio.CancelScope] = {}
+        self._began_answering = Signal()
+        self._accepting = trio.CancelScope()
+        self._last_departure = trio.current_time()
 
-    async def serve(self, listener: socket.socket) -> None:
+    async def serve(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._cancel_for_the_departed)
-            while True:
-                await trio.lowlevel.wait_readable(listener)
-                try:
-                    nursery.start_soon(self._attend, listener.accept()[0])
-                except OSError:
-                    await trio.sleep(_DEPARTURE_CHECK_SECONDS)  # out of descriptors, for now
+            with self._listener, self._accepting:
+                while True:
+                    await trio.lowlevel.wait_readable(self._listener)
+                    try:
+                        nursery.start_soon(self._attend, self._listener.accept()[0])
+                    except OSError:
+                        await trio.sleep(_DEPARTURE_CHECK_SECONDS)  # out of descriptors, for now
+
+    def stop_receiving(self) -> None:
+        """Let what is under way finish. Clients now find nobody here, and wait for the next daemon."""
+        if not self._accepting.cancel_called:
+            self._accepting.cancel()
+            for stream in (self._listener, *(peer.stream for peer in self._peers)):
+                with suppress(OSError):
+                    stream.shutdown(socket.SHUT_RD)
+
+    def seconds_unattended(self) -> float:
+        return 0 if self._peers else trio.current_time() - self._last_departure
 
     async def _cancel_for_the_departed(self) -> None:
+        """A client may half-close and still want its reply, so the end of its input tells nothing."""
         while True:
+            await self._began_answering.until(lambda: self._answering)
             await trio.sleep(_DEPARTURE_CHECK_SECONDS)
-            for peer, scope in self._busy.items():
-                if has_departed(peer):
+            for peer, scope in self._answering.items():
+                if has_departed(peer.stream):
                     scope.cancel()
 
-    async def _attend(self, peer: socket.socket) -> None:
-        caller = Caller()
-        self.connections += 1
+    async def _attend(self, stream: socket.socket) -> None:
         try:
-            with peer, trio.CancelScope() as self._busy[peer], suppress(trio.BrokenResourceError):
-                stream = trio.SocketStream(trio.socket.from_stdlib_socket(peer))
-                if peer_uid(peer) != os.getuid():
+            with stream, suppress(ConnectionError):
+                if peer_uid(stream) != os.getuid():
                     return
-                if self.connections > limits.CONNECTIONS:
-                    refusal = CapdError("TOO_LARGE", f"the limit is {limits.CONNECTIONS:,} connections")
-                    await stream.send_all(replies.failure(Raw(), refusal, self._core.spool.cursor()))
-                    return
-                lines = _RequestLines(stream)
-                while (line := await lines.next()) is not None:
-                    await self._answer(stream, caller, line)
+                if len(self._peers) < limits.CONNECTIONS:
+                    await self._converse(Peer(stream))
+                else:
+                    await self._turn_away(Peer(stream))
         except Exception:
             _log.exception("a connection failed")
+
+    async def _turn_away(self, peer: Peer) -> None:
+        refusal = CapdError("TOO_LARGE", f"the limit is {limits.CONNECTIONS:,} connections")
+        await peer.send(replies.failure(Raw(), refusal, self._core.spool.cursor()))
+        with trio.move_on_after(_LINGER_SECONDS):  # or its request would hit a closed socket, unexplained
+            await peer.next_line()
+
+    async def _converse(self, peer: Peer) -> None:
+        caller = Caller()
+        self._peers.add(peer)
+        try:
+            with trio.CancelScope() as scope:
+                while (line := await peer.next_line()) is not None:
+                    self._answering[peer] = scope
+                    self._began_answering.fire()
+                    await self._answer(peer, caller, line)
+                    del self._answering[peer], line
         finally:
-            del self._busy[peer]
-            self.connections -= 1
+            self._answering.pop(peer, None)
+            self._peers.remove(peer)
+            self._last_departure = trio.current_time()
             self._core.nursery.start_soon(self._core.caller_left, caller)
 
-    async def _answer(self, stream: trio.SocketStream, caller: Caller, line: bytes | CapdError) -> None:
+    async def _answer(self, peer: Peer, caller: Caller, line: bytes | CapdError) -> None:
         try:
             if isinstance(line, CapdError):
                 raise line
             large = len(line) > _WORTH_A_THREAD
             request, steps = await trio.to_thread.run_sync(_admit, line) if large else _admit(line)
             if request.follow is not None:
-                await self._stream(stream, request, request.follow)
+                await self._stream(peer, request, request.follow)
             reply = await run_batch(self._core, caller, request, steps, len(line))
         except CapdError as error:
-            reply = replies.failure(
-                request_id(line) if isinstance(line, bytes) else Raw(), error, self._core.spool.cursor()
-            )
-        await stream.send_all(reply)
+            identity = request_id(line) if isinstance(line, bytes) else Raw()
+            reply = replies.failure(identity, error, self._core.spool.cursor())
+        if self._core.shutdown_asked.is_set():
+            self.stop_receiving()  # before the reply, so that the client's next batch goes to a new daemon
+        await peer.send(reply)
 
-    async def _stream(self, stream: trio.SocketStream, request: Request, wanted: Follow) -> None:
+    async def _stream(self, peer: Peer, request: Request, wanted: Follow) -> None:
         spool = self._core.spool
         after = spool.last_seq if wanted.replay_from is None else spool.position(wanted.replay_from)
         greeting = {"id": request.id} if len(request.id) else {}
-        await stream.send_all(
+        await peer.send(
             msgspec.json.encode({**greeting, "status": "success", "cursor": spool.cursor(after)}) + b"\n"
         )
-        await follow(self._core.journal, after, Filter(wanted.events, wanted.session), stream.send_all)
+        await self._followers.follow(after, Filter(wanted.events, wanted.session), peer.send)
 
 
 def _admit(line: bytes) -> tuple[Request, list[Step]]:
     request = parse_request(line)
     return request, admit(request.operations or [])
-
-
-class _RequestLines:
-    """A connection's lines. One that is too long gives an error at once, and the rest of it is dropped."""
-
-    def __init__(self, stream: trio.SocketStream) -> None:
-        self._stream = stream
-        self._buffer = bytearray()
-        self._dropping = False
-
-    async def next(self) -> bytes | CapdError | None:
-        searched = 0
-        while True:
-            end = self._buffer.find(b"\n", searched)
-            length = len(self._buffer) if end < 0 else end
-            if self._dropping:
-                del self._buffer[: length + 1]
-                self._dropping = end < 0
-            elif length > limits.REQUEST_BYTES:
-                self._dropping = True
-                return CapdError(
-                    "TOO_LARGE", f"the request is past the limit of {limits.REQUEST_BYTES >> 20} MiB"
-                )
-            elif end >= 0:
-                line = bytes(memoryview(self._buffer)[:end])
-                del self._buffer[: end + 1]
-                return line
-            if end < 0:
-                searched = len(self._buffer)
-                chunk = await self._stream.receive_some(_RECEIVE_BYTES)
-                if not chunk and not self._buffer:
-                    return None
-                self._buffer += chunk or b"\n"  # the last line needs no newline
-            else:
-                searched = 0

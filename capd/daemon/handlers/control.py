@@ -89,5 +89,7 @@ async def close(context: Context, _: Close) -> None:
 
 @handles(Shutdown)
 async def shutdown(context: Context, _: Shutdown) -> None:
-    await context.core.close_browser()
-    context.core.shutdown_asked.set()
+    try:
+        await context.core.close_browser()
+    finally:  # also if the client did not wait for the reply
+        context.core.shutdown_asked.set()

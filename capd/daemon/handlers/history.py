@@ -3,8 +3,9 @@
 from msgspec import Raw
 
 from ...spool import Gap, Spool
-from ...wire.operations.history import Replay
+from ...wire.operations.history import Replay, Requests
 from .. import history
+from ..traffic import requests_after
 from .context import Context, handles
 
 _PAGE_BYTES = 4 << 20
@@ -32,6 +33,14 @@ async def replay(context: Context, operation: Replay) -> object:
 
     last = await history.scan(spool, after, history.Filter(operation.events, operation.session), take)
     return {"events": events, **_account(spool, gaps, last)}
+
+
+@handles(Requests)
+async def requests(context: Context, operation: Requests) -> object:
+    spool = context.core.spool
+    found, lost, last = await requests_after(spool, spool.position(operation.replay_from), operation.session)
+    wanted = [request for request in found if request.failed or not operation.failed]
+    return {"requests": wanted, "lost": lost, "next": spool.cursor(last)}
 
 
 def _account(spool: Spool, gaps: list[Gap], last: int) -> dict[str, object]:
