@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .client.asynchronous import AsyncClient as AsyncClient
     from .client.blocking import Client as Client
     from .daemon.runtime import Runtime as Runtime
+    from .jobs.bulk import bulk as bulk
     from .wire.errors import CapdError as CapdError
 
 __version__ = "1.0.0"
@@ -22,6 +23,7 @@ _MODULES = {
     "Client": ".client.blocking",
     "Provider": ".browser.providers",
     "Runtime": ".daemon.runtime",
+    "bulk": ".jobs.bulk",
 }
 
 __all__ = list(_MODULES)

@@ -14,6 +14,7 @@ _COMMANDS = {
     "record": "captures",
     "trace": "captures",
     "auth": "captures",
+    "bulk": "bulk",
     "run": "run",
     "events": "events",
     "serve": "serve",

@@ -18,7 +18,7 @@ WORK = ".capd"  # locks, and what is not yet part of the results
 
 
 class Store(ABC):
-    """Names are relative, with `/`. What is missing raises FileNotFoundError, except in `remove`."""
+    """Names are relative, with `/`. What is missing raises FileNotFoundError, except when it is removed."""
 
     location: str
     work: Path  # a folder of this machine, for locks
@@ -38,8 +38,10 @@ class Store(ABC):
     def rename(self, name: str, new_name: str) -> None: ...
 
     @abstractmethod
-    def remove(self, name: str) -> None:
-        """A file, or a folder with all that is in it."""
+    def remove(self, name: str) -> None: ...
+
+    @abstractmethod
+    def remove_folder(self, name: str) -> None: ...
 
     @abstractmethod
     def size(self, name: str) -> int | None:
@@ -96,11 +98,11 @@ class LocalStore(Store):
         self.take(self.root / name, new_name)
 
     def remove(self, name: str) -> None:
-        if (path := self.root / name).is_dir():
-            shutil.rmtree(path, ignore_errors=True)
-        else:
-            with suppress(FileNotFoundError, NotADirectoryError):
-                path.unlink()
+        with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            (self.root / name).unlink()
+
+    def remove_folder(self, name: str) -> None:
+        shutil.rmtree(self.root / name, ignore_errors=True)
 
     def size(self, name: str) -> int | None:
         return path.stat().st_size if (path := self.root / name).exists() else None
@@ -144,12 +146,12 @@ class RemoteStore(Store):
         self._files.rm_file(f"{self._root}/{name}")
 
     def remove(self, name: str) -> None:
-        path = f"{self._root}/{name}"
         with suppress(FileNotFoundError):
-            if self._files.isdir(path):
-                self._files.rm(path, recursive=True)
-            else:
-                self._files.rm_file(path)
+            self._files.rm_file(f"{self._root}/{name}")
+
+    def remove_folder(self, name: str) -> None:
+        with suppress(FileNotFoundError):
+            self._files.rm(f"{self._root}/{name}", recursive=True)
 
     def size(self, name: str) -> int | None:
         try:

@@ -1,0 +1,96 @@
+"""`capd bulk`: a list of URLs in, a dataset out."""
+
+import time
+from typing import Any, get_args
+
+import click
+import msgspec
+
+from ..client.page_options import PageOptions
+from ..jobs.bulk import bulk as run_bulk
+from ..jobs.bulk.plan import KINDS, MOST_TABS, POLITE_PER_HOST
+from ..wire.operations.stills import ImageFormat
+from .common import example, json_option, print_json
+from .page_options import page_options
+from .progress import show_progress
+
+_INTERRUPTED = 130
+
+
+@click.command(
+    epilog=example(
+        "capd bulk urls.txt -o dataset",
+        "capd bulk sites.csv -o dataset --capture screenshot,html --device Desktop --device 'Pixel 7'",
+    )
+)
+@click.argument("urls", metavar="LIST")
+@click.option("-o", "--output", required=True, metavar="DIR", help="The dataset's folder, or an fsspec URL.")
+@click.option("--url-column", metavar="NAME", help="The column with the URLs, by name or number.")
+@click.option("--allow-files", is_flag=True, help="Let the list name local files.")
+@click.option(
+    "--capture",
+    multiple=True,
+    default=["screenshot"],
+    metavar="KINDS",
+    help=f"Any of {','.join(KINDS)}. [default: screenshot]",
+)
+@click.option("--format", type=click.Choice(get_args(ImageFormat)), default="png", help="[default: png]")
+@click.option("--quality", type=click.IntRange(0, 100), metavar="N", help="For jpeg and webp.")
+@click.option("--full-page", is_flag=True, help="The whole height of each page.")
+@click.option("--max-height", type=click.IntRange(1), metavar="PX", help="The full page, down to here.")
+@page_options(many_devices=True)
+@click.option("--tabs", type=click.IntRange(1, MOST_TABS), metavar="N", help="[default: 2 a core, 4 to 16]")
+@click.option("--isolate", is_flag=True, help="Give each page fresh cookies, storage and cache.")
+@click.option(
+    "--per-host",
+    type=click.IntRange(0),
+    metavar="N",
+    help=f"A host's pages at once; 0 is no limit. [default: {POLITE_PER_HOST}, but none for loopback]",
+)
+@click.option(
+    "--delay", type=click.FloatRange(0), default=0, metavar="SECONDS", help="Pause between a host's pages."
+)
+@click.option("--robots", is_flag=True, help="Obey robots.txt.")
+@click.option(
+    "--retries", type=click.IntRange(0), default=2, metavar="N", help="For passing faults. [default: 2]"
+)
+@click.option("--retry-failed", is_flag=True, help="Capture again the rows that failed.")
+@click.option("--shard", metavar="I/N", help="Capture one of N parts of the list.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster. `local` starts one.")
+@click.option("--webdataset", is_flag=True, help="Also write tar shards.")
+@json_option
+def bulk(urls: str, output: str, page: PageOptions, as_json: bool, **options: Any) -> None:
+    """Capture every URL of LIST into a dataset.
+
+    LIST is text, CSV, TSV or JSON Lines, or - for standard input. The same command goes on with a job
+    that was stopped.
+    """
+    began = time.monotonic()
+    try:
+        with show_progress("pages") as progress:
+            summary = run_bulk(urls, output, progress=progress, **options, **msgspec.structs.asdict(page))
+    except KeyboardInterrupt:
+        click.echo("Stopped. The same command goes on from here.", err=True)
+        raise SystemExit(_INTERRUPTED) from None
+    except OSError as error:
+        raise click.ClickException(f"{error}. Once that is mended, the same command goes on.") from None
+    click.echo(_describe(summary, time.monotonic() - began), err=True)
+    if as_json:
+        print_json(summary)
+    else:
+        click.echo(f"{output.rstrip('/')}/manifest.jsonl")
+    if summary["failed"] and not summary["succeeded"]:
+        raise click.ClickException("every page failed")
+
+
+def _describe(summary: dict[str, Any], seconds: float) -> str:
+    heading = f"{summary['succeeded']:,} of {summary['pages']:,} pages captured, {summary['failed']:,} failed"
+    if others := summary["pages"] - summary["succeeded"] - summary["failed"]:
+        heading += f", {others:,} left to other shards"
+    counts = {
+        **{f"failed: {cause}": count for cause, count in summary["causes"].items()},
+        **{f"captured with HTTP {status}": count for status, count in summary["httpErrors"].items()},
+        **{name: summary[name] for name in ("partial", "blank", "duplicates")},
+    }
+    ordered = sorted(counts.items(), key=lambda item: (not item[0].startswith("failed"), -item[1]))
+    return "\n".join([f"{heading} ({seconds:.1f} s)", *(f"{n:>9,}  {what}" for what, n in ordered if n)])

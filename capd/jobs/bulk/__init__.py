@@ -1,0 +1,103 @@
+"""Bulk capture: a list of URLs in, a dataset out."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from ...client.page_options import PageOptions
+from ...wire.devices import find_device
+from ...wire.errors import CapdError
+from ...wire.steps import admit
+from .. import OnProgress
+from ..folder import JobFolder
+from ..lists import Source, open_list
+from .job import FORMAT, VERSION, Job
+from .plan import KINDS, Pace, Plan, Shard
+
+
+def bulk(
+    urls: Source,
+    output: str | os.PathLike[str],
+    *,
+    capture: str | Iterable[str] = "screenshot",
+    devices: str | Iterable[str] = (),
+    format: str = "png",
+    quality: int | None = None,
+    full_page: bool = False,
+    max_height: int | None = None,
+    url_column: str | None = None,
+    allow_files: bool = False,
+    tabs: int | None = None,
+    isolate: bool = False,
+    per_host: int | None = None,
+    delay: float = 0,
+    robots: bool = False,
+    retries: int = 2,
+    retry_failed: bool = False,
+    shard: str | None = None,
+    scheduler: str | None = None,
+    webdataset: bool = False,
+    progress: OnProgress | None = None,
+    **page_options: Any,
+) -> dict[str, Any]:
+    """Capture every row of a list into the dataset at `output`, or go on with it. Returns its summary.
+
+    `urls` is a file's path, `-` for standard input, or an iterable of URLs or of mappings with a `url`.
+    The keywords are the options of `capd bulk`, its page options included. `progress` is called with how
+    many pages are done, how many of those failed, and how many there are.
+
+    A page that fails gets its line in the manifest. What stops the whole job raises CapdError or OSError.
+    """
+    try:
+        named = [*_several(devices), *_several(page_options.pop("device", None) or ())]
+        plan = msgspec.convert(
+            {
+                "page": PageOptions.from_keywords(**page_options),
+                "capture": _kinds(capture),
+                "devices": tuple(dict.fromkeys(find_device(name).name for name in named)) or (None,),
+                "format": format,
+                "quality": quality,
+                "full_page": full_page or max_height is not None,
+                "max_height": max_height,
+                "isolate": isolate,
+                "robots": robots,
+                "allow_files": allow_files,
+            },
+            Plan,
+        )
+        pace = msgspec.convert({"tabs": tabs, "per_host": per_host, "delay": delay, "retries": retries}, Pace)
+        part = None if shard is None else Shard.parse(shard)
+        _admit(plan.page)
+    except ValueError as error:
+        raise CapdError("BAD_REQUEST", str(error)) from None
+    with open_list(urls, url_column=url_column, allow_files=allow_files) as rows:
+        job = Job(
+            folder=JobFolder(output, FORMAT, VERSION),
+            plan=plan,
+            pace=pace,
+            shard=part,
+            scheduler=scheduler,
+            retry_failed=retry_failed,
+            webdataset=webdataset,
+            progress=progress or (lambda *counts: None),
+        )
+        summary: dict[str, Any] = msgspec.to_builtins(job.run(rows))
+        return summary
+
+
+def _several(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _kinds(capture: str | Iterable[str]) -> list[str]:
+    asked = {name.strip().lower() for names in _several(capture) for name in names.split(",")} - {""}
+    if wrong := asked.difference(KINDS) if asked else {""}:
+        raise ValueError(f"`capture` takes any of {', '.join(KINDS)}, not {min(wrong)!r}")
+    return [kind for kind in KINDS if kind in asked]
+
+
+def _admit(page: PageOptions) -> None:
+    """What the daemon would refuse for every page is refused once, before the folder is made."""
+    admit([msgspec.Raw(msgspec.json.encode(step)) for step in (page.opening(), *page.after_load())])

@@ -1,0 +1,178 @@
+"""Runs a job on Dask distributed, in parts of some hundred pages.
+
+Dask may run a task twice, even at the same time, and two captures of a page differ. So a part takes three
+steps. A worker captures it into a folder that is this attempt's alone. The job picks the one attempt whose
+result it got, and a worker moves those files to their names, which is harmless to repeat. The job then
+writes the lines.
+"""
+
+import logging
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
+from typing import Any, NamedTuple
+
+import distributed
+import msgspec
+
+from ...wire.errors import CapdError
+from ..folder import RECORD
+from ..store import WORK, open_store
+from .backlog import Backlog, HostPages, Page, scratch_database
+from .crew import Crew
+from .manifest import Line
+from .names import file_names
+from .plan import Pace, Plan, default_tabs
+
+_PART_PAGES = range(10, 501)
+_PARTS_A_SLOT = 4
+_LOOK_FOR_WORKERS_SECONDS = 5
+
+
+class Assignment(NamedTuple):
+    """What every task of a job needs."""
+
+    plan: Plan
+    pace: Pace
+    location: str
+    attempts: str  # the folder of the attempts, inside WORK
+
+
+class Attempt(NamedTuple):
+    prefix: str
+    lines: list[Line]
+    browsers: list[str]
+
+
+def capture_part(job: Assignment, pages: list[Page]) -> Attempt:
+    store = open_store(job.location)
+    if store.size(RECORD) is None:
+        message = f"a worker cannot see {job.location}: write to a shared file system, or to an fsspec URL"
+        raise CapdError("BAD_REQUEST", message)
+    folder = f"{job.attempts}/{uuid.uuid4().hex}"
+    attempt = Attempt(f"{WORK}/{folder}/", [], [])
+    crew = Crew(
+        job.plan,
+        job.pace,
+        store,
+        staging=store.work / f"{folder}-staging",
+        prefix=attempt.prefix,
+        on_line=attempt.lines.append,
+        on_browser=attempt.browsers.append,
+    )
+    with scratch_database() as database:
+        crew.run(Backlog(database, ((page.number, page.row) for page in pages)))
+    return attempt
+
+
+def publish_part(job: Assignment, pages: list[Page], attempt: Attempt) -> None:
+    store = open_store(job.location)
+    rows = {page.row.index: page.row for page in pages}
+    for line in attempt.lines:
+        for name in file_names(rows[line.index], line.device, job.plan).values():
+            if line.status == "error":
+                store.remove(name)
+                continue
+            try:
+                store.rename(attempt.prefix + name, name)
+            except FileNotFoundError:
+                if store.size(name) is None:  # otherwise an earlier run of this task moved it
+                    raise
+    store.remove_folder(attempt.prefix.rstrip("/"))
+
+
+class Dealer:
+    """Cuts a backlog into parts. A host with a limit is in one running part at most, so its limit holds."""
+
+    def __init__(self, backlog: Backlog, pace: Pace) -> None:
+        self._unopened, self._pace = backlog.hosts(), pace
+        self._free: deque[HostPages] = deque()
+
+    def deal(self, size: int) -> tuple[list[Page], list[HostPages]]:
+        """A part, and the hosts to `give_back` when it has been captured."""
+        pages: list[Page] = []
+        held: list[HostPages] = []
+        while len(pages) < size and (
+            host := self._free.popleft() if self._free else next(self._unopened, None)
+        ):
+            while host and len(pages) < size:
+                pages.append(host.take())
+            if host:
+                (held if self._pace.limit(host.host) else self._free).append(host)
+        return pages, held
+
+    def give_back(self, hosts: list[HostPages]) -> None:
+        self._free.extend(hosts)
+
+
+class Cluster:
+    def __init__(self, client: Any, tabs: int | None) -> None:
+        self._client, self._tabs = client, tabs
+
+    def capture(self, job: Assignment, backlog: Backlog, commit: Callable[[Attempt], object]) -> None:
+        job = job._replace(pace=msgspec.structs.replace(job.pace, tabs=job.pace.tabs or self._tabs))
+        dealer = Dealer(backlog, job.pace)
+        capturing: dict[Any, tuple[list[Page], list[HostPages]]] = {}
+        publishing: dict[Any, Attempt] = {}
+        while True:
+            slots = self._slots()
+            size = min(max(backlog.size // (_PARTS_A_SLOT * slots), _PART_PAGES[0]), _PART_PAGES[-1])
+            while len(capturing) + len(publishing) < slots and (part := dealer.deal(size))[0]:
+                capturing[self._submit(capture_part, job, part[0])] = part
+            if not (running := [*capturing, *publishing]):
+                return
+            with suppress(TimeoutError):
+                distributed.wait(running, _LOOK_FOR_WORKERS_SECONDS, "FIRST_COMPLETED")  # type: ignore[no-untyped-call]
+            for future in (future for future in running if future.done()):
+                result = future.result()
+                if future in capturing:
+                    pages, held = capturing.pop(future)
+                    dealer.give_back(held)
+                    publishing[self._submit(publish_part, job, pages, result)] = result
+                else:
+                    commit(publishing.pop(future))
+
+    def run_all(self, tasks: Iterable[Callable[[], object]]) -> None:
+        tasks = iter(tasks)
+        while some := list(islice(tasks, _PARTS_A_SLOT * self._slots())):
+            self._client.gather([self._submit(task) for task in some])
+
+    def _submit(self, function: Callable[..., object], *arguments: object) -> Any:
+        # As a closure, or Dask would search the arguments for tasks of its own, and rebuild them.
+        key = f"capd-{getattr(function, '__name__', 'pack')}-{uuid.uuid4().hex}"
+        return self._client.submit(lambda: function(*arguments), key=key)
+
+    def _slots(self) -> int:
+        return max(1, sum(self._client.nthreads().values()))
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Cluster]:
+    with ExitStack() as stack:
+        target: Any = address
+        tabs = None
+        if address == "local":
+            workers = max(2, default_tabs() // 4)
+            tabs = default_tabs() // workers
+            target = stack.enter_context(
+                distributed.LocalCluster(  # type: ignore[no-untyped-call]
+                    n_workers=workers,
+                    threads_per_worker=1,
+                    host="127.0.0.1",
+                    dashboard_address="127.0.0.1:0",
+                    scheduler_kwargs={"dashboard": False},
+                    silence_logs=logging.CRITICAL,
+                )
+            )
+        try:
+            client = distributed.Client(target, set_as_default=False)  # type: ignore[no-untyped-call]
+        except ValueError as error:
+            raise CapdError("BAD_REQUEST", f"{address!r} is no scheduler's address: {error}") from None
+        try:
+            yield Cluster(stack.enter_context(client), tabs)
+        except (distributed.KilledWorker, distributed.CancelledError) as error:
+            raise ConnectionError(
+                f"the cluster gave up on a task; run the job again to go on: {error}"
+            ) from error

@@ -1,0 +1,197 @@
+"""One run of a job: take the folder, find what is left, capture it, and finish the dataset."""
+
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from ...wire.errors import CapdError
+from .. import OnProgress
+from ..folder import JobFolder
+from ..lists import Row
+from ..store import WORK, LocalStore
+from . import manifest, tars
+from .backlog import Backlog, scratch_database
+from .gallery import GALLERY, Gallery
+from .intake import Intake
+from .manifest import MANIFEST, Line
+from .plan import Pace, Plan, Shard
+from .summary import Summary
+
+if TYPE_CHECKING:
+    from .cluster import Attempt, Cluster
+
+FORMAT, VERSION = "capd-dataset", 1
+
+_FINISHED = f"{WORK}/finished.json"
+
+
+class _Finished(Struct):
+    """Spares a run that finds nothing to do from writing the same manifest and gallery again."""
+
+    manifest_bytes: int | None
+    summary: Summary
+
+
+class Job(Struct, kw_only=True):
+    folder: JobFolder
+    plan: Plan
+    pace: Pace
+    shard: Shard | None
+    scheduler: str | None
+    retry_failed: bool
+    webdataset: bool
+    progress: OnProgress
+
+    def run(self, rows: Iterator[Row]) -> Summary:
+        with self._locked(), self._cluster() as cluster:
+            with self.folder.lock("capturing", shared=True, wait=True):
+                pages = self._capture_what_is_left(rows, cluster)
+            with ExitStack() as last_one:
+                try:
+                    last_one.enter_context(self.folder.lock("capturing"))
+                except CapdError:  # another shard is at work here, and will finish the dataset
+                    return self._summarize(pages, self._own_journals())
+                summary = self._finish(pages)
+                if self.webdataset:
+                    self._pack(cluster)
+                return summary
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """Different shards may share a folder."""
+        with self.folder.lock(shared=self.shard is not None), self.folder.lock(str(self.shard or "all")):
+            self.folder.check(self.plan.recorded())
+            try:
+                yield
+            finally:
+                self.folder.store.remove_folder(f"{WORK}/{self._attempts}")
+
+    @property
+    def _attempts(self) -> str:
+        return f"attempts-{self.shard or 'all'}"
+
+    @contextmanager
+    def _cluster(self) -> Iterator["Cluster | None"]:
+        if self.scheduler is None:
+            yield None
+            return
+        try:
+            from .cluster import connect
+        except ImportError as error:
+            raise CapdError(
+                "BAD_REQUEST", f"--scheduler needs `pip install 'capd[cluster]'`: {error}"
+            ) from None
+        with connect(self.scheduler) as cluster:
+            yield cluster
+
+    def _capture_what_is_left(self, rows: Iterator[Row], cluster: "Cluster | None") -> int:
+        """Returns how many pages the whole list has."""
+        store, record = self.folder.store, self.folder.record()
+        if self.shard:
+            manifest.require_same_split(store, self.shard)
+        outcomes = manifest.outcomes(store, self.plan, record.input["rows"]) if record else bytearray()
+        with scratch_database() as database:
+            intake = Intake(database, self.plan, outcomes)
+            pages = intake.pages(rows, self.shard, self.pace, retry_failed=self.retry_failed)
+            backlog = Backlog(database, pages)
+            if not intake.rows:
+                raise CapdError("BAD_REQUEST", "the list has no rows")
+            self.folder.begin(self.plan.recorded(), intake.recorded(), writes=(MANIFEST, GALLERY))
+            self.progress(intake.done, intake.failed, intake.total)
+            if intake.done < intake.total:
+                store.remove(_FINISHED)
+                store.remove_folder(f"{WORK}/{self._attempts}")  # what a killed run left
+                with self._recording(intake) as record_lines:
+                    self._refuse_bad_rows(backlog, record_lines)
+                    if backlog.size:
+                        self._capture(backlog, cluster, record_lines)
+        return intake.rows * len(self.plan.devices)
+
+    @contextmanager
+    def _recording(self, intake: Intake) -> Iterator[Callable[..., None]]:
+        with manifest.writing(self.folder.store, self.shard, retry=self.retry_failed) as append:
+
+            def record_lines(*lines: Line) -> None:
+                append(*lines)
+                intake.done += len(lines)
+                intake.failed += sum(line.status == "error" for line in lines)
+                self.progress(intake.done, intake.failed, intake.total)
+
+            yield record_lines
+
+    def _refuse_bad_rows(self, backlog: Backlog, record_lines: Callable[..., None]) -> None:
+        lines = (
+            manifest.line_of(page, self.plan, status="error", code="BAD_REQUEST", error=page.row.problem)
+            for page in backlog.bad_rows()
+        )
+        while some := list(islice(lines, 1000)):
+            record_lines(*some)
+
+    def _capture(
+        self, backlog: Backlog, cluster: "Cluster | None", record_lines: Callable[..., None]
+    ) -> None:
+        store, note_browser = self.folder.store, self.folder.note_browser
+        if cluster is None:
+            from .crew import Crew
+
+            staging = store.work / self._attempts / uuid.uuid4().hex
+            crew = Crew(
+                self.plan, self.pace, store, staging=staging, on_line=record_lines, on_browser=note_browser
+            )
+            crew.run(backlog)
+            return
+        from .cluster import Assignment
+
+        def commit(attempt: "Attempt") -> None:
+            for version in attempt.browsers:
+                note_browser(version)
+            record_lines(*attempt.lines)
+
+        cluster.capture(Assignment(self.plan, self.pace, store.location, self._attempts), backlog, commit)
+
+    def _own_journals(self) -> list[str]:
+        names = self.folder.store.names(manifest.JOURNALS)
+        return [name for name in names if name.endswith((f"/{self.shard}.jsonl", f"-{self.shard}.jsonl"))]
+
+    def _summarize(self, pages: int, sources: list[str], *also: Callable[[Line], object]) -> Summary:
+        summary = Summary(pages)
+        with scratch_database() as database:
+            for line in manifest.merged(database, manifest.read(self.folder.store, sources), self.plan):
+                summary.add(line)
+                for take in also:
+                    take(line)
+        return summary
+
+    def _finish(self, pages: int) -> Summary:
+        """Merge the journals into the manifest, in the list's order, and write the gallery."""
+        store = self.folder.store
+        sources = manifest.sources(store)
+        if sources == [MANIFEST] and store.size(GALLERY) and (stamp := store.read(_FINISHED)):
+            finished = msgspec.json.decode(stamp, type=_Finished)
+            if finished.manifest_bytes == store.size(MANIFEST):
+                return finished.summary
+        gallery = Gallery(store)
+        with store.create(MANIFEST) as file:
+            summary = self._summarize(
+                pages, sources, gallery.add, lambda line: file.write(manifest.encode_lines([line]))
+            )
+        gallery.finish()
+        # A remote store's locks hold on this machine alone: a shard elsewhere may be merging these too.
+        if isinstance(store, LocalStore) or not self.shard:
+            for journal in sources[1:]:
+                store.remove(journal)
+        store.write(_FINISHED, msgspec.json.encode(_Finished(store.size(MANIFEST), summary)))
+        return summary
+
+    def _pack(self, cluster: "Cluster | None") -> None:
+        tasks = tars.packing_tasks(self.folder.store)
+        if cluster:
+            cluster.run_all(tasks)
+        else:
+            for task in tasks:
+                task()

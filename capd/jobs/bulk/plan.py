@@ -1,0 +1,98 @@
+"""A job's options: what to capture, which a dataset keeps for good, and how fast, which may change."""
+
+import os
+import re
+import zlib
+from typing import Annotated, Any, Literal, NamedTuple, get_args
+
+from msgspec import Meta, Struct
+
+from ...client.page_options import PageOptions
+from ...wire.operations.stills import ImageFormat, Quality
+from ..folder import recorded_page_options
+from ..lists import Row
+
+Kind = Literal["screenshot", "html", "text", "pdf", "har", "console"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+POLITE_PER_HOST = 2
+MOST_TABS = 64
+
+_LOCAL = re.compile(r"|(?:(?:.*\.)?localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?")
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    page: PageOptions = PageOptions()
+    capture: tuple[Kind, ...] = ("screenshot",)
+    devices: tuple[str | None, ...] = (None,)
+    format: ImageFormat = "png"
+    quality: Quality | None = None
+    full_page: bool = False
+    max_height: Annotated[int, Meta(ge=1)] | None = None
+    isolate: bool = False
+    robots: bool = False
+    allow_files: bool = False
+
+    def recorded(self) -> dict[str, Any]:
+        page = recorded_page_options(self.page)
+        del page["device"]
+        return {
+            "capture": self.capture,
+            "devices": [device for device in self.devices if device],
+            "format": self.format,
+            "quality": self.quality,
+            "fullPage": self.full_page,
+            "maxHeight": self.max_height,
+            "isolate": self.isolate,
+            "robots": self.robots,
+            "allowFiles": self.allow_files,
+            **page,
+        }
+
+    def number(self, index: int, device: str | None) -> int:
+        """A page's place in the manifest. A page is one row on one device."""
+        return index * len(self.devices) + self.devices.index(device)
+
+    def device_of(self, number: int) -> str | None:
+        return self.devices[number % len(self.devices)]
+
+
+class Pace(Struct, frozen=True, kw_only=True):
+    tabs: Annotated[int, Meta(ge=1, le=MOST_TABS)] | None = None
+    per_host: Annotated[int, Meta(ge=0)] | None = None
+    delay: Annotated[float, Meta(ge=0, le=86_400)] = 0
+    retries: Annotated[int, Meta(ge=0, le=100)] = 2
+
+    def limit(self, host: str) -> int | None:
+        """How many of a host's pages may load at once."""
+        if self.delay:
+            return 1
+        if self.per_host is None:
+            return None if _LOCAL.fullmatch(host) else POLITE_PER_HOST
+        return self.per_host or None
+
+
+def default_tabs() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(max(4, 2 * cores), 16)
+
+
+class Shard(NamedTuple):
+    number: int
+    of: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Shard":
+        """Schedulers count from 0 or from 1, so N/N is the same as 0/N."""
+        found = re.fullmatch(r"\s*(\d+)\s*/\s*([1-9]\d*)\s*", text)
+        if not found or int(found[1]) > int(found[2]):
+            raise ValueError(f"`shard` must be I/N with I from 0 to N, such as 3/8, not {text!r}")
+        return cls(int(found[1]) % int(found[2]), int(found[2]))
+
+    def __str__(self) -> str:
+        return f"{self.number}-of-{self.of}"
+
+    def has(self, row: Row, pace: Pace) -> bool:
+        """A host with a limit belongs to one shard, so that the limit holds across all of them."""
+        is_limited = row.host and pace.limit(row.host)
+        return (zlib.crc32(row.host.encode()) if is_limited else row.index) % self.of == self.number

@@ -1,0 +1,48 @@
+"""WebDataset shards: a tar for each thousand rows, whose bytes depend on those rows' captures alone."""
+
+import hashlib
+import io
+import tarfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import groupby
+from pathlib import PurePosixPath
+
+import msgspec
+
+from ..store import WORK, Store, open_store
+from . import manifest
+from .manifest import Line
+from .names import slug
+
+_ROWS = 1000
+
+
+def packing_tasks(store: Store) -> Iterator[Callable[[], None]]:
+    """A task for each tar that is missing, or whose rows have changed since it was made."""
+    succeeded = (line for line in manifest.read(store, [manifest.MANIFEST]) if line.status == "success")
+    for block, group in groupby(succeeded, lambda line: line.index // _ROWS):
+        lines = list(group)
+        name, stamp = f"webdataset/{block:06}.tar", f"{WORK}/packed/{block:06}"
+        digest = hashlib.sha256(manifest.encode_lines(lines)).hexdigest().encode()
+        if store.read(stamp) != digest or store.size(name) is None:
+            yield partial(_pack, store.location, name, lines, stamp, digest)
+
+
+def _pack(location: str, name: str, lines: list[Line], stamp: str, digest: bytes) -> None:
+    store = open_store(location)
+    with store.create(name) as file, tarfile.open(fileobj=file, mode="w") as tar:
+        for line in lines:
+            key = f"{line.index:09}-{slug(line.device or '')}".rstrip("-")
+            _add(tar, f"{key}.json", msgspec.json.encode(line))
+            for kind, path in line.files.items():
+                with store.open(path) as capture:
+                    suffix = ".console" if kind == "console" else PurePosixPath(path).suffix.lower()
+                    _add(tar, key + suffix, capture.read())
+    store.write(stamp, digest)
+
+
+def _add(tar: tarfile.TarFile, name: str, content: bytes) -> None:
+    member = tarfile.TarInfo(name)
+    member.size = len(content)
+    tar.addfile(member, io.BytesIO(content))
