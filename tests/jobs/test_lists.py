@@ -38,6 +38,7 @@ def shown(rows):
         "HTTPS://a.example/x\nb.example/y?q=1\n",
         f"URL\n{A}\n{B}\n",
         f'Pages, May\n\n"Website"\n"{A}"\n"{B}"\n',
+        f"```\n{A}\n{B}\n```\n",
         f"url,\n{A},\n,\n{B},\n",
         f'{{"url": "{A}"}}\n\n{{"URL": " {B}"}}\n',
     ],
@@ -61,8 +62,9 @@ def test_other_columns_ride_along(read, content):
     assert shown(read(content)) == [(A, {"label": "one, two"}), (B, {"label": "3"})]
 
 
-def test_a_top_sites_list_has_no_header(read):
-    assert shown(read("1,example.com\n2,not a site\n3,bücher.example\n")) == [
+@pytest.mark.parametrize("title", ["", "Top sites\n\n", "Top sites,\n,\n", "sep=,\n"])
+def test_a_top_sites_list_has_no_header(read, title):
+    assert shown(read(f"{title}1,example.com\n2,not a site\n3,bücher.example\n")) == [
         ("https://example.com", {"column1": "1"}),
         None,
         ("https://bücher.example", {"column1": "3"}),
@@ -127,8 +129,8 @@ def test_a_bad_csv_row_costs_itself(read, bad):
 
 
 def test_a_bad_json_line_costs_itself(read):
-    rows = read(f'{{"url": \n{{"url": "{A}", "n": [1]}}\n{{"n": 2}}\n7\n"{B}"\n')
-    assert shown(rows) == [None, (A, {"n": [1]}), None, None, (B, {})]
+    rows = read(f'{{"url": \n{{"url": "{A}", "n": [1, NaN]}}\n{{"n": 2}}\n7\n"{B}"\n')
+    assert shown(rows) == [None, (A, {"n": [1, None]}), None, None, (B, {})]
 
 
 @pytest.mark.parametrize(("content", "advice"), [(A.encode("utf-16"), "UTF-8"), (f'["{A}"]', "jq")])

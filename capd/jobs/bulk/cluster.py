@@ -7,10 +7,12 @@ writes the lines.
 """
 
 import logging
+import tempfile
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -110,12 +112,13 @@ class Dealer:
 class Cluster:
     def __init__(self, client: Any, tabs: int | None) -> None:
         self._client, self._tabs = client, tabs
+        self._executor: Executor = client.get_executor(pure=False)
 
     def capture(self, job: Assignment, backlog: Backlog, commit: Callable[[Attempt], object]) -> None:
         job = job._replace(pace=msgspec.structs.replace(job.pace, tabs=job.pace.tabs or self._tabs))
         dealer = Dealer(backlog, job.pace)
-        capturing: dict[Any, tuple[list[Page], list[HostPages]]] = {}
-        publishing: dict[Any, Attempt] = {}
+        capturing: dict[Future[Any], tuple[list[Page], list[HostPages]]] = {}
+        publishing: dict[Future[Any], Attempt] = {}
         while True:
             slots = self._slots()
             size = min(max(backlog.size // (_PARTS_A_SLOT * slots), _PART_PAGES[0]), _PART_PAGES[-1])
@@ -123,9 +126,7 @@ class Cluster:
                 capturing[self._submit(capture_part, job, part[0])] = part
             if not (running := [*capturing, *publishing]):
                 return
-            with suppress(TimeoutError):
-                distributed.wait(running, _LOOK_FOR_WORKERS_SECONDS, "FIRST_COMPLETED")  # type: ignore[no-untyped-call]
-            for future in (future for future in running if future.done()):
+            for future in wait(running, _LOOK_FOR_WORKERS_SECONDS, FIRST_COMPLETED).done:
                 result = future.result()
                 if future in capturing:
                     pages, held = capturing.pop(future)
@@ -137,12 +138,12 @@ class Cluster:
     def run_all(self, tasks: Iterable[Callable[[], object]]) -> None:
         tasks = iter(tasks)
         while some := list(islice(tasks, _PARTS_A_SLOT * self._slots())):
-            self._client.gather([self._submit(task) for task in some])
+            for future in [self._submit(task) for task in some]:
+                future.result()
 
-    def _submit(self, function: Callable[..., object], *arguments: object) -> Any:
+    def _submit(self, function: Callable[..., object], *arguments: object) -> Future[Any]:
         # As a closure, or Dask would search the arguments for tasks of its own, and rebuild them.
-        key = f"capd-{getattr(function, '__name__', 'pack')}-{uuid.uuid4().hex}"
-        return self._client.submit(lambda: function(*arguments), key=key)
+        return self._executor.submit(lambda: function(*arguments))
 
     def _slots(self) -> int:
         return max(1, sum(self._client.nthreads().values()))
@@ -163,6 +164,7 @@ def connect(address: str) -> Iterator[Cluster]:
                     host="127.0.0.1",
                     dashboard_address="127.0.0.1:0",
                     scheduler_kwargs={"dashboard": False},
+                    local_directory=stack.enter_context(tempfile.TemporaryDirectory(prefix="capd-dask-")),
                     silence_logs=logging.CRITICAL,
                 )
             )
@@ -172,7 +174,7 @@ def connect(address: str) -> Iterator[Cluster]:
             raise CapdError("BAD_REQUEST", f"{address!r} is no scheduler's address: {error}") from None
         try:
             yield Cluster(stack.enter_context(client), tabs)
-        except (distributed.KilledWorker, distributed.CancelledError) as error:
+        except (distributed.KilledWorker, CancelledError) as error:
             raise ConnectionError(
                 f"the cluster gave up on a task; run the job again to go on: {error}"
             ) from error

@@ -119,8 +119,10 @@ class Crew:
     async def _attempt(self, tab: Tab, host: Host, page: Page, names: dict[Kind, str]) -> dict[str, Any]:
         may_retry = page.attempts <= self._pace.retries
         deadline = _DEADLINE_TIMEOUTS * self._plan.page.timeout
+        opened = False
         try:
             await tab.open(self._plan.device_of(page.number))
+            opened = True
             with trio.move_on_after(deadline):
                 navigation = await tab.load(page.row.url)
                 if self._heed(host, navigation, page.attempts) and may_retry:
@@ -129,7 +131,7 @@ class Crew:
                 return await trio.to_thread.run_sync(self._keep, capture, names)
             raise CapdError("TIMEOUT", f"the page passed its deadline of {deadline:g} s: raise --timeout")
         except CapdError as error:
-            if faults.ends_the_job(error):
+            if faults.ends_the_job(error) or not (opened or faults.lost_the_browser(error)):
                 raise
             self._daemon_lost |= error.code == "DAEMON_UNAVAILABLE"
             if may_retry and faults.is_passing(error, page.attempts):

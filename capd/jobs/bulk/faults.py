@@ -12,7 +12,6 @@ SLOW_DOWN = (429, 503)
 PASSING_STATUSES = (*SLOW_DOWN, 502, 504)
 LONGEST_WAIT = 300
 
-_PASSING_CODES = ("CHROME_EXITED", "TARGET_GONE", "DAEMON_UNAVAILABLE")
 _PASSING_NETWORK = re.compile(
     r"ERR_(?:CONNECTION_(?:RESET|CLOSED|ABORTED|TIMED_OUT)|TIMED_OUT|EMPTY_RESPONSE|ABORTED|NETWORK_CHANGED"
     r"|INTERNET_DISCONNECTED|NAME_RESOLUTION_FAILED|INSUFFICIENT_RESOURCES|HTTP2_|QUIC_)"
@@ -40,7 +39,11 @@ def is_passing(error: CapdError, attempts: int) -> bool:
         return attempts == 1  # each try costs a whole timeout
     if error.code == "NAVIGATION_FAILED":
         return _PASSING_NETWORK.search(error.message) is not None
-    return error.code in _PASSING_CODES
+    return lost_the_browser(error)
+
+
+def lost_the_browser(error: CapdError) -> bool:
+    return error.code in ("CHROME_EXITED", "TARGET_GONE", "DAEMON_UNAVAILABLE")
 
 
 def backoff(attempts: int) -> float:

@@ -158,7 +158,8 @@ class Tab:
                     capture.files[kind], capture.sha256[kind] = Path(result["path"]), result["sha256"]
                     if kind == "screenshot":
                         capture.pixels = result["width"] * result["height"]
-                        capture.partial |= bool(result.get("truncated")) and not self._plan.max_height
+                        cut_short = result.get("truncated") and not self._plan.max_height
+                        capture.partial |= bool(cut_short or result.get("partial"))
                 return document
         raise problem
 

@@ -54,7 +54,9 @@ def _lines(file: TextIO) -> Iterator[str]:
         rest = line
         while len(rest) > LINE_CHARS and not rest.endswith("\n"):
             rest = file.readline(LINE_CHARS + 1)
-        yield line.lstrip("\ufeff")  # lists that were joined with `cat` have a BOM each
+        line = line.lstrip("\ufeff")  # lists that were joined with `cat` have a BOM each
+        if not line.startswith("```"):  # the fence around a list that was pasted from Markdown
+            yield line
 
 
 def _entries(lines: Iterator[str], suffix: str, url_column: str | None) -> Iterator[Entry]:

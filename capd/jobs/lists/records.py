@@ -1,10 +1,9 @@
 """Lists whose rows are URLs or mappings: JSON Lines, and a Python caller's iterable."""
 
+import json
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, NamedTuple
-
-import msgspec
 
 from .rows import LINE_CHARS, TOO_LONG, Entry, choose_column, plain
 
@@ -20,9 +19,9 @@ def decoded(lines: Iterator[str]) -> Iterator[object]:
     for line in lines:
         if len(line) > LINE_CHARS:
             yield _Unreadable(line, TOO_LONG)
-        elif (text := line.strip()) and not text.startswith("#"):
+        elif (text := line.strip()) and not text.startswith(("#", "//")):
             try:
-                yield msgspec.json.decode(text)
+                yield json.loads(text)  # unlike msgspec, it takes the NaN that Python programs write
             except (ValueError, RecursionError) as error:
                 yield _Unreadable(text, f"the line is not JSON: {error}")
 

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from .rows import LINE_CHARS, TOO_LONG, Entry, choose_column, is_comment, looks_like_url, plain
@@ -48,7 +48,7 @@ def find_layout(head: list[str], url_column: str | None, *, named_as_table: bool
         if url_column:
             choose_column(["column1"] if header is None else lines[header], [], url_column)
         return Layout(None, 0 if header is None else header + 1)
-    skip = 0 if header is None else header + 1
+    skip = len([*takewhile(_is_title, sample)]) if header is None else header + 1
     headings = [""] * max(map(len, sample)) if header is None else sample[header]
     column = choose_column(_names(headings, unique=False), sample[skip:], url_column)
     return Layout(delimiter, skip, _names(headings, unique=True), column)
@@ -69,14 +69,19 @@ def _find_header(sample: list[list[str]], url_column: str | None) -> int | None:
     for n, cells in enumerate(above):
         if plain(url_column or "url") in cells and not (url_column or "").isdecimal():
             return n
-    width = len(sample[min(first, len(sample) - 1)]) if sample else 0
+    below = sample[first:] or sample[-1:]
+    wide, filled = any(len(cells) > 1 for cells in below[:1]), any(sum(map(bool, c)) > 1 for c in below)
     likely = [
         n
         for n, cells in enumerate(above)
-        if (len(cells) > 1 and width > 1 and not any(map(_NUMBER.fullmatch, cells)))
-        or (len(cells) == 1 and _URL_HEADING.fullmatch(cells[0]))
+        if (len(cells) > 1 and wide and not any(map(_NUMBER.fullmatch, cells)))
+        or (len(cells) == 1 and not filled and _URL_HEADING.fullmatch(cells[0]))
     ]
     return max(likely, key=lambda n: (len(above[n]), -n), default=None)
+
+
+def _is_title(cells: list[str]) -> bool:
+    return not (any(cells[1:]) or looks_like_url(cells[0]) or _NUMBER.fullmatch(cells[0]))
 
 
 def _names(headings: list[str], *, unique: bool) -> tuple[str, ...]:

@@ -1,0 +1,141 @@
+"""Pages, hosts and browsers that misbehave, and being polite to hosts."""
+
+import threading
+import time
+from contextlib import suppress
+from email.utils import formatdate
+from itertools import pairwise
+
+import psutil
+import pytest
+
+import capd
+from capd.jobs.bulk.faults import retry_after
+from capd.jobs.bulk.plan import Pace
+from tests.jobs.bulk.datasets import SMALL, Visits, assert_solids, colours_of, solids, verified
+from tests.support.errors import fails
+from tests.support.pictures import GREEN
+
+
+def gaps(times):
+    return [later - earlier for earlier, later in pairwise(times)]
+
+
+def test_a_page_that_hangs_costs_its_own_row(site, out):
+    painted = site.page("<body style='background:#0f0'><img src=/never width=0 height=0>")
+    urls = [site.url("busy-loop.html"), site.url("never"), painted, site.url("alert-on-load.html")]
+    capd.bulk([*urls, *solids(site, 4)], out, timeout=3, retries=0, **SMALL)
+    lines = verified(out)
+    assert [line["code"] for line in lines] == ["TIMEOUT", "TIMEOUT", *[None] * 6]
+    assert [line["index"] for line in lines if line["partial"]] == [2]
+    assert colours_of(out, lines[2]) == {GREEN}
+
+
+def test_a_page_has_a_deadline_however_many_steps_it_has(site, out):
+    capd.bulk(solids(site, 1), out, timeout=1, retries=0, steps=[{"kind": "wait", "ms": 200}] * 500)
+    assert "deadline of 3 s" in verified(out)[0]["error"]
+
+
+def test_passing_faults_are_retried_and_retry_after_is_kept(site, out):
+    asked, drops = [], iter(range(3))
+
+    def busy(request):
+        asked.append(time.monotonic())
+        request.reply("wait", 429, {"Retry-After": 1}) if len(asked) == 1 else request.reply("here")
+
+    def dropping(request):
+        request.close_connection = True
+        if next(drops, None) is None:
+            request.reply("here")
+
+    site.routes |= {"/busy": busy, "/dropping": dropping}
+    others = [site.url("dropping", "localhost"), site.url("status?code=502", "a.localhost")]
+    capd.bulk([site.url("busy"), site.url("busy?2"), *others], out, tabs=1, retries=3, **SMALL)
+    lines = verified(out)
+    assert [line["httpStatus"] for line in lines] == [200, 200, 200, 502]
+    assert [lines[n]["attempts"] for n in (0, 1, 3)] == [2, 1, 4]
+    assert gaps(asked)[0] >= 1
+
+
+def test_a_host_that_says_tomorrow_is_left_alone(site, out):
+    site.routes["/closed"] = lambda request: request.reply("closed", 503, {"Retry-After": 86_400})
+    summary = capd.bulk([site.url("closed")] * 10 + solids(site, 1, "localhost"), out, tabs=1, **SMALL)
+    assert (summary["succeeded"], summary["causes"]) == (1, {"BUSY": 10})
+    assert sum(path == "/closed" for path, _ in site.requests) == 3
+
+
+def test_retry_after_may_be_a_date():
+    assert retry_after(formatdate(time.time() + 100, usegmt=True)) == pytest.approx(100, abs=10)
+    assert [retry_after(header) for header in (" 7", "soon", "-1", None)] == [7, None, None, None]
+
+
+def test_only_loopback_is_spared_the_default_limit():
+    hosts = ["example.com", "localhost.example.com", "localhost:81", "127.0.0.1:81", "[::1]"]
+    assert [Pace().limit(host) for host in hosts] == [2, 2, None, None, None]
+
+
+def test_per_host_holds_and_a_slow_host_idles_no_tab(site, out):
+    others_done, held_up = threading.Event(), []
+    visits = Visits(0.2)
+
+    def slow(request):
+        held_up.append(not others_done.wait(20))
+        visits(request)
+
+    def progress(done, failed, total):
+        if done >= 5:
+            others_done.set()
+
+    site.routes["/slow"] = slow
+    urls = [site.url(f"slow?{n}") for n in range(6)] + solids(site, 5, "localhost")
+    assert capd.bulk(urls, out, per_host=2, progress=progress, **SMALL)["succeeded"] == 11
+    assert (visits.most_at_once, any(held_up)) == (2, False)
+
+
+def test_delay_and_robots(site, out):
+    def robots(request):
+        rules = "User-agent: *\nDisallow: /*secret\nAllow: /visit?no-secret\nCrawl-delay: 0.6\n"
+        host = request.headers["Host"].partition(":")[0]
+        request.reply(rules, {"127.0.0.1": 200, "localhost": 404}[host])
+
+    ruled, free = Visits(), Visits()
+    site.routes |= {"/robots.txt": robots, "/visit": ruled, "/secret": free}
+    urls = [site.url(f"visit?{query}") for query in ("a", "secret", "no-secret")]
+    urls += [site.url(f"secret?{n}", "localhost") for n in range(3)]
+    capd.bulk(urls, out, robots=True, delay=0.3, **SMALL)
+    assert [line["code"] for line in verified(out)] == [None, "ROBOTS", None, None, None, None]
+    assert len(ruled.began) == 2 and min(gaps(ruled.began)) >= 0.6
+    assert len(free.began) == 3 and min(gaps(free.began)) >= 0.3
+    assert sum(path == "/robots.txt" for path, _ in site.requests) == 2
+
+
+def test_robots_that_cannot_be_read_forbids(site, out):
+    site.routes["/robots.txt"] = lambda request: request.reply(status=500)
+    assert capd.bulk(solids(site, 2), out, robots=True)["causes"] == {"ROBOTS": 2}
+    assert [path for path, _ in site.requests] == ["/robots.txt"]
+
+
+@pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "--job-folder"])
+def test_a_killed_renderer_chrome_or_daemon_loses_no_row(home, site, out, victim):
+    killed = []
+
+    def progress(done, failed, total):
+        if done == 5:
+            for process in set(home.processes()) & set(psutil.Process().children(recursive=True)):
+                with suppress(psutil.Error):
+                    if victim in " ".join(process.cmdline()):
+                        process.kill()
+                        killed.append(process)
+
+    capd.bulk(solids(site, 20), out, progress=progress, **SMALL)
+    assert killed
+    assert max(line["attempts"] for line in assert_solids(out, 20)) > 1
+
+
+def test_a_browser_that_cannot_start_fails_the_job_and_no_row(home, site, out):
+    home.configure(executablePath="/bin/false")
+    with fails("LAUNCH_FAILED"):
+        capd.bulk(solids(site, 2), out, **SMALL)
+    home.configure()
+    capd.bulk(solids(site, 2), out, **SMALL)
+    assert_solids(out, 2)
