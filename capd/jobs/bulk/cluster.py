@@ -16,6 +16,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
+import dask.config
 import distributed
 import msgspec
 
@@ -157,6 +158,8 @@ def connect(address: str) -> Iterator[Cluster]:
         if address == "local":
             workers = max(2, default_tabs() // 4)
             tabs = default_tabs() // workers
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="capd-dask-"))
+            stack.enter_context(dask.config.set(temporary_directory=scratch))
             target = stack.enter_context(
                 distributed.LocalCluster(  # type: ignore[no-untyped-call]
                     n_workers=workers,
@@ -164,7 +167,6 @@ def connect(address: str) -> Iterator[Cluster]:
                     host="127.0.0.1",
                     dashboard_address="127.0.0.1:0",
                     scheduler_kwargs={"dashboard": False},
-                    local_directory=stack.enter_context(tempfile.TemporaryDirectory(prefix="capd-dask-")),
                     silence_logs=logging.CRITICAL,
                 )
             )

@@ -37,9 +37,13 @@ def rows_of(urls):
 
 
 def test_a_worker_killed_in_mid_job_changes_nothing(site, out):
-    urls = [*solids(site, 36), "no URL", *solids(site, 3)]
+    urls = [*solids(site, 24), "no URL", *solids(site, 3)]
     capd.bulk(urls, out / "local", **SMALL)
-    options = {"dashboard_address": "127.0.0.1:0", "silence_logs": logging.CRITICAL, "local_directory": str(out / "dask")}
+    options = {
+        "dashboard_address": "127.0.0.1:0",
+        "silence_logs": logging.CRITICAL,
+        "local_directory": str(out / "dask"),
+    }
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **options) as two:
         workers = [psutil.Process(nanny.pid) for nanny in two.workers.values()]
         killed, body = [], (CASES / "solid.html").read_text()

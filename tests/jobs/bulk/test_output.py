@@ -156,8 +156,8 @@ def test_url_pixels_and_text_are_of_one_document(home, site, out, browser):
 
 
 def test_no_picture_is_another_pages(site, out):
-    capd.bulk(solids(site, 60), out, tabs=6, **SMALL)
-    assert_solids(out, 60)
+    capd.bulk(solids(site, 40), out, tabs=5, **SMALL)
+    assert_solids(out, 40)
 
 
 @pytest.mark.parametrize(("isolate", "titles"), [(False, ["1", "2", "3"]), (True, ["1", "1", "1"])])

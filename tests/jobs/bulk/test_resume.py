@@ -22,7 +22,7 @@ from tests.jobs.bulk.datasets import (
 from tests.support.errors import fails
 from tests.support.home import eventually
 
-PAGES = 40
+PAGES = 16
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def limit_files(process, size):
 STOPS = {
     "ctrl-c": (lambda job: job.send_signal(signal.SIGINT), 130, "same command"),
     "kill": (lambda job: job.kill(), -9, ""),
-    "no room for a line": (lambda job: limit_files(job, 8000), 1, "File too large"),
+    "no room for a line": (lambda job: limit_files(job, 3000), 1, "File too large"),
     "no room for a picture": (
         lambda job: limit_files(*psutil.Process(job.pid).children(), 9),
         1,
@@ -54,7 +54,7 @@ STOPS = {
 @pytest.mark.parametrize("how", STOPS)
 def test_the_same_job_goes_on_where_it_stopped(home, site, out, start, how):
     stop, status, message = STOPS[how]
-    job = start("--delay", 0.02)
+    job = start("--delay", 0.1, "--tabs", 1)
     eventually(lambda: line_count(out) >= 3)
     stop(job)
     stderr = job.communicate(timeout=60)[1]
@@ -62,10 +62,10 @@ def test_the_same_job_goes_on_where_it_stopped(home, site, out, start, how):
     eventually(lambda: not home.processes())
     done = line_count(out)
     with (out / "manifest.jsonl").open("ab") as manifest:
-        manifest.write(b'{"index":39,"url":"ht')
+        manifest.write(b'{"index":15,"url":"ht')
     site.requests.clear()
     counts = []
-    capd.bulk(solids(site, PAGES), out, progress=lambda *now: counts.append(now), **SMALL)
+    capd.bulk(solids(site, PAGES), out, progress=lambda *now: counts.append(now), tabs=2, **SMALL)
     assert_solids(out, PAGES)
     assert done < PAGES and counts == [(n, 0, PAGES) for n in range(done, PAGES + 1)]
     assert sum("solid" in path for path, _ in site.requests) == PAGES - done

@@ -1,0 +1,27 @@
+"""Playwright's async API, with tabs that are used again. Arguments: CHROME TABS LIST OUT."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+from playwright.async_api import async_playwright
+
+
+async def main(chrome, tabs, urls, out):
+    pages = enumerate(Path(urls).read_text().split())
+
+    async def work():
+        page = await context.new_page()
+        for index, url in pages:
+            await page.goto(url)
+            await page.screenshot(path=f"{out}/{index}.png")
+
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=chrome)
+        context = await browser.new_context(viewport={"width": 1280, "height": 720})
+        await asyncio.gather(*(work() for _ in range(int(tabs))))
+        await browser.close()
+
+
+if __name__ == "__main__":
+    asyncio.run(main(*sys.argv[1:]))
