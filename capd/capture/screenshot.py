@@ -14,9 +14,11 @@ import msgspec
 import trio
 
 from ..browser.connection import Json, Message
+from ..browser.waiting import on_timeout
+from ..page.area import Area, Box
 from ..page.javascript import next_frames
 from ..page.readiness import fonts_and_images, of_one_document
-from ..page.staging import Area, staged
+from ..page.staging import Stage, staged
 from ..page.tab import Tab
 from ..wire import limits
 from ..wire.errors import CapdError
@@ -29,6 +31,7 @@ _DEFAULT_QUALITY = 90
 _TILE_SIDE = 4_000
 _TILE_PIXELS = 1280 * _TILE_SIDE
 _WORTH_A_THREAD = 1 << 20
+_NO_FRAME = "Chrome drew no picture in time: the page is busy, large or has no body yet; raise `timeoutMs`"
 
 
 class _Image(msgspec.Struct):
@@ -49,8 +52,9 @@ async def screenshot(tab: Tab, operation: Screenshot, artifacts: Artifacts) -> J
 async def _take(tab: Tab, operation: Screenshot, file: Path) -> Json:
     with _background(tab, transparent=operation.transparent):
         if operation.full_page or operation.selector or operation.clip or operation.max_height:
-            async with staged(tab, operation, lambda area: _check_size(*area.size, operation)) as area:
-                await _save_area(tab, operation, area, file)
+            async with staged(tab, operation) as stage:
+                area = await stage.arrange(lambda area: _check_size(*area.size, operation))
+                await _save_area(tab, operation, stage, area, file)
             notes = {"truncated": area.truncated, "partial": area.partial}
         else:
             notes = {"partial": not await fonts_and_images(tab)}
@@ -103,33 +107,50 @@ async def _save_viewport(tab: Tab, operation: Screenshot, file: Path) -> None:
         file.write_bytes(await _cast_frame(tab, operation))
 
 
-async def _save_area(tab: Tab, operation: Screenshot, area: Area, file: Path) -> None:
-    def clip(x: float, y: float, width: int, height: int) -> Json:
-        box = {"x": x, "y": y, "width": width, "height": height, "scale": area.zoom}
-        return {"clip": box, "captureBeyondViewport": not area.in_viewport}
+async def _save_area(tab: Tab, operation: Screenshot, stage: Stage, area: Area, file: Path) -> None:
+    def clip(box: Box, *, on_screen: bool) -> Json:
+        return {"clip": {**box._asdict(), "scale": area.layout.zoom}, "captureBeyondViewport": not on_screen}
 
-    (width, height), ratio = area.size, area.zoom * area.density
-    tile_height = min(_TILE_SIDE, _TILE_PIXELS // min(width, _TILE_SIDE))
-    if area.in_viewport or (width <= _TILE_SIDE and height <= tile_height):
-        whole = clip(area.x, area.y, area.width, area.height)
-        file.write_bytes(await _capture(tab, **_encoding(operation), **whole))
+    tiles, frames = _tiles(area), await stage.foreign_frames(area)
+    if len(tiles) == 1 and not frames:
+        file.write_bytes(
+            await _capture(tab, **_encoding(operation), **clip(area.box, on_screen=area.in_viewport))
+        )
         return
-    async with _stitcher(operation, area, file) as add:
-        for top in range(0, height, tile_height):
-            for left in range(0, width, _TILE_SIDE):
-                # A clip's size is whole CSS pixels, so a tile may overlap the next by a little.
-                across = math.ceil(min(_TILE_SIDE, width - left) / ratio)
-                down = math.ceil(min(tile_height, height - top) / ratio)
-                await add(
-                    left,
-                    top,
-                    await _capture(tab, **clip(area.x + left / ratio, area.y + top / ratio, across, down)),
-                )
+    async with _stitcher(operation, area, file) as paste:
+
+        async def add(box: Box, on_screen: bool = True) -> None:
+            tile = await _capture(tab, **clip(box, on_screen=on_screen))
+            await paste(area.pixels(box.x - area.box.x), area.pixels(box.y - area.box.y), tile)
+
+        for tile in tiles:
+            await add(tile, on_screen=False)
+        for frame in frames:
+            await stage.show(frame, add)
+
+
+def _tiles(area: Area) -> list[Box]:
+    """Each starts on a whole pixel of the picture. Sizes are whole CSS pixels, so they may overlap."""
+    if area.in_viewport:
+        return [area.box]
+    (width, height), ratio = area.size, area.layout.ratio
+    tile_height = min(_TILE_SIDE, _TILE_PIXELS // min(width, _TILE_SIDE))
+    return [
+        Box(
+            area.box.x + left / ratio,
+            area.box.y + top / ratio,
+            math.ceil(min(_TILE_SIDE, width - left) / ratio),
+            math.ceil(min(tile_height, height - top) / ratio),
+        )
+        for top in range(0, height, tile_height)
+        for left in range(0, width, _TILE_SIDE)
+    ]
 
 
 async def _capture(tab: Tab, **params: object) -> bytes:
     # Speed costs only some size: the pixels are the same.
-    reply = await tab.channel.send("Page.captureScreenshot", optimizeForSpeed=True, **params).raw()
+    with on_timeout(lambda: CapdError("TIMEOUT", _NO_FRAME)):
+        reply = await tab.channel.send("Page.captureScreenshot", optimizeForSpeed=True, **params).raw()
     if not (data := msgspec.json.decode(reply, type=_Image).data):
         raise CapdError("CAPTURE_FAILED", "Chrome returned an empty picture")
     return data

@@ -1,193 +1,169 @@
 """Finds the area of the page that a screenshot asks for, has it drawn, and leaves the page as it was."""
 
-import math
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
 
 import trio
 
-from ..browser.connection import Json
 from ..browser.waiting import time_left
 from ..wire.errors import CapdError
-from ..wire.operations.stills import Clip, Screenshot
+from ..wire.operations.stills import Screenshot
+from .area import Area, Box, Layout, layout_of
 from .elements import visible_element
-from .javascript import Handle, evaluate, handle_of, next_frames, script
+from .javascript import Handle, handle_of, next_frames, script
 from .readiness import fonts_and_images, patience
-from .tab import Tab
+from .tab import Child, Tab
 
 # How far a page that keeps growing is followed when there is no `maxHeight`.
 _GROWTH_PX = 20_000
 _MORE_CONTENT_SECONDS = 2
+_DRAW_SECONDS = 0.25
 _UNDO_SECONDS = 2
 
 
-@dataclass
-class Area:
-    """In CSS pixels from the top left of the page."""
+class Stage:
+    def __init__(self, tab: Tab, operation: Screenshot, frames: list[Handle]) -> None:
+        self._tab, self._operation = tab, operation
+        self._frames, self._top = frames, frames[-1]  # a `stage.js` in each frame, from the subject's up
 
-    x: int
-    y: int
-    width: int
-    height: int
-    zoom: float = 1  # a phone shrinks a page that was not made for it
-    density: float = 1
-    in_viewport: bool = False
-    truncated: bool = False
-    partial: bool = False
+    async def arrange(self, check: Callable[[Area], None]) -> Area:
+        """`check` sees the area before any slow work, and again at the end."""
+        complete = (
+            await self._bring_into_view() if self._operation.selector else await fonts_and_images(self._tab)
+        )
+        area = await self._measure(self._operation.max_height)
+        check(area)
+        if not area.in_viewport:
+            reached = await self._tour(area)
+            complete &= await fonts_and_images(self._tab)
+            area = await self._measure(reached or self._operation.max_height)
+            check(area)
+        area.partial = not complete
+        return area
 
-    @property
-    def size(self) -> tuple[int, int]:
-        """In the picture's pixels."""
-        ratio = self.zoom * self.density
-        return math.floor(self.width * ratio + 0.5), math.floor(self.height * ratio + 0.5)
+    async def foreign_frames(self, area: Area) -> list[Box]:
+        """Where the area has frames of other origins. Chrome draws those only while they are on screen."""
+        if area.in_viewport:
+            return []
+        boxes = map(area.layout.on_page, await self._top.call("stage => stage.foreignFrames()"))
+        parts = (box.within(area.box) for box in boxes)
+        return [box for box in parts if min(box.width, box.height) > 1 and not area.layout.shows(box)]
+
+    async def show(self, box: Box, on_screen: Callable[[Box], Awaitable[None]]) -> None:
+        """Put a box on the screen, a screenful at a time."""
+        layout = await layout_of(self._tab)
+        for top in range(int(box.y), int(box.y + box.height), int(layout.view.height)):
+            for left in range(int(box.x), int(box.x + box.width), int(layout.view.width)):
+                await self._top.call(
+                    "(s, x, y) => s.uncoverFrames(x, y)", left - layout.scroll_x, top - layout.scroll_y
+                )
+                await next_frames(self._tab.channel)
+                await self._let_frames_draw()
+                layout = await layout_of(self._tab)
+                part = box.within(layout.view.snapped())
+                if part.width and part.height:
+                    await on_screen(part)
+
+    async def _let_frames_draw(self) -> None:
+        async def draw(frame: Child) -> None:
+            with suppress(CapdError):
+                await next_frames(frame.channel)
+
+        # A frame that is still off screen will not answer.
+        with trio.move_on_after(_DRAW_SECONDS):
+            async with trio.open_nursery() as nursery:
+                for child in self._tab.children.values():
+                    if child.kind == "iframe":
+                        nursery.start_soon(draw, child)
+
+    async def _bring_into_view(self) -> bool:
+        await self._frames[0].call("stage => stage.bringIntoView()")
+        if len(self._frames) > 1:
+            await next_frames(self._tab.channel)  # another process's frame scrolls its parents a little later
+        complete = await fonts_and_images(self._tab)
+        await self._frames[0].call("stage => stage.bringIntoView()")  # what has loaded may have moved it
+        return complete
+
+    async def _measure(self, max_height: int | None) -> Area:
+        if not self._operation.selector:
+            return self._part_of_page(await layout_of(self._tab), max_height)
+        exposed = None
+        for frame in self._frames:
+            exposed = await frame.call("(stage, inner) => stage.expose(inner)", exposed)
+        assert exposed is not None
+        layout = await layout_of(self._tab)
+        box = layout.on_page(exposed)
+        if not (box.width and box.height):
+            raise CapdError("CAPTURE_FAILED", f"the element {self._operation.selector!r} has no visible area")
+        cut = exposed["cut"] or max(exposed["width"] - box.width, exposed["height"] - box.height) > 1
+        return Area.of(box, layout, max_height, truncated=cut)
+
+    def _part_of_page(self, layout: Layout, max_height: int | None) -> Area:
+        if not (clip := self._operation.clip):
+            return Area.of(
+                layout.page if self._operation.full_page else layout.view.snapped(), layout, max_height
+            )
+        asked = Box(clip.x, clip.y, clip.width, clip.height).snapped()
+        box = asked.within(layout.page)
+        if not (box.width and box.height):
+            raise CapdError(
+                "BAD_REQUEST", f"`clip` lies outside the page of {layout.page.width}x{layout.page.height}"
+            )
+        return Area.of(box, layout, max_height, truncated=box != asked)
+
+    async def _tour(self, area: Area) -> int | None:
+        """Put each part of the area on the screen, since much content waits for that.
+
+        Returns the height that was seen, if the page went on from there.
+        """
+        operation, screenful, y = self._operation, area.layout.view.height, area.box.y
+        bottom = y + area.box.height
+        if operation.full_page:
+            bottom = operation.max_height or bottom + _GROWTH_PX
+        give_up = trio.current_time() + time_left() / 2
+        await self._top.call("stage => stage.renderSkippedContent()")
+        while True:
+            height = await self._visit(y)
+            if y + screenful >= height:
+                await self._let_a_feed_grow()
+                height = await self._visit(y)
+            seen = min(y + screenful, height)
+            if seen >= min(height, bottom) or trio.current_time() > give_up:
+                break
+            y = min(y + screenful, height - screenful)
+        home = area.layout.scroll_y if operation.selector else 0
+        await self._top.call("(stage, y, ms) => stage.settle(y, ms)", home, patience() * 1000)
+        return int(min(seen, bottom)) if operation.full_page and seen < height else None
+
+    async def _visit(self, y: float) -> float:
+        self._tab.loading.document.traffic.forget_repeats()  # what a scroll asks for is no poll
+        height: float = await self._top.call("(stage, y) => stage.visit(y)", y)
+        return height
+
+    async def _let_a_feed_grow(self) -> None:
+        loading = self._tab.loading
+        with trio.move_on_after(min(_MORE_CONTENT_SECONDS, patience())):
+            await loading.until_time(lambda: loading.document.traffic.busy_until(("Fetch", "XHR", "Image")))
 
 
 @asynccontextmanager
-async def staged(tab: Tab, operation: Screenshot, check: Callable[[Area], None]) -> AsyncIterator[Area]:
-    """`check` sees the area before any slow work, and again at the end."""
+async def staged(tab: Tab, operation: Screenshot) -> AsyncIterator[Stage]:
     async with AsyncExitStack() as stack:
         if operation.selector:
-            element = await stack.enter_async_context(visible_element(tab, operation.selector))
-            stages = [await stack.enter_async_context(_stage(handle)) for handle in element]
-            area = await _element(tab, stages, operation, check)
-        else:
-            root = await handle_of(tab.channel, "document.documentElement")
-            if root is None:
-                raise CapdError("CAPTURE_FAILED", "the document is empty")
+            subjects = await stack.enter_async_context(visible_element(tab, operation.selector))
+        elif root := await handle_of(tab.channel, "document.documentElement"):
             stack.callback(root.release)
-            area = await _page(tab, await stack.enter_async_context(_stage(root)), operation, check)
-        check(area)
-        yield area
+            subjects = [root]
+        else:
+            raise CapdError("CAPTURE_FAILED", "the document is empty")
+        frames = []
+        for subject in subjects:
+            frames.append(await subject.derive(script("stage")))
+            stack.push_async_callback(_undo, frames[-1])
+        yield Stage(tab, operation, frames)
 
 
-@asynccontextmanager
-async def _stage(subject: Handle) -> AsyncIterator[Handle]:
-    stage = await subject.derive(script("stage"))
-    try:
-        yield stage
-    finally:
-        with trio.move_on_after(_UNDO_SECONDS, shield=True), suppress(CapdError):
-            await stage.call("stage => stage.undo()")
-        stage.release()
-
-
-class _Layout:
-    def __init__(self, metrics: Json, density: float) -> None:
-        self.density = density
-        self.view, self.page = metrics["cssVisualViewport"], metrics["cssContentSize"]
-        self.scroll_x, self.scroll_y = (
-            metrics["cssLayoutViewport"]["pageX"],
-            metrics["cssLayoutViewport"]["pageY"],
-        )
-
-    def area(self, x: float, y: float, width: float, height: float, max_height: int | None) -> Area:
-        # Chrome paints an edge at the nearest whole CSS pixel, so any other rounding shows the neighbours.
-        left, top = max(0, math.floor(x + 0.5)), max(0, math.floor(y + 0.5))
-        right, bottom = math.floor(x + width + 0.5), math.floor(y + height + 0.5)
-        area = Area(left, top, right - left, bottom - top, self.view["scale"], self.density)
-        if max_height is not None and area.height > max_height:
-            area.height, area.truncated = max_height, True
-        area.in_viewport = (
-            self.view["pageX"] <= left
-            and self.view["pageY"] <= top
-            and right <= self.view["pageX"] + self.view["clientWidth"]
-            and top + area.height <= self.view["pageY"] + self.view["clientHeight"]
-        )
-        return area
-
-
-async def _layout(tab: Tab) -> _Layout:
-    return _Layout(
-        await tab.channel.call("Page.getLayoutMetrics"), await evaluate(tab.channel, "devicePixelRatio")
-    )
-
-
-async def _page(tab: Tab, stage: Handle, operation: Screenshot, check: Callable[[Area], None]) -> Area:
-    def wanted(layout: _Layout, max_height: int | None) -> Area:
-        page, view = layout.page, layout.view
-        if operation.full_page:
-            return layout.area(0, 0, page["width"], page["height"], max_height)
-        clip = operation.clip or Clip(
-            x=view["pageX"], y=view["pageY"], width=view["clientWidth"], height=view["clientHeight"]
-        )
-        if clip.x >= page["width"] or clip.y >= page["height"]:
-            raise CapdError(
-                "BAD_REQUEST", f"`clip` lies outside the page of {page['width']}x{page['height']}"
-            )
-        width, height = min(clip.width, page["width"] - clip.x), min(clip.height, page["height"] - clip.y)
-        area = layout.area(clip.x, clip.y, width, height, max_height)
-        area.truncated |= (width, height) != (clip.width, clip.height)
-        return area
-
-    complete = await fonts_and_images(tab)
-    area = wanted(layout := await _layout(tab), operation.max_height)
-    check(area)
-    if not area.in_viewport:
-        limit = operation.max_height or (area.height + _GROWTH_PX if operation.full_page else area.height)
-        reached = await _tour(tab, stage, area.y, area.y + limit, layout.view["clientHeight"], back_to=0)
-        complete &= await fonts_and_images(tab)
-        area = wanted(await _layout(tab), operation.max_height or reached)
-    area.partial = not complete
-    return area
-
-
-async def _element(
-    tab: Tab, stages: list[Handle], operation: Screenshot, check: Callable[[Area], None]
-) -> Area:
-    async def measured() -> tuple[Area, _Layout]:
-        box = None
-        for stage in stages:
-            box = await stage.call("(stage, inner) => stage.expose(inner)", box)
-        assert box is not None
-        layout = await _layout(tab)
-        x, y = box["x"] + layout.scroll_x, box["y"] + layout.scroll_y
-        area = layout.area(x, y, box["width"], box["height"], operation.max_height)
-        if area.width < 1 or area.height < 1:
-            raise CapdError("CAPTURE_FAILED", f"the element {operation.selector!r} has no visible area")
-        area.truncated |= box["cut"]
-        return area, layout
-
-    await stages[0].call("stage => stage.bringIntoView()")
-    if len(stages) > 1:
-        await next_frames(tab.channel)  # another process's frame scrolls its parents a little later
-    complete = await fonts_and_images(tab)
-    await stages[0].call("stage => stage.bringIntoView()")  # what has loaded may have moved it
-    area, layout = await measured()
-    if not area.in_viewport:
-        check(area)
-        await _tour(
-            tab, stages[-1], area.y, area.y + area.height, layout.view["clientHeight"], layout.scroll_y
-        )
-        complete &= await fonts_and_images(tab)
-        area, _ = await measured()
-    area.partial = not complete
-    return area
-
-
-async def _tour(
-    tab: Tab, stage: Handle, top: int, bottom: int, screenful: float, back_to: float
-) -> int | None:
-    """Put each part of the page on the screen, since much content waits for that.
-
-    Returns where the tour stopped if the page went on from there.
-    """
-    await stage.call("stage => stage.renderSkippedContent()")
-    loading, y = tab.loading, float(top)
-    give_up = trio.current_time() + time_left() / 2
-    visit = "(stage, y) => stage.visit(y)"
-    while True:
-        height = await stage.call(visit, y)
-        if y + screenful >= height:
-            # At the end, a feed asks for more.
-            with trio.move_on_after(min(_MORE_CONTENT_SECONDS, patience())):
-                await loading.until_time(
-                    lambda: loading.document.traffic.busy_until(("Fetch", "XHR", "Image"))
-                )
-            height = await stage.call(visit, y)
-        seen = min(y + screenful, height)
-        if seen >= min(height, bottom) or trio.current_time() > give_up:
-            break
-        y = min(y + screenful, height - screenful)
-    await stage.call("(stage, y, ms) => stage.settle(y, ms)", back_to, patience() * 1000)
-    return None if seen >= height else min(round(seen), bottom) - top
+async def _undo(frame: Handle) -> None:
+    with trio.move_on_after(_UNDO_SECONDS, shield=True), suppress(CapdError):
+        await frame.call("stage => stage.undo()")
+    frame.release()

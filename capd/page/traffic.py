@@ -60,6 +60,9 @@ class Traffic:
             return self.busy_until()
         return None
 
+    def forget_repeats(self) -> None:
+        self._repeats.clear()
+
     def _is_poll(self, kind: str, url: str, path: str) -> bool:
         same_url, same_path = hash(url), hash((path,))
         self._repeats.update((same_url, same_path))

@@ -56,23 +56,25 @@ subject => {
     return new DOMRect(left, top, Math.max(0, Math.min(a.right, b.right) - left), Math.max(0, Math.min(a.bottom, b.bottom) - top));
   };
 
-  const hideWhatFloatsOver = area => {
-    const family = new Set([subject, ...ancestors(subject), ...everything(subject)]);
+  const floats = element => /fixed|sticky/.test(getComputedStyle(element).position);
+  const hideWhatFloatsOver = (target, area) => {
+    const family = new Set([target, ...ancestors(target), ...everything(target)]);
     for (const element of everything(document)) {
-      const style = getComputedStyle(element);
-      if (family.has(element) || !/fixed|sticky/.test(style.position) || style.zIndex < 0) continue;
+      if (family.has(element) || !floats(element) || getComputedStyle(element).zIndex < 0) continue;
       const shared = overlap(area, element.getBoundingClientRect());
       if (!shared.width || !shared.height) continue;
       const stack = document.elementsFromPoint(shared.x + shared.width / 2, shared.y + shared.height / 2);
-      const isBehind = stack.includes(subject) && stack.indexOf(element) > stack.indexOf(subject);
+      const isBehind = stack.includes(target) && stack.indexOf(element) > stack.indexOf(target);
       if (!isBehind) pin(element, { opacity: 0 });
     }
   };
+  const foreignFrames = () => everything(document).filter(element => element.localName === "iframe"
+    && !element.contentDocument && element.checkVisibility() && ![element, ...ancestors(element)].some(floats));
 
-  // The part of `area` that the subject's scrolling or clipping ancestors let through.
-  const letThrough = area => {
-    let position = getComputedStyle(subject).position;
-    for (const ancestor of ancestors(subject)) {
+  // The part of `area` that an element's scrolling or clipping ancestors let through.
+  const letThrough = (element, area) => {
+    let position = getComputedStyle(element).position;
+    for (const ancestor of ancestors(element)) {
       const style = getComputedStyle(ancestor);
       const holdsFixed = style.transform !== "none" || /paint|content|strict/.test(style.contain);
       const escapes = !holdsFixed && (position === "fixed" || (position === "absolute" && style.position === "static"));
@@ -110,8 +112,13 @@ subject => {
     // Ends a tour of the page at `y`, and gives what the tour set off `ms` to finish appearing.
     async settle(y, ms) {
       renderSkippedContent();
-      for (const [effect, { style }] of looks) pin(effect.target, style);
-      jump(y, 0);
+      for (const [effect, { style }] of looks) {
+        const target = effect.target;
+        pin(target, style);
+        effect.target = null;  // or the compositor goes on playing it
+        undos.push(() => effect.target = target);
+      }
+      jump(y, subject === document.documentElement ? 0 : scrollX);
       await frame();
       const finishing = document.getAnimations().filter(animation => animation.playState === "running"
         && animation.timeline === document.timeline && animation.effect.getComputedTiming().endTime <= 3000);
@@ -138,10 +145,17 @@ subject => {
         whole = new DOMRect(x, y, inner.width * scale, inner.height * scale);
         area = overlap(whole, inside);
       }
-      area = letThrough(area);
-      hideWhatFloatsOver(area);
+      area = letThrough(subject, area);
+      hideWhatFloatsOver(subject, area);
       const cut = inner?.cut || whole.width - area.width >= 1 || whole.height - area.height >= 1;
       return { x: area.x, y: area.y, width: area.width, height: area.height, cut };
+    },
+
+    foreignFrames: () => foreignFrames().map(frame => letThrough(frame, frame.getBoundingClientRect()).toJSON()),
+
+    uncoverFrames(dx, dy) {
+      jump(scrollY + dy, scrollX + dx);
+      for (const frame of foreignFrames()) hideWhatFloatsOver(frame, frame.getBoundingClientRect());
     },
 
     undo() {

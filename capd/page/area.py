@@ -1,0 +1,88 @@
+"""Rectangles of a page, as Chrome's screenshots address them."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .javascript import evaluate
+from .tab import Tab
+
+
+class Box(NamedTuple):
+    """In CSS pixels from the top left of the page."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    def within(self, other: "Box") -> "Box":
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right = min(self.x + self.width, other.x + other.width)
+        bottom = min(self.y + self.height, other.y + other.height)
+        return Box(x, y, max(0, right - x), max(0, bottom - y))
+
+    def snapped(self) -> "Box":
+        """Chrome paints an edge at the nearest whole CSS pixel, so other rounding shows the neighbours."""
+        x, y = nearest(self.x), nearest(self.y)
+        return Box(x, y, nearest(self.x + self.width) - x, nearest(self.y + self.height) - y)
+
+
+def nearest(value: float) -> int:
+    return math.floor(value + 0.5)
+
+
+@dataclass
+class Layout:
+    page: Box
+    view: Box
+    scroll_x: float
+    scroll_y: float
+    zoom: float  # a phone shrinks a page that was not made for it
+    ratio: float  # of the picture's pixels to CSS pixels
+
+    def shows(self, box: Box) -> bool:
+        return box.within(self.view.snapped()) == box
+
+    def on_page(self, in_viewport: dict[str, float]) -> Box:
+        x, y, width, height = (in_viewport[name] for name in Box._fields)
+        return Box(x + self.scroll_x, y + self.scroll_y, width, height).snapped().within(self.page)
+
+
+async def layout_of(tab: Tab) -> Layout:
+    metrics = await tab.channel.call("Page.getLayoutMetrics")
+    content, visual = metrics["cssContentSize"], metrics["cssVisualViewport"]
+    # Only the layout viewport counts from the left on a right-to-left page, as a screenshot's clip does.
+    x, y = metrics["cssLayoutViewport"]["pageX"], metrics["cssLayoutViewport"]["pageY"]
+    view = Box(x + visual["offsetX"], y + visual["offsetY"], visual["clientWidth"], visual["clientHeight"])
+    # A shrunken page's width has been rounded up.
+    width = nearest(view.width) if 0 < content["width"] - view.width < 1 else content["width"]
+    ratio = visual["scale"] * await evaluate(tab.channel, "devicePixelRatio")
+    return Layout(Box(0, 0, width, content["height"]), view, x, y, visual["scale"], ratio)
+
+
+@dataclass
+class Area:
+    """What a screenshot will show."""
+
+    box: Box
+    layout: Layout
+    truncated: bool = False
+    partial: bool = False
+
+    @classmethod
+    def of(cls, box: Box, layout: Layout, max_height: int | None, *, truncated: bool = False) -> "Area":
+        if max_height is not None and box.height > max_height:
+            return cls(box._replace(height=max_height), layout, truncated=True)
+        return cls(box, layout, truncated)
+
+    @property
+    def in_viewport(self) -> bool:
+        return self.layout.shows(self.box)
+
+    def pixels(self, css: float) -> int:
+        return nearest(css * self.layout.ratio)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels(self.box.width), self.pixels(self.box.height)
