@@ -12,7 +12,7 @@ def picture(capture, mode="RGB"):
 
 
 def colours(image):
-    return {colour for _, colour in image.getcolors(1 << 24)}
+    return {colour for _, colour in image.getcolors(4096) or image.getcolors(image.width * image.height)}
 
 
 def near(colour, expected, tolerance=8):

@@ -1,0 +1,103 @@
+"""Sessions: what they share, how long they last, and what they say once their tab has died."""
+
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from tests.support.errors import fails
+from tests.support.home import BROWSERS, eventually, fresh_home
+
+NEVER = "document.title = 'waiting'; new Promise(() => {})"
+
+
+def titles(client):
+    return {session["name"]: session["title"] for session in client.status()["sessions"]}
+
+
+def test_status_and_replay_start_no_chrome_and_close_stops_it(home):
+    home.serve()
+    with home.client() as client:
+        assert client.replay()["events"] == []
+        assert client.status()["chrome"]["running"] is False
+        client.eval("1")
+        chrome = psutil.Process(client.status()["chrome"]["pid"])
+        assert "headless" in chrome.exe()
+        client.close_browser()
+        eventually(lambda: home.processes() == [psutil.Process(client.status()["pid"])])
+        assert client.eval("2") == {"value": 2}
+        news = [event["method"] for event in client.replay(events=["capd.*"])["events"]]
+        assert news[:3] == ["capd.chromeStarted", "capd.sessionOpened", "capd.chromeExited"]
+
+
+def test_sessions_are_isolated_unless_they_ask_not_to_be(each_daemon, site):
+    def cookie(session, **options):
+        with each_daemon.client(session=session) as client:
+            client.open(**options)
+            client.navigate(site.url("solid.html"))
+            return client.eval(f"[document.cookie, document.cookie = 'who={session}'][0]")["value"]
+
+    cookie("default")
+    assert cookie("private", ephemeral=True) == ""
+    assert cookie("shared", isolated=False, ephemeral=True) == "who=default"
+    with each_daemon.client() as client:
+        client.eval("document.cookie = 'who=; max-age=0'")
+        client.session_close()
+
+
+def test_a_session_outlives_its_connection_unless_it_is_ephemeral(daemon, client):
+    client.eval("kept = 1")
+    client.close()
+    with daemon.client(session="brief") as brief:
+        brief.open(ephemeral=True)
+        assert "brief" in titles(client)
+    eventually(lambda: "brief" not in titles(client))
+    assert client.eval("kept") == {"value": 1}
+
+
+def test_clients_that_race_for_a_new_session_get_one_tab(daemon, client):
+    def open_it(_):
+        with daemon.client(session=client.session) as racer:
+            return racer.open()["targetId"]
+
+    with ThreadPoolExecutor() as pool:
+        assert len(set(pool.map(open_it, range(4)))) == 1
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, site):
+    def renderers(pid):
+        return [
+            p.pid
+            for p in psutil.Process(pid).children(recursive=True)
+            if "--type=renderer" in " ".join(p.cmdline())
+        ]
+
+    with fresh_home(browser) as home, ThreadPoolExecutor() as pool:
+        home.serve()
+        with home.client() as client, home.client() as waiter, home.client() as watcher:
+            for victims, code in ((renderers, "TARGET_GONE"), (lambda pid: [pid], "CHROME_EXITED")):
+                client.open(viewport={"width": 321, "height": 200})
+                client.navigate(site.url("solid.html"))
+                waiting = pool.submit(waiter.wait, event="Page.loadEventFired", timeout_ms=15_000)
+                calling = pool.submit(client.eval, NEVER, timeout_ms=15_000)
+                eventually(lambda: titles(watcher) == {"default": "waiting"})
+                for pid in victims(watcher.status()["chrome"]["pid"]):
+                    os.kill(pid, signal.SIGKILL)
+                assert (calling.exception().code, waiting.exception().code) == (code, code)
+                for _ in range(2):
+                    with fails("TARGET_GONE", "`open` or `navigate`"):
+                        client.screenshot()
+                client.navigate(site.url("solid.html"))
+                assert client.eval("innerWidth") == {"value": 321}
+
+
+def test_a_tab_closed_by_a_raw_command_is_gone(client):
+    client.command("Target.closeTarget", {"targetId": client.open()["targetId"]})
+    eventually(lambda: client.session not in titles(client))
+    with fails("TARGET_GONE"):
+        client.eval("1")
+    client.open()
+    assert client.eval("1") == {"value": 1}

@@ -1,0 +1,172 @@
+"""Navigation ends, with the right document or the right error, whatever the page does."""
+
+import socket
+import ssl
+import subprocess
+import threading
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from tests.support.errors import fails
+from tests.support.pictures import GREEN, RED, WHITE, colours, picture
+
+
+def test_a_page_gives_its_url_status_and_title(each_client, site):
+    url = site.url("solid.html?00ff00")
+    assert each_client.navigate(url) == {"url": url, "httpStatus": 200, "title": "solid"}
+
+
+def test_a_url_may_lack_its_scheme(client, site):
+    assert client.navigate(f"127.0.0.1:{site.port}/solid.html")["url"] == site.url("solid.html")
+
+
+def test_a_move_within_the_document_returns_with_the_earlier_status(each_client, site):
+    url = site.url("hash-target.html")
+    each_client.navigate(url)
+    for _ in range(2):
+        assert each_client.navigate(f"{url}#end") == {"url": f"{url}#end", "httpStatus": 200, "title": "hash"}
+
+
+@pytest.mark.parametrize("code", [404, 500])
+def test_an_error_status_is_a_success_even_with_no_body(each_client, site, code):
+    for query in (f"code={code}", f"code={code}&body=sorry"):
+        result = each_client.navigate(site.url(f"status?{query}"))
+        assert (result["url"], result["httpStatus"]) == (site.url(f"status?{query}"), code)
+        assert each_client.screenshot()["url"] == result["url"]
+
+
+def test_retry_after_is_passed_on(client, site):
+    assert client.navigate(site.page("wait", status=429, headers={"Retry-After": "7"}))["retryAfter"] == "7"
+
+
+def test_no_content_and_a_download_fail_and_leave_the_old_page(each_client, site):
+    each_client.navigate(site.url("solid.html?00ff00"))
+    with fails("NAVIGATION_FAILED", "204"):
+        each_client.navigate(site.url("status?code=204"))
+    with fails("NAVIGATION_FAILED", "download"):
+        each_client.navigate(site.page("data", headers={"Content-Disposition": "attachment; filename=a.bin"}))
+    assert each_client.screenshot()["url"] == site.url("solid.html?00ff00")
+
+
+def test_a_refused_port_fails_and_the_error_page_is_never_captured(each_client, site):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        dead = f"http://127.0.0.1:{unused.getsockname()[1]}/"
+        with fails("NAVIGATION_FAILED", "ERR_CONNECTION_REFUSED"):
+            each_client.navigate(dead)
+        with fails("NAVIGATION_FAILED", "ERR_CONNECTION_REFUSED"):
+            each_client.screenshot()
+        with fails("NAVIGATION_FAILED", "ERR_CONNECTION_REFUSED"):
+            each_client.navigate(site.page(f"<script>location = '{dead}'</script>"))
+    assert each_client.navigate(site.url("solid.html"))["title"] == "solid"
+
+
+def test_a_bad_certificate_fails(each_client, tmp_path):
+    pem = tmp_path / "self-signed.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+    subprocess.run([*request.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    with HTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        with fails("NAVIGATION_FAILED", "ERR_CERT"):
+            each_client.navigate(f"https://localhost:{server.server_port}/")
+        server.shutdown()
+
+
+def test_an_invalid_url_fails(client):
+    with fails("NAVIGATION_FAILED", "invalid URL"):
+        client.navigate("http://")
+
+
+@pytest.mark.parametrize("first", ["redirect-before-load.html", "meta-refresh.html", "in the load handler"])
+def test_redirects_are_followed(each_client, site, first):
+    in_handler = site.page("<script>onload = () => location = 'solid.html?00ff00'</script>")
+    for _ in range(3):
+        result = each_client.navigate(site.url(first) if first.endswith(".html") else in_handler)
+        assert result == {"url": site.url("solid.html?00ff00"), "httpStatus": 200, "title": "solid"}
+
+
+def test_url_and_pixels_belong_to_one_document(each_client, site):
+    first, second = site.url("redirect-after-load.html"), site.url("solid.html?00ff00")
+    for _ in range(6):
+        loaded, shot = each_client.run([{"kind": "navigate", "url": first}, {"kind": "screenshot"}])[
+            "results"
+        ]
+        assert loaded["result"]["title"] == {first: "first", second: "solid"}[loaded["result"]["url"]]
+        assert colours(picture(shot["result"])) == {{first: RED, second: GREEN}[shot["result"]["url"]]}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "location = '/status?code=204'",
+        "stop()",
+        "onload = () => location = '/status?code=204'",
+        "onload = () => location = '#top'",
+        "onload = () => history.pushState({}, '', '?moved')",
+        "location = 'javascript:void 0'",
+        "onload = () => location = 'unknown-scheme:x'",
+        "navigation.onnavigate = e => e.preventDefault(); onload = () => location = '/solid.html'",
+    ],
+)
+def test_a_redirect_that_comes_to_nothing_leaves_the_page(each_client, site, script):
+    url = site.page(f"<title>stays</title><body><script>{script}</script>")
+    assert each_client.navigate(url, timeout_ms=10_000)["title"] == "stays"
+    assert each_client.screenshot(timeout_ms=10_000)["url"].startswith(url)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "new EventSource('/stream')",
+        "fetch('/stream')",
+        "setInterval(() => fetch('/status?code=200'), 100)",
+        "setInterval(() => fetch('/status?code=200&t=' + Date.now()), 100)",
+    ],
+)
+def test_networkidle_ignores_streams_and_polls_but_not_late_requests(client, site, script):
+    late = """onload = () => setTimeout(
+        () => fetch("/green.svg?seconds=0.7").then(() => document.title = "late"), 50)"""
+    url = site.page(f"<script>{script}; {late}</script>")
+    assert client.navigate(url, wait_until="networkidle", timeout_ms=10_000)["title"] == "late"
+
+
+def test_networkidle_ends_on_the_event_source_case(each_client, site):
+    each_client.navigate(site.url("event-source.html"), wait_until="networkidle", timeout_ms=4_500)
+    assert colours(picture(each_client.screenshot())) == {GREEN}
+
+
+@pytest.mark.parametrize("query", ["", "?late"])
+def test_a_font_that_never_comes_gives_way_to_the_fallback(each_client, site, query):
+    loaded = each_client.navigate(site.url(f"endless-font.html{query}"))
+    assert query or loaded["partial"]
+    assert colours(picture(each_client.screenshot())) > {WHITE, (0, 0, 0)}
+
+
+def test_a_page_that_never_loads_times_out_unless_a_part_will_do(client, site):
+    url = site.page("<body style='background:#0f0'><div style='height:5000px'></div><img src=/never>")
+    with fails("TIMEOUT", "did not reach `load`"):
+        client.navigate(url, timeout_ms=500)
+    assert "partial" not in client.navigate(url, wait_until="domcontentloaded")
+    assert client.navigate(url, timeout_ms=2_000, allow_partial=True)["partial"]
+    assert colours(picture(client.screenshot(timeout_ms=3_000))) == {GREEN}
+
+
+def test_after_a_server_that_never_answers_the_tab_works(each_client, site):
+    each_client.navigate(site.url("solid.html"))
+    with fails("TIMEOUT", "no document came"):
+        each_client.navigate(site.url("never"), timeout_ms=500)
+    assert each_client.eval("document.title") == {"value": "solid"}
+
+
+@pytest.mark.parametrize("query", ["", "?again"])
+def test_after_an_endless_loop_the_next_navigation_works(each_client, site, query):
+    each_client.open(viewport={"width": 300, "height": 200})
+    with fails("TIMEOUT"):
+        each_client.navigate(site.url(f"busy-loop.html{query}"), timeout_ms=1_000)
+    each_client.navigate(site.url("solid.html?00ff00"))
+    shot = picture(each_client.screenshot())
+    assert (shot.size, colours(shot)) == ((300, 200), {GREEN})
