@@ -10,6 +10,7 @@ import click
 
 from ..client.blocking import Client
 from ..client.core import Json, only_result
+from ..client.methods import operation
 from ..client.page_options import PageOptions
 from .common import example, json_option, print_json, socket_option, warn
 from .page_options import URL, check_operations, page_options
@@ -20,6 +21,7 @@ _PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFram
 _WARNINGS = {
     "partial": "the page had not finished loading",
     "truncated": "the picture shows only part of what was asked for",
+    "skipped": "the machine could not keep up, so some frames repeat; lower --fps or --viewport",
     "dataLoss": "Chrome's trace buffer filled up, so events are missing; raise --buffer-mib",
 }
 
@@ -128,16 +130,20 @@ def shot(visit: _Visit, output: str | None, **fields: Any) -> Json:
 )
 @click.option("--fps", type=click.IntRange(1, 60), metavar="N", help="[default: 30]")
 @click.option(
-    "--codec", type=click.Choice(["vp9", "vp8", "av1"], case_sensitive=False), help="[default for WebM: vp9]"
+    "--codec",
+    type=click.Choice(["vp9", "vp8", "av1", "h264"], case_sensitive=False),
+    help="[default for WebM: vp9]",
 )
 @click.option("--quality", type=click.IntRange(0, 100), metavar="N", help="Higher is sharper and larger.")
 @click.option("--cursor", is_flag=True, help="Draw the mouse pointer.")
 @click.option("--subtitles", is_flag=True, help="Write navigations and errors to a WebVTT file.")
 def record(visit: _Visit, output: str | None, seconds: float, **fields: Any) -> Json:
     """Load a page, then record it, and any steps, as WebM or MP4."""
+    check_operations([operation("video.start", path=output, references=False, **fields)])
     visit.open()
     visit.load()
-    with visit.client.video(output, timeout_ms=_FINISH_MS, **fields) as result:
+    limit = None if visit.page.acting() else seconds
+    with visit.client.video(output, max_seconds=limit, timeout_ms=_FINISH_MS, **fields) as result:
         end = time.monotonic() + seconds
         visit.act()
         time.sleep(max(0, end - time.monotonic()))
@@ -150,6 +156,7 @@ def record(visit: _Visit, output: str | None, seconds: float, **fields: Any) -> 
 @click.option("--buffer-mib", type=click.IntRange(1), metavar="N", help="The size of Chrome's buffer.")
 def trace(visit: _Visit, output: str | None, categories: tuple[str, ...], **fields: Any) -> Json:
     """Trace a page's load and any steps, for DevTools (.json, .json.gz) or Perfetto (.pftrace)."""
+    check_operations([operation("trace.start", path=output, references=False, **fields)])
     visit.open()
     with visit.client.trace(output, categories=categories or None, timeout_ms=_FINISH_MS, **fields) as result:
         visit.load()

@@ -6,12 +6,24 @@ from functools import partial
 from ...browser.connection import Json
 from ...capture import har
 from ...capture.artifacts import Artifacts
+from ...capture.screencast import record_screencast
 from ...capture.take import Take
 from ...capture.trace import record_trace
+from ...capture.video import record_video
 from ...page.tab import Tab
 from ...spool import Gap
 from ...wire.operations import Operation
-from ...wire.operations.recordings import ExportHar, StartHar, StartTrace, StopHar, StopTrace
+from ...wire.operations.recordings import (
+    ExportHar,
+    StartHar,
+    StartScreencast,
+    StartTrace,
+    StartVideo,
+    StopHar,
+    StopScreencast,
+    StopTrace,
+    StopVideo,
+)
 from .. import history
 from .context import Context, Op, handles
 
@@ -32,6 +44,8 @@ def _register(
         return await context.core.recordings.stop(context.session, kind)
 
 
+_register(StartScreencast, StopScreencast, record_screencast)
+_register(StartVideo, StopVideo, record_video)
 _register(StartTrace, StopTrace, record_trace)
 _register(StartHar, StopHar, har.record_har)
 

@@ -2,6 +2,8 @@
 
 from typing import Annotated, Literal
 
+from msgspec import Meta
+
 from .base import Cursor, FilePath, Name, Operation, doc
 
 
@@ -31,22 +33,30 @@ class StartVideo(Operation, tag="video.start", kw_only=True):
 
     path: Annotated[FilePath | None, doc("Ends in `.webm` or `.mp4`.")] = None
     fps: Annotated[int, doc("Frames a second.", ge=1, le=60)] = 30
-    codec: Annotated[Literal["vp9", "vp8", "av1"] | None, doc("For WebM, `vp9` by default.")] = None
+    codec: Annotated[
+        Literal["vp9", "vp8", "av1", "h264"] | None,
+        doc("For WebM, `vp9` by default. For MP4, `av1` if Chrome has a recorder, else `h264`."),
+    ] = None
     quality: Annotated[int, doc("Higher is sharper and larger.", ge=0, le=100)] = 80
     cursor: Annotated[bool, doc("Draw the mouse pointer.")] = False
     subtitles: Annotated[bool, doc("Write navigations and errors to a WebVTT file beside the video.")] = False
+    max_seconds: Annotated[
+        Annotated[float, Meta(gt=0, le=86_400)] | None, doc("Stop at exactly this length.")
+    ] = None
 
     @property
     def ending(self) -> str:
+        if self.path is None and self.codec == "h264":
+            return ".mp4"
         return _ending(self.path, ".webm", ".mp4")
 
     def __post_init__(self) -> None:
-        if self.ending == ".mp4" and self.codec == "vp8":
-            raise ValueError("`codec` vp8 needs a `path` that ends in .webm")
+        if (self.ending, self.codec) in ((".mp4", "vp8"), (".webm", "h264")):
+            raise ValueError(f"a `path` that ends in {self.ending} cannot hold `codec` {self.codec}")
 
 
 class StopVideo(Operation, tag="video.stop", kw_only=True):
-    """Finish the video. Returns `path`, `frames`, `seconds`, `width` and `height`."""
+    """Finish the video. Returns `path`, `frames`, `skipped`, `seconds`, `width`, `height` and `codec`."""
 
 
 class StartTrace(Operation, tag="trace.start", kw_only=True):

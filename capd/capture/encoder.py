@@ -1,0 +1,117 @@
+"""Runs ffmpeg at low priority, fed from a backlog. It reads a pipe, so it ends when the daemon does."""
+
+import fcntl
+import os
+import signal
+import subprocess
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+
+import psutil
+import trio
+
+from ..browser.scratch import scratch_folder
+from ..wire.errors import CapdError
+from .backlog import Backlog
+from .take import plain_nursery
+
+# Low enough to leave the page its frames, and not so low that a busy machine starves the encoder.
+_NICENESS = 10
+_PIPE_BYTES = 1 << 20
+_STALL_SECONDS = 120
+_LAST_SECONDS = 3
+_COMPLAINT_BYTES = 600
+
+
+class Process:
+    def __init__(self, process: trio.Process) -> None:
+        assert process.stdin and process.stdout and process.stderr
+        self.stdin, self.stdout, self._stderr = process.stdin, process.stdout, process.stderr
+        self._process = process
+
+    def set_niceness(self, niceness: int) -> None:
+        """Raising the priority takes a privilege. Linux keeps one for each thread."""
+        with suppress(OSError, psutil.Error):
+            threads = psutil.Process(self._process.pid).threads() if psutil.LINUX else []
+            for task in {self._process.pid, *(thread.id for thread in threads)}:
+                os.setpriority(os.PRIO_PROCESS, task, niceness)
+
+    async def succeed(self) -> None:
+        """Wait for its end. Raises if it failed, in its own words."""
+        said = b""
+        async for chunk in self._stderr:
+            said = (said + chunk)[-_COMPLAINT_BYTES:]
+        if status := await self._process.wait():
+            fate = (
+                f"was killed ({signal.strsignal(-status)})" if status < 0 else f"failed with status {status}"
+            )
+            words = " ".join(said.decode(errors="replace").split())
+            raise CapdError("CAPTURE_FAILED", f"ffmpeg {fate}" + (f": {words}" if words else ""))
+
+
+@asynccontextmanager
+async def running(command: Sequence[str]) -> AsyncIterator[Process]:
+    pipe = subprocess.PIPE
+    try:
+        # In a group of its own, or Ctrl-C at the daemon's terminal would cut the video short.
+        process = await trio.lowlevel.open_process(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0, env={**os.environ, "SVT_LOG": "1"}
+        )
+    except OSError as error:
+        raise CapdError("FFMPEG_MISSING", f"cannot run {command[0]}: {error.strerror}") from None
+    try:
+        yield Process(process)
+    finally:
+        with trio.CancelScope(shield=True):
+            for stream in filter(None, (process.stdin, process.stdout, process.stderr)):
+                await stream.aclose()
+            with trio.move_on_after(_LAST_SECONDS):
+                await process.wait()  # time to make what it has playable
+            if process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)
+                await process.wait()
+
+
+@asynccontextmanager
+async def encoding(command: Sequence[str]) -> AsyncIterator[Backlog]:
+    """The block fails as soon as ffmpeg does. If it fails by itself, what it has put is still encoded."""
+    failure = None
+    with scratch_folder("video-") as folder:
+        backlog = Backlog(folder)
+        async with running(command) as ffmpeg, plain_nursery() as nursery:
+            usual = os.getpriority(os.PRIO_PROCESS, 0)
+            ffmpeg.set_niceness(usual + _NICENESS)
+            fed = trio.Event()
+            nursery.start_soon(_feed, ffmpeg, backlog, fed)
+            nursery.start_soon(_watch, ffmpeg, fed, nursery.cancel_scope)
+            try:
+                yield backlog
+            except CapdError as error:
+                failure = error
+            backlog.close()
+            ffmpeg.set_niceness(usual)
+    if failure:
+        raise failure
+
+
+async def _feed(ffmpeg: Process, backlog: Backlog, fed: trio.Event) -> None:
+    if hasattr(fcntl, "F_SETPIPE_SZ") and isinstance(ffmpeg.stdin, trio.lowlevel.FdStream):
+        with suppress(OSError):
+            fcntl.fcntl(ffmpeg.stdin.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)  # a whole frame in one write
+    with trio.CancelScope() as stall, suppress(trio.BrokenResourceError):
+        while piece := await backlog.take():
+            stall.relative_deadline = _STALL_SECONDS
+            await ffmpeg.stdin.send_all(piece)
+            stall.deadline = float("inf")
+        fed.set()
+        await ffmpeg.stdin.aclose()
+    if not stall.cancelled_caught:
+        await trio.sleep(_STALL_SECONDS)  # `_watch` ends this when ffmpeg exits
+    raise CapdError("CAPTURE_FAILED", f"ffmpeg made no progress for {_STALL_SECONDS} s")
+
+
+async def _watch(ffmpeg: Process, fed: trio.Event, everything: trio.CancelScope) -> None:
+    await ffmpeg.succeed()
+    if not fed.is_set():
+        raise CapdError("CAPTURE_FAILED", "ffmpeg exited before the video's end")
+    everything.cancel()

@@ -1,0 +1,81 @@
+"""ffmpeg's command lines. No I/O."""
+
+from pathlib import Path
+
+from ..settings.ffmpeg import Ffmpeg
+from ..wire.operations.recordings import StartVideo
+from .reel import Size
+
+_KEYFRAME_SECONDS = 4
+_REALTIME = "-deadline realtime -cpu-used 8 -lag-in-frames 0"
+# Each encoder's options, and its `crf` at a quality of 0 and of 100.
+_ENCODERS = {
+    "libvpx-vp9": (f"{_REALTIME} -row-mt 1 -tile-columns 2 -b:v 0", 63, 16),
+    "libvpx": (f"{_REALTIME} -qmin {{crf}} -qmax {{crf}} -b:v 200M", 63, 4),
+    "libsvtav1": ("-preset 11", 63, 16),
+    "libaom-av1": ("-usage realtime -cpu-used 8 -row-mt 1 -b:v 0", 63, 16),
+    "libx264": ("-preset veryfast -bf 0", 45, 14),
+}
+# A JPEG's matrix is BT.601. Saying so is exact, and far cheaper than converting to what players would guess.
+_COLOURS = "-colorspace smpte170m -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv"
+# Both are written in pieces, so that the file plays however ffmpeg ends.
+_CONTAINERS = {
+    ".webm": "-f webm -cluster_time_limit 1000",
+    ".mp4": "-f mp4 -movflags +empty_moov+default_base_moof -frag_duration 1000000",
+}
+
+
+def encode(ffmpeg: Ffmpeg, codec: str, operation: StartVideo, size: Size, file: Path) -> list[str]:
+    """From a reel. A frame of another size is fitted, never stretched, and a missing one repeats the last."""
+    encoder = ffmpeg.encoder(codec)
+    options, worst, best = _ENCODERS[encoder]
+    crf = round(worst + (best - worst) * operation.quality / 100)
+    width, height = even(size)
+    filters = (
+        "crop=max(1\\,iw-mod(iw\\,2)):max(1\\,ih-mod(ih\\,2)):0:0",
+        f"scale={width}:{height}:force_original_aspect_ratio=decrease:force_divisible_by=2:out_range=tv",
+        "format=yuv420p",
+        f"pad={width}:{height}:-1:-1",
+        "setsar=1",
+        f"fps={operation.fps}",
+    )
+    return _command(
+        ffmpeg,
+        "-f matroska -probesize 32 -analyzeduration 0 -fpsprobesize 0 -i pipe:0",
+        f"-vf {','.join(filters)} {_COLOURS} -c:v {encoder} {options.format(crf=crf)} -crf {crf}",
+        f"-g {operation.fps * _KEYFRAME_SECONDS} -flush_packets 1 {_CONTAINERS[operation.ending]}",
+        output=file,
+    )
+
+
+def repack(ffmpeg: Ffmpeg, operation: StartVideo, file: Path) -> list[str]:
+    """From Chrome's recorder, whose AV1 does not state its colours, so that some players get them wrong."""
+    colours = "color_primaries=1:transfer_characteristics=13:matrix_coefficients=1:color_range=pc"
+    durations = f"setts=duration=1/({operation.fps}*TB)"  # or ffmpeg guesses the last frame's
+    return _command(
+        ffmpeg,
+        f"-f mp4 -i pipe:0 -c copy -bsf:v av1_metadata={colours},{durations}",
+        f"-flush_packets 1 {_CONTAINERS[operation.ending]}",
+        output=file,
+    )
+
+
+def index_mp4(ffmpeg: Ffmpeg, pieces: Path, file: Path) -> list[str]:
+    """An MP4 in one piece with its index in front, which every player can seek in."""
+    return _command(ffmpeg, "-i", pieces, "-c copy -f mp4 -movflags +faststart", output=file)
+
+
+def list_packets(ffmpeg: Ffmpeg, file: Path) -> list[str]:
+    return _command(ffmpeg, "-i", file, "-c copy -f framecrc pipe:1")
+
+
+def even(size: Size) -> Size:
+    """Colour is stored for pairs of pixels."""
+    return max(2, size[0] & ~1), max(2, size[1] & ~1)
+
+
+def _command(ffmpeg: Ffmpeg, *parts: str | Path, output: Path | None = None) -> list[str]:
+    command = [ffmpeg.path, "-hide_banner", "-nostdin", "-loglevel", "error", "-xerror", "-y"]
+    for part in (*parts, *filter(None, [output])):
+        command += [str(part)] if isinstance(part, Path) else part.split()
+    return command

@@ -1,0 +1,150 @@
+"""The two ways from a tab to ffmpeg: a cast's frames, or the output of Chrome's own recorder."""
+
+import math
+from binascii import a2b_base64
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import trio
+
+from ..browser.connection import Channel
+from ..page.tab import Tab
+from ..settings.ffmpeg import Ffmpeg
+from ..wire.errors import CapdError
+from ..wire.operations.recordings import StartVideo
+from . import ffmpeg_commands
+from .artifacts import Artifact
+from .backlog import Backlog
+from .cast import casting, painted
+from .encoder import encoding
+from .pacing import Frame
+from .reel import Reel, Size, jpeg_size
+from .take import Take
+
+_TICK_SECONDS = 0.5
+_LINGER_SECONDS = 1
+_RECORDER_LAG_SECONDS = 0.1
+_READ_BYTES = 1 << 20
+
+
+@dataclass
+class Shoot:
+    tab: Tab
+    operation: StartVideo
+    ffmpeg: Ffmpeg
+    artifact: Artifact
+    take: Take
+    began: float = math.inf
+    ended: float = math.inf
+    ran_out: bool = False  # it has reached `maxSeconds`
+
+    @property
+    def seconds(self) -> float:
+        return min(self.ended, trio.current_time()) - self.began
+
+    def begin(self) -> None:
+        self.began = trio.current_time()
+        self.ended = self.began + (self.operation.max_seconds or math.inf)
+        self.take.begin(path=str(self.artifact.path))
+
+    async def goes_on(self) -> bool:
+        """Wait a moment, or until the end."""
+        with trio.move_on_at(min(self.ended, trio.current_time() + _TICK_SECONDS)):
+            await self.take.cut.wait()
+        self.ran_out = trio.current_time() >= self.ended
+        if self.ran_out or self.take.cut.is_set():
+            self.end()
+        return not self.take.cut.is_set()
+
+    def end(self) -> None:
+        self.ended = min(self.ended, trio.current_time())
+        self.take.cut.set()
+
+
+async def film_cast(shoot: Shoot, codec: str) -> int:
+    """Returns the number of skipped frames."""
+    tab, operation, fps = shoot.tab, shoot.operation, shoot.operation.fps
+    shoot.ffmpeg.encoder(codec)
+    size = await _picture_size(tab)
+    reel = Reel(fps)
+    command = ffmpeg_commands.encode(shoot.ffmpeg, codec, operation, size, shoot.artifact.draft)
+    async with encoding(command) as backlog:
+
+        async def take(frame: Frame) -> None:
+            # After a stop, a later frame replaces the last: it may show what the client did just before.
+            if not (shoot.ran_out and frame.slot >= reel.length and reel.is_full):
+                _put(backlog, reel.add(frame.slot, frame.data))
+            await backlog.room()
+
+        try:
+            quality = 45 + operation.quality // 2
+            async with casting(tab, take, fps=fps, spooled=True, format="jpeg", quality=quality) as cast:
+                shoot.begin()
+                while await shoot.goes_on():
+                    if not backlog:  # keep the encoder up to date while the page is still
+                        _put(backlog, reel.linger(int((shoot.seconds - _LINGER_SECONDS) * fps)))
+                reel.length = _slots(shoot)
+        finally:
+            if shoot.take.facts:
+                shoot.end()
+                reel.length = _slots(shoot)
+                _put(backlog, reel.close())
+    return cast.skipped
+
+
+async def film_natively(shoot: Shoot) -> bool:
+    """False, with nothing done, if this Chrome has no recorder."""
+    tab = shoot.tab
+    width, height = await _picture_size(tab)
+    channel = await tab.side_channel()
+    try:
+        try:
+            started = await channel.call(
+                "Page.startScreenRecording", maxWidth=width, maxHeight=height, frameRate=shoot.operation.fps
+            )
+        except CapdError as error:
+            if error.code != "CDP_ERROR":
+                raise
+            return False
+        command = ffmpeg_commands.repack(shoot.ffmpeg, shoot.operation, shoot.artifact.draft)
+        async with encoding(command) as backlog:
+            with tab.alive():
+                shoot.begin()
+                while await shoot.goes_on():
+                    await _read_so_far(channel, started["stream"], backlog)
+                if not shoot.ran_out:
+                    await painted(tab)
+                    await trio.sleep(_RECORDER_LAG_SECONDS)
+                await channel.call("Page.stopScreenRecording")
+                await _read_so_far(channel, started["stream"], backlog)
+    finally:
+        tab.detach(channel)
+    return True
+
+
+async def _picture_size(tab: Tab) -> Size:
+    """Only a frame tells: scrollbars, zoom and the screen's density all have a say."""
+    sizes = []
+
+    async def note(frame: Frame) -> None:
+        sizes.append(jpeg_size(frame.data))
+
+    with trio.CancelScope() as glance:
+        async with casting(tab, note, fps=1, format="jpeg", quality=0):
+            glance.cancel()
+    return sizes[0]
+
+
+async def _read_so_far(channel: Channel, stream: str, backlog: Backlog) -> None:
+    while data := (await channel.call("IO.read", handle=stream, size=_READ_BYTES))["data"]:
+        backlog.put(a2b_base64(data))
+        await backlog.room()
+
+
+def _slots(shoot: Shoot) -> int:
+    return max(1, round(shoot.seconds * shoot.operation.fps))
+
+
+def _put(backlog: Backlog, pieces: Iterable[bytes]) -> None:
+    for piece in pieces:
+        backlog.put(piece)

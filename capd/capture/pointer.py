@@ -1,0 +1,45 @@
+"""A visible mouse pointer for videos. Chrome paints none, so a script draws one in the page."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import trio
+
+from ..page.javascript import evaluate, invocation, script
+from ..page.tab import Tab
+from ..wire.errors import CapdError
+from .take import Take, plain_nursery
+
+_FRAME_SECONDS = 1 / 60
+
+
+@asynccontextmanager
+async def showing_pointer(tab: Tab, take: Take) -> AsyncIterator[None]:
+    if tab.mouse == (0, 0):
+        tab.mouse = tuple(await evaluate(tab.channel, "[innerWidth / 2, innerHeight / 2]"))
+    tab.pointer_shown = True
+    try:
+        await _draw(tab)
+        async with plain_nursery() as nursery:
+            nursery.start_soon(_follow, tab, take)
+            yield
+            nursery.cancel_scope.cancel()
+    finally:
+        tab.pointer_shown = False
+        tab.channel.post("Runtime.evaluate", expression=invocation(script("pointer")))
+
+
+async def _follow(tab: Tab, take: Take) -> None:
+    """The script cannot do this alone: it hears nothing over a frame, and is lost with its document."""
+    drawn = None
+    while not take.cut.is_set():
+        wanted = tab.mouse, tab.loading.document.loader_id, len(tab.loading.document.reached)
+        if wanted != drawn and await _draw(tab):
+            drawn = wanted
+        await trio.sleep(_FRAME_SECONDS)
+
+
+async def _draw(tab: Tab) -> bool:
+    with suppress(CapdError):
+        return bool(await evaluate(tab.channel, invocation(script("pointer"), *tab.mouse)))
+    return False

@@ -1,0 +1,80 @@
+"""`video.*`: from Chrome's own recorder where that serves, else from a cast that ffmpeg encodes."""
+
+from contextlib import AsyncExitStack
+from fractions import Fraction
+from pathlib import Path
+
+import trio
+
+from ..browser.connection import Json
+from ..page.tab import Tab
+from ..settings.ffmpeg import Ffmpeg, find_ffmpeg
+from ..wire.errors import CapdError
+from ..wire.lines import Splitter
+from ..wire.operations.recordings import StartVideo
+from . import ffmpeg_commands
+from .artifacts import Artifacts
+from .encoder import running
+from .filming import Shoot, film_cast, film_natively
+from .pointer import showing_pointer
+from .subtitles import subtitling
+from .take import Take, plain_nursery
+
+
+async def record_video(tab: Tab, operation: StartVideo, artifacts: Artifacts, take: Take) -> Json:
+    ffmpeg = await trio.to_thread.run_sync(find_ffmpeg)
+    with artifacts.recording(operation.path, "video", operation.ending) as artifact:
+        shoot = Shoot(tab, operation, ffmpeg, artifact, take)
+        async with AsyncExitStack() as extras:
+            if operation.subtitles:
+                subtitles = await extras.enter_async_context(subtitling(shoot, artifacts))
+            if operation.cursor:
+                await extras.enter_async_context(showing_pointer(tab, take))
+            facts = await _film(shoot)
+            if operation.ending == ".mp4":
+                await _index(ffmpeg, artifact.draft, artifacts)
+            facts |= await _measure(ffmpeg, artifact.draft)
+    beside = {"subtitles": str(subtitles)} if operation.subtitles else {}
+    return {"id": artifact.id, "path": str(artifact.path), **facts, **beside}
+
+
+async def _film(shoot: Shoot) -> Json:
+    codec, is_mp4 = shoot.operation.codec, shoot.operation.ending == ".mp4"
+    if (codec == "av1" or (codec is None and is_mp4)) and await film_natively(shoot):
+        return {"codec": "av1", "skipped": None}
+    codec = codec or ("h264" if is_mp4 else "vp9")
+    return {"codec": codec, "skipped": await film_cast(shoot, codec)}
+
+
+async def _index(ffmpeg: Ffmpeg, file: Path, artifacts: Artifacts) -> None:
+    with artifacts.creating(str(file), "", "") as indexed:
+        indexed.draft.chmod(file.stat().st_mode)
+        async with running(ffmpeg_commands.index_mp4(ffmpeg, file, indexed.draft)) as process:
+            await process.succeed()
+
+
+async def _measure(ffmpeg: Ffmpeg, file: Path) -> Json:
+    """Measured on the file itself, so that the result cannot differ from it."""
+    header: dict[str, str] = {}
+    frames = end = 0
+    async with running(ffmpeg_commands.list_packets(ffmpeg, file)) as process, plain_nursery() as nursery:
+        nursery.start_soon(process.succeed)
+        lines = Splitter(b"\n")
+        async for chunk in process.stdout:
+            for line in map(bytes.decode, lines.feed(bytes(chunk))):
+                if line.startswith("#"):
+                    header[line.split()[0]] = line.split()[-1]
+                else:
+                    _stream, _decoded_at, shown_at, duration = map(int, line.split(",")[:4])
+                    frames, end = frames + 1, max(end, shown_at + duration)
+    if not frames:
+        raise CapdError("CAPTURE_FAILED", "ffmpeg wrote no frames")
+    width, height = map(int, header["#dimensions"].split("x"))
+    seconds = round(float(end * Fraction(header["#tb"])), 2)
+    return {
+        "frames": frames,
+        "seconds": seconds,
+        "width": width,
+        "height": height,
+        "bytes": file.stat().st_size,
+    }
