@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint docs bench
 
 demo: .venv/.capd
 	@.ci/install-programs demo $(BIN)/python
@@ -19,6 +19,11 @@ lint: .venv/.dev
 
 docs: .venv/.capd
 	$(BIN)/python -m capd.wire.manual > docs/operations.md
+
+bench: .venv/.dev
+	@.ci/install-programs bench $(BIN)/python
+	$(BIN)/pip install -q -r bench/requirements.txt
+	$(BIN)/python -m bench
 
 $(BIN)/pip:
 	@.ci/install-programs venv $(PYTHON)

@@ -6,8 +6,11 @@ from which `python -m bench.report` makes the documentation's table and chart.
 
 import json
 import os
+import re
+import shutil
 import statistics
 import subprocess
+import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -31,6 +34,22 @@ def npm_peer(package):
         PEERS.mkdir(exist_ok=True)
         subprocess.run(["npm", "install", "--silent", "--prefix", PEERS, package], check=True)
     return PEERS
+
+
+def lend_playwright_our_programs():
+    """Link this machine's browser and ffmpeg to where Playwright looks for its own downloads."""
+    os.environ["PLAYWRIGHT_BROWSERS_PATH"] = str(PEERS / "playwright")
+    plan = subprocess.check_output(
+        [sys.executable, "-m", "playwright", "install", "--dry-run", "chromium"], text=True
+    )
+    for name, inside, ours in (
+        ("chromium_headless_shell", "chrome-headless-shell-linux64/chrome-headless-shell", CHROME),
+        ("ffmpeg", "ffmpeg-linux", shutil.which("ffmpeg")),
+    ):
+        link = Path(re.search(rf"Install location: +(.*/{name}-\d+)", plan)[1], inside)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.unlink(missing_ok=True)
+        link.symlink_to(ours)
 
 
 def alternate(contenders, rounds=ROUNDS):

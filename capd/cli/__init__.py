@@ -20,6 +20,7 @@ _COMMANDS = {
     "serve": "serve",
     "status": "daemon",
     "stop": "daemon",
+    "demo": "demo",
 }
 
 _WRONG_CALLS = ("BAD_REQUEST", "BAD_REFERENCE", "BAD_CURSOR")

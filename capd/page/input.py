@@ -11,7 +11,7 @@ from ..browser.waiting import on_timeout, time_left
 from ..wire.errors import CapdError
 from ..wire.operations.page import Click, Press, Scroll, Type
 from .elements import POLL_SECONDS, Element, visible_element
-from .javascript import Handle, context_was_lost, evaluate, handle_of, next_frames, script
+from .javascript import Handle, evaluate, handle_of, next_frames, script, tolerating_navigation
 from .keys import is_key, key_events
 from .tab import Tab
 
@@ -111,21 +111,22 @@ async def _move_mouse(tab: Tab, x: float, y: float) -> None:
 
 
 async def _aim(tab: Tab, selector: str) -> tuple[float, float]:
-    obstacle = "did not answer"
-    while True:
-        try:
-            async with visible_element(tab, selector) as element:
-                with on_timeout(lambda: CapdError("TIMEOUT", f"cannot click {selector!r}: it {obstacle}")):  # noqa: B023
-                    aim = await _point_on(tab, element)
+    """The element is looked up anew for each try, since a page may replace it."""
+    obstacle = None
+    try:
+        with on_timeout(lambda: CapdError("TIMEOUT", f"cannot click {selector!r}: the page did not answer")):
+            while True:
+                with tolerating_navigation():
+                    async with visible_element(tab, selector) as element:
+                        aim = await _point_on(tab, element)
                     if not isinstance(aim, str):
                         return aim[0], aim[1]
                     obstacle = aim
-                    await trio.sleep(POLL_SECONDS)
-        except CapdError as error:
-            if error.code == "NOT_FOUND" and obstacle != "did not answer":
-                raise CapdError("TIMEOUT", f"cannot click {selector!r}: it {obstacle}") from None
-            if not context_was_lost(error):
-                raise
+                await trio.sleep(POLL_SECONDS)
+    except CapdError as error:
+        if obstacle and error.code in ("TIMEOUT", "NOT_FOUND"):
+            raise CapdError("TIMEOUT", f"cannot click {selector!r}: it {obstacle}") from None
+        raise
 
 
 async def _point_on(tab: Tab, element: Element) -> list[float] | str:
@@ -166,10 +167,7 @@ async def _acting(tab: Tab) -> AsyncIterator[None]:
         yield
         with trio.move_on_after(min(_NAVIGATION_SECONDS, time_left() / 2)):
             before = tab.loading.document
-            try:
-                await evaluate(tab.channel, "0")
-            except CapdError as error:
-                if not context_was_lost(error):
-                    raise
+            with tolerating_navigation():
+                await evaluate(tab.channel, "0")  # the round trip brings the news of one
             if tab.loading.leaving or tab.loading.document is not before:
                 await tab.loading.changed.until(lambda: tab.loading.has_reached("domcontentloaded"))

@@ -1,5 +1,7 @@
 """Running JavaScript in a page: the user's, and capd's own from `scripts/`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,6 +43,16 @@ def invocation(function: str, *arguments: object) -> str:
 def context_was_lost(error: CapdError) -> bool:
     """Whether the document went away under a script."""
     return error.code == "CDP_ERROR" and any(words in error.message for words in _CONTEXT_LOST)
+
+
+@contextmanager
+def tolerating_navigation() -> Iterator[None]:
+    """End the block quietly if the document goes away under it."""
+    try:
+        yield
+    except CapdError as error:
+        if not context_was_lost(error):
+            raise
 
 
 async def value_of(call: Call) -> Value:

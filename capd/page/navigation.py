@@ -9,7 +9,7 @@ from ..browser.waiting import on_timeout, time_left
 from ..wire.errors import CapdError
 from ..wire.operations.page import Navigate
 from ..wire.urls import with_scheme
-from .javascript import context_was_lost, evaluate
+from .javascript import evaluate, tolerating_navigation
 from .loading import EMPTY_ERROR_PAGE, Document, Loading
 from .tab import Tab
 
@@ -58,17 +58,12 @@ async def _follow(tab: Tab, milestone: str) -> Json:
     loading = tab.loading
     while True:
         await loading.changed.until(lambda: not loading.leaving)
-        with loading.departed.interrupting():
+        with loading.departed.interrupting(), tolerating_navigation():
             document = loading.document
             require_loaded(document)
             await _reach(loading, milestone)
-            try:
-                # The round trip also brings the news of a redirect that the load handler began.
-                title = await evaluate(tab.channel, "document.title")
-            except CapdError as error:
-                if context_was_lost(error):
-                    continue
-                raise
+            # The round trip also brings the news of a redirect that the load handler began.
+            title = await evaluate(tab.channel, "document.title")
             if loading.document is document and not loading.leaving:
                 return _describe(document, title, milestone)
 

@@ -57,7 +57,14 @@ class Tab:
         """Fail the block as soon as the tab or Chrome dies."""
         if self.fate is None:
             with self.ended.interrupting():
-                yield
+                try:
+                    yield
+                except (trio.Cancelled, CapdError) as error:
+                    self.timed_out |= not isinstance(error, CapdError) or error.code in (
+                        "TIMEOUT",
+                        "NOT_FOUND",
+                    )
+                    raise
                 return
         assert self.fate is not None
         raise CapdError(self.fate.code, self.fate.message)
@@ -111,6 +118,8 @@ class Tab:
     async def is_stuck(self) -> bool:
         """Whether an operation timed out because the page's main thread never comes back."""
         if self.timed_out:
+            if self.loading.leaving:
+                self.channel.post("Page.stopLoading")  # a pending navigation would hold the answer back
             with trio.move_on_after(_ANSWER_SECONDS):
                 await evaluate(self.channel, "0")
                 self.timed_out = False

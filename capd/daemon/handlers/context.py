@@ -5,10 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import trio
-
 from ...page.tab import Tab
-from ...wire.errors import CapdError
 from ...wire.operations import Operation
 from ..core import Core
 from ..pins import Caller
@@ -31,11 +28,7 @@ class Context:
         sessions = self.core.sessions
         tab = await (sessions.working_tab if replace_if_gone else sessions.tab)(self.session)
         with tab.alive():
-            try:
-                yield tab
-            except (trio.Cancelled, CapdError) as error:
-                tab.timed_out |= not isinstance(error, CapdError) or error.code in ("TIMEOUT", "NOT_FOUND")
-                raise
+            yield tab
 
 
 # A handler returns anything that encodes as a JSON object, or None for an empty one.
