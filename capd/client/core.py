@@ -15,7 +15,7 @@ from ..wire.requests import request_line as request_line
 Json = dict[str, Any]
 PathLike = str | os.PathLike[str]
 
-RECEIVE_BYTES = 1 << 18
+RECEIVE_BYTES = 120 << 10  # from 128 KiB on, each buffer would be mapped and unmapped
 
 _decode = msgspec.json.Decoder(Json).decode
 _PATH_FIELDS = ("path", "dir", "auth")
