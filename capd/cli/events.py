@@ -11,7 +11,7 @@ from ..client.blocking import Client, followed_lines
 from ..client.core import Following
 from ..settings.places import find_places
 from ..wire.errors import CapdError
-from .common import example, socket_option
+from .common import example, socket_option, warn
 
 _PAGE_EVENTS = 10_000
 
@@ -34,6 +34,11 @@ _Pages = Iterator[tuple[bytes, str]]
     type=click.Path(dir_okay=False, path_type=Path),
     help="Go on from the cursor in this file, if it has one, and keep it up to date.",
 )
+@click.option(
+    "--har",
+    type=click.Path(dir_okay=False),
+    help="Write the requests to this HAR file, and print its path instead of the events.",
+)
 @socket_option
 def events(
     cursor: str | None,
@@ -41,11 +46,17 @@ def events(
     globs: tuple[str, ...],
     session: str | None,
     cursor_file: Path | None,
+    har: str | None,
     socket: str | None,
 ) -> None:
     """Print the spool's events and gaps as JSON Lines."""
+    if har and (follow or globs):
+        raise click.UsageError("--har cannot be combined with --follow or --match")
     saved = _saved_cursor(cursor_file) if cursor_file else None
-    pages = (_followed if follow else _replayed)(socket, saved or cursor, list(globs) or None, session)
+    if har:
+        pages = _exported(socket, saved or cursor, har, session)
+    else:
+        pages = (_followed if follow else _replayed)(socket, saved or cursor, list(globs) or None, session)
     try:
         for lines, reached in pages:
             click.echo(lines, nl=False)
@@ -74,6 +85,14 @@ def _replayed(socket: str | None, cursor: str | None, globs: list[str] | None, s
             cursor = page["next"]
             if not page["more"] or _seq(page["next"]) >= end:
                 return
+
+
+def _exported(socket: str | None, cursor: str | None, path: str, session: str | None) -> _Pages:
+    with Client(socket) as client:
+        result = client.har_export(path, replay_from=cursor or 0, session=session)
+    if result["lost"]:
+        warn("some events after the cursor are gone, so requests may be missing")
+    yield os.fsencode(result["path"]) + b"\n", result["next"]
 
 
 def _seq(cursor: str) -> int:

@@ -42,19 +42,12 @@ class Filter:
         return b"".join([line for line in lines.splitlines(keepends=True) if self.passes(line)])
 
 
-async def scan(
-    spool: Spool,
-    after: int,
-    wanted: Filter,
-    take: Callable[[bytes | Gap], bool | None],
-    until: int | None = None,
-) -> int:
+async def scan(spool: Spool, after: int, wanted: Filter, take: Callable[[bytes | Gap], bool | None]) -> int:
     """Give `take` each gap and wanted line after a number, until it returns True for a line.
 
-    It ends at `until`, or where the spool ends now. Returns the last number that was accounted for. Other
-    tasks run between blocks.
+    Returns the last number that was accounted for. Other tasks run between blocks.
     """
-    end = spool.last_seq if until is None else until
+    end = spool.last_seq
     while after < end:
         block = spool.read(after, _BLOCK_BYTES)
         for entry in block.entries:
@@ -65,7 +58,5 @@ async def scan(
                 after += 1
                 if wanted.passes(entry) and take(entry):
                     return after
-            if after >= end:
-                break
         await trio.lowlevel.checkpoint()
     return after
