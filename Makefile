@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs bench
+.PHONY: demo test lint docs bench soak
 
 demo: .venv/.capd
 	@.ci/install-programs demo $(BIN)/python
@@ -19,6 +19,10 @@ lint: .venv/.dev
 
 docs: .venv/.capd
 	$(BIN)/python -m capd.wire.manual > docs/operations.md
+
+soak: .venv/.dev
+	@.ci/install-programs test $(BIN)/python
+	$(BIN)/python -m bench.soak $(SOAK)
 
 bench: .venv/.dev
 	@.ci/install-programs bench $(BIN)/python
