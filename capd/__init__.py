@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from .client.blocking import Client as Client
     from .daemon.runtime import Runtime as Runtime
     from .jobs.bulk import bulk as bulk
+    from .jobs.perf.collect import perf as perf
+    from .jobs.perf.comparison import compare as compare
     from .wire.errors import CapdError as CapdError
 
 __version__ = "1.0.0"
@@ -24,6 +26,8 @@ _MODULES = {
     "Provider": ".browser.providers",
     "Runtime": ".daemon.runtime",
     "bulk": ".jobs.bulk",
+    "compare": ".jobs.perf.comparison",
+    "perf": ".jobs.perf.collect",
 }
 
 __all__ = list(_MODULES)

@@ -15,6 +15,8 @@ _COMMANDS = {
     "trace": "captures",
     "auth": "captures",
     "bulk": "bulk",
+    "perf": "perf",
+    "compare": "perf",
     "run": "run",
     "events": "events",
     "serve": "serve",

@@ -1,0 +1,123 @@
+"""`capd perf` and `capd compare`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from ..client.page_options import PageOptions
+from ..jobs.perf import collect, comparison
+from ..jobs.perf.conditions import NETWORKS, PRESETS
+from ..jobs.perf.records import REPORT
+from ..jobs.perf.summary import Summary
+from . import perf_tables
+from .common import example, json_option, print_json, printable, warn
+from .page_options import page_options
+from .progress import show_progress
+
+
+def _limits(_ctx: click.Context, _option: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:
+    limits: dict[str, str] = {}
+    for pair in (pair for text in typed for pair in re.split(r",(?=[^,]*=)", text)):
+        name, equals, amount = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{pair!r} is not METRIC=LIMIT")
+        if limits.setdefault(name.strip().lower(), amount) != amount:
+            raise click.BadParameter(f"{name} has two limits")
+    return limits
+
+
+@click.command(
+    epilog=example(
+        "capd perf example.com -o before --preset mobile --budget lcp=2500",
+        "capd perf pages.csv -o before --runs 9 --cache warm",
+    )
+)
+@click.argument("urls", metavar="URL...", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, metavar="DIR", help="A new folder, or one to go on in.")
+@click.option(
+    "--runs",
+    type=click.IntRange(1, collect.MAX_RUNS),
+    default=collect.DEFAULT_RUNS,
+    metavar="N",
+    help=f"Of each page. [default: {collect.DEFAULT_RUNS}]",
+)
+@click.option("--label", "labels", multiple=True, metavar="NAME", help="One for each URL. [default: the URL]")
+@click.option("--preset", type=click.Choice(list(PRESETS), case_sensitive=False), help="As in Lighthouse.")
+@click.option(
+    "--cache",
+    type=click.Choice(["cold", "warm"], case_sensitive=False),
+    default="cold",
+    help="[default: cold]",
+)
+@click.option(
+    "--cpu-slowdown", type=click.FloatRange(1, 50), metavar="N", help="Make the CPU N times slower."
+)
+@click.option("--network", metavar="PRESET", help=f"{', '.join(NETWORKS)}, or MS/KBPS_DOWN/KBPS_UP.")
+@click.option(
+    "--settle",
+    type=click.FloatRange(0, 600),
+    metavar="SECONDS",
+    help="How long a page must be quiet. [default: 2, or 5 with a preset or throttling]",
+)
+@click.option(
+    "--budget", multiple=True, callback=_limits, metavar="METRIC=LIMIT", help="Exit 1 if a median is over it."
+)
+@page_options()
+@json_option
+def perf(urls: tuple[str, ...], output: str, page: PageOptions, as_json: bool, **options: Any) -> None:
+    """Trace repeated loads of pages, and report their Web Vitals.
+
+    In place of a URL, give a list of them: a .txt, .csv, .tsv or .jsonl file, or - for standard input.
+    """
+    try:
+        with show_progress("runs") as progress:
+            result = collect.perf(urls, output, progress=progress, **options, **msgspec.structs.asdict(page))
+    except KeyboardInterrupt:
+        click.echo("Stopped. The same command goes on from here.", err=True)
+        raise SystemExit(130) from None
+    summary = msgspec.convert(result, Summary)
+    if as_json:
+        print_json(result)
+    else:
+        perf_tables.print_summary(summary)
+    for warning in summary.warnings:
+        warn(warning)
+    for budget in summary.budgets:
+        if budget.broken:
+            click.echo(f"Budget broken: {printable(str(budget))}", err=True)
+    click.echo(f"Report: {Path(output, REPORT)}", err=True)
+    raise SystemExit(0 if summary.passed else 1)
+
+
+@click.command(epilog=example("capd compare before after --fail-on lcp=10% --fail-on cls=0.02"))
+@click.argument("before", metavar="DIR_A")
+@click.argument("after", metavar="DIR_B")
+@click.option(
+    "--fail-on",
+    multiple=True,
+    callback=_limits,
+    metavar="METRIC=CHANGE",
+    help="Exit 1 if it is significantly worse by this much.",
+)
+@click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
+@json_option
+def compare(before: str, after: str, fail_on: dict[str, str], markdown: bool, as_json: bool) -> None:
+    """Say what changed from one `capd perf` folder to another."""
+    if markdown and as_json:
+        raise click.UsageError("give --json or --markdown, not both")
+    result = comparison.compare(before, after, fail_on=fail_on)
+    compared = msgspec.convert(result, comparison.Comparison)
+    if as_json:
+        print_json(result)
+    elif markdown:
+        click.echo(perf_tables.as_markdown(compared))
+    else:
+        perf_tables.print_comparison(compared)
+    for warning in compared.warnings:
+        warn(warning)
+    for failure in perf_tables.failures(compared):
+        click.echo(f"Regression: {printable(failure)}", err=True)
+    raise SystemExit(0 if compared.passed else 1)

@@ -1,0 +1,151 @@
+"""Makes a collection's runs, one at a time, and then its summary and report."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import trio
+
+from ...client.asynchronous import AsyncClient
+from ...client.own_daemon import own_daemon
+from ...client.page_options import PageOptions
+from ...wire.errors import CapdError
+from ...wire.steps import admit
+from .. import OnProgress
+from ..folder import JobFolder
+from ..journal import Journal
+from . import visit
+from .conditions import Conditions, resolve
+from .metrics import read_limits
+from .pages import Given, read_pages
+from .records import REPORT, RUNS, SUMMARY, Page, Run, job_folder, read_collection, this_machine
+from .report import render_report
+from .summary import summarize
+
+DEFAULT_RUNS = 7
+MAX_RUNS = 1_000
+
+# These are no fault of a page, so every further run would fail as well.
+_FATAL = ("BAD_REQUEST", "BAD_SETTING", "BROWSER_", "DAEMON_UNAVAILABLE", "LAUNCH_FAILED")
+
+
+def perf(
+    urls: Given | Iterable[Given],
+    output: str | os.PathLike[str],
+    *,
+    runs: int = DEFAULT_RUNS,
+    labels: Sequence[str] = (),
+    preset: Literal["mobile", "desktop"] | None = None,
+    cache: Literal["cold", "warm"] = "cold",
+    cpu_slowdown: float | None = None,
+    network: str | None = None,
+    settle: float | None = None,
+    budget: Mapping[str, float | str] | None = None,
+    progress: OnProgress | None = None,
+    **page_options: Any,
+) -> dict[str, Any]:
+    """Load each page `runs` times into the folder `output`, or go on there. Returns what summary.json holds.
+
+    A page is a URL, a list's path, or a mapping with `url` and `label`. A failed run or a broken budget
+    shows in the result; CapdError is for a wrong call, or a browser that cannot start.
+    """
+    try:
+        if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
+            raise ValueError(f"`runs` must be from 1 to {MAX_RUNS:,}, not {runs!r}")
+        if "://" in os.fspath(output):
+            raise ValueError(f"the folder must be a local one, not {output}")
+        page = PageOptions.from_keywords(**page_options)
+        if page.auth and not Path(page.auth).is_file():
+            raise ValueError(f"`auth`: no such file: {page.auth}")
+        conditions = resolve(
+            page, preset=preset, cache=cache, cpu_slowdown=cpu_slowdown, network=network, settle=settle
+        )
+        admit([msgspec.Raw(msgspec.json.encode(step)) for step in (page.opening(), *page.after_load())])
+        limits = read_limits(budget or {})
+        pages = read_pages([urls] if isinstance(urls, str | os.PathLike | Mapping) else urls, labels)
+    except ValueError as error:
+        raise CapdError("BAD_REQUEST", str(error)) from None
+    root = Path(output).absolute()
+    folder = job_folder(root)
+    with folder.lock():
+        folder.begin(conditions.recorded(), {"pages": pages}, writes=[RUNS, SUMMARY, REPORT])
+        kept = [run for run in read_collection(root).runs if not run.error]
+        folder.store.write(RUNS, msgspec.json.Encoder().encode_lines(kept))  # the failed are made again
+        made = {(run.label, run.run) for run in kept}
+        if due := [(p, n) for n in range(1, runs + 1) for p in pages if (p.label, n) not in made]:
+            with Journal(root / RUNS) as journal, own_daemon() as socket:
+                collector = _Collector(socket, root, folder, journal, pages, conditions)
+                trio.run(collector.make, due, runs * len(pages), progress or (lambda *_: None))
+        collection = read_collection(root)
+        summary = summarize(collection, limits, reused=len(kept))
+        content = msgspec.json.format(msgspec.json.encode(summary))
+        folder.store.write(SUMMARY, content + b"\n")
+        folder.store.write(REPORT, render_report(root, collection, summary).encode())
+    result: dict[str, Any] = msgspec.json.decode(content)
+    return result
+
+
+class _Collector:
+    def __init__(
+        self,
+        socket: Path,
+        root: Path,
+        folder: JobFolder,
+        journal: Journal,
+        pages: list[Page],
+        conditions: Conditions,
+    ) -> None:
+        self._socket, self._root, self._folder, self._journal = socket, root, folder, journal
+        self._conditions = conditions
+        self._stems = {page: f"traces/{n}-{_slug(page.label)}" for n, page in enumerate(pages, 1)}
+        self._machine = this_machine()
+
+    async def make(self, due: list[tuple[Page, int]], total: int, progress: OnProgress) -> None:
+        done, failed = total - len(due), 0
+        progress(done, failed, total)
+        async with AsyncClient(self._socket, start=False) as client:
+            browser = (await client.command("Browser.getVersion"))["product"]
+        self._folder.note_browser(browser)
+        (self._root / "traces").mkdir(exist_ok=True)
+        warmed = set()
+        for page, number in due:
+            if page not in warmed:
+                warmed.add(page)
+                with suppress(CapdError):  # the run will meet the same fault, and record it
+                    await visit.warm_up(self._socket, page.url, self._conditions)
+            run = await self._run(page, number, browser)
+            self._journal.append(run)
+            done, failed = done + 1, failed + bool(run.error)
+            progress(done, failed, total)
+
+    async def _run(self, page: Page, number: int, browser: str) -> Run:
+        stem = f"{self._stems[page]}-run{number}"
+        trace, details = f"{stem}.json.gz", f"{stem}.details.json"
+        (self._root / trace).unlink(missing_ok=True)
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        run = Run(
+            label=page.label, url=page.url, run=number, time=now, browser=browser, machine=self._machine
+        )
+        try:
+            measured = await visit.measure(self._socket, page.url, self._conditions, self._root / trace)
+        except CapdError as error:
+            if error.code.startswith(_FATAL):
+                raise
+            run.status, run.code, run.error = "error", error.code, error.message
+            run.data_loss = error.details.get("dataLoss", False)
+        else:
+            self._folder.store.write(details, msgspec.json.encode(measured.details))
+            run.metrics, run.quiet, run.final_url = measured.metrics, measured.quiet, measured.final_url
+            run.details = details
+        run.trace = trace if (self._root / trace).exists() else None
+        return run
+
+
+def _slug(label: str) -> str:
+    words = re.findall(r"[a-z0-9]+", label.lower().split("://")[-1])
+    return "-".join(words)[-60:].strip("-") or "page"

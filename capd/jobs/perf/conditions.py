@@ -1,0 +1,104 @@
+"""What a page is measured under: the presets, the networks, and the settings that they resolve to."""
+
+import re
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ...client.page_options import PageOptions
+from ..folder import recorded_page_options
+
+
+class Network(Struct, frozen=True, rename="camel"):
+    """As Chrome applies it: a response takes at least the latency. A rate of 0 is no limit."""
+
+    latency_ms: float
+    down_kbps: float
+    up_kbps: float
+
+
+NETWORKS = {
+    "none": None,
+    "3g": Network(1125, 630, 630),
+    "slow-4g": Network(562.5, 1474.56, 675),
+    "fast-4g": Network(165, 7910.15625, 1318.359375),
+    "dense-4g": Network(40, 10240, 10240),
+}
+
+
+class Preset(NamedTuple):
+    network: str = "none"
+    cpu_slowdown: float = 1
+    device: str | None = None
+    viewport: tuple[int, int] | None = None
+
+
+# Lighthouse's, when it applies its throttling. Its desktop network exists only in its simulation.
+PRESETS = {
+    "mobile": Preset("slow-4g", 4, device="Moto G Power"),
+    "desktop": Preset(viewport=(1350, 940)),
+}
+
+_SETTLE_SECONDS = 2
+_THROTTLED_SETTLE_SECONDS = 5
+_CUSTOM_NETWORK = re.compile("/".join([r"(\d{1,7}(?:\.\d+)?)"] * 3))
+
+
+class Conditions(Struct, frozen=True, kw_only=True):
+    page: PageOptions
+    preset: str | None
+    cache: Literal["cold", "warm"]
+    cpu_slowdown: Annotated[float, Meta(ge=1, le=50)]
+    network: Network | None
+    settle: Annotated[float, Meta(ge=0, le=600)]
+
+    def recorded(self) -> dict[str, Any]:
+        """Runs can be pooled or compared when all of this is the same."""
+        own = {
+            "preset": self.preset,
+            "cache": self.cache,
+            "cpuSlowdown": self.cpu_slowdown,
+            "network": self.network,
+            "settle": self.settle,
+        }
+        return own | recorded_page_options(self.page)
+
+
+def resolve(
+    page: PageOptions,
+    *,
+    preset: str | None,
+    cache: str,
+    cpu_slowdown: float | None,
+    network: str | None,
+    settle: float | None,
+) -> Conditions:
+    """What is given wins over the preset. Raises ValueError."""
+    if preset is not None and preset not in PRESETS:
+        raise ValueError(f"unknown preset {preset!r}; the presets are {', '.join(PRESETS)}")
+    base = PRESETS[preset] if preset else Preset()
+    if page.device is None:
+        page = msgspec.structs.replace(page, device=base.device, viewport=page.viewport or base.viewport)
+    link = find_network(network or base.network)
+    slowdown = base.cpu_slowdown if cpu_slowdown is None else cpu_slowdown
+    if settle is None:
+        settle = _THROTTLED_SETTLE_SECONDS if preset or link or slowdown != 1 else _SETTLE_SECONDS
+    fields = {"preset": preset, "cache": cache, "cpu_slowdown": slowdown, "network": link, "settle": settle}
+    return msgspec.convert({"page": page, **fields}, Conditions)
+
+
+def find_network(typed: str) -> Network | None:
+    """By its name, by its preset's name, or as LATENCY/DOWN/UP. Raises ValueError."""
+    if custom := _CUSTOM_NETWORK.fullmatch(typed.strip()):
+        return Network(*map(float, custom.groups()))
+    letters = "".join(filter(str.isalnum, typed)).lower()
+    if letters in PRESETS:
+        return NETWORKS[PRESETS[letters].network]
+    for name, network in NETWORKS.items():
+        if name.replace("-", "") == letters:
+            return network
+    raise ValueError(
+        f"unknown network {typed!r}; give one of {', '.join(NETWORKS)}, "
+        "or the latency in ms and both rates in kbit/s, such as 100/5000/1000"
+    )

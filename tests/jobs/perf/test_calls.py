@@ -1,0 +1,95 @@
+"""What is settled before any browser starts: pages, conditions and limits."""
+
+import pytest
+
+import capd
+from capd.client.page_options import PageOptions
+from capd.jobs.perf.conditions import Network, find_network, resolve
+from capd.jobs.perf.metrics import Limit, read_limits
+from capd.jobs.perf.pages import read_pages
+from capd.jobs.perf.records import Page, read_collection
+from capd.jobs.perf.summary import summarize
+from tests.jobs.perf.folders import write_collection
+
+
+def conditions(page=None, **given):
+    unset = dict.fromkeys(("preset", "cpu_slowdown", "network", "settle"))
+    return resolve(page or PageOptions(), **{"cache": "cold", **unset, **given})
+
+
+def test_presets_and_what_overrides_them():
+    plain, mobile = conditions(), conditions(preset="mobile")
+    assert (plain.network, plain.cpu_slowdown, plain.settle) == (None, 1, 2)
+    assert (mobile.network, mobile.cpu_slowdown, mobile.settle) == (Network(562.5, 1474.56, 675), 4, 5)
+    assert conditions(preset="desktop").page.viewport == (1350, 940)
+    changed = conditions(PageOptions(device="Pixel 7"), preset="mobile", network="none")
+    assert (changed.network, changed.cpu_slowdown, changed.page.device) == (None, 4, "Pixel 7")
+    assert find_network("Slow 4G") == find_network("mobile") == mobile.network
+    assert find_network("100/5000/1000") == Network(100, 5000, 1000)
+
+
+def test_limits_as_people_type_them():
+    typed = {"LCP ": "2.5 s", "tbt": "200ms", "bytes": "1.5MB", "cls": ".1", "requests": 50}
+    amounts = [limit.amount for limit in read_limits(typed).values()]
+    assert amounts == [2500, 200, 1_500_000, 0.1, 50]
+
+
+def test_pages_come_from_urls_lists_and_mappings(tmp_path):
+    listed = tmp_path / "pages.csv"
+    listed.write_bytes(b"\xef\xbb\xbfLabel,URL\r\nhome,a.test\r\n,a.test/b\r\n")
+    given = [listed, "a.test/robots.txt", "a.test/robots.txt", {"url": "c.test", "label": "c"}]
+    assert [page.label for page in read_pages(given)] == [
+        "home",
+        "https://a.test/b",
+        "https://a.test/robots.txt",
+        "c",
+    ]
+    assert read_pages(["localhost:1/x"], ["x"]) == [Page("x", "http://localhost:1/x")]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "expected"),
+    [
+        ({"urls": []}, "no URL"),
+        ({"urls": "missing.txt"}, "cannot read the list"),
+        ({"urls": (f"a.test/{n}" for n in range(10**9))}, "limit is 1,000"),
+        ({"urls": ["a.test", "b.test"], "labels": ["x"]}, "a label for each page"),
+        ({"urls": ["a.test", "b.test"], "labels": ["x", "x"]}, "is on both"),
+        ({"runs": 0}, "`runs`"),
+        ({"preset": "tablet"}, "unknown preset"),
+        ({"network": "5g"}, "unknown network"),
+        ({"cache": "hot"}, "cache"),
+        ({"cpu_slowdown": 0.5}, "cpu_slowdown"),
+        ({"budget": {"speed": 1}}, "unknown metric"),
+        ({"budget": {"lcp": "10%"}}, "lcp=10%"),
+        ({"budget": {"lcp": float("nan")}}, "lcp=nan"),
+        ({"steps": [{"kind": "clik"}]}, "did you mean `click`"),
+        ({"device": "Nokia"}, "unknown `device`"),
+        ({"auth": "missing.json"}, "missing.json"),
+        ({"viewprot": (1, 1)}, "viewprot"),
+    ],
+)
+def test_a_wrong_call_is_named_and_makes_no_folder(tmp_path, wrong, expected):
+    with pytest.raises(capd.CapdError, match=expected) as raised:
+        capd.perf(**{"urls": "localhost:1", "output": tmp_path / "out", **wrong})
+    assert raised.value.code == "BAD_REQUEST"
+    assert not list(tmp_path.iterdir())
+
+
+def test_statistics_and_budgets(tmp_path):
+    page = {"lcp": [100, 500, 200, None, 400, 300], "inp": [None] * 6}
+    collection = read_collection(write_collection(tmp_path, {"home": page}))
+    summary = summarize(collection, {"lcp": Limit(300)})
+    lcp = summary.pages[0].metrics["lcp"]
+    assert (lcp.n, lcp.min, lcp.p25, lcp.median, lcp.p75, lcp.max, lcp.iqr) == (
+        5,
+        100,
+        200,
+        300,
+        400,
+        500,
+        200,
+    )
+    assert summary.passed and summary.warnings == ["home: lcp occurred in only 5 of 6 runs"]
+    assert not summarize(collection, {"lcp": Limit(299)}).passed
+    assert not summarize(collection, {"inp": Limit(200)}).passed

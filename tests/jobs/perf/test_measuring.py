@@ -1,0 +1,159 @@
+"""Real Chrome, on pages with planted values. A busy machine only adds time, so upper bounds are relative."""
+
+import gzip
+import io
+import json
+import time
+
+import pytest
+from PIL import Image
+
+import capd
+from tests.support.home import browser_path
+
+# The open request keeps the page from being quiet until the story is over, however slow the machine is.
+STORY = """<meta name=viewport content="width=device-width"><link rel=icon href="data:,">
+<body style="margin:0"><div id=gap></div><div style="height:200px;background:#00f">Hello</div><script>
+const seen = (type, test = () => true) => new Promise(resolve =>
+  new PerformanceObserver(list => list.getEntries().some(test) && resolve()).observe({type, buffered: true}));
+const block = ms => { for (const end = performance.now() + ms; performance.now() < end;); };
+const hold = new AbortController();
+fetch("/never?" + Math.random(), hold).catch(() => {});
+seen("paint", entry => entry.name == "first-contentful-paint").then(async () => { %s; hold.abort(); });
+</script>"""
+SHIFT = 'gap.style.height = "100px"; await seen("layout-shift")'
+LONG_TASK = "await new Promise(resolve => setTimeout(() => resolve(block(250))))"
+LATE_IMAGE = """document.body.insertAdjacentHTML("beforeend", "<img width=300 height=300 src=/late.png>");
+await seen("largest-contentful-paint", entry => entry.url)"""
+
+
+def green_png():
+    noise = Image.effect_noise((300, 300), 8).point(lambda value: value // 8)
+    Image.merge("RGB", (noise, noise.point(lambda _: 255), noise)).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+IMAGE = green_png()
+
+
+def slowly(seconds, body, **reply):
+    return lambda request: (time.sleep(seconds), request.reply(body, **reply))
+
+
+@pytest.fixture
+def planted(site):
+    site.routes["/late.png"] = slowly(0.4, IMAGE, content_type="image/png")
+    site.routes["/planted"] = slowly(0.3, "<!doctype html>" + STORY % f"{SHIFT}; {LONG_TASK}; {LATE_IMAGE}")
+    return site.url("/planted")
+
+
+@pytest.fixture
+def measure(home, tmp_path):
+    """One run of each page. Returns their lines, with the details read in."""
+
+    def run(*urls, **options):
+        capd.perf(urls, tmp_path, **{"runs": 1, "settle": 0.5, **options})
+        lines = [json.loads(line) for line in (tmp_path / "runs.jsonl").read_text().splitlines()]
+        assert [line["error"] for line in lines] == [None] * len(urls)
+        return [{**line, **json.loads((tmp_path / line["details"]).read_text())} for line in lines]
+
+    return run
+
+
+def shift_score(width, height):
+    """200 pixels of height move by 100."""
+    return pytest.approx(300 / height * 100 / max(width, height), abs=0.001)
+
+
+@pytest.mark.parametrize("browser", ["shell", "full"])
+def test_planted_values(measure, planted, home, tmp_path, browser):
+    home.configure(executablePath=browser_path(browser))
+    (run,) = measure(planted)
+    metrics = run["metrics"]
+    assert 300 <= metrics["ttfb"] < metrics["fcp"] <= metrics["lcp"] - 250 - 400
+    assert metrics["ttfb"] < metrics["load"] < metrics["lcp"]
+    assert metrics["tbt"] >= 199
+    assert metrics["cls"] == shift_score(1280, 720)
+    assert (metrics["inp"], metrics["requests"], run["quiet"]) == (None, 3, True)
+    assert len(IMAGE) + len(STORY) < metrics["bytes"] < len(IMAGE) + 3000
+    events = json.loads(gzip.decompress((tmp_path / run["trace"]).read_bytes()))["traceEvents"]
+    assert {"RunTask", "Screenshot", "LayoutShift", "TimerFire"} <= {event["name"] for event in events}
+
+
+def test_the_mobile_preset(measure, planted, site):
+    (run,) = measure(planted, preset="mobile")
+    metrics = run["metrics"]
+    assert metrics["ttfb"] >= 562
+    assert metrics["cls"] == shift_score(412, 823)
+    (image,) = (request for request in run["requests"] if request["kind"] == "Image")
+    assert image["end"] - image["start"] >= 562 + 0.9 * len(IMAGE) / 188.7
+    assert (
+        "Mobile" in next(headers for path, headers in site.requests[::-1] if path == "/planted")["User-Agent"]
+    )
+
+
+def test_what_did_not_occur_is_null_and_redirects_lead_to_the_last_document(measure, site):
+    target = site.page(STORY % "")
+    site.routes["/moved"] = slowly(0.3, "", status=302, headers={"Location": target})
+    scripted = site.page(f"<p>Moving</p><script>onload = () => location.replace('{target}')</script>")
+    blank, moved, replaced = measure(site.page(""), site.url("/moved"), scripted)
+    assert [name for name, value in blank["metrics"].items() if value is None] == [
+        "fcp",
+        "lcp",
+        "tbt",
+        "cls",
+        "inp",
+    ]
+    assert moved["finalUrl"] == replaced["finalUrl"] == target
+    assert moved["metrics"]["ttfb"] >= 300 and moved["metrics"]["cls"] == 0
+    assert [request["httpStatus"] for request in moved["requests"][:2]] == [302, 200]
+    assert replaced["requests"][0]["start"] < 0 < replaced["metrics"]["ttfb"] < replaced["metrics"]["lcp"]
+
+
+def test_steps_give_inp_and_leave_the_landing_page_its_load_metrics(measure, site):
+    site.routes["/second"] = slowly(1, "<h1 id=second>Second</h1>")
+    controls = (
+        """<button onclick="block(300); gap.style.height = '100px'">Slow</button><a href=/second>On</a>"""
+    )
+    steps = [
+        {"kind": "click", "selector": "button"},
+        {"kind": "wait", "ms": 500},
+        {"kind": "click", "selector": "a"},
+        {"kind": "wait", "selector": "#second"},
+    ]
+    (run,) = measure(url := site.page(STORY % "" + controls), steps=steps)
+    metrics, second = run["metrics"], run["requests"][-1]
+    assert metrics["inp"] >= 295
+    assert (run["finalUrl"], second["url"]) == (url, site.url("/second"))
+    assert max(metrics["lcp"], metrics["load"]) < second["start"]
+
+
+def test_throttling_reaches_other_processes(measure, site, home):
+    home.configure(flags=["--site-per-process"])
+    worker = """setTimeout(async () => {
+        await (await fetch("/green.svg?seconds=0&worker")).text();
+        postMessage(0);
+    }, 500)"""
+    site.routes["/worker.js"] = slowly(0, worker, content_type="text/javascript")
+    site.routes["/service.js"] = slowly(0, "", content_type="text/javascript")
+    frame = site.page("<img src='/green.svg?seconds=0&frame'>", host="localhost")
+    story = """await navigator.serviceWorker.register("/service.js");
+        await new Promise(resolve => new Worker("/worker.js").onmessage = resolve)"""
+    (run,) = measure(site.page(f"{STORY % story}<iframe src='{frame}'></iframe>"), network="400/0/0")
+    took = {r["url"].rpartition("&")[2]: r["end"] - r["start"] for r in run["requests"] if "&" in r["url"]}
+    assert took["frame"] >= 395 and took["worker"] >= 395
+
+
+@pytest.mark.parametrize("cache", ["cold", "warm"])
+def test_only_a_warm_run_has_a_cache(measure, site, cache):
+    path = f"/{cache}.png"
+    site.routes[path] = slowly(0, IMAGE, content_type="image/png", headers={"Cache-Control": "max-age=600"})
+    (run,) = measure(site.page(f"<img src={path}>"), cache=cache, settle=0.1)
+    assert (run["metrics"]["bytes"] > len(IMAGE)) == (cache == "cold")
+    assert run["metrics"]["requests"] == 2
+
+
+def test_a_page_that_is_never_quiet_is_measured_until_the_limit(measure, site):
+    restless = site.page("<p>Busy<script>(function poll() { fetch('/green.svg').then(poll) })()</script>")
+    streaming = site.page("<p>Calm<script>new EventSource('/stream')</script>")
+    assert [run["quiet"] for run in measure(restless, streaming, timeout=4)] == [False, True]
