@@ -21,7 +21,7 @@ class Pins:
         self._spool = spool
         self._owners: dict[Caller, set[Hashable]] = {}
         self._connections: Counter[Hashable] = Counter()
-        self._away_since: dict[Hashable, float] = {}
+        self._away_since: dict[Hashable, float] = dict.fromkeys(spool.owners(), trio.current_time())
 
     def batch_starts(self, caller: Caller, name: str | None) -> Hashable:
         """Release what this client held. Returns the owner of the batch's pins."""

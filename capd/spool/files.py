@@ -1,7 +1,6 @@
 """The spool's files as the quota sees them: each has a size, and may be pinned."""
 
 import os
-from collections.abc import Hashable
 from pathlib import Path
 
 
@@ -23,29 +22,3 @@ def write_all(descriptor: int, data: bytes) -> None:
     written = os.write(descriptor, data)
     while written < len(data):
         written += os.write(descriptor, memoryview(data)[written:])
-
-
-class Pins:
-    """Who holds which files. A file that several hold counts once."""
-
-    def __init__(self) -> None:
-        self.bytes = 0
-        self.by_owner: dict[Hashable, set[File]] = {}
-
-    def add(self, owner: Hashable, file: File) -> None:
-        held = self.by_owner.setdefault(owner, set())
-        if file not in held:
-            held.add(file)
-            if not file.pins:
-                self.bytes += file.size
-            file.pins += 1
-
-    def release(self, owner: Hashable) -> list[File]:
-        """Drop the pins of `owner`, and return the files that nobody holds any more."""
-        freed = []
-        for file in self.by_owner.pop(owner, ()):
-            file.pins -= 1
-            if not file.pins:
-                self.bytes -= file.size
-                freed.append(file)
-        return freed

@@ -16,7 +16,7 @@ from .files import File, write_all
 from .segment import SEGMENT_NAME, Segment
 from .state import STATE_BYTES, STATE_NAME
 
-_RESULT_NAME = re.compile(r"result-[0-9a-f]{16}\.json")
+_OWN_NAME = re.compile(r"result-[0-9a-f]{16}\.json|client-[0-9a-f]{16}\.pins")
 
 
 class Folder:
@@ -25,7 +25,7 @@ class Folder:
         self.path = path
         self.bytes = STATE_BYTES
         self.segments: list[Segment] = []
-        self._litter: list[File] = []  # Files that nobody needs, to be removed when room is short.
+        self.litter: list[File] = []  # Files that nobody needs, to be removed when room is short.
         self._appending: int | None = None  # The last segment's descriptor, until it is sealed.
         self._lock = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
         try:
@@ -44,8 +44,8 @@ class Folder:
             self.bytes += size
             if (name := SEGMENT_NAME.fullmatch(path.name)) and int(name[1]):
                 self.segments.append(Segment(self.path, int(name[1]), size))
-            elif _RESULT_NAME.fullmatch(path.name):
-                self._litter.append(File(path, size))
+            elif _OWN_NAME.fullmatch(path.name):
+                self.litter.append(File(path, size))
 
     @property
     def open_segment(self) -> Segment | None:
@@ -81,8 +81,8 @@ class Folder:
                 os.close(self._appending)
             self._appending = None
 
-    def write_result(self, data: bytes) -> File:
-        file = File(self.path / f"result-{secrets.token_hex(8)}.json", len(data))
+    def write_new(self, kind: str, suffix: str, data: bytes) -> File:
+        file = File(self.path / f"{kind}-{secrets.token_hex(8)}{suffix}", len(data))
         descriptor = file.create()
         self.bytes += file.size
         try:
@@ -94,6 +94,12 @@ class Folder:
             os.close(descriptor)
         return file
 
+    def extend(self, file: File, data: bytes) -> None:
+        file.size += len(data)
+        self.bytes += len(data)
+        with file.path.open("ab") as stream:
+            stream.write(data)
+
     def remove(self, file: File) -> bool:
         """Delete `file`. If that fails it stays charged, and `sweep` tries again."""
         if file is self.open_segment:
@@ -103,13 +109,13 @@ class Folder:
         try:
             file.path.unlink(missing_ok=True)
         except OSError:
-            self._litter.append(File(file.path, file.size))
+            self.litter.append(File(file.path, file.size))
             return False
         self.bytes -= file.size
         return True
 
     def sweep(self) -> None:
-        litter, self._litter = self._litter, []
+        litter, self.litter = self.litter, []
         for file in litter:
             self.remove(file)
 

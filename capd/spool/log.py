@@ -1,4 +1,4 @@
-"""The spool itself: numbering, eviction, reading, pins and recovery.
+"""The spool itself: numbering, eviction, reading and pins.
 
 One rule holds between any two calls: each number from 1 to `last_seq` is either in exactly one segment or in
 exactly one gap of the ledger, and `state.json` says so. Nothing here syncs a file while events flow: what a
@@ -16,10 +16,11 @@ from pathlib import Path
 import msgspec
 
 from ..wire.errors import CapdError
-from .files import Pins
+from .files import File
 from .folder import Folder
-from .gaps import Discarded, Gap, Ledger, Reason
-from .salvage import salvage
+from .gaps import Discarded, Gap, Reason
+from .pins import Pins
+from .recovery import mend, recover
 from .segment import Segment
 from .state import (
     FORMAT_VERSION,
@@ -63,16 +64,18 @@ class Usage(msgspec.Struct, rename="camel"):
 class Spool:
     def __init__(self, directory: Path, quota_bytes: int | None) -> None:
         """Lock `directory` and recover what is in it. With no `quota_bytes` it keeps its last quota."""
-        self.last_seq = 0
-        self._pins = Pins()
         self._state = StateFile(directory)
         self._boot: str | None = current_boot()
         self._record_is_stale = False
         self._folder = Folder(directory)
+        self._pins = Pins(self._folder)
         try:
             state = self._state.load()
+            keeps_id = state is not None and state.boot in (None, self._boot)
+            self._ids = [state.id if state and keeps_id else secrets.token_hex(4)]
+            self._ledger, self.last_seq = recover(self._folder, state)
+            self._pins.recover()
             self._set_quota(quota_bytes or (state.quota_bytes if state else _DEFAULT_QUOTA_BYTES))
-            self._recover(state)
         except BaseException:
             self._folder.close()
             raise
@@ -222,6 +225,11 @@ class Spool:
                 return Gap(after + 1, segment.last, "io"), segment.last
         return gap, gap.last
 
+    def _mend(self, segment: Segment) -> None:
+        mend(self._folder, self._ledger, segment)
+        self._record()
+        self._make_room(0)
+
     def _segment_index(self, seq: int) -> int:
         return max(bisect_right(self._folder.segments, seq, key=attrgetter("first")) - 1, 0)
 
@@ -240,6 +248,7 @@ class Spool:
     def pin_segments(self, owner: Hashable, after: int) -> PinnedSegments:
         """Pin the segments that hold events past `after`, oldest first, as many as the pins' share allows."""
         paths: list[Path] = []
+        added: list[File] = []
         last = self.last_seq
         for segment in self._folder.segments[self._segment_index(after + 1) :]:
             if segment.last > after and not segment.pins:
@@ -255,8 +264,10 @@ class Spool:
                 break
             if segment is self._folder.open_segment:
                 self._folder.seal()
-            self._pins.add(owner, segment)
+            if self._pins.add(owner, segment):
+                added.append(segment)
             paths.append(segment.path)
+        self._record_pins(owner, added)
         return PinnedSegments(paths, self._ledger.within(after + 1, last), last)
 
     def store(self, owner: Hashable, data: bytes) -> Path:
@@ -268,12 +279,16 @@ class Spool:
         if not self._make_room(len(data)):
             raise CapdError("SPOOL_QUOTA", f"{subject} finds no room in {self._folder.path}: {remedy}")
         try:
-            file = self._folder.write_result(data)
+            file = self._folder.write_new("result", ".json", data)
         except OSError as error:
             message = f"{subject} could not be written ({error.strerror}): {remedy}"
             raise CapdError("SPOOL_QUOTA", message) from error
         self._pins.add(owner, file)
+        self._record_pins(owner, [file])
         return file.path
+
+    def owners(self) -> list[Hashable]:
+        return list(self._pins.by_owner)
 
     def has_pins(self, owner: Hashable) -> bool:
         return owner in self._pins.by_owner
@@ -281,15 +296,18 @@ class Spool:
     def release(self, owner: Hashable) -> None:
         if not self.has_pins(owner):
             return
-        for file in self._pins.release(owner):
-            if not isinstance(file, Segment) or not file.chunks:
-                self._folder.remove(file)
+        self._pins.release(owner)
         self._set_quota(self._wanted_quota)
         self._make_room(0)
 
     def release_all(self) -> None:
-        for owner in list(self._pins.by_owner):
+        for owner in self.owners():
             self.release(owner)
+
+    def _record_pins(self, owner: Hashable, files: list[File]) -> None:
+        data = self._pins.record_of(owner, files)
+        if files and self._pins.record_bytes + len(data) <= self._quota // 32 and self._make_room(len(data)):
+            self._pins.record(owner, data)
 
     def _can_pin(self, size: int) -> bool:
         return self._pins.bytes + size <= self._wanted_quota * 3 // 4
@@ -317,54 +335,3 @@ class Spool:
         self._wanted_quota = quota_bytes
         self._quota = max(quota_bytes, self._pins.bytes * 4 // 3)
         self._segment_bytes = min(self._quota // 16, 4 << 20)
-
-    # Recovery
-
-    def _recover(self, state: State | None) -> None:
-        stopped_cleanly = state is not None and state.boot is None
-        keeps_id = state is not None and state.boot in (None, self._boot)
-        self._ids = [state.id if state and keeps_id else secrets.token_hex(4)]
-        self._ledger = Ledger(state.gaps, state.lost_bytes) if state else Ledger()
-        self.last_seq = state.last_seq if state else 0
-        self._folder.take_stock()
-        segments = list(self._folder.segments)
-        for segment, following in zip(segments, [*segments[1:], None], strict=False):
-            known_last = following.first - 1 if following else self.last_seq
-            if following or stopped_cleanly:
-                self._salvage(segment, known_last, ceiling=known_last)
-            elif (torn := self._salvage(segment, known_last, ceiling=MAX_SEQ)) or segment.chunks:
-                self.last_seq = max(self.last_seq, segment.last + torn)
-            if segment.chunks:
-                self.last_seq = max(self.last_seq, segment.last)
-        # Where the record of reasons does not reach, a missing number was most likely evicted.
-        gaps_from = state.gaps_from if state else segments[0].first if segments else 0
-        self._explain_holes(self._folder.segments, 1, gaps_from - 1, "evicted")
-        self._explain_holes(self._folder.segments, 1, self.last_seq, "damaged")
-
-    def _mend(self, segment: Segment) -> None:
-        """Account for a segment that was changed or removed behind the daemon's back."""
-        last = segment.last
-        if segment is self._folder.open_segment:
-            self._folder.seal()
-        self._salvage(segment, last, ceiling=last)
-        self._explain_holes([segment], segment.first, last, "damaged")
-        self._record()
-        self._make_room(0)
-
-    def _salvage(self, segment: Segment, known_last: int, *, ceiling: int) -> int:
-        size = segment.size
-        bad_lines = salvage(segment, self._ledger, known_last=known_last, ceiling=ceiling)
-        self._folder.bytes += segment.size - size
-        if not segment.chunks and not segment.pins:
-            self._folder.remove(segment)
-        return bad_lines
-
-    def _explain_holes(self, segments: list[Segment], first: int, last: int, reason: Reason) -> None:
-        """Give `reason` to the numbers from `first` to `last` that are neither in `segments` nor in a gap."""
-        last = min(last, self.last_seq)
-        for segment in segments:
-            for chunk in segment.chunks:
-                if first < chunk.first:
-                    self._ledger.add(first, min(chunk.first - 1, last), reason)
-                first = chunk.last + 1
-        self._ledger.add(first, last, reason)

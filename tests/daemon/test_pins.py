@@ -6,6 +6,7 @@ import pytest
 
 from capd.daemon.pins import AWAY_SECONDS, Caller, Pins
 from capd.spool import Spool
+from tests.support.spool import crash
 
 
 @pytest.mark.parametrize("name", [None, "ann"])
@@ -25,3 +26,17 @@ async def test_pins_end_ten_minutes_after_the_last_connection(tmp_path, mock_clo
         pins.caller_left(second)
         assert still_there_after(AWAY_SECONDS - 1)
         assert not still_there_after(1)
+
+
+async def test_after_a_kill_pins_last_until_their_client_is_back_or_ten_minutes(tmp_path, mock_clock):
+    spool = Spool(tmp_path, None)
+    paths = [spool.store(owner, b"{}") for owner in ("ann", "bob", Caller())]
+    crash(spool)
+    with closing(Spool(tmp_path, None)) as spool:
+        pins = Pins(spool)
+        pins.batch_starts(Caller(), "ann")
+        pins.expire()
+        assert [path.exists() for path in paths] == [False, True, True]
+        mock_clock.jump(AWAY_SECONDS)
+        pins.expire()
+        assert not any(path.exists() for path in paths)

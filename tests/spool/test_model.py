@@ -74,9 +74,12 @@ class Model:
         self.spool.resize(self.quota)
 
     def restart(self):
-        crash(self.spool) if self.random.random() < 0.5 else self.spool.close()
+        if self.random.random() < 0.5:
+            crash(self.spool)
+        else:
+            self.spool.close()
+            self.pinned.clear()
         self.spool = self.open_spool(None)
-        self.pinned.clear()
 
     def check(self):
         usage = self.spool.usage()

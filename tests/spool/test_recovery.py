@@ -149,14 +149,21 @@ def test_without_its_state_a_spool_takes_a_new_id_and_keeps_its_events(open_spoo
     spool.close()
 
 
-def test_a_result_outlives_a_kill_until_its_room_is_needed(open_spool):
+@pytest.mark.parametrize(("owner", "heir"), [("ann\n", "ann\n"), (object(), "")])
+def test_pins_outlive_a_kill(open_spool, folder, owner, heir):
     spool = open_spool()
-    path = spool.store("a", b"1" * 20_000)
+    spool.append([tail()])
+    paths = [*spool.pin_segments(owner, 0).paths, spool.store(owner, b"1" * 20_000)]
     crash(spool)
+    with next(folder.glob("*.pins")).open("ab") as record:
+        record.write(b'"torn')
     spool = open_spool()
-    assert path.exists()
-    spool.append([tail("x" * 1_000)] * 50)
-    assert not path.exists() and spool.usage().first_seq == 1
+    spool.append([tail("x" * 1_000)] * 100)
+    assert spool.owners() == [heir] and all(path.exists() for path in paths)
+    spool.release(heir)
+    spool.append([tail("x" * 1_000)] * 100)
+    assert {path.name for path in folder.iterdir() if path.suffix != ".jsonl"} == {"state.json"}
+    assert not paths[0].exists()
     spool.close()
 
 
@@ -203,6 +210,7 @@ def test_any_damage_leaves_a_working_spool(open_spool, folder, edits, stop):
 def test_the_stored_sample_of_format_1_opens(open_spool, folder):
     shutil.copytree(SAMPLE, folder)
     spool = open_spool(None)
+    assert spool.owners() == ["ann"]
     assert spool.position("5a3b1e00:4") == spool.last_seq == 4
     assert account(spool) == {
         1: line(1, tail("one")),
