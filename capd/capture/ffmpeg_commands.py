@@ -51,18 +51,20 @@ def encode(ffmpeg: Ffmpeg, codec: str, operation: StartVideo, size: Size, file: 
 def repack(ffmpeg: Ffmpeg, operation: StartVideo, file: Path) -> list[str]:
     """From Chrome's recorder, whose AV1 does not state its colours, so that some players get them wrong."""
     colours = "color_primaries=1:transfer_characteristics=13:matrix_coefficients=1:color_range=pc"
-    durations = f"setts=duration=1/({operation.fps}*TB)"  # or ffmpeg guesses the last frame's
     return _command(
         ffmpeg,
-        f"-f mp4 -i pipe:0 -c copy -bsf:v av1_metadata={colours},{durations}",
+        f"-f mp4 -i pipe:0 -c copy -bsf:v av1_metadata={colours},{_retiming(operation.fps)}",
+        "-time_base 1/1000" if operation.ending == ".webm" else "",  # WebM's own, for `setts` to count in
         f"-flush_packets 1 {_CONTAINERS[operation.ending]}",
         output=file,
     )
 
 
-def index_mp4(ffmpeg: Ffmpeg, pieces: Path, file: Path) -> list[str]:
+def index_mp4(ffmpeg: Ffmpeg, pieces: Path, file: Path, fps: int) -> list[str]:
     """An MP4 in one piece with its index in front, which every player can seek in."""
-    return _command(ffmpeg, "-i", pieces, "-c copy -f mp4 -movflags +faststart", output=file)
+    return _command(
+        ffmpeg, "-i", pieces, f"-c copy -bsf:v {_retiming(fps)} -f mp4 -movflags +faststart", output=file
+    )
 
 
 def list_packets(ffmpeg: Ffmpeg, file: Path) -> list[str]:
@@ -72,6 +74,12 @@ def list_packets(ffmpeg: Ffmpeg, file: Path) -> list[str]:
 def even(size: Size) -> Size:
     """Colour is stored for pairs of pixels."""
     return max(2, size[0] & ~1), max(2, size[1] & ~1)
+
+
+def _retiming(fps: int) -> str:
+    """Chrome's recorder may give two frames one time. And it stores none while a page is still, which
+    makes ffmpeg misjudge how long the last one lasts."""
+    return f"setts=ts=max(DTS\\,PREV_OUTDTS+1):duration=1/({fps}*TB)"
 
 
 def _command(ffmpeg: Ffmpeg, *parts: str | Path, output: Path | None = None) -> list[str]:

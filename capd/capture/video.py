@@ -32,8 +32,8 @@ async def record_video(tab: Tab, operation: StartVideo, artifacts: Artifacts, ta
                 await extras.enter_async_context(showing_pointer(tab, take))
             facts = await _film(shoot)
             if operation.ending == ".mp4":
-                await _index(ffmpeg, artifact.draft, artifacts)
-            facts |= await _measure(ffmpeg, artifact.draft)
+                await _index(ffmpeg, artifact.draft, operation.fps, artifacts)
+            facts |= await _measure(ffmpeg, artifact.draft, operation.fps)
     beside = {"subtitles": str(subtitles)} if operation.subtitles else {}
     return {"id": artifact.id, "path": str(artifact.path), **facts, **beside}
 
@@ -46,17 +46,17 @@ async def _film(shoot: Shoot) -> Json:
     return {"codec": codec, "skipped": await film_cast(shoot, codec)}
 
 
-async def _index(ffmpeg: Ffmpeg, file: Path, artifacts: Artifacts) -> None:
+async def _index(ffmpeg: Ffmpeg, file: Path, fps: int, artifacts: Artifacts) -> None:
     with artifacts.creating(str(file), "", "") as indexed:
         indexed.draft.chmod(file.stat().st_mode)
-        async with running(ffmpeg_commands.index_mp4(ffmpeg, file, indexed.draft)) as process:
+        async with running(ffmpeg_commands.index_mp4(ffmpeg, file, indexed.draft, fps)) as process:
             await process.succeed()
 
 
-async def _measure(ffmpeg: Ffmpeg, file: Path) -> Json:
+async def _measure(ffmpeg: Ffmpeg, file: Path, fps: int) -> Json:
     """Measured on the file itself, so that the result cannot differ from it."""
     header: dict[str, str] = {}
-    frames = end = 0
+    frames = last_shown_at = 0
     async with running(ffmpeg_commands.list_packets(ffmpeg, file)) as process, plain_nursery() as nursery:
         nursery.start_soon(process.succeed)
         lines = Splitter(b"\n")
@@ -65,12 +65,11 @@ async def _measure(ffmpeg: Ffmpeg, file: Path) -> Json:
                 if line.startswith("#"):
                     header[line.split()[0]] = line.split()[-1]
                 else:
-                    _stream, _decoded_at, shown_at, duration = map(int, line.split(",")[:4])
-                    frames, end = frames + 1, max(end, shown_at + duration)
+                    frames, last_shown_at = frames + 1, max(last_shown_at, int(line.split(",")[2]))
     if not frames:
         raise CapdError("CAPTURE_FAILED", "ffmpeg wrote no frames")
     width, height = map(int, header["#dimensions"].split("x"))
-    seconds = round(float(end * Fraction(header["#tb"])), 2)
+    seconds = round(last_shown_at * Fraction(header["#tb"]) + 1 / fps, 2)
     return {
         "frames": frames,
         "seconds": seconds,
