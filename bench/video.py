@@ -50,7 +50,7 @@ def with_capd(url, path):
         client.open(viewport=SIZE)
         client.navigate(url)
         time.sleep(0.5)
-        with client.video(path, fps=FPS, timeout_ms=120_000):
+        with client.video(path, fps=FPS, max_seconds=SECONDS, timeout_ms=120_000):
             time.sleep(SECONDS)
             stopped = time.monotonic()
         finish = time.monotonic() - stopped

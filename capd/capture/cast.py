@@ -25,7 +25,7 @@ from .take import plain_nursery
 
 Sink = Callable[[Frame], Awaitable[object]]
 
-_FRAMES_IN_FLIGHT = 6  # Chrome before 156 ignores this, and allows 3
+_FRAMES_IN_FLIGHT = 12  # Chrome before 156 ignores this, and allows 3
 _QUIET_SECONDS = 0.15
 _PAINT_SECONDS = 1
 _FRESH_FRAME_SECONDS = 3
@@ -131,7 +131,7 @@ class Cast:
         self._disturbed = True
         self._channel.post("Page.stopScreencast")
         async with self._tab.camera:
-            await painted(self._tab)
+            await _painted(self._tab)
         self._disturbed = False
         await self._restart()
         with trio.move_on_after(_FRESH_FRAME_SECONDS):
@@ -165,7 +165,7 @@ class Cast:
                 self._pacer.braked(taken)
 
 
-async def painted(tab: Tab) -> None:
+async def _painted(tab: Tab) -> None:
     """Wait for what the page has done to reach the screen, unless it is stuck or navigates."""
     with trio.move_on_after(_PAINT_SECONDS), suppress(CapdError):
         await next_frames(tab.channel)

@@ -6,6 +6,7 @@ import signal
 import subprocess
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 
 import psutil
 import trio
@@ -29,12 +30,19 @@ class Process:
         self.stdin, self.stdout, self._stderr = process.stdin, process.stdout, process.stderr
         self._process = process
 
-    def set_niceness(self, niceness: int) -> None:
-        """Raising the priority takes a privilege. Linux keeps one for each thread."""
-        with suppress(OSError, psutil.Error):
+    async def set_priority(self, *, low: bool) -> None:
+        niceness = os.getpriority(os.PRIO_PROCESS, 0) + (_NICENESS if low else 0)
+        with suppress(OSError, psutil.Error):  # going back up takes a privilege
             threads = psutil.Process(self._process.pid).threads() if psutil.LINUX else []
             for task in {self._process.pid, *(thread.id for thread in threads)}:
                 os.setpriority(os.PRIO_PROCESS, task, niceness)
+        # Linux may share the CPU among sessions first. Then only the niceness of ffmpeg's session counts.
+        with trio.move_on_after(1), suppress(OSError):
+            while self._process.returncode is None:
+                with suppress(BlockingIOError):  # it allows ten changes a second
+                    Path(f"/proc/{self._process.pid}/autogroup").write_text("19" if low else "0")
+                    return
+                await trio.sleep(0.05)
 
     async def succeed(self) -> None:
         """Wait for its end. Raises if it failed, in its own words."""
@@ -53,9 +61,14 @@ class Process:
 async def running(command: Sequence[str]) -> AsyncIterator[Process]:
     pipe = subprocess.PIPE
     try:
-        # In a group of its own, or Ctrl-C at the daemon's terminal would cut the video short.
+        # A session of its own has its own priority, and is safe from Ctrl-C at the daemon's terminal.
         process = await trio.lowlevel.open_process(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0, env={**os.environ, "SVT_LOG": "1"}
+            command,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=True,
+            env={**os.environ, "SVT_LOG": "1"},
         )
     except OSError as error:
         raise CapdError("FFMPEG_MISSING", f"cannot run {command[0]}: {error.strerror}") from None
@@ -79,8 +92,7 @@ async def encoding(command: Sequence[str]) -> AsyncIterator[Backlog]:
     with scratch_folder("video-") as folder:
         backlog = Backlog(folder)
         async with running(command) as ffmpeg, plain_nursery() as nursery:
-            usual = os.getpriority(os.PRIO_PROCESS, 0)
-            ffmpeg.set_niceness(usual + _NICENESS)
+            await ffmpeg.set_priority(low=True)
             fed = trio.Event()
             nursery.start_soon(_feed, ffmpeg, backlog, fed)
             nursery.start_soon(_watch, ffmpeg, fed, nursery.cancel_scope)
@@ -89,7 +101,7 @@ async def encoding(command: Sequence[str]) -> AsyncIterator[Backlog]:
             except CapdError as error:
                 failure = error
             backlog.close()
-            ffmpeg.set_niceness(usual)
+            await ffmpeg.set_priority(low=False)
     if failure:
         raise failure
 

@@ -15,7 +15,7 @@ from ..wire.operations.recordings import StartVideo
 from . import ffmpeg_commands
 from .artifacts import Artifact
 from .backlog import Backlog
-from .cast import casting, painted
+from .cast import casting
 from .encoder import encoding
 from .pacing import Frame
 from .reel import Reel, Size, jpeg_size
@@ -23,7 +23,7 @@ from .take import Take
 
 _TICK_SECONDS = 0.5
 _LINGER_SECONDS = 1
-_RECORDER_LAG_SECONDS = 0.1
+_CATCH_UP_SECONDS = 2
 _READ_BYTES = 1 << 20
 
 
@@ -113,13 +113,20 @@ async def film_natively(shoot: Shoot) -> bool:
                 while await shoot.goes_on():
                     await _read_so_far(channel, started["stream"], backlog)
                 if not shoot.ran_out:
-                    await painted(tab)
-                    await trio.sleep(_RECORDER_LAG_SECONDS)
+                    await _let_the_recorder_catch_up(shoot)
                 await channel.call("Page.stopScreenRecording")
                 await _read_so_far(channel, started["stream"], backlog)
     finally:
         tab.detach(channel)
     return True
+
+
+async def _let_the_recorder_catch_up(shoot: Shoot) -> None:
+    """It drops what it has not yet encoded. The time that a cast takes hints at how far behind it is."""
+    before = trio.current_time()
+    with trio.move_on_after(_CATCH_UP_SECONDS):
+        await _picture_size(shoot.tab)
+        await trio.sleep(trio.current_time() - before + 1 / shoot.operation.fps)
 
 
 async def _picture_size(tab: Tab) -> Size:

@@ -11,7 +11,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-_REORDERED_FRAMES = 5
+_REORDER_SECONDS = 0.2
 _JITTER_SECONDS = 0.0084  # half of a 60 Hz frame
 _LATENESS_SECONDS = 0.1
 
@@ -43,7 +43,9 @@ class Pacer:
         # The quickest frame so far tells best how the two clocks differ.
         self._clock_offset = min(self._clock_offset, arrived - frame.stamp)
         heapq.heappush(self._unordered, frame)
-        if len(self._unordered) > _REORDERED_FRAMES or self._last_slot < 0:
+        while self._unordered and (
+            self._last_slot < 0 or self._unordered[0].stamp < frame.stamp - _REORDER_SECONDS
+        ):
             yield from self._thin(heapq.heappop(self._unordered))
 
     def flush(self, now: float = math.inf) -> Iterator[Frame]:

@@ -40,8 +40,8 @@ def test_jitter_does_not_make_frames_uneven(fps, phase):
 
 
 def test_frames_are_put_in_order_and_one_that_is_far_too_late_is_counted():
-    frames, pacer = paced([n / 60 for n in (0, 2, 5, 1, 3, 4, *range(7, 20), 6)], 60)
-    assert [round((frame.stamp - 1000) * 60) for frame in frames] == [*range(6), *range(7, 20)]
+    frames, pacer = paced([n / 60 for n in (0, 2, 5, 1, 3, 4, *range(7, 30), 6)], 60)
+    assert [round((frame.stamp - 1000) * 60) for frame in frames] == [*range(6), *range(7, 30)]
     assert pacer.skipped == 1
 
 
