@@ -51,6 +51,11 @@ class Store(ABC):
     def names(self, folder: str) -> list[str]:
         """What is in a folder, sorted. Nothing, if there is no such folder."""
 
+    def remove_drafts(self) -> None:
+        """Those that a killed `create` left. None may be running."""
+        for draft in self.work.glob("*.draft"):
+            draft.unlink()
+
     def read(self, name: str) -> bytes | None:
         try:
             with self.open(name) as file:

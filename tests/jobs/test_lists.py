@@ -104,6 +104,8 @@ def test_output_is_neither_meta_nor_the_url(read):
     [
         (b"just some words", "not a URL"),
         (b"hello", "not a URL"),
+        (b"bad url", "not a URL"),
+        (b"one, two", "not a URL"),
         (b"http://", "not a URL"),
         (b"me@example.com", "not a URL"),
         (b"http://a.example:99999/", "no port"),

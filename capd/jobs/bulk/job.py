@@ -161,7 +161,7 @@ class Job(Struct, kw_only=True):
     def _summarize(self, pages: int, sources: list[str], *also: Callable[[Line], object]) -> Summary:
         summary = Summary(pages)
         with scratch_database() as database:
-            for line in manifest.merged(database, manifest.read(self.folder.store, sources), self.plan):
+            for line in manifest.merged(database, manifest.read(self.folder.store, sources, Line), self.plan):
                 summary.add(line)
                 for take in also:
                     take(line)
@@ -175,6 +175,7 @@ class Job(Struct, kw_only=True):
             finished = msgspec.json.decode(stamp, type=_Finished)
             if finished.manifest_bytes == store.size(MANIFEST):
                 return finished.summary
+        store.remove_drafts()
         gallery = Gallery(store)
         with store.create(MANIFEST) as file:
             summary = self._summarize(

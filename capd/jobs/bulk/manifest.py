@@ -10,7 +10,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -20,6 +20,8 @@ from ..journal import Journal, read_lines
 from ..store import WORK, LocalStore, Store
 from .backlog import Page
 from .plan import Kind, Plan, Shard
+
+T = TypeVar("T")
 
 MANIFEST = "manifest.jsonl"
 JOURNALS = f"{WORK}/journals"
@@ -52,6 +54,14 @@ class Line(Struct, rename="camel", kw_only=True, gc=False):
     meta: Raw
 
 
+class _Outcome(Struct, gc=False):
+    """As much of a line as going on needs, which is quicker to read."""
+
+    index: int
+    status: Literal["success", "error"]
+    device: str | None = None
+
+
 def line_of(page: Page, plan: Plan, **fields: Any) -> Line:
     row, device = page.row, plan.device_of(page.number)
     return Line(index=row.index, url=row.url, device=device, attempts=page.attempts, meta=row.meta, **fields)
@@ -62,19 +72,20 @@ def sources(store: Store) -> list[str]:
     return [MANIFEST, *store.names(JOURNALS)]
 
 
-def read(store: Store, names: Iterable[str]) -> Iterator[Line]:
+def read(store: Store, names: Iterable[str], kind: type[T]) -> Iterator[T]:
     for name in names:
         with suppress(FileNotFoundError), store.open(name) as file:
-            yield from read_lines(file, Line)
+            yield from read_lines(file, kind)
 
 
 def outcomes(store: Store, plan: Plan, rows: int) -> bytearray:
     """For each page FAILED, SUCCEEDED, or 0 if it has no line."""
     found = bytearray(rows * len(plan.devices))
-    for line in read(store, sources(store)):
+    for line in read(store, sources(store), _Outcome):
         if 0 <= line.index < rows and line.device in plan.devices:
             number = plan.number(line.index, line.device)
-            found[number] = max(found[number], SUCCEEDED if line.status == "success" else FAILED)
+            if found[number] != SUCCEEDED:
+                found[number] = SUCCEEDED if line.status == "success" else FAILED
     return found
 
 

@@ -20,7 +20,7 @@ _ROWS = 1000
 
 def packing_tasks(store: Store) -> Iterator[Callable[[], None]]:
     """A task for each tar that is missing, or whose rows have changed since it was made."""
-    succeeded = (line for line in manifest.read(store, [manifest.MANIFEST]) if line.status == "success")
+    succeeded = (line for line in manifest.read(store, [manifest.MANIFEST], Line) if line.status == "success")
     for block, group in groupby(succeeded, lambda line: line.index // _ROWS):
         lines = list(group)
         name, stamp = f"webdataset/{block:06}.tar", f"{WORK}/packed/{block:06}"

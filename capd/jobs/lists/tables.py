@@ -11,9 +11,10 @@ from .rows import LINE_CHARS, TOO_LONG, Entry, choose_column, is_comment, looks_
 
 _DELIMITERS = "\t,;|"
 _URL_HEADING = re.compile(
-    r"(?:\w+[ _-])?(?:url|uri|link|href|domain|host|(?:web)?site|page|address(?:e(?=s))?)s?"
+    r"(?:(?:page|site|website|web|source|target|full|start)[ _-]?)?"
+    r"(?:(?:url|uri|link|href|domain|host|site|page)s?|address(?:es)?)"
 )
-_TRAILING_COMMENT = re.compile(r"\s+#(?:\s.*)?$")
+_TRAILING_COMMENT = re.compile(r"\s#(?:\s.*)?$")
 _NUMBER = re.compile(r"[\d.,]+")
 
 
@@ -24,17 +25,15 @@ class Layout(NamedTuple):
     url: int = 0
 
 
-class _Record(NamedTuple):
-    cells: list[str]
-    problem: str | None = None
+_Record = tuple[list[str], str | None]  # its cells, and what is wrong with it
 
 
 def find_layout(head: list[str], url_column: str | None, *, named_as_table: bool) -> Layout:
-    samples = {mark: [record.cells for record in _records(iter(head), mark)] for mark in _DELIMITERS}
+    samples = {mark: [cells for cells, _ in _records(iter(head), mark)] for mark in _DELIMITERS}
     delimiter = max(samples, key=lambda mark: _fitness(samples[mark], url_column))
     sample = samples[delimiter]
     header = _find_header(sample, url_column)
-    lines = [record.cells for record in _lone_cells(iter(head))]
+    lines = [cells for cells, _ in _lone_cells(iter(head))]
     if header is not None:
         is_table = len(sample[header]) > 1
     else:
@@ -70,7 +69,8 @@ def _find_header(sample: list[list[str]], url_column: str | None) -> int | None:
         if plain(url_column or "url") in cells and not (url_column or "").isdecimal():
             return n
     below = sample[first:] or sample[-1:]
-    wide, filled = any(len(cells) > 1 for cells in below[:1]), any(sum(map(bool, c)) > 1 for c in below)
+    wide = 2 * sum(len(cells) > 1 for cells in below) > len(below)
+    filled = any(sum(map(bool, cells)) > 1 for cells in below)
     likely = [
         n
         for n, cells in enumerate(above)
@@ -117,11 +117,11 @@ def _lone_cells(lines: Iterator[str]) -> Iterator[_Record]:
     for line in lines:
         cell = line.strip()
         if " #" in cell or "\t#" in cell:
-            cell = _TRAILING_COMMENT.sub("", cell)
+            cell = _TRAILING_COMMENT.sub("", cell).rstrip()
         if len(cell) > 1 and cell[0] == cell[-1] == '"':
             cell = cell[1:-1].replace('""', '"').strip()
         if cell and cell[0] != "#":
-            yield _Record([cell], TOO_LONG if len(line) > LINE_CHARS else None)
+            yield [cell], TOO_LONG if len(line) > LINE_CHARS else None
 
 
 def _records(lines: Iterator[str], delimiter: str) -> Iterator[_Record]:
@@ -142,14 +142,14 @@ def _records(lines: Iterator[str], delimiter: str) -> Iterator[_Record]:
                 iter(next_line, None), delimiter=delimiter, skipinitialspace=True, strict=True
             ):
                 taken.clear()
-                if any(cells := [cell.strip() for cell in raw]):
-                    yield _Record(cells)
+                if any(cells := [*map(str.strip, raw)]):
+                    yield cells, None
             return
         except csv.Error as error:
             first, *swallowed = taken
             again.extendleft(reversed(swallowed))
             taken.clear()
             if delimiter == "\t" and len(first) <= LINE_CHARS:  # much TSV has no quoting at all
-                yield _Record([cell.strip() for cell in first.split("\t")])
+                yield [*map(str.strip, first.split("\t"))], None
             else:
-                yield _Record([first.strip()], f"the line is not valid CSV: {error}")
+                yield [first.strip()], f"the line is not valid CSV: {error}"

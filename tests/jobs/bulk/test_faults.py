@@ -1,5 +1,6 @@
 """Pages, hosts and browsers that misbehave, and being polite to hosts."""
 
+import json
 import threading
 import time
 from contextlib import suppress
@@ -19,6 +20,17 @@ from tests.support.pictures import GREEN
 
 def gaps(times):
     return [later - earlier for earlier, later in pairwise(times)]
+
+
+def kill(home, argument):
+    """Those of the job's processes that have this argument. Returns how many there were."""
+    killed = 0
+    for process in set(home.processes()) & set(psutil.Process().children(recursive=True)):
+        with suppress(psutil.Error):
+            if argument in " ".join(process.cmdline()):
+                process.kill()
+                killed += 1
+    return killed
 
 
 def test_a_page_that_hangs_costs_its_own_row(site, out):
@@ -117,19 +129,25 @@ def test_robots_that_cannot_be_read_forbids(site, out):
 
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "--job-folder"])
 def test_a_killed_renderer_chrome_or_daemon_loses_no_row(home, site, out, victim):
-    killed = []
-
     def progress(done, failed, total):
         if done == 5:
-            for process in set(home.processes()) & set(psutil.Process().children(recursive=True)):
-                with suppress(psutil.Error):
-                    if victim in " ".join(process.cmdline()):
-                        process.kill()
-                        killed.append(process)
+            assert kill(home, victim)
 
     capd.bulk(solids(site, 20), out, progress=progress, **SMALL)
-    assert killed
     assert max(line["attempts"] for line in assert_solids(out, 20)) > 1
+
+
+def test_logins_outlive_a_chrome_that_dies_between_pages(home, site, out, tmp_path):
+    cookie = {"name": "user", "value": "ann", "domain": "127.0.0.1", "path": "/"}
+    (auth := tmp_path / "auth.json").write_text(json.dumps({"cookies": [cookie], "origins": []}))
+
+    def progress(done, failed, total):
+        if done == 1:
+            assert kill(home, "--remote-debugging-pipe")
+
+    urls = [site.page("<script>document.title = document.cookie</script>")] * 2
+    capd.bulk(urls, out, auth=auth, tabs=1, delay=0.5, progress=progress, **SMALL)
+    assert [line["title"] for line in verified(out)] == ["user=ann"] * 2
 
 
 def test_a_browser_that_cannot_start_fails_the_job_and_no_row(home, site, out):
