@@ -136,8 +136,7 @@ class Crew:
             self._daemon_lost |= error.code == "DAEMON_UNAVAILABLE"
             if may_retry and faults.is_passing(error, page.attempts):
                 raise _Again(faults.backoff(page.attempts)) from None
-            if error.code != "NAVIGATION_FAILED" or "har" in names:  # it may be stuck, or still recording
-                await tab.close()
+            await tab.close()  # it may be stuck, or still recording
             return {"status": "error", "code": error.code, "error": error.message[:2000]}
 
     def _heed(self, host: Host, navigation: Json, attempts: int) -> bool:

@@ -25,7 +25,8 @@ def gaps(times):
 def kill(home, argument):
     """Those of the job's processes that have this argument. Returns how many there were."""
     killed = 0
-    for process in set(home.processes()) & set(psutil.Process().children(recursive=True)):
+    [daemon] = set(home.processes()) & set(psutil.Process().children())
+    for process in (daemon, *daemon.children(recursive=True)):
         with suppress(psutil.Error):
             if argument in " ".join(process.cmdline()):
                 process.kill()
