@@ -9,6 +9,7 @@ import signal
 import subprocess
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import trio
@@ -100,7 +101,7 @@ async def _running(command: list[str], temp: Path) -> AsyncIterator[Link]:
                 nursery.start_soon(_keep_the_end, process, stderr)
                 yield Link(
                     transport,
-                    pid=lambda: _browser_pid(process.pid),
+                    pid=cache(lambda: _browser_pid(process.pid)),
                     last_words=lambda: stderr.decode(errors="replace").strip(),
                 )
                 nursery.cancel_scope.cancel()

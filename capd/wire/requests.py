@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 from typing import Annotated, Any
 
 import msgspec
@@ -9,12 +10,12 @@ from msgspec import Meta, Raw, Struct
 
 from . import limits
 from .errors import CapdError
-from .operations.base import Cursor, Fields, Name
+from .operations.base import Cursor, Fields, Globs, Name
 
 
 class Follow(Fields, kw_only=True):
     replay_from: Cursor | None = None
-    events: list[str] | None = None
+    events: Globs | None = None
     session: Name | None = None
 
 
@@ -48,9 +49,29 @@ def parse_request(line: bytes) -> Request:
     try:
         if not line.isascii():
             line.decode()  # msgspec does not check the text of what it leaves undecoded
+        if len(line) > limits.MIB and _too_many_operations(line):
+            raise CapdError("TOO_LARGE", f"`operations` is past the limit of {limits.OPERATIONS:,} a batch")
         return _decode_request(line)
     except ValueError as error:
         raise CapdError("BAD_REQUEST", f"not a valid request: {str(error)[:1000]}") from None
+
+
+def _too_many_operations(line: bytes) -> bool:
+    """Tells without making an object of each: millions of them would take gigabytes."""
+    if line.count(b",") < 50 * limits.OPERATIONS:
+        return False
+    try:
+        return bool(len(msgspec.structs.astuple(_first_operations().decode(line).operations)[-1]))
+    except msgspec.ValidationError:
+        return False
+
+
+@cache
+def _first_operations() -> msgspec.json.Decoder[Any]:
+    """A struct that is read from an array passes over the items for which it has no field."""
+    slots = [(f"_{index}", Raw, Raw()) for index in range(limits.OPERATIONS + 1)]
+    first = msgspec.defstruct("First", slots, array_like=True)
+    return msgspec.json.Decoder(msgspec.defstruct("Batch", [("operations", first)]))
 
 
 class _Identified(Struct):

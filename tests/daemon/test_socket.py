@@ -6,14 +6,17 @@ import resource
 import socket
 import stat
 import subprocess
+import tracemalloc
 from contextlib import ExitStack, contextmanager
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from capd import Runtime
 from capd.wire import limits
 from capd.wire.operations import KINDS
+from capd.wire.requests import parse_request
 from tests.support.errors import fails
 from tests.support.home import eventually
 from tests.support.wire import Wire
@@ -70,6 +73,36 @@ def test_a_limit_is_exact_and_named(daemon, request_of, limit, named):
         refusal = wire.ask(request_of(limit + 1))
         assert refusal["code"] == "TOO_LARGE" and named in refusal["error"]
         assert wire.ask(request_of(limit))["status"] == "success"
+
+
+def test_millions_of_operations_are_refused_without_being_decoded():
+    line = b'{"operations": [' + b"0," * 3_000_000 + b"0]}"
+    tracemalloc.start()
+    try:
+        with fails("TOO_LARGE", "10,000"):
+            parse_request(line)
+        assert tracemalloc.get_traced_memory()[1] < 20 << 20
+    finally:
+        tracemalloc.stop()
+    assert len(parse_request(b'{"operations": [[' + b"0," * 3_000_000 + b"0]]}").operations) == 1
+
+
+def test_a_filter_has_a_limit(client):
+    for use in (client.replay, client.follow):
+        with fails("BAD_REQUEST", "256.*events"):
+            use(0, events=["A.*"] * 257)
+
+
+async def test_the_limit_on_sessions(home, monkeypatch):
+    """With a lower limit: 256 tabs take gigabytes."""
+    monkeypatch.setattr(limits, "SESSIONS", 2)
+    async with Runtime(home.path) as runtime:
+        for name in "aba":
+            await runtime.run([{"kind": "open"}], session=name)
+        with fails("TOO_LARGE", "2 sessions"):
+            await runtime.run([{"kind": "open"}], session="c")
+        await runtime.close_session("a")
+        await runtime.run([{"kind": "open"}], session="c")
 
 
 def test_references_count_toward_the_request_limit(client):

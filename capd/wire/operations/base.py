@@ -15,7 +15,8 @@ def doc(description: str, **constraints: Any) -> Meta:
 Name = Annotated[str, Meta(min_length=1, max_length=256)]
 FilePath = Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
 Selector = Annotated[str, Meta(min_length=1)]
-Cursor = str | int
+Cursor = Annotated[str, Meta(max_length=256)] | int
+Globs = Annotated[list[Name], Meta(max_length=256)]
 
 
 class Fields(Struct, rename="camel", forbid_unknown_fields=True, kw_only=True):

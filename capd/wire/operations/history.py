@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from .base import Cursor, Name, Operation, doc
+from .base import Cursor, Globs, Name, Operation, doc
 
 
 class Replay(Operation, tag="replay", kw_only=True):
     """Return a page of the `events` after a cursor, with `gaps`, `lost`, `next` and `more`."""
 
     replay_from: Annotated[Cursor, doc("A cursor, or 0 for the start.")] = 0
-    events: Annotated[list[str] | None, doc("Globs of methods, such as `Network.*`.")] = None
+    events: Annotated[Globs | None, doc("Globs of methods, such as `Network.*`.")] = None
     session: Annotated[Name | None, doc("Only this session's events.")] = None
     limit: Annotated[int, doc("The most events in the page.", ge=1)] = 1_000
     files: Annotated[bool, doc("Return the pinned `files` that hold the events instead.")] = False
