@@ -5,6 +5,9 @@ async (element, inner) => {
     const hit = element.getRootNode().elementFromPoint(x, y);
     if (!hit) return "is outside the viewport";
     if (element.contains(hit) || hit.closest("label")?.control === element) return null;
+    // What a slot shows is no descendant of the slot, and a hit on slotted text is reported as its parent.
+    const slotted = [...element.querySelectorAll("slot")].flatMap(slot => slot.assignedNodes({ flatten: true }));
+    if (slotted.some(node => node.contains(hit) || node instanceof Text && node.parentNode === hit)) return null;
     return `is covered by <${hit.localName}${hit.id ? ` id="${hit.id}"` : ""}>`;
   };
   const onScreen = (x, y) => window === top ? [x - visualViewport.offsetLeft, y - visualViewport.offsetTop] : [x, y];
