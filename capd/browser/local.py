@@ -15,7 +15,7 @@ from pathlib import Path
 import trio
 
 from ..settings.places import private_folder
-from ..settings.programs import INSTALL_CHROME, find_chrome
+from ..settings.programs import find_chrome, why_no_chrome
 from ..settings.values import Settings
 from ..wire.errors import CapdError
 from .flags import chrome_flags
@@ -41,9 +41,7 @@ class LocalProvider(Provider):
         return find_chrome(self._settings()) is not None
 
     def advice(self) -> str:
-        if path := self._settings().executable_path:
-            return f"`executablePath` is {path!r}, which is no executable file"
-        return f"found no Chrome or Chromium; {INSTALL_CHROME}"
+        return why_no_chrome(self._settings())
 
     @asynccontextmanager
     async def browser(self) -> AsyncIterator[Link]:

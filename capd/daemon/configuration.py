@@ -6,6 +6,7 @@ from typing import Any
 
 from ..settings.places import Places
 from ..settings.values import Resolved, resolve
+from ..wire.errors import CapdError
 
 
 class Configuration:
@@ -23,5 +24,7 @@ class Configuration:
         return None if "spoolQuotaMiB" in self.current.errors else self.current.values.spool_quota_mi_b << 20
 
     def captures_folder(self) -> Path:
-        folder = self.current.values.artifact_dir
-        return Path(folder).expanduser().absolute() if folder else self.places.captures
+        settings = self.read() if "artifactDir" in self.current.errors else self.current
+        if error := settings.errors.get("artifactDir"):
+            raise CapdError("BAD_SETTING", error)
+        return Path(settings.values.artifact_dir or self.places.captures)

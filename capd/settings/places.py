@@ -15,6 +15,7 @@ class Places(NamedTuple):
     profiles: Path
     captures: Path
     project: Path | None = None  # the trusted project whose daemon this is
+    nearby_file: Path | None = None  # the nearest capd.toml, trusted or not
 
     def of_project(self, root: Path) -> "Places":
         """A project shares the user's settings and profiles, and has the rest to itself."""
@@ -51,9 +52,9 @@ def user_places() -> Places:
 
 def find_places(socket: str | os.PathLike[str] | None = None) -> Places:
     """The places of the daemon that serves this user in the current folder."""
-    from .trust import trusted_root
+    from .trust import nearest_project_file, trusted_root
 
-    places = user_places()
+    places = user_places()._replace(nearby_file=nearest_project_file())
     if root := trusted_root(places):
         places = places.of_project(root)
     if socket := socket or os.environ.get("CAPD_SOCKET"):

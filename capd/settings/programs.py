@@ -29,7 +29,7 @@ _MAC_APPS = ("Google Chrome", "Chromium", "Google Chrome for Testing")
 def find_chrome(settings: Settings) -> str | None:
     """The headless shell starts and captures faster, so it comes first unless a window is wanted."""
     if settings.executable_path is not None:
-        return shutil.which(str(Path(settings.executable_path).expanduser()))
+        return shutil.which(settings.executable_path)
     browsers = [*_BROWSERS, *(f"{app}.app/Contents/MacOS/{app}" for app in _MAC_APPS)]
     for names in (_SHELLS, browsers) if settings.headless else (browsers,):
         for folder in _folders():
@@ -37,6 +37,14 @@ def find_chrome(settings: Settings) -> str | None:
                 if found := shutil.which(str(folder / name)):
                     return found
     return None
+
+
+def why_no_chrome(settings: Settings) -> str:
+    if path := settings.executable_path:
+        return f"`executablePath` is {path!r}, which is no executable file; correct it or remove it"
+    if not settings.headless:
+        return "found no Chrome with a window; run `apt-get install chromium`, or set `executablePath`"
+    return f"found no Chrome or Chromium; {INSTALL_CHROME}"
 
 
 def _folders() -> Iterator[Path]:

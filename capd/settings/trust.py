@@ -1,19 +1,80 @@
 """Which projects' `capd.toml` the user has approved. Such a file can name a program to run."""
 
+import fcntl
 import hashlib
+import os
 from pathlib import Path
 
 import msgspec
 
 from ..wire.errors import CapdError
-from .places import Places
+from .files import rewrite
+from .places import Places, private_folder
 
 PROJECT_FILE = "capd.toml"
 
+_VERSION = 1
 
-class _Trust(msgspec.Struct):
-    version: int = 1
-    projects: dict[str, str] = {}  # root -> SHA-256 of the approved content
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class _Trust(_Versioned):
+    # A root's file: URL -> the SHA-256 of the approved content, or None once that is revoked.
+    projects: dict[str, str | None] = {}
+
+
+def trusted_root(places: Places) -> Path | None:
+    """The nearest folder, from the current one up, that was ever trusted."""
+    projects = _read(places).projects
+    return next((folder for folder in _upwards() if folder.as_uri() in projects), None) if projects else None
+
+
+def nearest_project_file() -> Path | None:
+    files = (folder / PROJECT_FILE for folder in _upwards())
+    return next(filter(os.path.isfile, files), None)
+
+
+def why_ignored(places: Places, file: Path, content: bytes) -> str | None:
+    """None if the user has approved this content of a project's file."""
+    approved = _read(places).projects.get(file.parent.as_uri())
+    if approved == _digest(content):
+        return None
+    state = "has changed since it was trusted" if approved else "is not trusted"
+    return f"{file} {state}, so it is ignored; read it, then run `capd trust`"
+
+
+def notice_about(places: Places, file: Path | None) -> str | None:
+    """What to tell a user who works beside this project file, if it does not count."""
+    try:
+        return why_ignored(places, file, file.read_bytes()) if file else None
+    except OSError:
+        return None
+
+
+def approve(places: Places, file: Path, content: bytes | None) -> None:
+    """With no `content`, revoke. The root keeps its daemon either way."""
+    folder = os.open(private_folder(places.config.parent), os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)  # or one of two approvals at once could be lost
+        trust = _read(places)
+        trust.projects[file.parent.as_uri()] = None if content is None else _digest(content)
+        rewrite(_trust_file(places), msgspec.json.format(msgspec.json.encode(trust)) + b"\n")
+    finally:
+        os.close(folder)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _upwards() -> list[Path]:
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:
+        return []
+    return [here, *here.parents]
 
 
 def _trust_file(places: Places) -> Path:
@@ -21,22 +82,13 @@ def _trust_file(places: Places) -> Path:
 
 
 def _read(places: Places) -> _Trust:
+    file = _trust_file(places)
     try:
-        return msgspec.json.decode(_trust_file(places).read_bytes(), type=_Trust)
+        content = file.read_bytes()
+        if (version := msgspec.json.decode(content, type=_Versioned).version) > _VERSION:
+            raise CapdError("BAD_SETTING", f"{file} has version {version}, from a newer capd; upgrade capd")
+        return msgspec.json.decode(content, type=_Trust)
     except (FileNotFoundError, NotADirectoryError):
-        return _Trust()
+        return _Trust(_VERSION)
     except (OSError, ValueError) as error:
-        raise CapdError("BAD_SETTING", f"{_trust_file(places)}: {error}") from None
-
-
-def trusted_root(places: Places) -> Path | None:
-    """The nearest folder, from the current one up, that was ever trusted."""
-    projects = _read(places).projects
-    if not projects:
-        return None
-    here = Path.cwd()
-    return next((folder for folder in (here, *here.parents) if str(folder) in projects), None)
-
-
-def is_trusted(places: Places, root: Path, content: bytes) -> bool:
-    return _read(places).projects.get(str(root)) == hashlib.sha256(content).hexdigest()
+        raise CapdError("BAD_SETTING", f"{file}: {error}; remove it, and run `capd trust` again") from None
