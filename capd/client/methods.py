@@ -49,6 +49,9 @@ class Methods(ABC, Generic[Result, Recording]):
     def eval(self, expression: str, **fields: Any) -> Result:
         return self._one(operation("eval", expression=expression, **fields))
 
+    def snapshot(self, selector: str | None = None, **fields: Any) -> Result:
+        return self._one(operation("snapshot", selector=selector, **fields))
+
     def click(self, selector: str, **fields: Any) -> Result:
         return self._one(operation("click", selector=selector, **fields))
 
@@ -118,6 +121,9 @@ class Methods(ABC, Generic[Result, Recording]):
 
     def help(self, method: str | None = None) -> Result:
         return self._one(operation("help", method=method))
+
+    def dashboard(self) -> Result:
+        return self._one(operation("dashboard"))
 
     def session_close(self) -> Result:
         return self._one(operation("session.close"))

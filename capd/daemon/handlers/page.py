@@ -5,7 +5,8 @@ import msgspec
 from ...page import input as inputs
 from ...page import logins, navigation
 from ...page.evaluation import evaluate_expression
-from ...wire.operations.page import Click, Eval, Navigate, Open, Press, SaveAuth, Scroll, Type
+from ...page.snapshot import snapshot
+from ...wire.operations.page import Click, Eval, Navigate, Open, Press, SaveAuth, Scroll, Snapshot, Type
 from .context import Context, handles
 
 
@@ -27,6 +28,12 @@ async def navigate(context: Context, operation: Navigate) -> object:
 async def eval_(context: Context, operation: Eval) -> object:
     async with context.tab() as tab:
         return await evaluate_expression(tab, operation.expression)
+
+
+@handles(Snapshot)
+async def take_snapshot(context: Context, operation: Snapshot) -> object:
+    async with context.tab() as tab:
+        return await snapshot(tab, operation.selector)
 
 
 @handles(Click)

@@ -62,6 +62,15 @@ class Eval(Operation, tag="eval", kw_only=True):
     expression: Annotated[str, doc("A promise is awaited.")]
 
 
+class Snapshot(Operation, tag="snapshot", kw_only=True):
+    """Describe the visible page as compact `text`, with `url`, `title` and `truncated`.
+
+    Each link, button and field has a line that starts with a selector for it, such as `[capd=e7]`.
+    """
+
+    selector: Annotated[Selector | None, doc("Only this element: CSS, or `text=…`.")] = None
+
+
 class Click(Operation, tag="click", kw_only=True):
     """Wait until an element is visible, enabled and uncovered, then click it with the mouse."""
 
