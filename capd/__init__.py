@@ -8,13 +8,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .agent.tools import Tools as Tools
     from .browser.providers import Provider as Provider
     from .client.asynchronous import AsyncClient as AsyncClient
     from .client.blocking import Client as Client
-    from .daemon.runtime import Runtime as Runtime
     from .jobs.bulk import bulk as bulk
     from .jobs.perf.collect import perf as perf
     from .jobs.perf.comparison import compare as compare
+    from .runtime import Runtime as Runtime
     from .wire.errors import CapdError as CapdError
 
 __version__ = "1.0.0"
@@ -24,7 +25,8 @@ _MODULES = {
     "CapdError": ".wire.errors",
     "Client": ".client.blocking",
     "Provider": ".browser.providers",
-    "Runtime": ".daemon.runtime",
+    "Runtime": ".runtime",
+    "Tools": ".agent.tools",
     "bulk": ".jobs.bulk",
     "compare": ".jobs.perf.comparison",
     "perf": ".jobs.perf.collect",

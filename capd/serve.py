@@ -16,6 +16,7 @@ from .browser.scratch import claimed
 from .daemon.core import Core, open_core
 from .daemon.server import Server, listening
 from .settings.places import Places, home_places
+from .web import Dashboard
 from .wire import limits
 
 Reason = Callable[[], Awaitable[object]]
@@ -46,7 +47,7 @@ async def _serve(
         if job_folder:
             own = home_places(stack.enter_context(claimed(job_folder)))
             places = places._replace(socket=own.socket, spool=own.spool, state=own.state)
-        core = await stack.enter_async_context(open_core(places, flags))
+        core = await stack.enter_async_context(open_core(places, flags, Dashboard))
         listener = stack.enter_context(listening(places.socket))
         server = Server(core, listener)
         with suppress(OSError):  # the log may be on a full disk
@@ -79,7 +80,7 @@ async def _idle_for(seconds: float, core: Core, server: Server) -> None:
     needed_at = trio.current_time()
     while min(trio.current_time() - needed_at, server.seconds_unattended()) < seconds:
         await trio.sleep(min(5, seconds / 10))
-        if core.recordings.describe() or core.spool.usage().pinned_bytes:
+        if core.dashboard.viewers or core.recordings.describe() or core.spool.usage().pinned_bytes:
             needed_at = trio.current_time()
 
 

@@ -17,6 +17,7 @@ class Link:
     executable_path: str | None = None
     profile: str | None = None
     profile_dir: str | None = None
+    borrowed: bool = False  # the browser will outlive the link
     pid: Callable[[], int | None] = lambda: None
     protocol_url: Callable[[], str | None] = lambda: None
     last_words: Callable[[], str] = lambda: ""
@@ -32,8 +33,8 @@ class Provider(ABC):
         """Whether `browser` can be expected to work. It must be quick, and start nothing."""
 
     @abstractmethod
-    def browser(self) -> AbstractAsyncContextManager[Link]:
-        """Supply a browser for the length of an `async with`."""
+    def browser(self) -> AbstractAsyncContextManager[Link | str]:
+        """Supply a browser for the length of an `async with`, by giving its ws:// or http:// endpoint."""
 
     def advice(self) -> str:
         """What would make this provider available, for error messages."""

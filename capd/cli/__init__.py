@@ -6,7 +6,10 @@ from typing import Any
 import click
 
 from .. import __version__
+from ..settings.places import user_places
+from ..settings.trust import nearest_project_file, notice_about
 from ..wire.errors import CapdError
+from .common import warn
 
 # A command's name, and the module here that defines a command of that name.
 _COMMANDS = {
@@ -20,6 +23,12 @@ _COMMANDS = {
     "run": "run",
     "events": "events",
     "serve": "serve",
+    "doctor": "doctor",
+    "trust": "settings",
+    "chrome": "settings",
+    "protocol": "protocol",
+    "mcp": "mcp",
+    "dashboard": "dashboard",
     "status": "daemon",
     "stop": "daemon",
     "demo": "demo",
@@ -60,6 +69,10 @@ def exit_code(code: str) -> int:
 @click.option("--socket", metavar="PATH", help="The daemon's socket. Also CAPD_SOCKET.")
 def capd(socket: str | None) -> None:
     """Screenshots, video, traces and a replayable log of events, from one shared Chrome."""
+    if click.get_current_context().invoked_subcommand in ("trust", "doctor"):
+        return  # they say it themselves
+    if (file := nearest_project_file()) and (notice := notice_about(user_places(), file)):
+        warn(notice)
 
 
 def main() -> None:

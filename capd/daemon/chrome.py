@@ -1,20 +1,25 @@
 """The daemon's one browser: started when first needed, and again after it has gone."""
 
 import logging
+from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 
 import trio
 
 from ..browser.connection import Connection, Json
 from ..browser.providers import Link, Providers
+from ..browser.remote import linked
 from ..browser.waiting import on_timeout
 from ..page.tabs import Tabs
 from ..wire.errors import CapdError
+from . import session_cookies
 from .configuration import Configuration
 from .journal import Journal
 
 _LAUNCH_SECONDS = 20
 _LAST_WORDS_SECONDS = 0.1
+_FAREWELL_SECONDS = 3
 
 _log = logging.getLogger(__name__)
 
@@ -25,6 +30,7 @@ class _Life:
     def __init__(self) -> None:
         self.settled = trio.Event()  # it is running, or has failed to
         self.over = trio.Event()
+        self.leave_asked = trio.Event()
         self.stopping = trio.CancelScope()
         self.running: tuple[Tabs, Link] | None = None
         self.failure = CapdError("CHROME_EXITED", "Chrome was closed while it was starting")
@@ -39,12 +45,16 @@ class Chrome:
         self._nursery, self._configuration, self._journal = nursery, configuration, journal
         self._downloads = downloads
         self._life: _Life | None = None
+        self._stranded: list[str] = []  # tabs of ours in a borrowed browser that we lost touch with
 
     async def tabs(self) -> Tabs:
-        """The running browser's tabs. Whoever asks during a launch shares it, and its failure."""
+        return (await self.running())[0]
+
+    async def running(self) -> tuple[Tabs, Link]:
+        """Whoever asks during a launch shares it, and its failure."""
         while (life := self._life) and life.settled.is_set():
-            if life.running and not life.running[0].connection.closed:
-                return life.running[0]
+            if life.running and not life.running[0].connection.closed and not life.leave_asked.is_set():
+                return life.running
             await life.over.wait()
         if life is None:
             life = self._life = _Life()
@@ -53,11 +63,13 @@ class Chrome:
             await life.settled.wait()
         if life.running is None:
             raise CapdError(life.failure.code, life.failure.message)
-        return life.running[0]
+        return life.running
 
     async def close(self) -> None:
         if life := self._life:
-            life.stopping.cancel()
+            life.leave_asked.set()
+            if not life.running:
+                life.stopping.cancel()
             await life.over.wait()
 
     def describe(self) -> Json:
@@ -81,7 +93,7 @@ class Chrome:
             provider = self.providers.choose(settings.provider)
             self.provider_id = provider.id
             with life.stopping:
-                async with provider.browser() as link:
+                async with provider.browser() as supplied, linked(supplied) as link:
                     await self._use(life, link)
         except CapdError as error:
             life.failure = error
@@ -94,34 +106,70 @@ class Chrome:
             life.over.set()
 
     async def _use(self, life: _Life, link: Link) -> None:
-        tabs = Tabs(Connection(link.transport, self._journal.record), self._downloads)
-        try:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._greet, life, tabs, link, nursery.cancel_scope)
-                await tabs.connection.read()
-        finally:
-            fate = "was closed" if life.stopping.cancel_called else "exited"
-            tabs.end_all(CapdError("CHROME_EXITED", f"Chrome {fate}"))
-            if life.running:
-                life.running = None
-                life.failure = CapdError("CHROME_EXITED", f"Chrome {fate}")
-                self._journal.note("chromeExited", expected=life.stopping.cancel_called)
+        link.pid = cache(link.pid)  # finding it means reading the process table
+        with ExitStack() as stack:
+            transport = link.transport
+            if self._configuration.current.values.debug:
+                from ..browser.diagnostics import observed
 
-    async def _greet(self, life: _Life, tabs: Tabs, link: Link, connection: trio.CancelScope) -> None:
+                log = self._configuration.places.state / "debug.log"
+                transport = stack.enter_context(observed(transport, log))
+            tabs = Tabs(Connection(transport, self._journal.record), self._downloads)
+            stack.callback(self._ended, life, tabs, link)
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._attend, life, tabs, link, nursery.cancel_scope)
+                await tabs.connection.read()
+                if life.running:  # or `_attend` is about to say why it never ran
+                    nursery.cancel_scope.cancel()
+
+    def _ended(self, life: _Life, tabs: Tabs, link: Link) -> None:
+        expected = life.leave_asked.is_set()
+        fate = "was closed" if expected else "exited, or the link to it broke" if link.borrowed else "exited"
+        if link.borrowed:
+            self._stranded += tabs.target_ids()
+        tabs.end_all(CapdError("CHROME_EXITED", f"Chrome {fate}"))
+        if life.running:
+            life.running = None
+            life.failure = CapdError("CHROME_EXITED", f"Chrome {fate}")
+            self._journal.note("chromeExited", expected=expected)
+
+    async def _attend(self, life: _Life, tabs: Tabs, link: Link, connection: trio.CancelScope) -> None:
+        """Greet the browser, and take leave of it when asked."""
+        if problem := await self._greet(tabs, link):
+            await trio.sleep(_LAST_WORDS_SECONDS)
+            stderr = f"; its output ended:\n{words}" if (words := link.last_words()) else ""
+            life.failure = CapdError(problem.code, problem.message + stderr)
+        elif not tabs.connection.closed:
+            life.running = tabs, link
+            self._journal.note("chromeStarted", version=tabs.chrome_version, provider=self.provider_id)
+            life.settled.set()
+            await life.leave_asked.wait()
+            with trio.move_on_after(_FAREWELL_SECONDS), suppress(CapdError):
+                await _take_leave(tabs, link)
+        connection.cancel()
+
+    async def _greet(self, tabs: Tabs, link: Link) -> CapdError | None:
         problem = f"did not answer within {_LAUNCH_SECONDS} s"
         with trio.move_on_after(_LAUNCH_SECONDS):
             try:
+                while self._stranded:
+                    tabs.connection.root.post("Target.closeTarget", targetId=self._stranded.pop())
                 await tabs.start()
+                if link.profile and link.profile_dir:
+                    await session_cookies.restore(tabs.connection.root, Path(link.profile_dir))
+                return None
             except CapdError as error:
+                if error.code == "BAD_SETTING":
+                    return error
                 problem = "exited at once" if error.code == "CHROME_EXITED" else f"refused to work: {error}"
-            else:
-                life.running = tabs, link
-                self._journal.note("chromeStarted", version=tabs.chrome_version, provider=self.provider_id)
-                life.settled.set()
-                return
-        await trio.sleep(_LAST_WORDS_SECONDS)
-        stderr = f"; its output ended:\n{words}" if (words := link.last_words()) else ""
-        life.failure = CapdError(
-            "LAUNCH_FAILED", f"{link.executable_path or 'the browser'} {problem}{stderr}"
-        )
-        connection.cancel()
+        return CapdError("LAUNCH_FAILED", f"{link.executable_path or 'the browser'} {problem}")
+
+
+async def _take_leave(tabs: Tabs, link: Link) -> None:
+    root = tabs.connection.root
+    if link.profile and link.profile_dir:
+        await session_cookies.save(root, Path(link.profile_dir))
+    if link.borrowed:
+        for target_id in tabs.target_ids():
+            root.post("Target.closeTarget", targetId=target_id)
+        await root.call("Browser.getVersion")  # answered after those

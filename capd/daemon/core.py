@@ -1,17 +1,19 @@
 """The daemon's parts, put together and taken down in the right order."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import trio
 
 from ..browser.local import LocalProvider
+from ..browser.remote import RemoteProvider
 from ..browser.scratch import scratch_folder, sweep
 from ..capture.artifacts import Artifacts
 from ..settings.places import Places, private_folder
 from ..spool import Spool
+from .capture_index import CaptureIndex
 from .chrome import Chrome
 from .configuration import Configuration
 from .journal import Journal
@@ -21,6 +23,14 @@ from .sessions import Sessions
 
 FINISH_SECONDS = 20
 _EXPIRY_CHECK_SECONDS = 10
+
+
+class Dashboard(Protocol):
+    url: str | None
+    viewers: int
+
+    async def start(self) -> str:
+        """Serve the page unless that is being done already, and return its URL."""
 
 
 class Core:
@@ -36,11 +46,14 @@ class Core:
         self.recordings = Recordings(nursery, self.journal)
         self.chrome = Chrome(nursery, configuration, self.journal, downloads)
         self.sessions = Sessions(self.chrome, self.journal, self.recordings)
-        self.dashboard_url: str | None = None
+        self.captures = CaptureIndex(configuration.places.state)
+        self.dashboard: Dashboard  # whoever opens the core supplies it
         self.shutdown_asked = trio.Event()
         self.chrome.providers.register(
             LocalProvider(lambda: configuration.current.values, configuration.places.profiles)
         )
+        self.chrome.providers.register(RemoteProvider(lambda: configuration.current.values))
+        self.journal.taps.setdefault("capd.recordingEnded", []).append(self.captures.add_recording)
 
     async def close_browser(self) -> None:
         with trio.move_on_after(FINISH_SECONDS):
@@ -56,7 +69,9 @@ class Core:
 
 
 @asynccontextmanager
-async def open_core(places: Places, flags: Mapping[str, Any]) -> AsyncIterator[Core]:
+async def open_core(
+    places: Places, flags: Mapping[str, Any], dashboard: Callable[[Core], Dashboard]
+) -> AsyncIterator[Core]:
     """Raises BUSY if another daemon has the spool."""
     configuration = Configuration(places, flags)
     private_folder(places.state)
@@ -68,6 +83,7 @@ async def open_core(places: Places, flags: Mapping[str, Any]) -> AsyncIterator[C
         async with trio.open_nursery() as outer:
             nursery: trio.Nursery = await outer.start(_shelter)
             core = Core(nursery, configuration, spool, downloads)
+            core.dashboard = dashboard(core)
             nursery.start_soon(_expire_pins, core.pins)
             try:
                 yield core

@@ -50,6 +50,12 @@ class Tabs:
         self._open[attached["sessionId"]] = tab
         return tab
 
+    def target_ids(self) -> list[str]:
+        """Of the tabs and their popups."""
+        tabs = self._open.values()
+        popups = [child.target_id for tab in tabs for child in tab.children.values() if child.kind == "page"]
+        return [*popups, *(tab.target_id for tab in tabs)]
+
     def end_all(self, fate: CapdError) -> None:
         for tab in self._open.values():
             tab.end(fate)

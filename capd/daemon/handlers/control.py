@@ -5,11 +5,12 @@ import os
 import trio
 
 from ... import __version__
+from ...browser import protocol
 from ...page.elements import wait_for_selector
 from ...page.evaluation import wait_for_expression
 from ...wire import manual
 from ...wire.errors import CapdError
-from ...wire.operations.control import Close, CloseSession, Command, Help, Shutdown, Status, Wait
+from ...wire.operations.control import Close, CloseSession, Command, Dashboard, Help, Shutdown, Status, Wait
 from .context import Context, handles
 
 _ASKS_FOR_EVENTS = ("enable", "startScreencast", "setAutoAttach")
@@ -62,7 +63,7 @@ async def status(context: Context, _: Status) -> object:
         "pid": os.getpid(),
         "provider": core.chrome.provider_id or settings.values.provider,
         "enabled": settings.values.enable,
-        "dashboardUrl": core.dashboard_url,
+        "dashboardUrl": core.dashboard.url,
         "warnings": settings.warnings,
         "recordings": core.recordings.describe(),
         "chrome": core.chrome.describe(),
@@ -74,7 +75,18 @@ async def status(context: Context, _: Status) -> object:
 
 @handles(Help)
 async def help_(context: Context, operation: Help) -> object:
-    return manual.reference()
+    if operation.method is None:
+        return manual.reference()
+    tabs, link = await context.core.chrome.running()
+    configuration = context.core.configuration
+    cache = configuration.places.state / "protocol"
+    schema = await protocol.load_schema(link, tabs.chrome_version, configuration.current.values, cache)
+    return protocol.look_up(schema, operation.method)
+
+
+@handles(Dashboard)
+async def dashboard(context: Context, _: Dashboard) -> object:
+    return {"url": await context.core.dashboard.start()}
 
 
 @handles(CloseSession)

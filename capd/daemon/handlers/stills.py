@@ -9,10 +9,14 @@ from .context import Context, handles
 @handles(Screenshot)
 async def take_screenshot(context: Context, operation: Screenshot) -> object:
     async with context.tab() as tab:
-        return await screenshot(tab, operation, context.core.artifacts)
+        result = await screenshot(tab, operation, context.core.artifacts)
+    context.core.captures.add("screenshot", context.session, result)
+    return result
 
 
 @handles(Pdf)
 async def print_pdf(context: Context, operation: Pdf) -> object:
     async with context.tab() as tab:
-        return await pdf(tab, operation, context.core.artifacts)
+        result = await pdf(tab, operation, context.core.artifacts)
+    context.core.captures.add("pdf", context.session, result)
+    return result

@@ -64,7 +64,11 @@ class Status(Operation, tag="status", kw_only=True):
 class Help(Operation, tag="help", kw_only=True):
     """Return the reference of `operations`, or the schema of a CDP method."""
 
-    method: Annotated[Name | None, doc("A CDP domain, or a `Domain.name`: command, event or type.")] = None
+    method: Annotated[Name | None, doc("A CDP command, event, type or domain, or `*` for all.")] = None
+
+
+class Dashboard(Operation, tag="dashboard", kw_only=True):
+    """Serve the dashboard on a loopback port, if that is not done already. Returns its `url`."""
 
 
 class CloseSession(Operation, tag="session.close", kw_only=True):

@@ -8,14 +8,15 @@ from typing import Any, Self
 
 import msgspec
 
-from ..browser.providers import Provider
-from ..settings.places import find_places, home_places
-from ..wire import replies
-from ..wire.requests import parse_request, request_line
-from ..wire.steps import admit
-from .batch import run_batch
-from .core import Core, open_core
-from .pins import Caller
+from .browser.providers import Provider
+from .daemon.batch import run_batch
+from .daemon.core import Core, open_core
+from .daemon.pins import Caller
+from .settings.places import find_places, home_places
+from .web import Dashboard
+from .wire import replies
+from .wire.requests import parse_request, request_line
+from .wire.steps import admit
 
 Json = dict[str, Any]
 
@@ -33,7 +34,9 @@ class Runtime:
         self._entered: Core | None = None
 
     async def __aenter__(self) -> Self:
-        self._entered = await self._stack.enter_async_context(open_core(self._places, self._settings))
+        self._entered = await self._stack.enter_async_context(
+            open_core(self._places, self._settings, Dashboard)
+        )
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -65,8 +68,8 @@ class Runtime:
         return await self._core.sessions.describe()
 
     def dashboard_url(self) -> str | None:
-        """None unless the dashboard is being served."""
-        return self._entered.dashboard_url if self._entered else None
+        """None until a `dashboard` operation has started it."""
+        return self._entered.dashboard.url if self._entered else None
 
     async def close_session(self, name: str) -> None:
         await self._core.sessions.close(name)

@@ -1,0 +1,1 @@
+"""Tools for agents, and their MCP server. They are an ordinary client of the daemon."""

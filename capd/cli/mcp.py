@@ -1,0 +1,24 @@
+"""`capd mcp`."""
+
+import signal
+
+import click
+
+from ..agent.tools import Tools
+from .common import example, socket_option
+
+
+@click.command(epilog=example("claude mcp add capd -- capd mcp"))
+@click.option("--chrome", is_flag=True, help="Also offer chrome_cdp, which is unrestricted.")
+@click.option("--logins", is_flag=True, help="Let the agent use the profile's logins.")
+@socket_option
+def mcp(chrome: bool, logins: bool, socket: str | None) -> None:
+    """Serve browser tools to an agent, as an MCP server on stdio."""
+    try:
+        from ..agent.server import serve
+    except ModuleNotFoundError as error:
+        raise click.ClickException(f"this needs {error.name}; run `pip install 'capd[mcp]'`") from None
+    # A thread that waits for input cannot be interrupted, and the daemon clears up after a client that dies.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with Tools(socket, chrome=chrome, logins=logins) as tools:
+        serve(tools)

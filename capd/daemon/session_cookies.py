@@ -1,0 +1,54 @@
+"""Keeps a named profile's session cookies, which Chrome drops when it exits although many logins are one."""
+
+import logging
+from pathlib import Path
+
+import msgspec
+
+from ..browser.connection import Channel, Json
+from ..settings.files import rewrite
+from ..wire.errors import CapdError
+
+_FILE = "capd-session-cookies.json"
+_VERSION = 1
+
+_log = logging.getLogger(__name__)
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class _Saved(_Versioned):
+    cookies: list[Json]
+
+
+async def save(root: Channel, profile: Path) -> None:
+    cookies = [cookie for cookie in (await root.call("Storage.getCookies"))["cookies"] if cookie["session"]]
+    try:
+        rewrite(profile / _FILE, msgspec.json.encode(_Saved(_VERSION, cookies)))
+    except OSError as error:
+        _log.warning("cannot keep the profile's session cookies: %s", error)
+
+
+async def restore(root: Channel, profile: Path) -> None:
+    """The file is used once, so that a crash cannot bring back a login that has since been ended."""
+    file = profile / _FILE
+    try:
+        content = file.read_bytes()
+        if (version := msgspec.json.decode(content, type=_Versioned).version) > _VERSION:
+            raise CapdError("BAD_SETTING", f"{file} has version {version}, from a newer capd; upgrade capd")
+        cookies = msgspec.json.decode(content, type=_Saved).cookies
+    except FileNotFoundError:
+        return
+    except (OSError, ValueError) as error:
+        _log.warning("%s is unreadable, so its cookies are lost: %s", file, error)
+        return
+    # One by one, since Chrome refuses the whole of a list for one cookie in it.
+    for call in [root.send("Storage.setCookies", cookies=[cookie]) for cookie in cookies]:
+        try:
+            await call.raw()
+        except CapdError as error:
+            if error.code != "CDP_ERROR":
+                raise
+    file.unlink()
