@@ -112,7 +112,7 @@ async def _save_area(tab: Tab, operation: Screenshot, stage: Stage, area: Area, 
         return {"clip": {**box._asdict(), "scale": area.layout.zoom}, "captureBeyondViewport": not on_screen}
 
     tiles, frames = _tiles(area), await stage.foreign_frames(area)
-    if len(tiles) == 1 and not frames:
+    if tiles == [area.box] and not frames:
         file.write_bytes(
             await _capture(tab, **_encoding(operation), **clip(area.box, on_screen=area.in_viewport))
         )
@@ -124,7 +124,7 @@ async def _save_area(tab: Tab, operation: Screenshot, stage: Stage, area: Area, 
             await paste(area.pixels(box.x - area.box.x), area.pixels(box.y - area.box.y), tile)
 
         for tile in tiles:
-            await add(tile, on_screen=False)
+            await add(tile, on_screen=area.in_viewport)
         for frame in frames:
             await stage.show(frame, add)
 
@@ -132,7 +132,7 @@ async def _save_area(tab: Tab, operation: Screenshot, stage: Stage, area: Area, 
 def _tiles(area: Area) -> list[Box]:
     """Each starts on a whole pixel of the picture. Sizes are whole CSS pixels, so they may overlap."""
     if area.in_viewport:
-        return [area.box]
+        return [area.box._replace(width=math.ceil(area.box.width), height=math.ceil(area.box.height))]
     (width, height), ratio = area.size, area.layout.ratio
     tile_height = min(_TILE_SIDE, _TILE_PIXELS // min(width, _TILE_SIDE))
     return [

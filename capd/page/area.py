@@ -27,6 +27,12 @@ class Box(NamedTuple):
         x, y = nearest(self.x), nearest(self.y)
         return Box(x, y, nearest(self.x + self.width) - x, nearest(self.y + self.height) - y)
 
+    def inward(self, ratio: float) -> "Box":
+        """The whole picture pixels inside. At a fractional scale, those on an edge are shared."""
+        x, y = (math.ceil(round(edge * ratio, 3)) for edge in (self.x, self.y))
+        right, bottom = (math.floor(round(e * ratio, 3)) for e in (self.x + self.width, self.y + self.height))
+        return Box(*(round(pixels / ratio, 6) for pixels in (x, y, max(0, right - x), max(0, bottom - y))))
+
 
 def nearest(value: float) -> int:
     return math.floor(value + 0.5)
@@ -42,7 +48,8 @@ class Layout:
     ratio: float  # of the picture's pixels to CSS pixels
 
     def shows(self, box: Box) -> bool:
-        return box.within(self.view.snapped()) == box
+        shown = box.within(self.view.snapped())
+        return math.isclose(shown.width, box.width) and math.isclose(shown.height, box.height)
 
     def on_page(self, in_viewport: dict[str, float]) -> Box:
         x, y, width, height = (in_viewport[name] for name in Box._fields)

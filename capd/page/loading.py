@@ -1,5 +1,6 @@
 """Follows a tab's events to know which document it shows, how far that has loaded, and what comes next."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -56,11 +57,13 @@ class Loading:
     def __init__(self, frame_id: str) -> None:
         self.document = Document(reached={"commit", "domcontentloaded", "load"})
         self.next_document = Document()
+        self.recent_loaders: deque[str] = deque(maxlen=32)
         self.origins: set[str] = set()
         self.changed = Signal()
         self.departed = Signal()  # fires when the document may be about to be replaced
         self._frame_id = frame_id
         self._departures: set[str] = set()
+        self._started_loader = ""
         self._handlers: dict[str, Callable[[Json], None]] = {
             "Page.frameScheduledNavigation": self._scheduled,
             "Page.frameClearedScheduledNavigation": lambda _: self._departures.discard("scheduled"),
@@ -114,6 +117,7 @@ class Loading:
 
     def _started(self, params: Json) -> None:
         if params["navigationType"] not in _SAME_DOCUMENT:
+            self._started_loader = params["loaderId"]
             self._depart("started")
 
     def _moved_within(self, params: Json) -> None:
@@ -131,7 +135,9 @@ class Loading:
         if params.get("type") == "BackForwardCacheRestore":
             document.reached.update(_MILESTONES.values())
         self.document = document
-        self._departures.clear()
+        self.recent_loaders.append(document.loader_id)
+        # A navigation that was too far along to be dropped can commit after the next has started.
+        self._departures &= set() if document.loader_id == self._started_loader else {"started"}
         self.departed.fire()
 
     def _progressed(self, params: Json) -> None:

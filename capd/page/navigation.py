@@ -36,7 +36,7 @@ def require_loaded(document: Document) -> None:
 
 
 async def _commit(tab: Tab, url: str) -> None:
-    loading, before = tab.loading, tab.loading.document
+    loading = tab.loading
     try:
         started = await tab.channel.call("Page.navigate", url=url)
     except CapdError as error:
@@ -51,7 +51,7 @@ async def _commit(tab: Tab, url: str) -> None:
             cause += f" (HTTP {loading.next_document.http_status})"
         raise CapdError("NAVIGATION_FAILED", f"could not load {url[:500]}: {cause}")
     if "loaderId" in started:  # a move within the document has none, and no load to wait for
-        await loading.changed.until(lambda: loading.document is not before)
+        await loading.changed.until(lambda: started["loaderId"] in loading.recent_loaders)
 
 
 async def _follow(tab: Tab, milestone: str) -> Json:

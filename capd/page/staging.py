@@ -46,7 +46,7 @@ class Stage:
         if area.in_viewport:
             return []
         boxes = map(area.layout.on_page, await self._top.call("stage => stage.foreignFrames()"))
-        parts = (box.within(area.box) for box in boxes)
+        parts = (box.within(area.box.snapped()) for box in boxes)
         return [box for box in parts if min(box.width, box.height) > 1 and not area.layout.shows(box)]
 
     async def show(self, box: Box, on_screen: Callable[[Box], Awaitable[None]]) -> None:
@@ -93,10 +93,10 @@ class Stage:
         assert exposed is not None
         layout = await layout_of(self._tab)
         box = layout.on_page(exposed)
-        if not (box.width and box.height):
+        if not min((pixels := box.inward(layout.ratio)).width, pixels.height):
             raise CapdError("CAPTURE_FAILED", f"the element {self._operation.selector!r} has no visible area")
         cut = exposed["cut"] or max(exposed["width"] - box.width, exposed["height"] - box.height) > 1
-        return Area.of(box, layout, max_height, truncated=cut)
+        return Area.of(pixels, layout, max_height, truncated=cut)
 
     def _part_of_page(self, layout: Layout, max_height: int | None) -> Area:
         if not (clip := self._operation.clip):
@@ -122,28 +122,32 @@ class Stage:
             bottom = operation.max_height or bottom + _GROWTH_PX
         give_up = trio.current_time() + time_left() / 2
         await self._top.call("stage => stage.renderSkippedContent()")
-        while True:
-            height = await self._visit(y)
-            if y + screenful >= height:
-                await self._let_a_feed_grow()
-                height = await self._visit(y)
-            seen = min(y + screenful, height)
-            if seen >= min(height, bottom) or trio.current_time() > give_up:
-                break
-            y = min(y + screenful, height - screenful)
-        home = area.layout.scroll_y if operation.selector else 0
-        await self._top.call("(stage, y, ms) => stage.settle(y, ms)", home, patience() * 1000)
+        tour = await self._top.derive(script("tour"))
+        try:
+            while True:
+                height = await self._visit(tour, y)
+                if y + screenful >= min(height, bottom):
+                    await self._await_what_was_asked_for()
+                    height = await self._visit(tour, y)
+                seen = min(y + screenful, height)
+                if seen >= min(height, bottom) or trio.current_time() > give_up:
+                    break
+                y = min(y + screenful, height - screenful)
+            home = (None, area.layout.scroll_y) if operation.selector else (0, 0)
+            await tour.call("(tour, x, y, ms) => tour.end(x, y, ms)", *home, patience() * 1000)
+        finally:
+            tour.release()
         return int(min(seen, bottom)) if operation.full_page and seen < height else None
 
-    async def _visit(self, y: float) -> float:
+    async def _visit(self, tour: Handle, y: float) -> float:
         self._tab.loading.document.traffic.forget_repeats()  # what a scroll asks for is no poll
-        height: float = await self._top.call("(stage, y) => stage.visit(y)", y)
+        height: float = await tour.call("(tour, y) => tour.visit(y)", y)
         return height
 
-    async def _let_a_feed_grow(self) -> None:
+    async def _await_what_was_asked_for(self) -> None:
         loading = self._tab.loading
         with trio.move_on_after(min(_MORE_CONTENT_SECONDS, patience())):
-            await loading.until_time(lambda: loading.document.traffic.busy_until(("Fetch", "XHR", "Image")))
+            await loading.until_time(loading.document.traffic.busy_until)
 
 
 @asynccontextmanager

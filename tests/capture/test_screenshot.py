@@ -136,11 +136,35 @@ def test_content_that_waits_to_be_seen_is_there(each_client, site, style):
             @keyframes appear {{ from {{ opacity: 0 }} }}</style>
             {"<section><div></div></section>" * 6}<script>
             const watcher = new IntersectionObserver(
-                all => all.forEach(e => e.isIntersecting && (e.target.className = "seen")));
+                all => all.forEach(e => e.target.className = e.isIntersecting ? "seen" : "away"));
             document.querySelectorAll("div").forEach(div => watcher.observe(div))</script>"""),
     )
     assert column(picture(each_client.screenshot(full_page=True)), 50) == [(GREEN, 6000)]
-    assert each_client.eval("document.querySelectorAll('[style]').length") == {"value": 0}
+    assert each_client.eval("document.querySelectorAll('[style], .seen').length") == {"value": 1}
+
+
+def test_a_loader_that_waits_for_the_scrolling_to_pause_and_a_lazy_frame(client, site):
+    frame = site.page("<body style='margin:0'><img src='/green.svg?seconds=0.3' style='display:block'>")
+    show(
+        client,
+        site.page(f"""<style>body {{ margin: 0 }} p {{ margin: 0; height: 3000px }}
+            img, iframe {{ display: block; border: 0; width: 100px; height: 100px }}</style>
+            <p></p><img id=late data-src="/green.svg?paused"><p></p>
+            <iframe loading=lazy src="{frame}"></iframe><script>let timer;
+            const near = () => Math.abs(late.getBoundingClientRect().top) < innerHeight;
+            const load = () => near() && (late.src = late.dataset.src);
+            onscroll = () => {{ clearTimeout(timer); timer = setTimeout(load, 150) }}
+            </script>"""),
+    )
+    assert column(picture(client.screenshot(full_page=True)), 50) == [(WHITE, 3000), (GREEN, 100)] * 2
+
+
+@pytest.mark.parametrize("scale", [1.5, 2.625, 3])
+def test_an_element_has_clean_edges_at_any_scale(client, site, scale):
+    show(client, site.url("element-under-header.html"), scale=scale)
+    image = picture(client.screenshot(selector="#box"))
+    assert image.size == pytest.approx((200 * scale, 100 * scale), abs=1.5)
+    assert colours(image) == {GREEN}
 
 
 @pytest.mark.parametrize("host", ["localhost", "127.0.0.1"])
@@ -211,6 +235,13 @@ BOX = "<div id=box style='width:200px;height:100px;background:#0f0;{}'></div>"
         BOX.format("position:fixed;right:10px;bottom:10px"),
         BOX.format("position:absolute;left:3000px;top:3000px"),
         BOX.format("position:sticky;top:0;margin-top:900px"),
+        f"{BOX.format('position:absolute;top:20px')}<div style='position:fixed;top:0;width:100%;height:50px;"
+        "background:blue;opacity:1!important'></div>",
+        f"<dialog id=modal>{BOX.format('')}</dialog><script>modal.showModal()</script>",
+        "<svg width=900 height=2000><rect id=box x=500 y=1500 width=200 height=100 fill='#0f0'/></svg>",
+        f"<style>html, body {{ height: 100%; overflow-x: hidden }}</style>{BOX.format('margin-top:2000px')}",
+        f"<style>html {{ scroll-snap-type: y mandatory }} body {{ scroll-snap-align: start }}</style>"
+        f"{BOX.format('margin-top:2000px')}",
         f"<div style='overflow:hidden;height:10px'>{BOX.format('position:absolute;top:50px')}</div>",
         f"<div dir=rtl style='width:300px;overflow:auto'><div style='width:2000px'>"
         f"{BOX.format('float:left')}</div></div>",

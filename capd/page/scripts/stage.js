@@ -22,32 +22,26 @@ subject => {
     undos.push(() => scroller.scrollTo({ left, top, behavior: "instant" }));
   }
 
-  const opened = new Set();
-  const renderSkippedContent = () => {
-    for (const element of everything(document)) {
-      if (opened.has(element) || getComputedStyle(element).contentVisibility !== "auto") continue;
-      const before = element.hasAttribute("style") ? element.style.cssText : null;
-      element.style.setProperty("content-visibility", "visible", "important");
-      element.style.setProperty("contain", "content", "important");
-      opened.add(element);
-      undos.push(() => {
-        element.style.cssText = before ?? "";
-        if (before === null && element.getAttribute("style") === "") element.removeAttribute("style");
-      });
-    }
+  // Gives an element another class and style for a while. A strict policy allows `cssText`, but no attribute.
+  const dressOf = element => [element.getAttribute("class"), element.hasAttribute("style") ? element.style.cssText : null];
+  const wear = (element, [names, style]) => {
+    if (names === null) element.removeAttribute("class");
+    else element.setAttribute("class", names);
+    element.style.cssText = style ?? "";
+    if (style === null && element.getAttribute("style") === "") element.removeAttribute("style");
+  };
+  const dress = (element, other) => {
+    const own = dressOf(element);
+    if (String(own) === String(other)) return;
+    wear(element, other);
+    undos.push(() => wear(element, own));
   };
 
-  // What a scroll-driven animation looks like when its element is nearest the middle of the screen.
-  const looks = new Map();
-  const noteLooks = () => {
-    for (const { timeline, effect } of document.getAnimations()) {
-      if (!timeline?.subject || effect.pseudoElement) continue;
-      const box = timeline.subject.getBoundingClientRect();
-      const distance = box.top + scrollY < innerHeight ? scrollY : Math.abs(box.top + box.bottom - innerHeight);
-      if (distance >= looks.get(effect)?.distance) continue;
-      const style = getComputedStyle(effect.target);
-      const names = effect.getKeyframes().flatMap(Object.keys).filter(name => name in style && name !== "offset");
-      looks.set(effect, { distance, style: Object.fromEntries(names.map(name => [name, style[name]])) });
+  const renderSkippedContent = () => {
+    for (const element of everything(document)) {
+      if (getComputedStyle(element).contentVisibility !== "auto") continue;
+      const [names, style] = dressOf(element);
+      dress(element, [names, `${style ?? ""} content-visibility: visible !important; contain: content !important`]);
     }
   };
 
@@ -65,7 +59,7 @@ subject => {
       if (!shared.width || !shared.height) continue;
       const stack = document.elementsFromPoint(shared.x + shared.width / 2, shared.y + shared.height / 2);
       const isBehind = stack.includes(target) && stack.indexOf(element) > stack.indexOf(target);
-      if (!isBehind) pin(element, { opacity: 0 });
+      if (!isBehind) pin(element, { opacity: 0, clipPath: "inset(50%)" });  // either may be `!important`
     }
   };
   const foreignFrames = () => everything(document).filter(element => element.localName === "iframe"
@@ -99,39 +93,15 @@ subject => {
   };
 
   return {
-    renderSkippedContent,
+    frame, jump, pin, floats, dress, dressOf, undos, renderSkippedContent,
 
-    // Shows the screenful at `y`. Returns the page's height.
-    async visit(y) {
-      jump(y);
-      await frame();
-      noteLooks();
-      return (document.scrollingElement ?? document.documentElement).scrollHeight;
-    },
-
-    // Ends a tour of the page at `y`, and gives what the tour set off `ms` to finish appearing.
-    async settle(y, ms) {
-      renderSkippedContent();
-      for (const [effect, { style }] of looks) {
-        const target = effect.target;
-        pin(target, style);
-        effect.target = null;  // or the compositor goes on playing it
-        undos.push(() => effect.target = target);
-      }
-      jump(y, subject === document.documentElement ? 0 : scrollX);
-      await frame();
-      const finishing = document.getAnimations().filter(animation => animation.playState === "running"
-        && animation.timeline === document.timeline && animation.effect.getComputedTiming().endTime <= 3000);
-      await Promise.race([
-        Promise.allSettled(finishing.map(animation => animation.finished)),
-        new Promise(resolve => setTimeout(resolve, ms)),
-      ]);
-    },
-
+    // The middle of the screen is where it is least likely to be covered.
     async bringIntoView() {
       renderSkippedContent();
       const box = subject.getBoundingClientRect();
-      subject.scrollIntoView({ block: box.height > innerHeight ? "start" : "nearest", inline: "nearest", behavior: "instant" });
+      const shown = overlap(letThrough(subject, box), new DOMRect(0, 0, innerWidth, innerHeight));
+      const block = box.height > innerHeight ? "start" : shown.height < box.height - 1 ? "center" : "nearest";
+      subject.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
       await frame();
     },
 
