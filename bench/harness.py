@@ -1,6 +1,6 @@
 """What the benchmarks share: the browser, the peers, taking turns, and the table of results.
 
-A script is run as `python -m bench.NAME`. It prints its rows and saves them in `bench/.results/NAME.json`,
+A script is run as `python -m bench.NAME`. It prints its rows and saves them in `bench/.results/NAME/`,
 from which `python -m bench.report` makes the documentation's table and chart.
 """
 
@@ -109,8 +109,9 @@ class Table:
 @contextmanager
 def table(name):
     yield (results := Table())
-    RESULTS.mkdir(exist_ok=True)
-    (RESULTS / f"{name}.json").write_text(json.dumps(results.rows, indent=1))
+    folder = RESULTS / Path(sys.argv[0]).stem
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{name}.json").write_text(json.dumps(results.rows, indent=1))
 
 
 def _verdict(value, at_least, at_most, suffix):

@@ -15,7 +15,8 @@ WORKLOADS = [name for _, name, _ in SLOT.findall(PAGE.read_text())]
 
 
 def rows_of(name):
-    return json.loads((RESULTS / f"{name}.json").read_text())
+    tables = sorted((RESULTS / name).iterdir(), key=lambda file: file.stat().st_mtime)
+    return [row for file in tables for row in json.loads(file.read_text())]
 
 
 def markdown(rows):
@@ -50,7 +51,7 @@ def draw(rows):
     axes.set(xlabel="times better than the peer (1 is level)", xlim=(0, 1.15 * max(gains)))
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(PAGE.with_name("images") / "benchmarks.png", dpi=100)
+    figure.savefig(PAGE.with_suffix(".png"), dpi=100)
 
 
 def main():
