@@ -90,7 +90,11 @@ class Tools(Mapping[str, Tool]):
             answer = {"status": "error", "code": error.code, "error": error.message}
         except OSError as error:
             answer = {"status": "error", "code": "CAPTURE_FAILED", "error": str(error)}
-        return self._output.bounded(answer) | ({"images": images} if images else {})
+        try:
+            return self._output.bounded(answer) | ({"images": images} if images else {})
+        except OSError as error:
+            message = f"the tool ran, but its long answer could not be saved: {error}"
+            return {"status": "error", "code": "CAPTURE_FAILED", "error": message}
 
     def _offers(self, name: str) -> bool:
         if name != "chrome_cdp" or self._chrome:

@@ -20,6 +20,7 @@ from .journal import Journal
 _LAUNCH_SECONDS = 20
 _LAST_WORDS_SECONDS = 0.1
 _FAREWELL_SECONDS = 3
+_RELEASE_SECONDS = 20
 
 _log = logging.getLogger(__name__)
 
@@ -68,8 +69,8 @@ class Chrome:
     async def close(self) -> None:
         if life := self._life:
             life.leave_asked.set()
-            if not life.running:
-                life.stopping.cancel()
+            # A provider has a while to let go of a browser that ran. A launch is simply cut short.
+            life.stopping.deadline = trio.current_time() + (_RELEASE_SECONDS if life.running else 0)
             await life.over.wait()
 
     def describe(self) -> Json:

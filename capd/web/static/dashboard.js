@@ -93,7 +93,7 @@ const events = {
     socket.onclose = () => this.stop();
     socket.onmessage = ({ data }) => {
       this.show(data.split("\n").filter(Boolean).map(line => JSON.parse(line)));
-      socket.send("next");
+      if (socket === this.socket) socket.send("next");
     };
   },
   stop() {
