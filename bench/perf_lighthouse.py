@@ -26,15 +26,20 @@ TOLERANCES = {"lcp": (0.1, 150), "tbt": (0.1, 40), "cls": (0, 0.005)}
 HEAD = """<!doctype html><meta name=viewport content="width=device-width"><link rel=icon href="data:,">
 <div id=gap></div><h1>Planted</h1><div style="height:300px;background:#cde">Some text</div>
 <script>const block = ms => { for (const end = performance.now() + ms; performance.now() < end;); };"""
+# Lighthouse can lose a shift in a page's first half second: see "Beside Lighthouse" in
+# docs/perf.md. So that shift is planted late on one page, and early on another that has no target.
 PLANTED = {
+    "/early": f"""{HEAD}
+setTimeout(() => gap.style.height = "150px", 250);</script>""",
     "/tasks": f"""{HEAD}
-setTimeout(() => gap.style.height = "150px", 250);
+setTimeout(() => gap.style.height = "150px", 1800);
 setTimeout(block, 900, 300);
 setTimeout(block, 2500, 150);</script>""",
     "/image": f"""{HEAD}
 setTimeout(() => gap.innerHTML = "<img src=/noise.jpg width=380 height=380>", 1000);</script>""",
 }
 PAGES = {
+    "early": ("a planted early shift of 0.119", "/early"),
     "tasks": ("planted shift and long tasks", "/tasks"),
     "image": ("planted server delay and late image", "/image"),
     "tutorial": ("Python's tutorial", "/tutorial/introduction.html"),
@@ -45,14 +50,17 @@ PAGES = {
 def plant(site):
     Image.effect_noise((380, 380), 60).save(image := io.BytesIO(), "JPEG")
     site.routes["/noise.jpg"] = lambda request: request.reply(image.getvalue(), content_type="image/jpeg")
+    site.routes["/early"] = lambda request: request.reply(PLANTED["/early"])
     site.routes["/tasks"] = lambda request: request.reply(PLANTED["/tasks"])
     site.routes["/image"] = lambda request: (time.sleep(0.8), request.reply(PLANTED["/image"]))
 
 
 def timed(command):
     began = time.monotonic()
-    output = subprocess.check_output(command, env={**os.environ, "CHROME_PATH": str(CHROME)})
-    return json.loads(output), time.monotonic() - began
+    env = {**os.environ, "CHROME_PATH": str(CHROME)}
+    done = subprocess.run(command, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout), time.monotonic() - began
 
 
 def capd(url, *options):
@@ -71,7 +79,7 @@ def lighthouse(url, *options):
     return {"seconds": seconds} | {name: report["audits"][id]["numericValue"] for name, id in AUDITS.items()}
 
 
-def agreement(results, title, url):
+def agreement(results, title, url, *, has_targets):
     runs = alternate(
         {
             "capd": partial(capd, url, "--preset", "mobile"),
@@ -86,7 +94,7 @@ def agreement(results, title, url):
             f"{metric.upper()} on {title}, mobile: {ours:.4g}, less Lighthouse's {theirs:.4g}",
             "score" if metric == "cls" else "ms",
             [abs(ours - theirs)],
-            at_most=round(max(share * theirs, amount), 3),
+            at_most=round(max(share * theirs, amount), 3) if has_targets else None,
         )
 
 
@@ -111,7 +119,7 @@ def main():
                 if part == "time":
                     duration(results, site.url(PAGES["tutorial"][1]))
                 else:
-                    agreement(results, PAGES[part][0], site.url(PAGES[part][1]))
+                    agreement(results, PAGES[part][0], site.url(PAGES[part][1]), has_targets=part != "early")
 
 
 if __name__ == "__main__":
