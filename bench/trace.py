@@ -1,6 +1,6 @@
 """From the stop of a trace of 300,000 marks to a finished file, beside Playwright; and the daemon's memory.
 
-python -m bench.trace [speed] [memory]
+python -m bench.trace [speed] [memory]      by default the first
 """
 
 import asyncio
@@ -18,7 +18,7 @@ from playwright.async_api import async_playwright
 
 from capd import Client
 
-from .harness import CHROME, alternate, daemon, table
+from .harness import CHROME, ROUNDS, alternate, daemon, table
 
 MARKS = 300_000
 CATEGORIES = ["blink.user_timing", "devtools.timeline"]
@@ -77,7 +77,8 @@ def speed(results, folder):
             "json": partial(with_capd, folder / "trace.json"),
             "peer": partial(with_playwright, folder / "peer.json"),
             "perfetto": partial(with_capd, folder / "trace.pftrace"),
-        }
+        },
+        min(ROUNDS, 2),
     )
     for name, at_most in (("json", 1), ("perfetto", 0.3)):
         seconds = [run["seconds"] for run in runs[name]]
@@ -95,6 +96,6 @@ def memory(results, folder):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["speed", "memory"]:
-        with table(f"trace-{part}") as results, tempfile.TemporaryDirectory() as folder:
+    for part in sys.argv[1:] or ["speed"]:
+        with table(part) as results, tempfile.TemporaryDirectory() as folder:
             {"speed": speed, "memory": memory}[part](results, Path(folder))

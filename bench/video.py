@@ -1,13 +1,9 @@
 """Distinct frames in 6 s of a page that changes at every frame, beside Playwright; and memory over a minute.
 
-python -m bench.video [webm] [mp4] [memory]
+python -m bench.video [webm] [mp4] [memory]      by default the first two
 """
 
 import asyncio
-import os
-import re
-import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -21,24 +17,10 @@ from capd import Client
 from tests.support.site import CASES, serving
 from tests.support.videos import barcodes
 
-from .harness import CHROME, PEERS, alternate, daemon, table
+from .harness import CHROME, ROUNDS, alternate, daemon, lend_playwright_our_programs, table
 
 SECONDS, FPS = 6, 60
 SIZE = {"width": 1280, "height": 720}
-
-
-def lend_ffmpeg_to_playwright():
-    """Both then encode with the same build."""
-    os.environ["PLAYWRIGHT_BROWSERS_PATH"] = str(PEERS / "playwright")
-    command = [sys.executable, "-m", "playwright", "install", "--dry-run", "ffmpeg"]
-    plan = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    link = (
-        Path(re.search(r"Install location:\s+(.+)", plan)[1])
-        / f"ffmpeg-{sys.platform.replace('darwin', 'mac')}"
-    )
-    if not link.exists():
-        link.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(shutil.which("ffmpeg"))
 
 
 def judged(path, finish_seconds):
@@ -76,7 +58,9 @@ def with_playwright(url, path):
 
 
 def compare(results, url, path, at_least):
-    runs = alternate({"capd": partial(with_capd, url, path), "peer": partial(with_playwright, url, path)})
+    runs = alternate(
+        {"capd": partial(with_capd, url, path), "peer": partial(with_playwright, url, path)}, min(ROUNDS, 2)
+    )
 
     def row(work, unit, key, **target):
         ours, theirs = ([run[key] for run in runs[name]] for name in ("capd", "peer"))
@@ -103,11 +87,11 @@ def peak_mib(url, path, seconds):
 
 
 def main(parts):
-    lend_ffmpeg_to_playwright()
+    lend_playwright_our_programs()
     with serving(CASES) as site, tempfile.TemporaryDirectory() as folder:
         url, webm = site.url("barcode.html"), Path(folder) / "video.webm"
         for part in parts:
-            with table(f"video-{part}") as results:
+            with table(part) as results:
                 if part == "memory":
                     long, short = [peak_mib(url, webm, 60)], [peak_mib(url, webm, SECONDS)]
                     work = "daemon and ffmpeg during a video of 60 s"
@@ -117,4 +101,4 @@ def main(parts):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["webm", "mp4", "memory"])
+    main(sys.argv[1:] or ["webm", "mp4"])

@@ -141,7 +141,9 @@ class Cast:
         self._channel.post("Page.stopScreencast")
         while True:
             try:
-                await self._channel.call("Page.startScreencast", **self._params)
+                # The browser starts the cast, but the answer waits for the page, which may be stuck.
+                with trio.move_on_after(_QUIET_SECONDS):
+                    await self._channel.call("Page.startScreencast", **self._params)
                 return
             except CapdError as error:
                 if "active page" not in error.message:  # it is between two documents

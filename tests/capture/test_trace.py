@@ -91,6 +91,12 @@ def test_a_crashed_tab_fails_its_trace_and_frees_the_next(each_client, tmp_path)
     assert not (tmp_path / "a.json").exists()
 
 
+def test_a_page_in_an_endless_loop_can_be_traced(client, tmp_path):
+    with client.trace(tmp_path / "a.json"):
+        client.eval("performance.mark('before'); void setTimeout(() => { for (;;); })")
+    assert "before" in names(tmp_path / "a.json")
+
+
 def test_a_raw_trace_makes_a_managed_one_busy(client, tmp_path):
     tab = client.open()["sessionId"]
     client.command("Tracing.start", {"categories": "-*,loading"}, session_id=tab)

@@ -169,6 +169,16 @@ def test_a_stalled_encoder_slows_chrome_but_the_video_keeps_its_length_and_last_
     assert near(frames(result, crop=(16, 16))[-1].getpixel((8, 8)), GREEN)
 
 
+@pytest.mark.parametrize("name", ["a.webm", "a.mp4"])
+@pytest.mark.parametrize("trouble", ["for (;;);", "location = '/never'", "alert()"])
+def test_a_page_that_does_not_answer_cannot_hold_up_the_stop(client, site, tmp_path, name, trouble):
+    client.open(dialogs="leave")
+    start_green(client, site, tmp_path / name, cursor=True)
+    client.eval(f"void setTimeout(() => {{ {trouble} }}, 50)")
+    time.sleep(0.5)
+    assert_green(client.video_stop())
+
+
 @pytest.mark.parametrize("ending", ["session_close", "close_browser", "sigterm"])
 def test_closing_finishes_the_video(home, site, tmp_path, ending):
     daemon = home.serve()
