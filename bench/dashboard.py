@@ -1,7 +1,7 @@
 """What a viewer of the dashboard costs another client, as a ratio to the same work with nobody watching.
 
 The viewers watch the very tab that the client works in, and its events. An idle one never answers, and a
-slow one answers every two seconds.
+slow one answers once a second.
 """
 
 import os
@@ -18,10 +18,10 @@ from trio_websocket import open_websocket_url
 import capd
 from bench import harness
 
-SECONDS = float(os.environ.get("SECONDS_EACH", 1.5))
+SECONDS = float(os.environ.get("SECONDS_EACH", 1))
 PAGE = "data:text/html," + quote("<h1 id=text style='font-size:200px'>0</h1>")
 CHANGE = "text.textContent++"
-PAUSES = {"an idle viewer": float("inf"), "a slow viewer": 2}
+PAUSES = {"an idle viewer": float("inf"), "a slow viewer": 1}
 
 
 async def watch(url, pause, connected, leave):
@@ -86,7 +86,7 @@ def main():
                 return alone()
 
         contenders = {"no viewer": alone} | {name: partial(watched, pause) for name, pause in PAUSES.items()}
-        results = harness.alternate(contenders)
+        results = harness.alternate(contenders, 2 * harness.ROUNDS)
         for name in PAUSES:
             for key, work, unit, target in (
                 ("Screenshots", "Screenshots", "a second", {"at_least": 0.9}),

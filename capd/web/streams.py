@@ -1,10 +1,11 @@
 """The dashboard's two WebSockets: events, and the live view.
 
 Each sends a message only when the viewer has answered the last. Nothing queues up for a slow viewer: its
-cursor falls behind, and its cast stands still.
+cursor falls behind, and its cast is stopped.
 """
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+import math
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -13,13 +14,16 @@ import trio
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ..capture.cast import casting
+from ..capture.pacing import Frame
 from ..daemon.core import Core
 from ..daemon.following import Followers
 from ..daemon.history import Filter
+from ..page.tab import Tab
 from ..wire.errors import CapdError
 
 _RECENT_EVENTS = 1_000
 _MESSAGE_SECONDS = 0.1
+_PATIENCE_SECONDS = 0.3
 _CAST: dict[str, Any] = {
     "format": "jpeg",
     "quality": 70,
@@ -29,14 +33,40 @@ _CAST: dict[str, Any] = {
 }
 
 
+class _Viewer:
+    def __init__(self, socket: WebSocket) -> None:
+        self.is_slow = False
+        self._socket = socket
+        self._answered = trio.Event()
+        self._sent_at = 0.0
+
+    async def listen(self) -> None:
+        """Returns when the viewer has left."""
+        while (await self._socket.receive())["type"] != "websocket.disconnect":
+            self.is_slow = trio.current_time() - self._sent_at > _PATIENCE_SECONDS
+            self._answered.set()
+
+    async def send(self, message: str | bytes) -> None:
+        self._answered, self._sent_at = trio.Event(), trio.current_time()
+        with suppress(WebSocketDisconnect):  # `listen` is about to learn of it
+            await self._socket.send(
+                {"type": "websocket.send", "text" if isinstance(message, str) else "bytes": message}
+            )
+
+    async def ready(self) -> None:
+        await self._answered.wait()
+        await trio.sleep_until(self._sent_at + _MESSAGE_SECONDS)
+
+
 async def events(core: Core, socket: WebSocket) -> None:
     """Lines as a follower on the Unix socket gets them, the first being the cursor that they come after."""
     query, spool = socket.query_params, core.spool
-    async with _viewer(core, socket) as show:
+    async with _viewer(core, socket) as viewer:
 
         async def show_lines(lines: bytes) -> None:
             if lines:
-                await show(lines.decode(errors="replace"))
+                await viewer.send(lines.decode(errors="replace"))
+                await viewer.ready()
 
         try:
             recent = max(spool.last_seq - _RECENT_EVENTS, spool.usage().first_seq - 1)
@@ -51,37 +81,46 @@ async def events(core: Core, socket: WebSocket) -> None:
 
 async def live(core: Core, socket: WebSocket) -> None:
     """JPEG frames of a session's tab, until that ends. Watching never opens a session."""
-    async with _viewer(core, socket) as show:
+    async with _viewer(core, socket) as viewer:
         if tab := core.sessions.live_tab(socket.query_params.get("session", "")):
             with suppress(CapdError):
-                async with casting(tab, lambda frame: show(frame.data), fps=1 / _MESSAGE_SECONDS, **_CAST):
-                    await trio.sleep_forever()
+                await _cast(tab, viewer)
+
+
+async def _cast(tab: Tab, viewer: _Viewer) -> None:
+    """Chrome copies every frame even for a cast that waits for an ack, so none waits for long."""
+    shown = b""
+
+    async def show(frame: Frame) -> None:
+        nonlocal shown
+        if frame.data != shown:
+            await viewer.send(shown := frame.data)
+            cast.relative_deadline = 0 if viewer.is_slow else _PATIENCE_SECONDS
+            await viewer.ready()
+            cast.relative_deadline = math.inf
+
+    while True:
+        with trio.CancelScope() as cast:
+            async with casting(tab, show, fps=1 / _MESSAGE_SECONDS, **_CAST):
+                await trio.sleep_forever()
+        await viewer.ready()
 
 
 @asynccontextmanager
-async def _viewer(core: Core, socket: WebSocket) -> AsyncIterator[Callable[[str | bytes], Awaitable[None]]]:
-    """Gives a function that returns when the viewer is ready for more. The block ends if they leave."""
-    answered = trio.Event()
+async def _viewer(core: Core, socket: WebSocket) -> AsyncIterator[_Viewer]:
+    """The block ends if the viewer leaves."""
 
-    async def listen() -> None:
-        while (await socket.receive())["type"] != "websocket.disconnect":
-            answered.set()
+    async def end_on_leaving() -> None:
+        await viewer.listen()
         nursery.cancel_scope.cancel()
 
-    async def show(message: str | bytes) -> None:
-        nonlocal answered
-        answered, not_before = trio.Event(), trio.current_time() + _MESSAGE_SECONDS
-        with suppress(WebSocketDisconnect):  # `listen` is about to learn of it
-            await (socket.send_text(message) if isinstance(message, str) else socket.send_bytes(message))
-        await answered.wait()
-        await trio.sleep_until(not_before)
-
     await socket.accept()
+    viewer = _Viewer(socket)
     core.dashboard.viewers += 1
     try:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(listen)
-            yield show
+            nursery.start_soon(end_on_leaving)
+            yield viewer
             await socket.close()
             nursery.cancel_scope.cancel()
     finally:

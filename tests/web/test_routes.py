@@ -14,6 +14,7 @@ import trio
 from trio_websocket import ConnectionClosed, wrap_client_stream
 
 import capd
+from tests.support.home import eventually
 from tests.support.pictures import BLUE, near, picture
 
 
@@ -91,8 +92,15 @@ async def test_a_tab_is_cast_only_while_watched_and_only_as_fast(home, site, mon
     def count(words):
         return (home.path / "debug.log").read_text().count(words)
 
+    def attached():
+        return count("command Target.attachToTarget") - count("command Target.detachFromTarget")
+
+    async def no_cast_runs():
+        await trio.to_thread.run_sync(eventually, lambda: attached() == unwatched)
+
     async with capd.Runtime() as runtime:
         await runtime.run([{"kind": "navigate", "url": site.url("barcode.html")}, {"kind": "dashboard"}])
+        unwatched = attached()
         async with stream(runtime.dashboard_url(), "/live", "session=nobody") as viewer:
             with pytest.raises(ConnectionClosed):
                 await viewer.get_message()
@@ -100,7 +108,7 @@ async def test_a_tab_is_cast_only_while_watched_and_only_as_fast(home, site, mon
 
         async with stream(runtime.dashboard_url(), "/live", "session=default") as viewer:
             await viewer.get_message()
-            await trio.sleep(1)
+            await no_cast_runs()
             assert 1 <= count("event Page.screencastFrame") <= 4
             await runtime.run([{"kind": "navigate", "url": site.page("<body style='background:#00f'>")}])
             with trio.fail_after(30):
@@ -108,10 +116,8 @@ async def test_a_tab_is_cast_only_while_watched_and_only_as_fast(home, site, mon
                     await viewer.send_message("next")
                     if near(picture(io.BytesIO(await viewer.get_message())).getpixel((99, 99)), BLUE):
                         break
-            detached = count("reply Target.detachFromTarget")
-        with trio.fail_after(30):
-            while count("reply Target.detachFromTarget") == detached:  # noqa: ASYNC110
-                await trio.sleep(0.05)
+            await viewer.send_message("next")
+        await no_cast_runs()
 
 
 async def test_a_viewer_that_falls_behind_gets_a_gap_and_misses_nothing_silently(home):
