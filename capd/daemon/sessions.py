@@ -27,8 +27,9 @@ class _Session:
     name: str
     options: Open = field(default_factory=Open)
     tab: Tab | None = None
-    tabs: Tabs | None = None  # the browser that has `context_id`
+    tabs: Tabs | None = None  # the browser that the session was last in
     context_id: str | None = None
+    auth: logins.StorageState | None = None  # given again in a new browser
     owner: Hashable | None = None  # the connection that an ephemeral session ends with
     changing: trio.Lock = field(default_factory=trio.Lock)
 
@@ -87,6 +88,7 @@ class Sessions:
                 tab = await self._give_tab(session, options)
             if state:
                 await logins.restore(await self._chrome.tabs(), tab, state)
+                session.auth = state
             return tab
 
     async def close(self, name: str) -> bool:
@@ -151,29 +153,35 @@ class Sessions:
             )
         tabs = await self._chrome.tabs()
         previous, session.options = session.options, options
-        if session.tabs is not tabs or not session.isolated:
+        moved = session.tabs is not tabs
+        if moved or not session.isolated:
             _drop_context(session)
+        session.tabs = tabs
         try:
             # Shielded, since a context or tab whose id never reached us could not be closed.
             with trio.move_on_after(_CREATION_SECONDS, shield=True) as creation:
                 if session.isolated and session.context_id is None:
-                    session.tabs, session.context_id = tabs, await tabs.new_context()
+                    session.context_id = await tabs.new_context()
                 tab = await tabs.new_tab(session.name, session.context_id)
             if creation.cancelled_caught:
                 raise CapdError("TIMEOUT", f"Chrome made no tab within {_CREATION_SECONDS} s")
-            await _prepare_or_close(tab, options)
+            await _prepare_or_close(tabs, tab, options, session.auth if moved else None)
         except BaseException:
             session.options = previous
+            if moved:
+                _drop_context(session)
             raise
         session.tab = tab
         self._journal.note("sessionOpened", session.name, sessionId=tab.channel.id, targetId=tab.target_id)
         return tab
 
 
-async def _prepare_or_close(tab: Tab, options: Open) -> None:
+async def _prepare_or_close(tabs: Tabs, tab: Tab, options: Open, auth: logins.StorageState | None) -> None:
     try:
         with tab.alive():
             await tab.prepare(options, first=True)
+            if auth:
+                await logins.restore(tabs, tab, auth)
     except BaseException:
         tab.close()
         raise

@@ -77,9 +77,11 @@ def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, si
 
     with fresh_home(browser) as home, ThreadPoolExecutor() as pool:
         home.serve()
+        auth = home.cwd / "auth.json"
+        auth.write_text('{"cookies": [{"name": "user", "value": "ada", "domain": "127.0.0.1"}]}')
         with home.client() as client, home.client() as waiter, home.client() as watcher:
             for victims, code in ((renderers, "TARGET_GONE"), (lambda pid: [pid], "CHROME_EXITED")):
-                client.open(viewport={"width": 321, "height": 200})
+                client.open(viewport={"width": 321, "height": 200}, isolated=True, auth=auth)
                 client.navigate(site.url("solid.html"))
                 waiting = pool.submit(waiter.wait, event="Page.loadEventFired", timeout_ms=15_000)
                 calling = pool.submit(client.eval, NEVER, timeout_ms=15_000)
@@ -91,7 +93,7 @@ def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, si
                     with fails("TARGET_GONE", "`open` or `navigate`"):
                         client.screenshot()
                 client.navigate(site.url("solid.html"))
-                assert client.eval("innerWidth") == {"value": 321}
+                assert client.eval("[innerWidth, document.cookie]") == {"value": [321, "user=ada"]}
 
 
 def test_a_tab_closed_by_a_raw_command_is_gone(client):

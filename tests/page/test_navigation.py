@@ -59,7 +59,10 @@ def test_a_refused_port_fails_and_the_error_page_is_never_captured(each_client, 
             each_client.screenshot()
         with fails("NAVIGATION_FAILED", "ERR_CONNECTION_REFUSED"):
             each_client.navigate(site.page(f"<script>location = '{dead}'</script>"))
-    assert each_client.navigate(site.url("solid.html"))["title"] == "solid"
+        for _ in range(3):  # the error page commits late, and must not be taken for the next one
+            with fails("NAVIGATION_FAILED"):
+                each_client.navigate(dead)
+            assert each_client.navigate(site.url("solid.html"))["title"] == "solid"
 
 
 def test_a_bad_certificate_fails(each_client, tmp_path):
