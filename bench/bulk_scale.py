@@ -9,12 +9,13 @@ import statistics
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 from PIL import Image
 
 from .bulk_site import CASES, capd_bulk, nginx, workspace
-from .harness import table, tree_mib
+from .harness import table
 
 PAGES = int(os.environ.get("PAGES", 5000))
 ROWS = 1_000_000
@@ -22,6 +23,17 @@ ROWS = 1_000_000
 
 def colour(number):
     return 1 + number % 250, 1 + number // 250, 90
+
+
+def private_mib(process):
+    """Without shared pages, whose share would change whenever another Chrome starts or ends."""
+    total = 0
+    with suppress(psutil.Error):
+        for each in (process, *process.children(recursive=True)):
+            with suppress(psutil.Error):
+                memory = each.memory_info()
+                total += memory.rss - memory.shared
+    return total / 2**20
 
 
 def pages(results):
@@ -35,7 +47,7 @@ def pages(results):
             ) as job:
                 while job.poll() is None:
                     done = manifest.read_bytes().count(b"\n") if manifest.exists() else 0
-                    memory.append((done, tree_mib(job)))
+                    memory.append((done, private_mib(job)))
                     time.sleep(1)
             right = 0
             for line in map(json.loads, manifest.read_bytes().splitlines()):
@@ -49,7 +61,12 @@ def pages(results):
         for start in (PAGES // 20, PAGES - PAGES // 10)
     )
     results.ratio(
-        f"Memory at {PAGES:,} pages, with Chrome", "MiB", late, f"at {PAGES // 10}", early, at_most=1.15
+        f"Private memory at {PAGES:,} pages, with Chrome",
+        "MiB",
+        late,
+        f"at {PAGES // 10}",
+        early,
+        at_most=1.15,
     )
 
 

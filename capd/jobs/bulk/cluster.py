@@ -7,6 +7,7 @@ writes the lines.
 """
 
 import logging
+import signal
 import tempfile
 import uuid
 from collections import deque
@@ -150,6 +151,10 @@ class Cluster:
         return max(1, sum(self._client.nthreads().values()))
 
 
+def _ignore_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 @contextmanager
 def connect(address: str) -> Iterator[Cluster]:
     with ExitStack() as stack:
@@ -174,8 +179,11 @@ def connect(address: str) -> Iterator[Cluster]:
             client = distributed.Client(target, set_as_default=False)  # type: ignore[no-untyped-call]
         except ValueError as error:
             raise CapdError("BAD_REQUEST", f"{address!r} is no scheduler's address: {error}") from None
+        stack.enter_context(client)
+        if address == "local":  # Ctrl-C reaches these workers too, but it is for the job to close them
+            client.run(_ignore_ctrl_c)
         try:
-            yield Cluster(stack.enter_context(client), tabs)
+            yield Cluster(client, tabs)
         except (distributed.KilledWorker, CancelledError) as error:
             raise ConnectionError(
                 f"the cluster gave up on a task; run the job again to go on: {error}"

@@ -20,7 +20,7 @@ from . import console, faults
 from .manifest import encode_lines
 from .plan import Kind, Plan
 
-_PAGES_A_TAB = 200  # then it gets a new renderer and cache, which keeps Chrome's memory flat
+_PAGES_A_TAB = 100  # then it gets a new renderer and cache, which keeps Chrome's memory flat
 _CAPTURE_TRIES = 5
 
 _LOADED = {"commit": "true", "domcontentloaded": "document.readyState !== 'loading'"}
