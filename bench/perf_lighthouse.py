@@ -19,6 +19,7 @@ from bench.harness import CHROME, alternate, npm_peer, table
 from tests.support.site import DOCS, serving
 
 LIGHTHOUSE = npm_peer("lighthouse@12") / "node_modules/.bin/lighthouse"
+ROUNDS = int(os.environ.get("ROUNDS", 1))  # one takes half a minute a page; TBT needs several to be steady
 AUDITS = {"lcp": "largest-contentful-paint", "tbt": "total-blocking-time", "cls": "cumulative-layout-shift"}
 # A difference may be this share of Lighthouse's value, or this amount, whichever is larger.
 TOLERANCES = {"lcp": (0.1, 150), "tbt": (0.1, 40), "cls": (0, 0.005)}
@@ -84,7 +85,8 @@ def agreement(results, title, url, *, has_targets):
         {
             "capd": partial(capd, url, "--preset", "mobile"),
             "Lighthouse": partial(lighthouse, url, "--throttling-method=devtools"),
-        }
+        },
+        ROUNDS,
     )
     for metric, (share, amount) in TOLERANCES.items():
         samples = {name: [round(run[metric], 4) for run in runs[name]] for name in runs}
@@ -104,7 +106,8 @@ def duration(results, url):
             "capd": partial(capd, url),
             "provided": partial(lighthouse, url, "--preset=desktop", "--throttling-method=provided"),
             "simulated": partial(lighthouse, url, "--preset=desktop"),
-        }
+        },
+        ROUNDS,
     )
     ours, provided, simulated = ([run["seconds"] for run in runs[name]] for name in runs)
     results.ratio("One unthrottled run", "s", ours, "Lighthouse", provided, at_most=0.5)

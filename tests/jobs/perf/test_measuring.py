@@ -157,3 +157,27 @@ def test_a_page_that_is_never_quiet_is_measured_until_the_limit(measure, site):
     restless = site.page("<p>Busy<script>(function poll() { fetch('/green.svg').then(poll) })()</script>")
     streaming = site.page("<p>Calm<script>new EventSource('/stream')</script>")
     assert [run["quiet"] for run in measure(restless, streaming, timeout=4)] == [False, True]
+
+
+def test_cpu_slowdown_lengthens_work(home, site, tmp_path):
+    url = site.page("<p>Work<script>{ let sum = 0; for (let n = 0; n < 3e7; n++) sum += n % 7; }</script>")
+
+    def cpu_time(slowdown):
+        """A task's own CPU time includes the throttler's spinning, but not the waits of a busy machine."""
+        capd.perf(url, folder := tmp_path / str(slowdown), runs=1, settle=0, cpu_slowdown=slowdown)
+        events = json.loads(gzip.decompress(next(folder.glob("traces/*.gz")).read_bytes()))["traceEvents"]
+        return max(event.get("tdur", 0) for event in events if event["name"] == "EvaluateScript")
+
+    assert cpu_time(20) > 2 * cpu_time(1)
+
+
+def test_page_options_apply_and_a_shift_in_another_process_counts(measure, site, home, tmp_path):
+    home.configure(flags=["--site-per-process"])
+    cookie = {"name": "user", "value": "ada", "domain": "127.0.0.1", "path": "/"}
+    (auth := home.cwd / "auth.json").write_text(json.dumps({"cookies": [cookie], "origins": []}))
+    frame = site.page(STORY % f"await fetch('/green.svg?seconds=0.5'); {SHIFT}", host="localhost")
+    url = site.page(f"<p>Outer<iframe width=600 height=600 src='{frame}'></iframe>")
+    (run,) = measure(url, auth=auth, headers={"X-Test": "yes"})
+    sent = [headers for path, headers in site.requests if url.endswith(path)][-1]
+    assert (sent["Cookie"], sent["X-Test"]) == ("user=ada", "yes")
+    assert run["metrics"]["cls"] > 0.01
