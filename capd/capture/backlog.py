@@ -13,7 +13,7 @@ class Backlog:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._first = self._next = self._bytes = 0
-        self._closed = False
+        self.closed = False
         self._changed = Signal()
 
     def __len__(self) -> int:
@@ -30,12 +30,12 @@ class Backlog:
         await self._changed.until(lambda: self._bytes < MOST_BYTES and len(self) < MOST_PIECES)
 
     def close(self) -> None:
-        self._closed = True
+        self.closed = True
         self._changed.fire()
 
     async def take(self) -> bytes | None:
         """The oldest piece, or None when the backlog is closed and empty."""
-        await self._changed.until(lambda: len(self) or self._closed)
+        await self._changed.until(lambda: len(self) or self.closed)
         if not len(self):
             return None
         file = self._folder / str(self._first)

@@ -16,10 +16,10 @@ from ..wire.errors import CapdError
 from .backlog import Backlog
 from .take import plain_nursery
 
-# Low enough to leave the page its frames, and not so low that a busy machine starves the encoder.
+# Only a privileged process can undo it, so it is not so low that a busy machine starves the encoder.
 _NICENESS = 10
 _PIPE_BYTES = 1 << 20
-_STALL_SECONDS = 120
+_STALL_SECONDS = 60
 _LAST_SECONDS = 3
 _COMPLAINT_BYTES = 600
 
@@ -43,6 +43,13 @@ class Process:
                     Path(f"/proc/{self._process.pid}/autogroup").write_text("19" if low else "0")
                     return
                 await trio.sleep(0.05)
+
+    def cpu_seconds(self) -> float:
+        """With its children's, since `ffmpeg` may be a script that runs the real one."""
+        with suppress(psutil.Error):
+            process = psutil.Process(self._process.pid)
+            return sum(sum(each.cpu_times()[:2]) for each in (process, *process.children(recursive=True)))
+        return 0
 
     async def succeed(self) -> None:
         """Wait for its end. Raises if it failed, in its own words."""
@@ -95,6 +102,7 @@ async def encoding(command: Sequence[str]) -> AsyncIterator[Backlog]:
             await ffmpeg.set_priority(low=True)
             fed = trio.Event()
             nursery.start_soon(_feed, ffmpeg, backlog, fed)
+            nursery.start_soon(_notice_stall, ffmpeg, backlog)
             nursery.start_soon(_watch, ffmpeg, fed, nursery.cancel_scope)
             try:
                 yield backlog
@@ -110,16 +118,20 @@ async def _feed(ffmpeg: Process, backlog: Backlog, fed: trio.Event) -> None:
     if hasattr(fcntl, "F_SETPIPE_SZ") and isinstance(ffmpeg.stdin, trio.lowlevel.FdStream):
         with suppress(OSError):
             fcntl.fcntl(ffmpeg.stdin.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)  # a whole frame in one write
-    with trio.CancelScope() as stall, suppress(trio.BrokenResourceError):
+    with suppress(trio.BrokenResourceError):  # `_watch` says why
         while piece := await backlog.take():
-            stall.relative_deadline = _STALL_SECONDS
             await ffmpeg.stdin.send_all(piece)
-            stall.deadline = float("inf")
         fed.set()
         await ffmpeg.stdin.aclose()
-    if not stall.cancelled_caught:
-        await trio.sleep(_STALL_SECONDS)  # `_watch` ends this when ffmpeg exits
-    raise CapdError("CAPTURE_FAILED", f"ffmpeg made no progress for {_STALL_SECONDS} s")
+
+
+async def _notice_stall(ffmpeg: Process, backlog: Backlog) -> None:
+    """Judged by its CPU time, since on a busy machine it may be very slow and still be well."""
+    while True:
+        has_work, used = len(backlog) or backlog.closed, ffmpeg.cpu_seconds()
+        await trio.sleep(_STALL_SECONDS)
+        if has_work and ffmpeg.cpu_seconds() == used:
+            raise CapdError("CAPTURE_FAILED", f"ffmpeg did nothing for {_STALL_SECONDS} s")
 
 
 async def _watch(ffmpeg: Process, fed: trio.Event, everything: trio.CancelScope) -> None:

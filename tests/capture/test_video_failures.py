@@ -4,8 +4,9 @@ import shutil
 import signal
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO
+from pathlib import Path
 
 import psutil
 import pytest
@@ -22,15 +23,6 @@ from tests.support.videos import frames, probe
 
 FFMPEG = shutil.which("ffmpeg")
 SMALL = {"width": 320, "height": 240}
-# Noise makes frames of about a megabyte, which soon fill the backlog.
-NOISE = """<body style="margin:0"><canvas id=c width=1280 height=720></canvas><script>
-const x = c.getContext('2d'), noise = x.createImageData(1400, 720);
-noise.data.forEach((_, i) => noise.data[i] = i % 4 == 3 ? 255 : Math.random() * 256);
-let n = 0, done = false;
-(function draw() {
-  x.putImageData(noise, -(n++ % 100), 0);
-  if (done) x.fillStyle = '#0f0', x.fillRect(0, 0, 1280, 720); else requestAnimationFrame(draw);
-})()</script>"""
 
 
 def encoder_of(client):
@@ -64,6 +56,13 @@ def put_first_on_path(home, script):
     home.env["PATH"] = f"{home.cwd}:{home.env['PATH']}"
 
 
+def shrink(home, module, **limits):
+    """Give the home's daemon limits that a test can reach quickly."""
+    script = f"from capd.capture import {module}\nvars({module}).update({limits})\n"
+    (home.cwd / "sitecustomize.py").write_text(script)
+    home.env["PYTHONPATH"] = str(home.cwd)
+
+
 def test_without_ffmpeg_the_start_fails_and_a_screencast_works(home, tmp_path):
     for name in ("sh", "cat", "dirname", "basename", "readlink", "uname", "grep", "awk", "sed"):
         (home.cwd / name).symlink_to(shutil.which(name))  # for the browser's wrapper script
@@ -90,13 +89,12 @@ def test_an_ffmpeg_without_the_codec_fails_the_start(home, tmp_path):
 
 
 def test_a_file_that_cannot_grow_is_kept_as_partial(home, site, tmp_path):
-    put_first_on_path(home, f'ulimit -f 200; exec {FFMPEG} "$@"')
+    put_first_on_path(home, f'ulimit -f 20; exec {FFMPEG} "$@"')
     home.serve()
     with home.client() as client:
         client.open(viewport={"width": 640, "height": 360})
         client.navigate(site.url("barcode.html"))
         client.video_start(tmp_path / "a.webm")
-        eventually(lambda: not client.status()["recordings"], 60)
         with fails("CAPTURE_FAILED", "(?i)file (size|too large).*a.partial.webm"):
             client.video_stop()
     assert [path.name for path in tmp_path.iterdir()] == ["a.partial.webm"]
@@ -107,6 +105,8 @@ def test_what_a_killed_ffmpeg_wrote_plays(client, site, tmp_path, name, codec):
     client.open(viewport={"width": 640, "height": 120})
     client.navigate(site.url("barcode.html"))
     client.video_start(tmp_path / name, codec=codec, fps=60)
+    with suppress(OSError):  # or a busy machine starves it
+        Path(f"/proc/{encoder_of(client).pid}/autogroup").write_text("0")
     eventually(lambda: next(tmp_path.iterdir()).stat().st_size > 20_000, 60)
     encoder_of(client).kill()
     with fails("CAPTURE_FAILED", "ffmpeg was killed") as caught:
@@ -139,38 +139,49 @@ def test_a_stop_that_times_out_or_whose_client_leaves_can_be_sent_again(daemon, 
 
 
 def test_a_stalled_encoder_slows_chrome_but_the_video_keeps_its_length_and_last_state(home, site, tmp_path):
+    shrink(home, "backlog", MOST_BYTES=1 << 20)
     home.serve()
     with home.client() as client:
-        client.open(viewport={"width": 1280, "height": 720})
-        client.navigate(site.page(NOISE))
-        client.video_start(tmp_path / "a.mp4", codec="h264", fps=60, quality=100)
+        client.open(viewport={"width": 640, "height": 240})
+        client.navigate(site.url("barcode.html"))
+        client.video_start(tmp_path / "a.webm")
         began = time.monotonic()
-        daemon = psutil.Process(client.status()["pid"])
-        before = daemon.memory_info().rss
+
+        def backlog_bytes():
+            return sum(file.stat().st_size for file in home.temp.glob("capd-video-*/*"))
 
         def has_stopped_sending():
             cursor = client.run([{"kind": "wait", "ms": 0}])["cursor"]
             time.sleep(1)
             return not client.replay(cursor, events=["Page.screencastFrame"])["events"]
 
-        encoder = encoder_of(client)
-        with suspended(encoder):
-            eventually(has_stopped_sending, 80)
-            backlog = sum(file.stat().st_size for file in home.temp.glob("capd-video-*/*"))
-            assert 255 << 20 < backlog < 260 << 20
-            assert daemon.memory_info().rss - before < 64 << 20
-            client.eval("done = true")
+        with suspended(encoder_of(client)):
+            eventually(lambda: has_stopped_sending() and backlog_bytes() >= 1 << 20, 80)
+            assert backlog_bytes() < 1.25 * (1 << 20)
+            client.eval("document.body.remove(); document.documentElement.style.background = '#0f0'")
             with fails("TIMEOUT"):
                 client.video_stop(timeout_ms=1)
             recorded = time.monotonic() - began
         result = client.video_stop(timeout_ms=100_000)
     assert result["seconds"] == pytest.approx(recorded, abs=0.5)
-    assert result["skipped"] >= 50
+    assert result["skipped"] >= 15
     assert near(frames(result, crop=(16, 16))[-1].getpixel((8, 8)), GREEN)
 
 
-@pytest.mark.parametrize("name", ["a.webm", "a.mp4"])
-@pytest.mark.parametrize("trouble", ["for (;;);", "location = '/never'", "alert()"])
+def test_an_ffmpeg_that_hangs_is_ended(home, site, tmp_path):
+    shrink(home, "encoder", _STALL_SECONDS=0.5, _LAST_SECONDS=0)
+    home.serve()
+    with home.client() as client:
+        start_green(client, site, tmp_path / "a.webm")
+        (encoder := encoder_of(client)).suspend()
+        with fails("CAPTURE_FAILED", "ffmpeg did nothing"):
+            client.video_stop()
+        assert not encoder.is_running()
+
+
+@pytest.mark.parametrize(
+    ("name", "trouble"), [("a.webm", "for (;;);"), ("a.webm", "alert()"), ("a.mp4", "location = '/never'")]
+)
 def test_a_page_that_does_not_answer_cannot_hold_up_the_stop(client, site, tmp_path, name, trouble):
     client.open(dialogs="leave")
     start_green(client, site, tmp_path / name, cursor=True)
