@@ -23,6 +23,7 @@ from .take import Take
 
 _TICK_SECONDS = 0.5
 _LINGER_SECONDS = 1
+_FIRST_READ_SECONDS = 10  # a read before the recorder's first bytes spoils its stream
 _CATCH_UP_SECONDS = 2
 _READ_BYTES = 1 << 20
 
@@ -111,7 +112,8 @@ async def film_natively(shoot: Shoot) -> bool:
             with tab.alive():
                 shoot.begin()
                 while await shoot.goes_on():
-                    await _read_so_far(channel, started["stream"], backlog)
+                    if shoot.seconds > _FIRST_READ_SECONDS:
+                        await _read_so_far(channel, started["stream"], backlog)
                 if not shoot.ran_out:
                     await _let_the_recorder_catch_up(shoot)
                 await channel.call("Page.stopScreenRecording")
