@@ -68,34 +68,20 @@ class Tab:
     def __init__(self, client: AsyncClient, plan: Plan, staging: Path) -> None:
         self._client, self._plan, self._page, self._staging = client, plan, plan.page, staging
         self._sessions: dict[str | None, str] = {}
-        self._session = self._target = self._cursor = self._load_cursor = ""
+        self._session = self._cursor = self._load_cursor = ""
         self._pages = 0
         self._loaded = _LOADED.get(plan.page.wait_until, "document.readyState === 'complete'")
 
     async def open(self, device: str | None) -> None:
         if self._pages >= (1 if self._plan.isolate else _PAGES_A_TAB * len(self._plan.devices)):
             await self.close()
-        elif self._page.auth and self._sessions and not await self._is_alive():
-            await self.close()  # a navigation would revive it in a new Chrome, without the logins
         is_new = device not in self._sessions
         self._session = self._sessions.setdefault(device, f"bulk-{uuid.uuid4().hex}")
         if is_new:
             domains = console.DOMAINS if "console" in self._plan.capture else []
             page = msgspec.structs.replace(self._page, device=device)
             # Chrome's start is not the page's fault, so it does not count against a short timeout.
-            [opened] = await self._run(
-                {**page.opening(ephemeral=True, domains=domains), "timeoutMs": 120_000}
-            )
-            self._target = opened["targetId"]
-
-    async def _is_alive(self) -> bool:
-        try:
-            await self._run(
-                operation("command", method="Target.getTargetInfo", params={"targetId": self._target})
-            )
-        except CapdError:
-            return False
-        return True
+            await self._run({**page.opening(ephemeral=True, domains=domains), "timeoutMs": 120_000})
 
     async def close(self) -> None:
         """The next page gets a new tab, in a new context."""
