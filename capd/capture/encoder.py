@@ -98,18 +98,21 @@ async def encoding(command: Sequence[str]) -> AsyncIterator[Backlog]:
     failure = None
     with scratch_folder("video-") as folder:
         backlog = Backlog(folder)
-        async with running(command) as ffmpeg, plain_nursery() as nursery:
-            await ffmpeg.set_priority(low=True)
-            fed = trio.Event()
-            nursery.start_soon(_feed, ffmpeg, backlog, fed)
-            nursery.start_soon(_notice_stall, ffmpeg, backlog)
-            nursery.start_soon(_watch, ffmpeg, fed, nursery.cancel_scope)
-            try:
-                yield backlog
-            except CapdError as error:
-                failure = error
-            backlog.close()
-            await ffmpeg.set_priority(low=False)
+        try:
+            async with running(command) as ffmpeg, plain_nursery() as nursery:
+                await ffmpeg.set_priority(low=True)
+                fed = trio.Event()
+                nursery.start_soon(_feed, ffmpeg, backlog, fed)
+                nursery.start_soon(_notice_stall, ffmpeg, backlog)
+                nursery.start_soon(_watch, ffmpeg, fed, nursery.cancel_scope)
+                try:
+                    yield backlog
+                except CapdError as error:
+                    failure = error
+                backlog.close()
+                await ffmpeg.set_priority(low=False)
+        except CapdError as error:
+            failure = failure or error  # ffmpeg may only have choked on the stump
     if failure:
         raise failure
 

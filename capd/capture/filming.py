@@ -23,8 +23,8 @@ from .take import Take
 
 _TICK_SECONDS = 0.5
 _LINGER_SECONDS = 1
-_FIRST_READ_SECONDS = 10  # a read before the recorder's first bytes spoils its stream
-_CATCH_UP_SECONDS = 2
+_SETTLE_SECONDS = 0.25  # the recorder is slow to pick up the last frame of an animation
+_CATCH_UP_SECONDS = 3
 _READ_BYTES = 1 << 20
 
 
@@ -110,12 +110,12 @@ async def film_natively(shoot: Shoot) -> bool:
         command = ffmpeg_commands.repack(shoot.ffmpeg, shoot.operation, shoot.artifact.draft)
         async with encoding(command) as backlog:
             with tab.alive():
+                lag = await _let_the_recorder_start(channel, started["stream"], backlog)
                 shoot.begin()
                 while await shoot.goes_on():
-                    if shoot.seconds > _FIRST_READ_SECONDS:
-                        await _read_so_far(channel, started["stream"], backlog)
+                    await _read_so_far(channel, started["stream"], backlog)
                 if not shoot.ran_out:
-                    await _let_the_recorder_catch_up(shoot)
+                    await _let_the_recorder_catch_up(shoot, lag)
                 await channel.call("Page.stopScreenRecording")
                 await _read_so_far(channel, started["stream"], backlog)
     finally:
@@ -123,12 +123,25 @@ async def film_natively(shoot: Shoot) -> bool:
     return True
 
 
-async def _let_the_recorder_catch_up(shoot: Shoot) -> None:
+async def _let_the_recorder_start(channel: Channel, stream: str, backlog: Backlog) -> float:
+    """Reading fails until it has begun. Returns how long that took."""
+    before = trio.current_time()
+    while True:
+        try:
+            await _read_so_far(channel, stream, backlog)
+            return trio.current_time() - before
+        except CapdError as error:
+            if "Read failed" not in error.message:
+                raise
+        await trio.sleep(0.01)
+
+
+async def _let_the_recorder_catch_up(shoot: Shoot, lag: float) -> None:
     """It drops what it has not yet encoded. The time that a cast takes hints at how far behind it is."""
     before = trio.current_time()
     with trio.move_on_after(_CATCH_UP_SECONDS):
         await _picture_size(shoot.tab)
-        await trio.sleep(trio.current_time() - before + 1 / shoot.operation.fps)
+        await trio.sleep(max(lag, trio.current_time() - before) + _SETTLE_SECONDS + 1 / shoot.operation.fps)
 
 
 async def _picture_size(tab: Tab) -> Size:

@@ -133,8 +133,8 @@ def test_a_video_has_true_speed_and_even_frames(each_client, site, tmp_path):
 @pytest.mark.parametrize("name", ["a.webm", "a.mp4"])
 def test_nothing_is_stretched_by_a_screenshot_a_navigation_or_a_resize(each_client, site, tmp_path, name):
     show(each_client, site.page(SQUARE))
-    began = time.monotonic()
     with each_client.video(tmp_path / name) as result:
+        began = time.monotonic()
         each_client.screenshot(tmp_path / "full.png", full_page=True)
         each_client.screenshot(tmp_path / "clip.png", clip={"x": 50, "y": 0, "width": 90, "height": 200})
         each_client.navigate(site.page(SQUARE, host="localhost"))
@@ -142,9 +142,10 @@ def test_nothing_is_stretched_by_a_screenshot_a_navigation_or_a_resize(each_clie
         each_client.open(viewport={"width": 640, "height": 241})
         time.sleep(0.4)
         recorded = time.monotonic() - began
+    finished = time.monotonic() - began
     facts = probe(result)
     assert facts["size"] == (320, 240)
-    assert facts["seconds"] == pytest.approx(recorded, abs=0.6)
+    assert recorded - 0.25 < facts["seconds"] < finished + 0.25
     boxes = list(filter(None, map(green_box, frames(result))))
     assert boxes[0] == (0, 0, 100, 100)
     assert boxes[-1] == pytest.approx((0, 60, 50, 110), abs=2)
