@@ -106,6 +106,7 @@ class Channel:
         self.connection = connection
         self.id = session_id
         self.session: str | None = None
+        self.frame_id: str | None = None  # of the page or frame that it is attached to
         self.private = False
         self.muted_domains: set[str] = set()
         self.listeners: list[Listener] = []

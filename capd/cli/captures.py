@@ -13,7 +13,7 @@ from ..client.core import Json, only_result
 from ..client.methods import operation
 from ..client.page_options import PageOptions
 from .common import example, json_option, print_json, socket_option, warn
-from .page_options import URL, check_operations, page_options
+from .page_options import URL, Parsed, check_operations, page_options
 
 _FINISH_MS = 600_000  # an encoder may be far behind, and a trace large
 # `load` can come before the first paint, which belongs in the trace.
@@ -83,12 +83,18 @@ def _capture_command(*examples: str) -> Callable[[Callable[..., Json]], click.Co
         own = click.command(capture)
         params = [
             click.Argument(["url"], type=URL, required=False),
-            click.Option(["-o", "--output"], type=click.Path(dir_okay=False), help="The file to write."),
+            click.Option(["-o", "--output"], type=Parsed("file", _output_file), help="The file to write."),
             *own.params,
         ]
         return click.command(own.name, help=own.help, params=params, epilog=example(*examples))(run)
 
     return decorate
+
+
+def _output_file(path: str) -> str:
+    if path == "-" or path.endswith("/") or Path(path).is_dir():
+        raise ValueError(f"{path!r} is not the name of a file")
+    return path
 
 
 def _pass_on_warnings(result: Json) -> None:

@@ -9,7 +9,7 @@ import trio
 from ..browser.connection import Channel, Json
 from ..browser.waiting import on_timeout
 from ..wire.errors import CapdError
-from .javascript import Handle, context_was_lost, handle_of, invocation, script
+from .javascript import WORLD, Handle, context_was_lost, handle_of, invocation, script
 from .tab import Tab
 
 POLL_SECONDS = 0.025
@@ -76,8 +76,7 @@ async def _find_in_frames(tab: Tab, search: str) -> Element:
         if frame.parent_id is None:
             continue
         try:
-            world = await frame.channel.call("Page.createIsolatedWorld", frameId=frame_id, worldName="capd")
-            if handle := await handle_of(frame.channel, search, contextId=world["executionContextId"]):
+            if handle := await handle_of(frame.channel, search, frame_id):
                 return [handle, *await _owners(frames, frame_id)]
         except (CapdError, KeyError):
             continue  # the frame has just gone
@@ -108,7 +107,8 @@ async def _owners(frames: dict[str, _Frame], frame_id: str) -> list[Handle]:
     while parent_id := frames[frame_id].parent_id:
         channel = frames[parent_id].channel
         owner = await channel.call("DOM.getFrameOwner", frameId=frame_id)
-        node = await channel.call("DOM.resolveNode", backendNodeId=owner["backendNodeId"])
+        world = await channel.call("Page.createIsolatedWorld", frameId=parent_id, worldName=WORLD)
+        node = await channel.call("DOM.resolveNode", backendNodeId=owner["backendNodeId"], **world)
         owners.append(Handle(channel, node["object"]["objectId"]))
         frame_id = parent_id
     return owners

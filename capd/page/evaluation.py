@@ -35,9 +35,7 @@ async def wait_for_expression(tab: Tab, expression: str) -> Json:
             except CapdError as error:
                 if any(words in error.message for words in _NOT_JSON):
                     return {"value": {}}
-                if not context_was_lost(error) and (
-                    error.code != "JS_ERROR" or "SyntaxError" in error.message
-                ):
+                if not context_was_lost(error) and (error.code != "JS_ERROR" or _did_not_compile(error)):
                     raise
                 last = error.message
             await trio.sleep(_POLL_SECONDS)
@@ -57,12 +55,17 @@ async def _run(tab: Tab, expression: str, *, top_level_await: bool = False) -> V
         return await value_of(call)
     except CapdError as error:
         # Only REPL mode allows `await` outside a function, but it does not await a promise at the end.
-        if error.message.startswith("SyntaxError") and "\n" not in error.message and "await" in expression:
+        if _did_not_compile(error) and "await" in expression:
             if not top_level_await:
                 return await _run(tab, expression, top_level_await=True)
         elif any(words in error.message for words in _NOT_JSON):
             raise CapdError("JS_ERROR", f"the value cannot be written as JSON: {error}") from None
         raise
+
+
+def _did_not_compile(error: CapdError) -> bool:
+    """One that was thrown while the code ran has a stack."""
+    return error.message.startswith("SyntaxError") and "\n" not in error.message
 
 
 def _as_result(value: Value) -> Json:

@@ -1,4 +1,4 @@
-"""Running JavaScript in a page: the user's, and capd's own from `scripts/`."""
+"""Running capd's own JavaScript in a page, in a world where the page's globals cannot get in its way."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,16 @@ from msgspec import Raw, Struct
 from ..browser.connection import Call, Channel, Json
 from ..wire.errors import CapdError
 
-_CONTEXT_LOST = ("context", "navigated or closed", "Could not find object", "Promise was collected")
+WORLD = "capd"
+
+_SCRIPTS = Path(__file__).with_name("scripts")
+_CONTEXT_LOST = (
+    "No frame for given id",
+    "context",
+    "navigated or closed",
+    "Could not find object",
+    "Promise was collected",
+)
 
 
 class Value(Struct, rename="camel"):
@@ -31,8 +40,9 @@ _decode_outcome = msgspec.json.Decoder(_Outcome).decode
 
 @cache
 def script(name: str) -> str:
-    """Each script is one function expression."""
-    return (Path(__file__).with_name("scripts") / f"{name}.js").read_text()
+    """Each script is one function expression. It may use what `prelude.js` defines."""
+    prelude, function = ((_SCRIPTS / f"{stem}.js").read_text() for stem in ("prelude", name))
+    return f"(...all) => {{\n{prelude}\nreturn ({function})(...all)}}"
 
 
 def invocation(function: str, *arguments: object) -> str:
@@ -65,9 +75,20 @@ async def value_of(call: Call) -> Value:
     return outcome.result
 
 
+async def _in_own_world(channel: Channel, frame_id: str | None, expression: str, **options: bool) -> Value:
+    # Asking again gives the same world, for as long as the frame has the same document.
+    world = await channel.call(
+        "Page.createIsolatedWorld", frameId=frame_id or channel.frame_id, worldName=WORLD
+    )
+    context_id = world["executionContextId"]
+    return await value_of(
+        channel.send("Runtime.evaluate", expression=expression, contextId=context_id, **options)
+    )
+
+
 async def evaluate(channel: Channel, expression: str) -> Any:
-    call = channel.send("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
-    return msgspec.json.decode((await value_of(call)).value)
+    value = await _in_own_world(channel, None, expression, awaitPromise=True, returnByValue=True)
+    return msgspec.json.decode(value.value)
 
 
 class Handle(NamedTuple):
@@ -99,11 +120,11 @@ class Handle(NamedTuple):
         )
 
 
-async def handle_of(channel: Channel, expression: str, **options: object) -> Handle | None:
-    value = await value_of(channel.send("Runtime.evaluate", expression=expression, **options))
+async def handle_of(channel: Channel, expression: str, frame_id: str | None = None) -> Handle | None:
+    value = await _in_own_world(channel, frame_id, expression)
     return Handle(channel, value.object_id) if value.object_id else None
 
 
 async def next_frames(channel: Channel) -> None:
     """Two animation frames: by then what the page has done is on the screen."""
-    await evaluate(channel, invocation(script("frames")))
+    await evaluate(channel, invocation(script("painted")))

@@ -64,6 +64,7 @@ class Loading:
         self._frame_id = frame_id
         self._departures: set[str] = set()
         self._started_loader = ""
+        self._asked_to_leave = False
         self._handlers: dict[str, Callable[[Json], None]] = {
             "Page.frameScheduledNavigation": self._scheduled,
             "Page.frameClearedScheduledNavigation": lambda _: self._departures.discard("scheduled"),
@@ -73,6 +74,8 @@ class Loading:
             "Page.navigatedWithinDocument": self._moved_within,
             "Page.lifecycleEvent": self._progressed,
             "Page.frameStoppedLoading": self._stopped,
+            "Page.javascriptDialogOpening": self._asked,
+            "Page.javascriptDialogClosed": self._heard_back,
         }
 
     @property
@@ -96,7 +99,7 @@ class Loading:
             frame = params.get("frame", {})
             if frame.get("securityOrigin", "").startswith("http"):
                 self.origins.add(frame["securityOrigin"])
-            if params.get("frameId", frame.get("id")) != self._frame_id:
+            if params.get("frameId", frame.get("id", self._frame_id)) != self._frame_id:
                 return
             handler(params)
         else:
@@ -119,6 +122,13 @@ class Loading:
         if params["navigationType"] not in _SAME_DOCUMENT:
             self._started_loader = params["loaderId"]
             self._depart("started")
+
+    def _asked(self, params: Json) -> None:
+        self._asked_to_leave = params["type"] == "beforeunload"
+
+    def _heard_back(self, params: Json) -> None:
+        if self._asked_to_leave and not params["result"]:
+            self._departures.clear()
 
     def _moved_within(self, params: Json) -> None:
         self.document.url = params["url"]

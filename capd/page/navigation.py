@@ -36,7 +36,7 @@ def require_loaded(document: Document) -> None:
 
 
 async def _commit(tab: Tab, url: str) -> None:
-    loading = tab.loading
+    loading, before = tab.loading, tab.loading.document
     try:
         started = await tab.channel.call("Page.navigate", url=url)
     except CapdError as error:
@@ -49,6 +49,8 @@ async def _commit(tab: Tab, url: str) -> None:
             cause += " (it is a download, not a page)"
         elif loading.next_document.loader_id == started.get("loaderId") and loading.next_document.http_status:
             cause += f" (HTTP {loading.next_document.http_status})"
+        if not before.loader_id:  # the blank page of a new tab is no page to fall back on
+            before.url, before.error = url, cause
         raise CapdError("NAVIGATION_FAILED", f"could not load {url[:500]}: {cause}")
     if "loaderId" in started:  # a move within the document has none, and no load to wait for
         await loading.changed.until(lambda: started["loaderId"] in loading.recent_loaders)

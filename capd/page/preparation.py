@@ -8,7 +8,7 @@ import msgspec
 from ..browser.connection import Json
 from ..wire.devices import Device, find_device
 from ..wire.operations.page import Open, Viewport
-from .javascript import invocation, script
+from .javascript import WORLD, invocation, script
 
 Commands = Iterator[tuple[str, Json]]
 
@@ -89,7 +89,11 @@ def emulating(options: Open) -> Commands:
 
 def hiding(options: Open) -> Json:
     """The parameters of `Page.addScriptToEvaluateOnNewDocument`."""
-    return {"source": invocation(script("hide"), options.hide or []), "runImmediately": True}
+    return {
+        "source": invocation(script("hide"), options.hide or []),
+        "worldName": WORLD,
+        "runImmediately": True,
+    }
 
 
 def is_blocked(options: Open, url: str) -> bool:

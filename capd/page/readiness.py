@@ -45,7 +45,6 @@ async def fonts_and_images(tab: Tab) -> bool:
     """Returns whether the images in the viewport all came."""
     complete = False
     bound = patience()
-    # The script has the same bound, but its timer does not run in a page whose scripts are off.
     with trio.move_on_after(bound + 0.1):
         complete = await evaluate(tab.channel, invocation(script("ready"), bound * 1000))
         await tab.loading.until_time(lambda: tab.loading.document.traffic.busy_until(_PAINTED))

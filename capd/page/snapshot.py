@@ -44,8 +44,8 @@ async def snapshot(tab: Tab, selector: str | None) -> Json:
     return {"url": url, "title": title, "text": text[:_CHARACTERS], "truncated": len(text) > _CHARACTERS}
 
 
-async def _describe_document(tab: Tab, channel: Channel, **world: object) -> list[str]:
-    if not (root := await handle_of(channel, "document.documentElement", **world)):
+async def _describe_document(tab: Tab, channel: Channel, frame_id: str | None = None) -> list[str]:
+    if not (root := await handle_of(channel, "document.documentElement", frame_id)):
         return []
     try:
         return await _describe(tab, root)
@@ -77,5 +77,4 @@ async def _describe_frame(tab: Tab, walk: Handle, index: int) -> list[str]:
         owner.release()
     # A frame in another process is a target of its own, with the frame's id.
     channel = next((c.channel for c in tab.children.values() if c.target_id == frame_id), owner.channel)
-    world = await channel.call("Page.createIsolatedWorld", frameId=frame_id, worldName="capd")
-    return await _describe_document(tab, channel, contextId=world["executionContextId"])
+    return await _describe_document(tab, channel, frame_id)

@@ -16,6 +16,7 @@ from .tab import Child, Tab
 
 # How far a page that keeps growing is followed when there is no `maxHeight`.
 _GROWTH_PX = 20_000
+_SETTLE = "(stage, ms) => stage.settle(ms)"
 _MORE_CONTENT_SECONDS = 2
 _DRAW_SECONDS = 0.25
 _UNDO_SECONDS = 2
@@ -28,8 +29,10 @@ class Stage:
 
     async def arrange(self, check: Callable[[Area], None]) -> Area:
         """`check` sees the area before any slow work, and again at the end."""
-        complete = (
-            await self._bring_into_view() if self._operation.selector else await fonts_and_images(self._tab)
+        whole = self._operation.full_page or self._operation.selector
+        scrolls_within = whole and await self._top.call("stage => stage.unroll()")
+        complete = await (
+            self._bring_into_view() if self._operation.selector else fonts_and_images(self._tab)
         )
         area = await self._measure(self._operation.max_height)
         check(area)
@@ -39,6 +42,7 @@ class Stage:
             area = await self._measure(reached or self._operation.max_height)
             check(area)
         area.partial = not complete
+        area.truncated |= self._operation.full_page and bool(scrolls_within)
         return area
 
     async def foreign_frames(self, area: Area) -> list[Box]:
@@ -77,9 +81,10 @@ class Stage:
                         nursery.start_soon(draw, child)
 
     async def _bring_into_view(self) -> bool:
-        await self._frames[0].call("stage => stage.bringIntoView()")
-        if len(self._frames) > 1:
+        if await self._frames[0].call("stage => stage.bringIntoView()") or len(self._frames) > 1:
             await next_frames(self._tab.channel)  # another process's frame scrolls its parents a little later
+            await self._await_what_was_asked_for()
+            await self._frames[0].call(_SETTLE, patience() * 1000)
         complete = await fonts_and_images(self._tab)
         await self._frames[0].call("stage => stage.bringIntoView()")  # what has loaded may have moved it
         return complete
@@ -132,9 +137,10 @@ class Stage:
                 seen = min(y + screenful, height)
                 if seen >= min(height, bottom) or trio.current_time() > give_up:
                     break
-                y = min(y + screenful, height - screenful)
+                y = min(y + screenful / 2, height - screenful)  # some observers watch only the middle
             home = (None, area.layout.scroll_y) if operation.selector else (0, 0)
-            await tour.call("(tour, x, y, ms) => tour.end(x, y, ms)", *home, patience() * 1000)
+            await tour.call("(tour, x, y) => tour.end(x, y)", *home)
+            await self._top.call(_SETTLE, patience() * 1000)
         finally:
             tour.release()
         return int(min(seen, bottom)) if operation.full_page and seen < height else None

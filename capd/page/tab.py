@@ -12,7 +12,7 @@ from ..browser.waiting import Signal
 from ..wire.errors import CapdError
 from ..wire.operations.page import Open, Viewport
 from . import preparation
-from .javascript import evaluate, invocation
+from .javascript import evaluate, invocation, script
 from .loading import Loading
 
 _ANSWER_SECONDS = 1
@@ -46,6 +46,7 @@ class Tab:
         self._chrome_version = chrome_version
         self._hiding_script: str | None = None
         self._listeners: list[Listener] = []
+        channel.frame_id = target_id
         channel.listeners += [self.loading.take, self._take]
 
     @property
@@ -60,11 +61,9 @@ class Tab:
                 try:
                     yield
                 except (trio.Cancelled, CapdError) as error:
-                    self.timed_out |= not isinstance(error, CapdError) or error.code in (
-                        "TIMEOUT",
-                        "NOT_FOUND",
-                    )
+                    self.timed_out = not isinstance(error, CapdError) or error.code == "TIMEOUT"
                     raise
+                self.timed_out = False
                 return
         assert self.fate is not None
         raise CapdError(self.fate.code, self.fate.message)
@@ -97,7 +96,13 @@ class Tab:
         if first or options.domains != previous.domains:
             self.channel.muted_domains.clear()
             self.channel.muted_domains.update(preparation.muted_domains(options))
-        if not first:
+        if first:
+            self.channel.post(
+                "Page.addScriptToEvaluateOnNewDocument",
+                source=invocation(script("steady")),
+                runImmediately=True,
+            )
+        else:
             for domain in preparation.spooled_domains(previous) - preparation.spooled_domains(options):
                 self.channel.muted_domains.add(domain)
         for call in [
@@ -121,7 +126,7 @@ class Tab:
             if self.loading.leaving:
                 self.channel.post("Page.stopLoading")  # a pending navigation would hold the answer back
             with trio.move_on_after(_ANSWER_SECONDS):
-                await evaluate(self.channel, "0")
+                await self.channel.call("Runtime.evaluate", expression="0")
                 self.timed_out = False
         return self.timed_out
 
@@ -129,7 +134,7 @@ class Tab:
         """Take in a target that has just started, and is waiting for leave to run."""
         target = attached["targetInfo"]
         channel = self.channel.connection.channel(attached["sessionId"], session=self.channel.session)
-        channel.muted_domains = self.channel.muted_domains
+        channel.frame_id, channel.muted_domains = target["targetId"], self.channel.muted_domains
         channel.listeners += [self._take] if in_popup else [self.loading.take, self._take]
         child = self.children[attached["sessionId"]] = Child(
             channel, target["targetId"], target["type"], in_popup

@@ -143,6 +143,50 @@ def test_content_that_waits_to_be_seen_is_there(each_client, site, style):
     assert each_client.eval("document.querySelectorAll('[style], .seen').length") == {"value": 1}
 
 
+@pytest.mark.parametrize(
+    ("head", "policy"),
+    [
+        ("<script>function scrollTo() {} function Map() {} var devicePixelRatio = 2, Symbol</script>", ""),
+        ("<img name=images hidden><img name=title hidden>", ""),
+        ("<style>html, body { height: 100%; overflow-x: hidden }</style>", ""),
+        ("<script>onresize = () => document.body.replaceChildren()</script>", ""),
+        ("", "sandbox"),
+    ],
+)
+def test_a_page_cannot_get_in_the_way(client, site, head, policy):
+    body = "<title>odd</title><body style='margin:0'><div style='height:5000px;background:#0f0'></div>"
+    client.open(viewport=SMALL)
+    assert (
+        client.navigate(site.page(head + body, headers={"Content-Security-Policy": policy}))["title"] == "odd"
+    )
+    for area in ({"full_page": True}, {"selector": "div"}):
+        assert column(picture(client.screenshot(timeout_ms=15_000, **area)), 50) == [(GREEN, 5000)]
+    client.click("div", timeout_ms=5_000)
+
+
+def test_a_page_that_scrolls_in_a_panel_is_marked_as_truncated(client, site):
+    show(client, site.page("<main style='position:fixed;inset:0;overflow:auto'><p style='height:900px'>"))
+    assert client.screenshot(full_page=True)["truncated"]
+
+
+def test_what_finishes_loading_off_screen_is_not_put_back(client, site):
+    show(
+        client,
+        site.page("""<style>body { margin: 0 } div { height: 1000px } [data-state=loaded] { background: #0f0 }
+            </style><div></div><div id=late></div><div></div><div></div><script>
+            new IntersectionObserver(([e], watcher) => {
+                if (!e.isIntersecting) return;
+                watcher.disconnect(); late.dataset.state = "loading";
+                fetch("/green.svg?seconds=0.4").then(() => late.dataset.state = "loaded");
+            }, {rootMargin: "-25% 0px"}).observe(late)</script>"""),
+    )
+    assert column(picture(client.screenshot(full_page=True)), 50) == [
+        (WHITE, 1000),
+        (GREEN, 1000),
+        (WHITE, 2000),
+    ]
+
+
 def test_a_loader_that_waits_for_the_scrolling_to_pause_and_a_lazy_frame(client, site):
     frame = site.page("<body style='margin:0'><img src='/green.svg?seconds=0.3' style='display:block'>")
     show(
@@ -235,6 +279,13 @@ BOX = "<div id=box style='width:200px;height:100px;background:#0f0;{}'></div>"
         BOX.format("position:fixed;right:10px;bottom:10px"),
         BOX.format("position:absolute;left:3000px;top:3000px"),
         BOX.format("position:sticky;top:0;margin-top:900px"),
+        f"{BOX.format('')}<div style='position:fixed;top:0;height:0'><p>bar</p></div>",
+        f"{BOX.format('')}<style>body::before {{ content: 'bar'; position: fixed; top: 0 }}</style>",
+        f"{BOX.format('')}<dialog id=modal>Hello</dialog><script>modal.showModal()</script>",
+        f"<form><input name=parentElement>{BOX.format('')}</form>",
+        f"""{BOX.format("margin-top:2000px;opacity:0;transition:opacity .5s")}<script>
+            new IntersectionObserver(([e]) => e.isIntersecting && fetch("/green.svg").then(
+                () => box.style.opacity = 1)).observe(box)</script>""",
         f"{BOX.format('position:absolute;top:20px')}<div style='position:fixed;top:0;width:100%;height:50px;"
         "background:blue;opacity:1!important'></div>",
         f"<dialog id=modal>{BOX.format('')}</dialog><script>modal.showModal()</script>",

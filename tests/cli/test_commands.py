@@ -73,6 +73,7 @@ def test_an_error_page_is_captured_with_a_warning_but_a_failure_is_not(daemon, s
         ("shot localhost --viewport 99999x5", "viewport"),
         ("shot localhost --device Nokia", "iPhone"),
         ("shot localhost -o a.gif", ".png"),
+        ("shot localhost -o new/", "name of a file"),
         ("shot localhost --header oops", "Name: value"),
         ("shot localhost --full-page --selector p", "not both"),
         ("shot localhost --auth absent.json", "absent.json"),

@@ -49,6 +49,13 @@ def test_no_content_and_a_download_fail_and_leave_the_old_page(each_client, site
     assert each_client.screenshot()["url"] == site.url("solid.html?00ff00")
 
 
+def test_a_new_tab_that_got_no_page_is_not_captured(client, site):
+    with fails("NAVIGATION_FAILED"):
+        client.navigate(site.url("status?code=204"))
+    with fails("NAVIGATION_FAILED", "204"):
+        client.screenshot()
+
+
 def test_a_refused_port_fails_and_the_error_page_is_never_captured(each_client, site):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

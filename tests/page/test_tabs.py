@@ -57,6 +57,24 @@ def test_beforeunload_holds_neither_a_navigation_nor_a_close(each_client, site):
     eventually(lambda: target not in json.dumps(each_client.command("Target.getTargets")))
 
 
+def test_a_dismissed_beforeunload_leaves_the_page_usable(each_client, site):
+    each_client.open(dialogs="dismiss")
+    url = site.page("<a href=solid.html>leave</a><script>onbeforeunload = e => e.preventDefault()</script>")
+    each_client.navigate(url)
+    each_client.click("a")
+    assert each_client.screenshot(timeout_ms=10_000)["url"] == url
+
+
+def test_hiding_beats_important_rules_and_reaches_shadow_roots(client, site):
+    client.open(hide=[".ad"])
+    client.navigate(
+        site.page("""<style>#top { display: block !important }</style><body bgcolor=#00ff00>
+            <p id=top class=ad>Buy</p>
+            <div><template shadowrootmode=open><p class=ad>Now</p></template></div>""")
+    )
+    assert colours(picture(client.screenshot())) == {GREEN}
+
+
 def test_frames_workers_and_popups_are_spooled_from_their_first_line(each_client, site):
     def script(text):
         return site.page(f"<script>alert(1); console.log('{text}')</script>", host="localhost")

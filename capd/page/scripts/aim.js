@@ -25,7 +25,6 @@ async (element, inner) => {
     const between = (low, high, limit) => (Math.max(low, 0) + Math.min(high, limit)) / 2;
     return [between(box.left, box.right, innerWidth), between(box.top, box.bottom, innerHeight)];
   };
-  const frame = () => new Promise(resolve => { requestAnimationFrame(resolve); setTimeout(resolve, 100); });
   if (element.closest(":is(button, input, select, textarea):disabled")) return "is disabled";
   element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   if (cover(...middle())) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });

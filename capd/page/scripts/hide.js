@@ -1,13 +1,15 @@
 // Hides elements with an adopted sheet, which a strict content security policy cannot block.
 selectors => {
-  const key = Symbol.for("capd.hide");
-  const sheet = document[key]?.sheet ?? new CSSStyleSheet();
-  sheet.replaceSync("");
-  for (const selector of selectors) sheet.insertRule(`${selector} { display: none !important }`);
-  // The page may replace the list of adopted sheets.
-  const adopt = () => document.adoptedStyleSheets.includes(sheet) || document.adoptedStyleSheets.push(sheet);
-  Object.defineProperty(document, key, { value: { sheet, adopt }, configurable: true });
+  const sheet = globalThis.capdHiding?.sheet ?? new CSSStyleSheet();
+  // In a layer, `!important` also beats the page's own.
+  sheet.replaceSync("@layer {}");
+  for (const selector of selectors) sheet.cssRules[0].insertRule(`${selector} { display: none !important }`);
+  // Again and again, since the page may add shadow roots or replace the list of adopted sheets.
+  const adopt = (root = document) => {
+    if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
+    for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) adopt(shadowRoot);
+  };
+  globalThis.capdHiding = { sheet, adopt };
   adopt();
-  addEventListener("DOMContentLoaded", adopt);
-  addEventListener("load", adopt);
+  for (const moment of ["DOMContentLoaded", "load"]) addEventListener(moment, () => adopt());
 }

@@ -1,6 +1,6 @@
 // Waits, for `ms` at most, for the images in the viewport. Returns whether they all came.
 async ms => {
-  document[Symbol.for("capd.hide")]?.adopt();
+  globalThis.capdHiding?.adopt();
   document.documentElement?.getBoundingClientRect();  // a layout asks for the fonts that it needs
   const awaited = [...document.images].filter(image => {
     if (image.complete) return false;
@@ -9,5 +9,5 @@ async ms => {
   });
   if (!awaited.length) return true;
   const decoded = Promise.allSettled(awaited.map(image => image.decode()));
-  return Promise.race([decoded.then(() => true), new Promise(resolve => setTimeout(resolve, ms, false))]);
+  return Promise.race([decoded.then(() => true), pause(ms).then(() => false)]);
 }

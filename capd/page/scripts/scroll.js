@@ -6,7 +6,6 @@
   const box = element.getBoundingClientRect();
   const middle = page.scrollTop + box.top + (box.height - page.clientHeight) / 2;
   const goal = Math.max(0, Math.min(end, { top: 0, bottom: end }[to] ?? to ?? middle));
-  const frame = () => new Promise(resolve => { requestAnimationFrame(resolve); setTimeout(resolve, 100); });
   const rest = async () => {
     for (let still = 0, last; still < 3; await frame()) {
       const now = `${scroller.scrollTop} ${element.getBoundingClientRect().top}`;
@@ -33,7 +32,7 @@
       return null;
     },
     async arrive(smooth) {
-      const behavior = smooth ? "smooth" : "instant", limit = () => new Promise(r => setTimeout(r, 2000));
+      const behavior = smooth ? "smooth" : "instant", limit = () => pause(2000);
       await Promise.race([rest(), limit()]);
       if (to === null) element.scrollIntoView({ block: "center", inline: "nearest", behavior });
       else scroller.scrollTo({ top: goal, behavior });

@@ -1,47 +1,45 @@
 // Arranges a frame for a picture of `subject` (an element, or the <iframe> around one), and undoes it.
 subject => {
   const undos = [];
-  const frame = () => new Promise(resolve => {
-    requestAnimationFrame(() => setTimeout(resolve));  // observers are told after the frame
-    setTimeout(resolve, 200);
-  });
-  const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
+  const jump = (top, left = scrollX) => scrollTo({ top, left, behavior: "instant" });
+
+  // Through the prototype, because a form's fields hide its properties of the same name.
+  const parentOf = node => node.assignedSlot ?? Reflect.get(Node.prototype, "parentElement", node) ?? node.getRootNode().host;
   const ancestors = node => parentOf(node) ? [parentOf(node), ...ancestors(parentOf(node))] : [];
   const everything = root => [...root.querySelectorAll("*")]
     .flatMap(element => element.shadowRoot ? [element, ...everything(element.shadowRoot)] : element);
+  const withFrames = root => everything(root)
+    .flatMap(element => element.contentDocument ? [element, ...withFrames(element.contentDocument)] : element);
+
   // An animation overrides a style without touching the document or starting a transition.
-  const pin = (element, style) => {
-    const animation = element.animate([style, style], { duration: 1, fill: "both" });
+  const pin = (element, style, pseudoElement = null) => {
+    const animation = element.animate([style, style], { duration: 1, fill: "both", pseudoElement });
     animation.pause();
     undos.push(() => animation.cancel());
   };
-  const jump = (top, left = scrollX) => scrollTo({ top, left, behavior: "instant" });
+  // Gives an attribute another value for a while. A strict policy allows a style only as `cssText`.
+  const write = (element, name, value) => {
+    if (name === "style") element.style.cssText = value ?? "";
+    if (value === null) element.hasAttribute(name) && element.removeAttribute(name);
+    else if (name !== "style") element.setAttribute(name, value);
+  };
+  const lend = (element, name, value) => {
+    const own = element.getAttribute(name);
+    write(element, name, value);
+    undos.push(() => write(element, name, own));
+  };
+  const restyle = (element, css) => lend(element, "style", `${element.style.cssText} ${css.replaceAll(";", " !important;")}`);
 
   for (const scroller of [subject, ...ancestors(subject)]) {
     const { scrollLeft: left, scrollTop: top } = scroller;
     undos.push(() => scroller.scrollTo({ left, top, behavior: "instant" }));
   }
-
-  // Gives an element another class and style for a while. A strict policy allows `cssText`, but no attribute.
-  const dressOf = element => [element.getAttribute("class"), element.hasAttribute("style") ? element.style.cssText : null];
-  const wear = (element, [names, style]) => {
-    if (names === null) element.removeAttribute("class");
-    else element.setAttribute("class", names);
-    element.style.cssText = style ?? "";
-    if (style === null && element.getAttribute("style") === "") element.removeAttribute("style");
-  };
-  const dress = (element, other) => {
-    const own = dressOf(element);
-    if (String(own) === String(other)) return;
-    wear(element, other);
-    undos.push(() => wear(element, own));
-  };
+  const steady = detail => dispatchEvent(new CustomEvent("capd-steady", { detail }));
+  steady(true);
 
   const renderSkippedContent = () => {
-    for (const element of everything(document)) {
-      if (getComputedStyle(element).contentVisibility !== "auto") continue;
-      const [names, style] = dressOf(element);
-      dress(element, [names, `${style ?? ""} content-visibility: visible !important; contain: content !important`]);
+    for (const element of withFrames(document)) {
+      if (getComputedStyle(element).contentVisibility === "auto") restyle(element, "content-visibility: visible; contain: content;");
     }
   };
 
@@ -49,34 +47,53 @@ subject => {
     const left = Math.max(a.left, b.left), top = Math.max(a.top, b.top);
     return new DOMRect(left, top, Math.max(0, Math.min(a.right, b.right) - left), Math.max(0, Math.min(a.bottom, b.bottom) - top));
   };
+  const scaleOf = element => element.getBoundingClientRect().width / element.offsetWidth || 1;
+  const paddingBox = element => {
+    const { x, y } = element.getBoundingClientRect(), scale = scaleOf(element);
+    return new DOMRect(
+      x + element.clientLeft * scale, y + element.clientTop * scale, element.clientWidth * scale, element.clientHeight * scale);
+  };
+  const isViewport = element => element === document.documentElement
+    || (element === document.body && getComputedStyle(document.documentElement).overflow === "visible");
+  const scrolls = element => element.scrollHeight > element.clientHeight + 1 && !isViewport(element)
+    && /auto|scroll/.test(getComputedStyle(element).overflowY);
 
-  const floats = element => /fixed|sticky/.test(getComputedStyle(element).position);
+  const floats = (element, pseudo) => /fixed|sticky/.test(getComputedStyle(element, pseudo).position);
+  const GONE = { opacity: 0, clipPath: "inset(50%)" };  // both, since either may be `!important`
   const hideWhatFloatsOver = (target, area) => {
-    const family = new Set([target, ...ancestors(target), ...everything(target)]);
+    const above = ancestors(target), family = new Set([target, ...above, ...everything(target)]);
+    const scroller = above.find(scrolls), inFront = (element, pseudo) => !(getComputedStyle(element, pseudo).zIndex < 0);
     for (const element of everything(document)) {
-      if (family.has(element) || !floats(element) || getComputedStyle(element).zIndex < 0) continue;
+      if (family.has(element) || !inFront(element)) continue;
+      // What is placed over a scrolling container floats as much as what is fixed.
+      const overlies = scroller && getComputedStyle(element).position === "absolute" && !scroller.contains(element);
+      if (!overlies && !floats(element)) continue;
       const shared = overlap(area, element.getBoundingClientRect());
-      if (!shared.width || !shared.height) continue;
       const stack = document.elementsFromPoint(shared.x + shared.width / 2, shared.y + shared.height / 2);
-      const isBehind = stack.includes(target) && stack.indexOf(element) > stack.indexOf(target);
-      if (!isBehind) pin(element, { opacity: 0, clipPath: "inset(50%)" });  // either may be `!important`
+      if (!(stack.includes(target) && stack.indexOf(element) > stack.indexOf(target))) pin(element, GONE);
+      if (element.matches(":modal")) pin(element, GONE, "::backdrop");
+    }
+    for (const element of above) {
+      for (const pseudo of ["::before", "::after"]) if (floats(element, pseudo) && inFront(element, pseudo)) pin(element, GONE, pseudo);
     }
   };
-  const foreignFrames = () => everything(document).filter(element => element.localName === "iframe"
-    && !element.contentDocument && element.checkVisibility() && ![element, ...ancestors(element)].some(floats));
+
+  const isForeign = element => /^(iframe|object|embed)$/.test(element.localName)
+    && (!element.contentDocument || everything(element.contentDocument).some(isForeign));
+  const foreignFrames = () => everything(document)
+    .filter(element => isForeign(element) && element.checkVisibility() && ![element, ...ancestors(element)].some(e => floats(e)));
 
   // The part of `area` that an element's scrolling or clipping ancestors let through.
   const letThrough = (element, area) => {
-    let position = getComputedStyle(element).position;
+    let { position } = getComputedStyle(element), child = element;
     for (const ancestor of ancestors(element)) {
+      if (child.matches(":modal, :popover-open")) break;  // the top layer is outside them all
+      child = ancestor;
       const style = getComputedStyle(ancestor);
       const holdsFixed = style.transform !== "none" || /paint|content|strict/.test(style.contain);
-      const escapes = !holdsFixed && (position === "fixed" || (position === "absolute" && style.position === "static"));
-      if (escapes) continue;
+      if (!holdsFixed && (position === "fixed" || (position === "absolute" && style.position === "static"))) continue;
       position = style.position;
-      const isViewport = ancestor === document.documentElement
-        || (ancestor === document.body && getComputedStyle(document.documentElement).overflow === "visible");
-      if (style.overflow === "visible" || isViewport || /^(inline|contents)$/.test(style.display)) continue;
+      if (style.overflow === "visible" || isViewport(ancestor) || /^(inline|contents)$/.test(style.display)) continue;
       const inside = paddingBox(ancestor);
       if (style.overflowX === "visible") Object.assign(inside, { x: area.x, width: area.width });
       if (style.overflowY === "visible") Object.assign(inside, { y: area.y, height: area.height });
@@ -85,24 +102,39 @@ subject => {
     return area;
   };
 
-  const scaleOf = element => element.getBoundingClientRect().width / element.offsetWidth || 1;
-  const paddingBox = element => {
-    const { x, y } = element.getBoundingClientRect(), scale = scaleOf(element);
-    return new DOMRect(
-      x + element.clientLeft * scale, y + element.clientTop * scale, element.clientWidth * scale, element.clientHeight * scale);
-  };
-
   return {
-    frame, jump, pin, floats, dress, dressOf, undos, renderSkippedContent,
+    undos, jump, everything, pin, lend, floats, renderSkippedContent,
 
-    // The middle of the screen is where it is least likely to be covered.
+    // Has the viewport scroll in place of the body. Returns whether the page still scrolls within an element.
+    unroll() {
+      const { body, documentElement: root } = document;
+      if (body && scrolls(body)) {
+        const { scrollTop: top } = body;
+        undos.push(() => body.scrollTo({ top, behavior: "instant" }));
+        restyle(root, "overflow: hidden auto;");
+        restyle(body, "overflow: visible; overflow-x: clip;");
+      }
+      return (document.scrollingElement ?? root).scrollHeight <= innerHeight + 1 && everything(document)
+        .some(element => element.clientWidth * element.clientHeight > innerWidth * innerHeight / 2 && scrolls(element));
+    },
+
+    // To the middle of the screen, where it is least likely to be covered. Returns whether it had to move.
     async bringIntoView() {
       renderSkippedContent();
       const box = subject.getBoundingClientRect();
       const shown = overlap(letThrough(subject, box), new DOMRect(0, 0, innerWidth, innerHeight));
       const block = box.height > innerHeight ? "start" : shown.height < box.height - 1 ? "center" : "nearest";
       subject.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+      const { x, y } = subject.getBoundingClientRect();
       await frame();
+      return x !== box.x || y !== box.y;
+    },
+
+    // Gives what is still appearing `ms` to finish.
+    async settle(ms) {
+      const appearing = document.getAnimations().filter(animation => animation.playState === "running"
+        && animation.timeline === document.timeline && animation.effect.getComputedTiming().endTime <= 3000);
+      await Promise.race([Promise.allSettled(appearing.map(animation => animation.finished)), pause(ms)]);
     },
 
     // The subject's visible rectangle in this frame's viewport. For an <iframe>, that of `inner` within it.
@@ -128,8 +160,10 @@ subject => {
       for (const frame of foreignFrames()) hideWhatFloatsOver(frame, frame.getBoundingClientRect());
     },
 
-    undo() {
+    async undo() {
       while (undos.length) undos.pop()();
+      await frame();
+      steady(false);
     },
   };
 }

@@ -15,10 +15,10 @@ _FORMATS: dict[str, ImageFormat] = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpe
 
 
 class Clip(Fields, kw_only=True):
-    x: Annotated[float, Meta(ge=0)] = 0
-    y: Annotated[float, Meta(ge=0)] = 0
-    width: Annotated[float, Meta(ge=1)]
-    height: Annotated[float, Meta(ge=1)]
+    x: Annotated[float, Meta(ge=0, le=1e9)] = 0
+    y: Annotated[float, Meta(ge=0, le=1e9)] = 0
+    width: Annotated[float, Meta(ge=1, le=1e9)]
+    height: Annotated[float, Meta(ge=1, le=1e9)]
 
 
 class Screenshot(Operation, tag="screenshot", kw_only=True):

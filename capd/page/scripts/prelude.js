@@ -1,0 +1,13 @@
+// What every script here may use. A sandboxed page runs no callbacks, but its animations still finish.
+const animated = ms => {
+  const timer = new Animation(new KeyframeEffect(null, null, ms));
+  timer.play();
+  return timer.finished;
+};
+const pause = ms => Promise.race([new Promise(resolve => setTimeout(resolve, ms)), animated(ms)]).then(() => {});
+// Just after the next frame, when observers have been told. A hidden document gets no frames.
+const frame = () => new Promise(resolve => {
+  requestAnimationFrame(() => scheduler.postTask(resolve, { priority: "background" }));
+  setTimeout(resolve, 250);
+  if (origin === "null") animated(50).then(() => resolve());
+});
