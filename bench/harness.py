@@ -26,6 +26,7 @@ RESULTS = Path(__file__).with_name(".results")
 ROUNDS = int(os.environ.get("ROUNDS", 3))
 
 daemon = own_daemon
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
 
 
 def npm_peer(package):

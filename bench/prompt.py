@@ -20,7 +20,6 @@ def main():
     lend_playwright_our_programs()
     with serving(DOCS) as site, tempfile.TemporaryDirectory() as home, table("prompt") as results:
         os.environ["CAPD_HOME"] = home
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         url, picture = site.url("tutorial/introduction.html"), Path(home, "page.png")
 
         def seconds(program, *arguments):

@@ -1,6 +1,6 @@
 """From the stop of a trace of 300,000 marks to a finished file, beside Playwright; and the daemon's memory.
 
-python -m bench.trace [speed] [memory]      by default the first
+python -m bench.trace [speed] [memory]
 """
 
 import asyncio
@@ -96,6 +96,6 @@ def memory(results, folder):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["speed"]:
+    for part in sys.argv[1:] or ["speed", "memory"]:
         with table(part) as results, tempfile.TemporaryDirectory() as folder:
             {"speed": speed, "memory": memory}[part](results, Path(folder))

@@ -1,6 +1,6 @@
 """Distinct frames in 6 s of a page that changes at every frame, beside Playwright; and memory over a minute.
 
-python -m bench.video [webm] [mp4] [memory]      by default the first two
+python -m bench.video [webm] [mp4] [memory]
 """
 
 import asyncio
@@ -101,4 +101,4 @@ def main(parts):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["webm", "mp4"])
+    main(sys.argv[1:] or ["webm", "mp4", "memory"])

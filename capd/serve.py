@@ -18,6 +18,7 @@ from .daemon.server import Server, listening
 from .settings.places import Places, home_places
 from .web import Dashboard
 from .wire import limits
+from .wire.errors import ungrouped
 
 Reason = Callable[[], Awaitable[object]]
 
@@ -30,13 +31,8 @@ def serve(
     """A job's daemon keeps everything in `job_folder`, and ends when its standard input does."""
     logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
     _allow_enough_descriptors()
-    try:
+    with ungrouped():
         trio.run(_serve, places, flags, idle_seconds, job_folder)
-    except BaseExceptionGroup as group:
-        error: BaseException = group
-        while isinstance(error, BaseExceptionGroup) and len(error.exceptions) == 1:
-            error = error.exceptions[0]
-        raise error from None
 
 
 async def _serve(

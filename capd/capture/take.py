@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 import trio
 
 from ..browser.connection import Json
+from ..wire.errors import ungrouped
 
 
 class Take:
@@ -30,8 +31,6 @@ Record = Callable[[Take], Awaitable[Json]]
 @asynccontextmanager
 async def plain_nursery() -> AsyncIterator[trio.Nursery]:
     """A nursery that raises its first error as it is, not in a group."""
-    try:
+    with ungrouped():
         async with trio.open_nursery() as nursery:
             yield nursery
-    except ExceptionGroup as group:
-        raise group.exceptions[0] from None

@@ -1,5 +1,7 @@
 """The one exception, and the codes that it carries over the socket."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Literal
 
 Code = Literal[
@@ -41,3 +43,15 @@ class CapdError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+@contextmanager
+def ungrouped() -> Iterator[None]:
+    """Raise a nursery's first error as it is. Ctrl-C comes first, and a cancellation last."""
+    try:
+        yield
+    except BaseExceptionGroup as group:
+        error: BaseException = group.subgroup(KeyboardInterrupt) or group.subgroup(Exception) or group
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        raise error from None

@@ -5,7 +5,7 @@ from msgspec import Raw
 from ...spool import Gap, Spool
 from ...wire.operations.history import Replay, Requests
 from .. import history
-from ..traffic import requests_after
+from ..requests import requests_after
 from .context import Context, handles
 
 _PAGE_BYTES = 4 << 20

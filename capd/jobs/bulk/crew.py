@@ -12,7 +12,7 @@ from ...client.asynchronous import AsyncClient
 from ...client.core import Json
 from ...client.own_daemon import own_daemon
 from ...wire import limits
-from ...wire.errors import CapdError
+from ...wire.errors import CapdError, ungrouped
 from ..store import Store
 from . import faults
 from .backlog import Backlog, Page
@@ -58,12 +58,10 @@ class Crew:
         self._staging.mkdir(parents=True, exist_ok=True)
         try:
             while True:
-                with own_daemon() as socket:
+                with own_daemon() as socket, ungrouped():
                     trio.run(self._work_together, socket, schedule, tabs)
                 if not self._daemon_lost:
                     return
-        except BaseExceptionGroup as group:
-            raise _first_of(group) from None
         finally:
             shutil.rmtree(self._staging, ignore_errors=True)
 
@@ -176,9 +174,3 @@ class Crew:
         """A run that was killed between a page's files and its line has left them."""
         for name in names.values():
             self._store.remove(self._prefix + name)
-
-
-def _first_of(group: BaseException) -> BaseException:
-    while isinstance(group, BaseExceptionGroup):
-        group = (group.subgroup(KeyboardInterrupt) or group).exceptions[0]
-    return group

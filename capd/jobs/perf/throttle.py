@@ -9,7 +9,7 @@ import trio
 from ...client.asynchronous import AsyncClient
 from ...client.core import Json
 from ...client.methods import operation
-from ...wire.errors import CapdError
+from ...wire.errors import CapdError, ungrouped
 from .conditions import Conditions
 
 Call = tuple[str, Json]
@@ -39,13 +39,11 @@ async def throttled(socket: Path, tab: Json, conditions: Conditions) -> AsyncIte
                     ours.add(event["params"]["sessionId"])
                     nursery.start_soon(_throttle_child, socket, event["params"], conditions)
 
-    try:
+    with ungrouped():
         async with trio.open_nursery() as nursery:
             nursery.start_soon(throttle_children)
             yield
             nursery.cancel_scope.cancel()
-    except BaseExceptionGroup as group:
-        raise group.exceptions[0] from None
 
 
 async def _throttle_child(socket: Path, attached: Json, conditions: Conditions) -> None:

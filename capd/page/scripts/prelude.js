@@ -8,6 +8,6 @@ const pause = ms => Promise.race([new Promise(resolve => setTimeout(resolve, ms)
 // Just after the next frame, when observers have been told. A hidden document gets no frames.
 const frame = () => new Promise(resolve => {
   requestAnimationFrame(() => scheduler.postTask(resolve, { priority: "background" }));
-  setTimeout(resolve, 250);
-  if (origin === "null") animated(50).then(() => resolve());
+  pause(250).then(resolve);
+  if (origin === "null") animated(50).then(() => resolve());  // probably sandboxed
 });
