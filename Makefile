@@ -9,7 +9,7 @@ demo: .venv/.capd
 
 test: .venv/.dev
 	@.ci/install-programs test $(BIN)/python
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

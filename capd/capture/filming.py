@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import trio
 
 from ..browser.connection import Channel
+from ..page.javascript import evaluate, tolerating_navigation
 from ..page.tab import Tab
 from ..settings.ffmpeg import Ffmpeg
 from ..wire.errors import CapdError
@@ -23,8 +24,10 @@ from .take import Take
 
 _TICK_SECONDS = 0.5
 _LINGER_SECONDS = 1
-_SETTLE_SECONDS = 0.25  # the recorder is slow to pick up the last frame of an animation
+_SETTLE_SECONDS = 0.25
 _CATCH_UP_SECONDS = 3
+# The recorder may pass over an animation's last frame, so it is offered more that look the same.
+_REPAINT = "void document.documentElement?.animate({opacity: [0.999, 0.9999]}, 250)"
 _READ_BYTES = 1 << 20
 
 
@@ -140,6 +143,8 @@ async def _let_the_recorder_catch_up(shoot: Shoot, lag: float) -> None:
     """It drops what it has not yet encoded. The time that a cast takes hints at how far behind it is."""
     before = trio.current_time()
     with trio.move_on_after(_CATCH_UP_SECONDS):
+        with tolerating_navigation():
+            await evaluate(shoot.tab.channel, _REPAINT)
         await _picture_size(shoot.tab)
         await trio.sleep(max(lag, trio.current_time() - before) + _SETTLE_SECONDS + 1 / shoot.operation.fps)
 

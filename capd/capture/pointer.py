@@ -11,6 +11,7 @@ from ..wire.errors import CapdError
 from .take import Take, plain_nursery
 
 _FRAME_SECONDS = 1 / 60
+_REMOVAL_SECONDS = 1
 
 
 @asynccontextmanager
@@ -26,7 +27,8 @@ async def showing_pointer(tab: Tab, take: Take) -> AsyncIterator[None]:
             nursery.cancel_scope.cancel()
     finally:
         tab.pointer_shown = False
-        tab.channel.post("Runtime.evaluate", expression=invocation(script("pointer")))
+        with trio.move_on_after(_REMOVAL_SECONDS, shield=True), suppress(CapdError):
+            await evaluate(tab.channel, invocation(script("pointer")))
 
 
 async def _follow(tab: Tab, take: Take) -> None:
