@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import psutil
 import trio
 
 from ...client.asynchronous import AsyncClient
@@ -19,12 +20,15 @@ from .backlog import Backlog, Page
 from .blank import is_blank
 from .manifest import Line, line_of
 from .names import file_names
-from .plan import Kind, Pace, Plan, default_tabs
+from .plan import Kind, Pace, Plan, cores, default_tabs
 from .schedule import Host, Schedule
 from .tab import Capture, Tab
 
 _DEADLINE_TIMEOUTS = 3  # a page's deadline: a timeout to load, one for its steps and one to be captured
 _REFUSALS = 3
+_LOOK_SECONDS = 1
+_STALLED_SECONDS = 2.5
+_SPARE_BELOW_PERCENT = 70
 
 
 class _Again(Exception):
@@ -50,6 +54,7 @@ class Crew:
         self._staging, self._prefix = staging, prefix
         self._on_line, self._on_browser = on_line, on_browser
         self._daemon_lost = False
+        self._turn_ended_at = 0.0
 
     def run(self, backlog: Backlog) -> None:
         schedule = Schedule(backlog.hosts(), self._pace, robots=self._plan.robots)
@@ -75,16 +80,35 @@ class Crew:
                     # Options that the daemon refuses end the job here, before any page gets a line for them.
                     await tab.open(self._plan.devices[0])
                     self._on_browser((await client.status())["chrome"]["version"])
-                    for _ in range(tabs - 1):
-                        nursery.start_soon(work, False)
+                    nursery.start_soon(hire)
                 while not self._daemon_lost and (turn := await schedule.take()):
                     try:
                         await self._take_turn(tab, *turn)
                     finally:
                         schedule.release(turn[0])
+                        self._turn_ended_at = trio.current_time()
+                hiring.cancel()
 
+        async def hire() -> None:
+            with hiring:
+                for number in range(1, tabs):
+                    if number == cores() and not self._pace.tabs:
+                        await self._until_tabs_are_waiting()
+                    nursery.start_soon(work, False)
+
+        hiring = trio.CancelScope()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(work, True)
+
+    async def _until_tabs_are_waiting(self) -> None:
+        """More tabs than cores help only while pages wait for the network. Otherwise they cost a tenth."""
+        self._turn_ended_at = trio.current_time()
+        psutil.cpu_percent()
+        while True:
+            await trio.sleep(_LOOK_SECONDS)
+            stalled = trio.current_time() - self._turn_ended_at > _STALLED_SECONDS
+            if stalled or psutil.cpu_percent() < _SPARE_BELOW_PERCENT:
+                return
 
     async def _take_turn(self, tab: Tab, host: Host, page: Page) -> None:
         began = time.monotonic()

@@ -72,9 +72,12 @@ class Pace(Struct, frozen=True, kw_only=True):
         return self.per_host or None
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def default_tabs() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(max(4, 2 * cores), 16)
+    return min(max(4, 2 * cores()), 16)
 
 
 class Shard(NamedTuple):
