@@ -39,7 +39,7 @@ _INTERRUPTED = 130
 @click.option("--full-page", is_flag=True, help="The whole height of each page.")
 @click.option("--max-height", type=click.IntRange(1), metavar="PX", help="The full page, down to here.")
 @page_options(many_devices=True)
-@click.option("--tabs", type=click.IntRange(1, MOST_TABS), metavar="N", help="[default: 2 a core, 4 to 16]")
+@click.option("--tabs", type=click.IntRange(1, MOST_TABS), metavar="N", help="[default: by cores and load]")
 @click.option("--isolate", is_flag=True, help="Give each page fresh cookies, storage and cache.")
 @click.option(
     "--per-host",
