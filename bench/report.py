@@ -36,7 +36,8 @@ def draw(rows):
     rows = [row for row in rows if row["target"] and row["peer"].startswith(peers)]
     gains = [1 / row["ratio"] if row["lowerIsBetter"] else row["ratio"] for row in rows]
     labels = [
-        f"{r['work']}, {r['unit']}".replace("`", "") + f"\nagainst {r['peer'].split()[0].rstrip(',')}"
+        f"{r['work']} ({r['unit']})".replace("`", "")
+        + f"\nagainst {next(filter(r['peer'].startswith, peers))}"
         for r in rows
     ]
     figure, axes = plt.subplots(figsize=(10, 0.8 + 0.45 * len(rows)), layout="constrained")

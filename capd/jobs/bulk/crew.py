@@ -101,7 +101,7 @@ class Crew:
             nursery.start_soon(work, True)
 
     async def _until_tabs_are_waiting(self) -> None:
-        """More tabs than cores help only while pages wait for the network. Otherwise they cost a tenth."""
+        """More tabs than cores help only while pages wait for the network. Each is costly to start."""
         self._turn_ended_at = trio.current_time()
         psutil.cpu_percent()
         while True:
