@@ -1,5 +1,6 @@
 """Fixtures. Every daemon's end is checked: a process or a temporary file that is left fails the test."""
 
+import signal
 import uuid
 from contextlib import contextmanager
 
@@ -9,6 +10,9 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support.home import BROWSERS, fresh_home  # noqa: E402
 from tests.support.site import CASES, DOCS, serving  # noqa: E402
+
+# A background job ignores SIGINT, and would pass that on to the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

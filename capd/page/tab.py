@@ -16,6 +16,7 @@ from .javascript import evaluate, invocation, script
 from .loading import Loading
 
 _ANSWER_SECONDS = 1
+_ATTACH_SECONDS = 20
 _INVALID_SELECTORS = (
     "selectors => selectors.filter(s => !CSS.supports(`selector(:is(${s}))`) || /[{}]/.test(s))"
 )
@@ -80,7 +81,13 @@ class Tab:
     async def side_channel(self) -> Channel:
         """A CDP session of one's own on this tab. Nothing of it is spooled. End it with `detach`."""
         connection = self.channel.connection
-        attached = await connection.root.call("Target.attachToTarget", targetId=self.target_id, flatten=True)
+        # Shielded, since a session whose id never reached us could not be detached.
+        with trio.move_on_after(_ATTACH_SECONDS, shield=True) as attaching:
+            attached = await connection.root.call(
+                "Target.attachToTarget", targetId=self.target_id, flatten=True
+            )
+        if attaching.cancelled_caught:
+            raise CapdError("TIMEOUT", f"Chrome did not attach to the tab within {_ATTACH_SECONDS} s")
         return connection.channel(attached["sessionId"], session=self.channel.session, private=True)
 
     def detach(self, side_channel: Channel) -> None:

@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import shutil
 import socket
 import stat
 import subprocess
@@ -151,7 +152,7 @@ def as_nobody():
 
 
 def test_another_user_reaches_neither_the_socket_nor_the_files(home):
-    home.path.rmdir()
+    shutil.rmtree(home.path)
     home.capd("run", "-", input='[{"kind": "open"}]', umask=0)
     made = [home.path, *home.path.rglob("*"), *home.temp.iterdir()]
     assert [path for path in made if stat.S_IMODE(path.stat().st_mode) & 0o077] == []

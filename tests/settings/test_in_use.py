@@ -108,6 +108,7 @@ def display():
 
 
 def test_headed_shows_a_window(home):
+    home.configure()  # no `executablePath`, which could name the headless shell
     with display() as name:
         daemon = home.serve("--headed", "--profile", "by hand", env={**home.env, "DISPLAY": name})
         with home.client() as client:
