@@ -151,7 +151,14 @@ class Loading:
         self.departed.fire()
 
     def _progressed(self, params: Json) -> None:
-        if params["loaderId"] == self.document.loader_id and params["name"] in _MILESTONES:
+        if params["name"] not in _MILESTONES:
+            return
+        coming = self.next_document
+        if params["loaderId"] == coming.loader_id and coming.loader_id not in self.recent_loaders:
+            # Chrome may leave out a commit's event when it comes right after another's.
+            unreachable = {"unreachableUrl": coming.url} if coming.error else {}
+            self._committed({"frame": {"loaderId": coming.loader_id, "url": coming.url, **unreachable}})
+        if params["loaderId"] == self.document.loader_id:
             self.document.reached.add(_MILESTONES[params["name"]])
 
     def _stopped(self, _params: Json) -> None:
@@ -163,7 +170,8 @@ class Loading:
     def _network(self, method: str, event: _NetworkEvent) -> None:
         traffic, now = self.document.traffic, trio.current_time()
         if event.request and event.type == "Document" and event.frame_id == self._frame_id:
-            self.next_document = Document(event.request_id)  # a document's request has its loader's id
+            # A document's request has its loader's id.
+            self.next_document = Document(event.request_id, event.request.url)
         elif event.request:
             traffic.began(event.request_id, event.type, event.request.url, now)
         elif event.request_id == self.next_document.loader_id:

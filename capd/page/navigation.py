@@ -14,6 +14,7 @@ from .loading import EMPTY_ERROR_PAGE, Document, Loading
 from .tab import Tab
 
 _IDLE_SECONDS = 0.5
+_ERROR_PAGE_SECONDS = 2
 _RESERVE_SECONDS = 1  # of the timeout, for describing a partial page
 
 
@@ -49,6 +50,11 @@ async def _commit(tab: Tab, url: str) -> None:
             cause += " (it is a download, not a page)"
         elif loading.next_document.loader_id == started.get("loaderId") and loading.next_document.http_status:
             cause += f" (HTTP {loading.next_document.http_status})"
+        if "loaderId" in started and "ERR_ABORTED" not in cause:
+            # Chrome loses the events of a navigation that starts while its error page is committing.
+            with trio.move_on_after(min(_ERROR_PAGE_SECONDS, time_left() / 2)):
+                await loading.changed.until(lambda: started["loaderId"] in loading.recent_loaders)
+                await loading.changed.until(lambda: loading.has_reached("load"))
         if not before.loader_id:  # the blank page of a new tab is no page to fall back on
             before.url, before.error = url, cause
         raise CapdError("NAVIGATION_FAILED", f"could not load {url[:500]}: {cause}")
