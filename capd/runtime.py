@@ -14,11 +14,9 @@ from .daemon.core import Core, open_core
 from .daemon.pins import Caller
 from .settings.places import find_places, home_places
 from .web import Dashboard
-from .wire import replies
+from .wire import Json, replies
 from .wire.requests import parse_request, request_line
 from .wire.steps import admit
-
-Json = dict[str, Any]
 
 
 class Runtime:

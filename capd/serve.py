@@ -43,6 +43,7 @@ async def _serve(
         if job_folder:
             own = home_places(stack.enter_context(claimed(job_folder)))
             places = places._replace(socket=own.socket, spool=own.spool, state=own.state)
+            flags = {**flags, "profile": None}  # its tabs are isolated, and the user's daemon may hold it
         core = await stack.enter_async_context(open_core(places, flags, Dashboard))
         listener = stack.enter_context(listening(places.socket))
         server = Server(core, listener)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..client.core import Json
+from ..wire import Json
 from ..wire.errors import CapdError
 from .arguments import Events
 from .output import ANSWER_BYTES, Output, size_of

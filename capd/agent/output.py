@@ -9,8 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from ..client.core import Json
 from ..settings.files import rewrite
+from ..wire import Json
+from ..wire.operations.stills import format_of
 
 ANSWER_BYTES = 20_000
 PREVIEW_BYTES = 8_000
@@ -22,7 +23,6 @@ _KEPT_BYTES = 256 << 20
 _IMAGES = 8
 _IMAGE_BYTES = 3_750_000
 _IMAGE_SIDE = 8_000
-_SUFFIXES = {b"\x89": ".png", b"\xff": ".jpeg", b"R": ".webp"}
 
 
 def size_of(value: object) -> int:
@@ -59,7 +59,7 @@ class Output:
         return self.save(msgspec.json.format(msgspec.json.encode(value), indent=1), ".json")
 
     def save_image(self, image: bytes) -> str:
-        return self.save(image, _SUFFIXES.get(image[:1], ".bin"))
+        return self.save(image, f".{format_of(image)}")
 
     def bounded(self, answer: Json) -> Json:
         if size_of(answer) <= ANSWER_BYTES:

@@ -5,8 +5,11 @@ from contextlib import suppress
 from typing import Any
 
 from ..client.blocking import Client
-from ..client.core import Json, PathLike
+from ..client.core import PathLike
+from ..client.methods import operation
+from ..wire import Json
 from ..wire.errors import CapdError
+from ..wire.replies import only_result
 
 _VIEWPORT = {"width": 1280, "height": 720}
 _BRINGS_A_PAGE = ("open", "navigate")
@@ -29,12 +32,12 @@ class Session:
         if first is not None or self.first_cursor is None:
             reply = self._client.run([{"kind": "status"}])
             self.first_cursor = self.first_cursor or reply["cursor"]
-            if first is not None and not any(s["name"] == self.name for s in _result(reply)["sessions"]):
+            if first is not None and not any(s["name"] == self.name for s in only_result(reply)["sessions"]):
                 self._open(first)
         return self._client.run(operations)
 
     def one(self, kind: str, **fields: Any) -> Json:
-        return _result(self.run([literal(kind, **fields)]))
+        return only_result(self.run([literal(kind, **fields)]))
 
     def close(self) -> None:
         """Returns when the tab is closed and its recordings are finished."""
@@ -58,17 +61,10 @@ class Session:
 
 def literal(kind: str, **fields: Any) -> Json:
     """An operation whose text stays text, even if it looks like a reference."""
-    return {"kind": kind, "references": False} | {
-        k: value for k, value in fields.items() if value is not None
-    }
+    return operation(kind, references=False, **fields)
 
 
-def _result(reply: Json) -> Json:
-    result: Json = reply["results"][0]["result"]
-    return result
-
-
-def _uses_the_page(operation: Json) -> bool:
-    if operation.get("kind") == "wait":
-        return "selector" in operation or "expression" in operation
-    return operation.get("kind") not in _NEEDS_NO_PAGE
+def _uses_the_page(step: Json) -> bool:
+    if step.get("kind") == "wait":
+        return "selector" in step or "expression" in step
+    return step.get("kind") not in _NEEDS_NO_PAGE

@@ -15,9 +15,8 @@ import msgspec
 import trio
 from msgspec import Raw, Struct
 
+from ..wire import Json
 from ..wire.errors import CapdError
-
-Json = dict[str, Any]
 
 _log = logging.getLogger(__name__)
 

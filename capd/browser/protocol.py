@@ -9,9 +9,9 @@ import trio
 
 from ..settings.files import rewrite
 from ..settings.values import Settings
+from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.suggestions import did_you_mean
-from .connection import Json
 from .local import LocalProvider
 from .providers import Link
 from .remote import fetch

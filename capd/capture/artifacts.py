@@ -65,29 +65,19 @@ class Artifacts:
 
     @contextmanager
     def creating(
-        self, path: str | None, stem: str, suffix: str, *, secret: bool = False
+        self, path: str | None, stem: str, suffix: str, *, secret: bool = False, keep_partial: bool = False
     ) -> Iterator[Artifact]:
-        """Publish the artifact if the block succeeds, and leave no trace of it otherwise."""
-        artifact = self.begin(path, stem, suffix, secret=secret)
-        try:
-            with writing(artifact.path):
-                yield artifact
-                artifact.publish()
-        finally:
-            artifact.discard()
+        """Publish the artifact if the block succeeds, and leave no trace of it otherwise.
 
-    @contextmanager
-    def recording(
-        self, path: str | None, stem: str, suffix: str, *, secret: bool = False
-    ) -> Iterator[Artifact]:
-        """The same for what cannot be captured again: after a failure, the draft is kept as partial."""
+        `keep_partial` is for what cannot be captured again: after a failure, its draft gets a name.
+        """
         artifact = self.begin(path, stem, suffix, secret=secret)
         try:
             with writing(artifact.path):
                 yield artifact
                 artifact.publish()
         except BaseException as error:
-            if (kept := artifact.keep_partial()) and isinstance(error, CapdError):
+            if keep_partial and (kept := artifact.keep_partial()) and isinstance(error, CapdError):
                 raise with_partial(error, kept) from None
             raise
         finally:

@@ -15,10 +15,11 @@ import msgspec
 import trio
 from msgspec import Raw, Struct
 
-from ..browser.connection import Channel, Json, Message
+from ..browser.connection import Channel, Message
 from ..browser.waiting import Signal
 from ..page.javascript import next_frames
 from ..page.tab import Tab
+from ..wire import Json
 from ..wire.errors import CapdError
 from .pacing import Frame, Pacer
 from .take import plain_nursery

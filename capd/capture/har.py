@@ -15,8 +15,9 @@ import msgspec
 import trio
 
 from .. import __version__
-from ..browser.connection import Json, Message
+from ..browser.connection import Message
 from ..page.tab import Tab
+from ..wire import Json
 from ..wire.operations.recordings import StartHar
 from . import har_entry, network
 from .artifacts import Artifacts
@@ -138,7 +139,10 @@ def open_har() -> Iterator[Har]:
 
 
 async def record_har(tab: Tab, operation: StartHar, artifacts: Artifacts, take: Take) -> Json:
-    with artifacts.recording(operation.path, "requests", ".har", secret=True) as artifact, open_har() as har:
+    with (
+        artifacts.creating(operation.path, "requests", ".har", secret=True, keep_partial=True) as artifact,
+        open_har() as har,
+    ):
         try:
             with tab.alive(), tab.listening(har.take):
                 take.begin(path=str(artifact.path))

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urljoin
 
-from ..browser.connection import Json
+from ..wire import Json
 from .network import Exchange
 
 _UNKNOWN = -1

@@ -7,7 +7,8 @@ among them, come in separate `ExtraInfo` events, which may be early or late, and
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ..browser.connection import Json, Message
+from ..browser.connection import Message
+from ..wire import Json
 
 
 @dataclass(slots=True)

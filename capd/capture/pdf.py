@@ -4,10 +4,10 @@ import hashlib
 from functools import partial
 from pathlib import Path
 
-from ..browser.connection import Json
 from ..browser.streams import read_stream
 from ..page.readiness import fonts_and_images, of_one_document
 from ..page.tab import Tab
+from ..wire import Json
 from ..wire.operations.stills import Pdf
 from .artifacts import Artifacts
 

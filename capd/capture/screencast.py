@@ -7,8 +7,8 @@ from typing import IO
 import msgspec
 import trio
 
-from ..browser.connection import Json
 from ..page.tab import Tab
+from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.recordings import StartScreencast
 from .artifacts import Artifacts
@@ -57,7 +57,10 @@ async def record_screencast(tab: Tab, operation: StartScreencast, artifacts: Art
         raise CapdError("CAPTURE_FAILED", f"{folder} already holds a screencast; give another `dir`")
     suffix = ".jpg" if operation.format == "jpeg" else ".png"
     encoding = {"format": operation.format, "quality": operation.quality}
-    with artifacts.recording(str(folder / _MANIFEST), "", "") as manifest, manifest.draft.open("wb") as lines:
+    with (
+        artifacts.creating(str(folder / _MANIFEST), "", "", keep_partial=True) as manifest,
+        manifest.draft.open("wb") as lines,
+    ):
         album = _Album(tab, folder, suffix, lines)
         async with casting(tab, album.add, fps=operation.max_fps, spooled=True, **encoding) as cast:
             take.begin(dir=str(folder))

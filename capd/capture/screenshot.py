@@ -2,10 +2,8 @@
 
 import hashlib
 import math
-import subprocess
-import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -13,23 +11,20 @@ from typing import BinaryIO
 import msgspec
 import trio
 
-from ..browser.connection import Json, Message
+from ..browser.connection import Message
 from ..browser.waiting import on_timeout
 from ..page.area import Area, Box
 from ..page.javascript import next_frames
 from ..page.readiness import fonts_and_images, of_one_document
 from ..page.staging import Stage, staged
 from ..page.tab import Tab
-from ..wire import limits
+from ..wire import Json, limits
 from ..wire.errors import CapdError
-from ..wire.operations.stills import Screenshot
+from ..wire.operations.stills import Screenshot, format_of
 from .artifacts import Artifacts
+from .tiles import stitching, tiles_of
 
 _LONGEST_SIDE = {"webp": 16_383, "jpeg": 65_500}  # past these, Chrome succeeds with empty data
-_DEFAULT_QUALITY = 90
-# Larger captures repeat themselves, or run out of tile memory and come out blank in part.
-_TILE_SIDE = 4_000
-_TILE_PIXELS = 1280 * _TILE_SIDE
 _WORTH_A_THREAD = 1 << 20
 _NO_FRAME = "Chrome drew no picture in time: the page is busy, large or has no body yet; raise `timeoutMs`"
 
@@ -86,14 +81,10 @@ def _check_size(width: int, height: int, operation: Screenshot) -> None:
     raise CapdError("TOO_LARGE", f"the screenshot would be {width}x{height}, past the limit of {limit}")
 
 
-def _quality(operation: Screenshot) -> int:
-    return _DEFAULT_QUALITY if operation.quality is None else operation.quality
-
-
 def _encoding(operation: Screenshot) -> Json:
     if operation.image_format == "png":
         return {"format": "png"}
-    return {"format": operation.image_format, "quality": _quality(operation)}
+    return {"format": operation.image_format, "quality": operation.image_quality}
 
 
 async def _save_viewport(tab: Tab, operation: Screenshot, file: Path) -> None:
@@ -111,13 +102,13 @@ async def _save_area(tab: Tab, operation: Screenshot, stage: Stage, area: Area, 
     def clip(box: Box, *, on_screen: bool) -> Json:
         return {"clip": {**box._asdict(), "scale": area.layout.zoom}, "captureBeyondViewport": not on_screen}
 
-    tiles, frames = _tiles(area), await stage.foreign_frames(area)
+    tiles, frames = tiles_of(area), await stage.foreign_frames(area)
     if tiles == [area.box] and not frames:
         file.write_bytes(
             await _capture(tab, **_encoding(operation), **clip(area.box, on_screen=area.in_viewport))
         )
         return
-    async with _stitcher(operation, area, file) as paste:
+    async with stitching(operation, area, file) as paste:
 
         async def add(box: Box, on_screen: bool = True) -> None:
             tile = await _capture(tab, **clip(box, on_screen=on_screen))
@@ -127,24 +118,6 @@ async def _save_area(tab: Tab, operation: Screenshot, stage: Stage, area: Area, 
             await add(tile, on_screen=area.in_viewport)
         for frame in frames:
             await stage.show(frame, add)
-
-
-def _tiles(area: Area) -> list[Box]:
-    """Each starts on a whole pixel of the picture. Sizes are whole CSS pixels, so they may overlap."""
-    if area.in_viewport:
-        return [area.box._replace(width=math.ceil(area.box.width), height=math.ceil(area.box.height))]
-    (width, height), ratio = area.size, area.layout.ratio
-    tile_height = min(_TILE_SIDE, _TILE_PIXELS // min(width, _TILE_SIDE))
-    return [
-        Box(
-            area.box.x + left / ratio,
-            area.box.y + top / ratio,
-            math.ceil(min(_TILE_SIDE, width - left) / ratio),
-            math.ceil(min(tile_height, height - top) / ratio),
-        )
-        for top in range(0, height, tile_height)
-        for left in range(0, width, _TILE_SIDE)
-    ]
 
 
 async def _capture(tab: Tab, **params: object) -> bytes:
@@ -170,44 +143,18 @@ async def _cast_frame(tab: Tab, operation: Screenshot) -> bytes:
         tab.detach(channel)
 
 
-@asynccontextmanager
-async def _stitcher(
-    operation: Screenshot, area: Area, file: Path
-) -> AsyncIterator[Callable[[int, int, bytes], Awaitable[None]]]:
-    mode = "RGBA" if operation.transparent else "RGB"
-    arguments = (file, operation.image_format, _quality(operation), mode, *area.size)
-    command = [sys.executable, "-P", "-m", f"{__package__}.stitch", *map(str, arguments)]
-    process = await trio.lowlevel.open_process(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
-    tiles, complaints = process.stdin, process.stderr
-    assert tiles is not None and complaints is not None
-    try:
-        with suppress(trio.BrokenResourceError):  # its exit status says why
-            yield lambda x, y, tile: tiles.send_all(msgspec.json.encode((x, y, tile)) + b"\n")
-            await tiles.send_all(b"\n")
-        stderr = b"".join([chunk async for chunk in complaints]).decode(errors="replace")
-        if status := await process.wait():
-            reason = stderr.strip().rpartition("\n")[2] or f"exit status {status}"
-            raise CapdError("CAPTURE_FAILED", f"could not join the screenshot's tiles: {reason}")
-    finally:
-        process.kill()
-        with trio.CancelScope(shield=True):
-            await process.wait()
-            await tiles.aclose()
-            await complaints.aclose()
-
-
 def _facts(file: Path) -> Json:
     """Measured on the file itself, so that the result cannot differ from it."""
     from PIL import ImageFile, JpegImagePlugin, PngImagePlugin, WebPImagePlugin
 
     # Not Image.open, which takes a very tall picture for an attack.
-    readers: dict[int, Callable[[BinaryIO], ImageFile.ImageFile]] = {
-        0x89: PngImagePlugin.PngImageFile,
-        0xFF: JpegImagePlugin.JpegImageFile,
-        0x52: WebPImagePlugin.WebPImageFile,
+    readers: dict[str, Callable[[BinaryIO], ImageFile.ImageFile]] = {
+        "png": PngImagePlugin.PngImageFile,
+        "jpeg": JpegImagePlugin.JpegImageFile,
+        "webp": WebPImagePlugin.WebPImageFile,
     }
     with file.open("rb") as stream:
-        width, height = readers[stream.peek(1)[0]](stream).size
+        width, height = readers[format_of(stream.peek(1))](stream).size
         stream.seek(0)
         digest = hashlib.file_digest(stream, "sha256").hexdigest()
         return {"width": width, "height": height, "bytes": stream.tell(), "sha256": digest}

@@ -5,8 +5,9 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
-from ..browser.connection import Json, Message
+from ..browser.connection import Message
 from ..page.preparation import spooled_domains
+from ..wire import Json
 from .artifacts import Artifacts
 from .filming import Shoot
 from .network import Exchange, Exchanges
@@ -79,7 +80,8 @@ async def subtitling(shoot: Shoot, artifacts: Artifacts) -> AsyncIterator[Path]:
 
     commentary = Commentary(tab.target_id, say)
     with ExitStack() as stack:
-        track = stack.enter_context(artifacts.recording(str(shoot.artifact.path.with_suffix(".vtt")), "", ""))
+        path = str(shoot.artifact.path.with_suffix(".vtt"))
+        track = stack.enter_context(artifacts.creating(path, "", "", keep_partial=True))
         stack.enter_context(tab.listening(commentary.take))
         if "Runtime" not in spooled_domains(tab.options):
             channel = await tab.side_channel()

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from ..browser.connection import Json
+from ..wire import Json
 from ..wire.errors import ungrouped
 
 

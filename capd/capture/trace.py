@@ -2,9 +2,10 @@
 
 import trio
 
-from ..browser.connection import Channel, Json, Message
+from ..browser.connection import Channel, Message
 from ..browser.streams import read_stream
 from ..page.tab import Tab
+from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.recordings import StartTrace
 from .artifacts import Artifacts
@@ -41,7 +42,10 @@ _FLUSH_SECONDS = 1800
 
 
 async def record_trace(tab: Tab, operation: StartTrace, artifacts: Artifacts, take: Take) -> Json:
-    with artifacts.recording(operation.path, "trace", operation.ending) as artifact, tab.alive():
+    with (
+        artifacts.creating(operation.path, "trace", operation.ending, keep_partial=True) as artifact,
+        tab.alive(),
+    ):
         # Started on the tab, a trace names the frames that DevTools looks for, and leaves other tabs out.
         channel = await tab.side_channel()
         try:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import trio
 
-from ..browser.connection import Json
 from ..page.tab import Tab
 from ..settings.ffmpeg import Ffmpeg, find_ffmpeg
+from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.lines import Splitter
 from ..wire.operations.recordings import StartVideo
@@ -23,7 +23,7 @@ from .take import Take, plain_nursery
 
 async def record_video(tab: Tab, operation: StartVideo, artifacts: Artifacts, take: Take) -> Json:
     ffmpeg = await trio.to_thread.run_sync(find_ffmpeg)
-    with artifacts.recording(operation.path, "video", operation.ending) as artifact:
+    with artifacts.creating(operation.path, "video", operation.ending, keep_partial=True) as artifact:
         shoot = Shoot(tab, operation, ffmpeg, artifact, take)
         async with AsyncExitStack() as extras:
             if operation.subtitles:

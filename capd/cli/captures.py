@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import click
 
 from ..client.blocking import Client
-from ..client.core import Json, only_result
 from ..client.methods import operation
-from ..client.page_options import PageOptions
+from ..client.page_options import PageOptions, check_operations
+from ..wire import Json
+from ..wire.replies import only_result
 from .common import example, json_option, print_json, socket_option, warn
-from .page_options import URL, Parsed, check_operations, page_options
+from .page_options import URL, Parsed, page_options
 
 _FINISH_MS = 600_000  # an encoder may be far behind, and a trace large
 # `load` can come before the first paint, which belongs in the trace.

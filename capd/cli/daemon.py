@@ -5,7 +5,7 @@ from contextlib import suppress
 import click
 
 from ..client.blocking import Client
-from ..client.core import Json
+from ..wire import Json
 from ..wire.errors import CapdError
 from .common import example, json_option, print_json, printable, socket_option
 

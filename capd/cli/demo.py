@@ -11,8 +11,8 @@ from pathlib import Path
 import click
 
 from ..client.blocking import Client
-from ..client.core import Json
 from ..client.own_daemon import own_daemon
+from ..wire import Json
 from .common import example
 
 _AWAY_SECONDS = 1.5

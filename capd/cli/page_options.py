@@ -8,12 +8,9 @@ from typing import Any, TextIO, get_args
 import click
 import msgspec
 
-from ..client.core import request_line
-from ..client.page_options import PageOptions, page_url
+from ..client.page_options import PageOptions, check_operations, page_url
 from ..wire.devices import find_device
 from ..wire.operations.page import Milestone
-from ..wire.requests import Request
-from ..wire.steps import admit
 from .common import TEXT_FILE
 
 Command = Callable[..., None]
@@ -43,11 +40,6 @@ def _header(text: str) -> tuple[str, str]:
     if not colon or not name.strip():
         raise ValueError(f"{text!r} is not 'Name: value'")
     return name.strip(), value.strip()
-
-
-def check_operations(operations: object) -> None:
-    """Refuse now what the daemon would refuse only after the page has loaded."""
-    admit(msgspec.json.decode(request_line({"operations": operations}), type=Request).operations or [])
 
 
 def _steps(file: TextIO) -> tuple[dict[str, Any], ...]:

@@ -1,13 +1,15 @@
 """`capd run`."""
 
 import sys
+from contextlib import closing
 from typing import TextIO
 
 import click
 import msgspec
 
-from ..client.blocking import Client
+from ..client.blocking import Connection
 from ..client.core import with_absolute_paths
+from ..settings.places import find_places
 from . import exit_code
 from .common import TEXT_FILE, example, print_json, printable, socket_option
 
@@ -31,8 +33,8 @@ def run(file: TextIO, session: str | None, socket: str | None) -> None:
         raise click.UsageError("to follow events, use `capd events --follow`")
     if isinstance(operations := request.get("operations"), list):
         request["operations"] = list(map(with_absolute_paths, operations))
-    with Client(socket) as client:
-        reply = client._exchange(({"session": session} if session else {}) | request)
+    with closing(Connection(find_places(socket), start=True)) as connection:
+        reply = connection.exchange(({"session": session} if session else {}) | request)
     print_json(reply)
     if reply["status"] == "error":
         click.echo(f"Error: {printable(reply['error'])} [{reply['code']}]", err=True)

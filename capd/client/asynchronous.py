@@ -12,10 +12,13 @@ import trio
 
 from ..settings.places import find_places
 from ..settings.sockets import has_departed
+from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.lines import Splitter
+from ..wire.replies import checked, only_result
+from ..wire.requests import request_line
 from . import core
-from .core import Json, PathLike
+from .core import PathLike
 from .methods import Methods
 from .start import RETRY_SECONDS, connect, try_reconnect
 
@@ -53,7 +56,7 @@ class AsyncClient(Methods[Coroutine[Any, Any, Json], AbstractAsyncContextManager
 
     async def run(self, operations: Iterable[Mapping[str, Any]], *, session: str | None = None) -> Json:
         """Run a batch and return its reply. Raises CapdError if an operation fails."""
-        line = core.request_line(core.batch(operations, session or self._session, self._name))
+        line = request_line(core.batch(operations, session or self._session, self._name))
         async with self._turn:
             if self._socket is None or has_departed(self._socket):
                 self._disconnect()
@@ -67,7 +70,7 @@ class AsyncClient(Methods[Coroutine[Any, Any, Json], AbstractAsyncContextManager
                 if isinstance(error, ConnectionError | trio.ClosedResourceError):
                     raise core.connection_lost() from None
                 raise
-        return core.checked(msgspec.json.decode(lines[0]))
+        return checked(msgspec.json.decode(lines[0]))
 
     async def follow(
         self,
@@ -110,7 +113,7 @@ class AsyncClient(Methods[Coroutine[Any, Any, Json], AbstractAsyncContextManager
             self._socket = None
 
     async def _one(self, operation: Json) -> Json:
-        return core.only_result(await self.run([operation]))
+        return only_result(await self.run([operation]))
 
     @asynccontextmanager
     async def _recording(self, start: Json, stop: Json) -> AsyncIterator[Json]:

@@ -10,12 +10,43 @@ import msgspec
 
 from ..settings.places import Places, find_places
 from ..settings.sockets import has_departed
+from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.lines import Splitter
+from ..wire.replies import checked, only_result
+from ..wire.requests import request_line
 from . import core
-from .core import Json, PathLike
+from .core import PathLike
 from .methods import Methods
 from .start import RETRY_SECONDS, connect, try_reconnect
+
+
+class Connection:
+    """Requests and their replies, on a socket that is connected at first use, and again once it is lost."""
+
+    def __init__(self, places: Places, *, start: bool) -> None:
+        self.places, self.start = places, start
+        self._socket: sockets.socket | None = None
+
+    def close(self) -> None:
+        if self._socket is not None:
+            self._socket.close()
+            self._socket = None
+
+    def exchange(self, request: Json) -> Json:
+        line = request_line(request)
+        if self._socket is None or has_departed(self._socket):
+            self.close()
+            self._socket = connect(self.places, start=self.start)
+        try:
+            self._socket.sendall(line)
+            reply: Json = msgspec.json.decode(next(_blocks(self._socket))[0])
+        except BaseException as error:
+            self.close()  # or the next batch would get this one's reply
+            if isinstance(error, ConnectionError | StopIteration):
+                raise core.connection_lost() from None
+            raise
+        return reply
 
 
 class Client(Methods[Json, AbstractContextManager[Json]]):
@@ -33,9 +64,8 @@ class Client(Methods[Json, AbstractContextManager[Json]]):
         name: str | None = None,
         start: bool = True,
     ) -> None:
-        self._places = find_places(socket)
-        self._session, self._name, self._start = session, name, start
-        self._socket: sockets.socket | None = None
+        self._connection = Connection(find_places(socket), start=start)
+        self._session, self._name = session, name
 
     def __enter__(self) -> Self:
         return self
@@ -45,13 +75,13 @@ class Client(Methods[Json, AbstractContextManager[Json]]):
 
     def close(self) -> None:
         """End the connection, and with it any ephemeral session. The daemon and Chrome stay."""
-        if self._socket is not None:
-            self._socket.close()
-            self._socket = None
+        self._connection.close()
 
     def run(self, operations: Iterable[Mapping[str, Any]], *, session: str | None = None) -> Json:
         """Run a batch and return its reply. Raises CapdError if an operation fails."""
-        return core.checked(self._exchange(core.batch(operations, session or self._session, self._name)))
+        return checked(
+            self._connection.exchange(core.batch(operations, session or self._session, self._name))
+        )
 
     def follow(
         self,
@@ -65,27 +95,12 @@ class Client(Methods[Json, AbstractContextManager[Json]]):
         With no `replay_from` it starts at this call, not at the first `next`.
         """
         following = core.Following(replay_from, events, session)
-        blocks = followed_lines(self._places, following, start=self._start)
+        blocks = followed_lines(self._connection.places, following, start=self._connection.start)
         next(blocks)
         return (item for lines in blocks for item in following.items(lines))
 
-    def _exchange(self, request: Json) -> Json:
-        line = core.request_line(request)
-        if self._socket is None or has_departed(self._socket):
-            self.close()
-            self._socket = connect(self._places, start=self._start)
-        try:
-            self._socket.sendall(line)
-            reply: Json = msgspec.json.decode(next(_blocks(self._socket))[0])
-        except BaseException as error:
-            self.close()  # or the next batch would get this one's reply
-            if isinstance(error, ConnectionError | StopIteration):
-                raise core.connection_lost() from None
-            raise
-        return reply
-
     def _one(self, operation: Json) -> Json:
-        return core.only_result(self.run([operation]))
+        return only_result(self.run([operation]))
 
     @contextmanager
     def _recording(self, start: Json, stop: Json) -> Iterator[Json]:

@@ -7,12 +7,11 @@ from typing import Any
 
 import msgspec
 
+from ..wire import Json
 from ..wire.errors import CapdError
-from ..wire.replies import checked as checked
-from ..wire.replies import only_result as only_result
-from ..wire.requests import request_line as request_line
+from ..wire.replies import checked
+from ..wire.requests import request_line
 
-Json = dict[str, Any]
 PathLike = str | os.PathLike[str]
 
 RECEIVE_BYTES = 120 << 10  # from 128 KiB on, each buffer would be mapped and unmapped

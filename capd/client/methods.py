@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
-from .core import Json, PathLike
+from ..wire import Json
+from .core import PathLike
 
 Result = TypeVar("Result")
 Recording = TypeVar("Recording")

@@ -7,10 +7,13 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from ..wire import Json
 from ..wire.devices import find_device
 from ..wire.operations.page import Milestone
+from ..wire.requests import Request, request_line
+from ..wire.steps import admit
 from ..wire.urls import has_scheme, with_scheme
-from .core import Json, PathLike, with_absolute_paths
+from .core import PathLike, with_absolute_paths
 from .methods import operation
 
 DEFAULT_VIEWPORT = (1280, 720)
@@ -34,6 +37,10 @@ class PageOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     def from_keywords(cls, *, auth: PathLike | None = None, **options: Any) -> "PageOptions":
         """Check a Python caller's keywords. Raises ValueError, naming the wrong one."""
         return msgspec.convert({**options, "auth": auth and str(Path(auth).absolute())}, cls)
+
+    def check(self) -> None:
+        """Refuse once, before a job begins, what the daemon would refuse for every page."""
+        check_operations([self.opening(), *self.after_load()])
 
     def opening(self, *, live: bool = False, **fields: Any) -> Json:
         """The `open` operation. A `live` session keeps its size unless one is asked for."""
@@ -65,13 +72,18 @@ class PageOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
         return [self.timed("wait", selector=self.wait_for, references=False)] if self.wait_for else []
 
     def acting(self) -> list[Json]:
-        script = [self.timed("eval", expression=self.js, references=False)] if self.js else []
+        script = [self.timed("eval", expression=self.js, discard=True, references=False)] if self.js else []
         return script + [
             {"timeoutMs": self.timeout * 1000, **with_absolute_paths(step)} for step in self.steps
         ]
 
     def timed(self, kind: str, **fields: Any) -> Json:
         return operation(kind, timeout_ms=self.timeout * 1000, **fields)
+
+
+def check_operations(operations: object) -> None:
+    """Refuse now what the daemon would refuse only after the page has loaded."""
+    admit(msgspec.json.decode(request_line({"operations": operations}), type=Request).operations or [])
 
 
 def page_url(typed: str) -> str:

@@ -16,7 +16,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ..browser.connection import Json, Message
+from ..browser.connection import Message
+from ..wire import Json
 from ..wire.errors import CapdError
 
 _VERSION = 1

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import trio
 
-from ..browser.connection import Connection, Json
+from ..browser.connection import Connection
 from ..browser.providers import Link, Providers
 from ..browser.remote import linked
 from ..browser.waiting import on_timeout
 from ..page.tabs import Tabs
+from ..wire import Json
 from ..wire.errors import CapdError
 from . import session_cookies
 from .configuration import Configuration

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 
 import trio
 
-from ..browser.connection import Json
 from ..browser.waiting import on_timeout
 from ..capture.take import Record, Take
-from ..wire import limits
+from ..wire import Json, limits
 from ..wire.errors import CapdError
 from .journal import Journal
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import msgspec
 
-from ..browser.connection import Channel, Json
+from ..browser.connection import Channel
 from ..settings.files import rewrite
+from ..wire import Json
 from ..wire.errors import CapdError
 
 _FILE = "capd-session-cookies.json"

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import trio
 
-from ..browser.connection import Json
 from ..page import logins, preparation
 from ..page.tab import Tab
 from ..page.tabs import Tabs
-from ..wire import limits
+from ..wire import Json, limits
 from ..wire.errors import CapdError
 from ..wire.operations.page import Open
 from .chrome import Chrome
@@ -50,6 +49,11 @@ class Sessions:
     def live_tab(self, name: str) -> Tab | None:
         session = self._by_name.get(name)
         return session.live_tab if session else None
+
+    def last_tab(self, name: str) -> Tab | None:
+        """Alive or dead."""
+        session = self._by_name.get(name)
+        return session.tab if session else None
 
     async def tab(self, name: str) -> Tab:
         """The session's tab, made on first use. A dead one is never replaced by a blank stand-in."""

@@ -6,7 +6,7 @@ miss an event that came before its turn, and does not depend on the spool.
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import msgspec
@@ -14,6 +14,7 @@ from msgspec import Raw
 
 from ..browser.connection import Message
 from ..browser.waiting import Signal, on_timeout
+from ..page.tab import Tab
 from ..spool import Gap
 from ..wire import references
 from ..wire.errors import CapdError
@@ -72,13 +73,15 @@ class _Tap:
                 self.lost_during = self._events[0][0]
                 self._remove(0)
 
-    async def take(self, since: int, satisfies: Test, ended: Signal) -> Message | None:
+    async def take(self, since: int, satisfies: Test, source: Tab | None) -> Message | None:
         for index, (turn, event) in enumerate(self._events):
             if turn >= since and satisfies(event):
                 self._remove(index)
                 return event
+        if source and source.fate:
+            return None
         self._awaited, self._caught = satisfies, None
-        with ended.interrupting():
+        with source.ended.interrupting() if source else nullcontext():
             await self._arrived.wait()
         return self._caught
 
@@ -119,8 +122,8 @@ class Waits:
         if step.kind == "open":
             self._latest_open = index
 
-    async def for_event(self, wait: Wait, ended: Signal | None) -> dict[str, object] | None:
-        """The event's line, or None if `ended` fired first."""
+    async def for_event(self, wait: Wait, source: Tab | None) -> dict[str, object] | None:
+        """The event's line, or None if its `source` died first."""
         assert wait.event is not None
         tap, lost, scanned = self._taps[wait.event], False, 0
         since = self._turns[wait.after] if wait.after else self._latest_open
@@ -137,7 +140,7 @@ class Waits:
             if wait.replay_from is not None:
                 event, lost, scanned = await self._look_back(wait, satisfies)
                 since, tap.lost_during = 0, -1  # the spool has answered for all until now
-            event = event or await tap.take(since, satisfies, ended or Signal())
+            event = event or await tap.take(since, satisfies, source)
         if event is None:
             return None
         self._used.add(event.seq)

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import trio
 
-from ..browser.connection import Channel, Json
+from ..browser.connection import Channel
 from ..browser.waiting import on_timeout
+from ..wire import Json
 from ..wire.errors import CapdError
-from .javascript import WORLD, Handle, context_was_lost, handle_of, invocation, script
+from .javascript import Handle, context_was_lost, handle_of, invocation, own_world, script
 from .tab import Tab
 
 POLL_SECONDS = 0.025
@@ -107,8 +108,10 @@ async def _owners(frames: dict[str, _Frame], frame_id: str) -> list[Handle]:
     while parent_id := frames[frame_id].parent_id:
         channel = frames[parent_id].channel
         owner = await channel.call("DOM.getFrameOwner", frameId=frame_id)
-        world = await channel.call("Page.createIsolatedWorld", frameId=parent_id, worldName=WORLD)
-        node = await channel.call("DOM.resolveNode", backendNodeId=owner["backendNodeId"], **world)
+        world = await own_world(channel, parent_id)
+        node = await channel.call(
+            "DOM.resolveNode", backendNodeId=owner["backendNodeId"], executionContextId=world
+        )
         owners.append(Handle(channel, node["object"]["objectId"]))
         frame_id = parent_id
     return owners

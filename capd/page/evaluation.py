@@ -2,10 +2,11 @@
 
 import trio
 
-from ..browser.connection import Json
 from ..browser.waiting import on_timeout, time_left
+from ..wire import Json
 from ..wire.errors import CapdError
-from .javascript import Value, context_was_lost, value_of
+from ..wire.operations.page import Eval
+from .javascript import Handle, Value, context_was_lost, value_of
 from .tab import Tab
 
 _POLL_SECONDS = 0.02
@@ -13,13 +14,16 @@ _FALSY = (b"null", b"false", b"0", b'""')
 _NOT_JSON = ("reference chain is too long", "returned by value", "Failed to convert response")
 
 
-async def evaluate_expression(tab: Tab, expression: str) -> Json:
+async def evaluate_expression(tab: Tab, operation: Eval) -> Json:
     try:
-        return _as_result(await _run(tab, expression))
+        value = await _run(tab, operation.expression, by_value=not operation.discard)
     except CapdError as error:
         if context_was_lost(error):
             raise CapdError("JS_ERROR", "the page navigated away before the expression finished") from None
         raise
+    if value.object_id:
+        Handle(tab.channel, value.object_id).release()
+    return {} if operation.discard else _as_result(value)
 
 
 async def wait_for_expression(tab: Tab, expression: str) -> Json:
@@ -41,12 +45,12 @@ async def wait_for_expression(tab: Tab, expression: str) -> Json:
             await trio.sleep(_POLL_SECONDS)
 
 
-async def _run(tab: Tab, expression: str, *, top_level_await: bool = False) -> Value:
+async def _run(tab: Tab, expression: str, *, by_value: bool = True, top_level_await: bool = False) -> Value:
     call = tab.channel.send(
         "Runtime.evaluate",
         expression=expression,
         awaitPromise=True,
-        returnByValue=True,
+        returnByValue=by_value,
         userGesture=True,
         replMode=top_level_await,
         timeout=time_left() * 1000 + 100,  # so that an endless loop does not keep the page
@@ -57,7 +61,7 @@ async def _run(tab: Tab, expression: str, *, top_level_await: bool = False) -> V
         # Only REPL mode allows `await` outside a function, but it does not await a promise at the end.
         if _did_not_compile(error) and "await" in expression:
             if not top_level_await:
-                return await _run(tab, expression, top_level_await=True)
+                return await _run(tab, expression, by_value=by_value, top_level_await=True)
         elif any(words in error.message for words in _NOT_JSON):
             raise CapdError("JS_ERROR", f"the value cannot be written as JSON: {error}") from None
         raise

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from ..browser.connection import Json
 from ..browser.waiting import on_timeout, time_left
+from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import Click, Press, Scroll, Type
 from .elements import POLL_SECONDS, Element, visible_element

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Raw, Struct
 
-from ..browser.connection import Call, Channel, Json
+from ..browser.connection import Call, Channel
+from ..wire import Json
 from ..wire.errors import CapdError
 
 WORLD = "capd"
@@ -75,12 +76,15 @@ async def value_of(call: Call) -> Value:
     return outcome.result
 
 
+async def own_world(channel: Channel, frame_id: str | None) -> int:
+    """Its context's id. Asking again gives the same, for as long as the frame has the same document."""
+    frame_id = frame_id or channel.frame_id
+    world = await channel.call("Page.createIsolatedWorld", frameId=frame_id, worldName=WORLD)
+    return int(world["executionContextId"])
+
+
 async def _in_own_world(channel: Channel, frame_id: str | None, expression: str, **options: bool) -> Value:
-    # Asking again gives the same world, for as long as the frame has the same document.
-    world = await channel.call(
-        "Page.createIsolatedWorld", frameId=frame_id or channel.frame_id, worldName=WORLD
-    )
-    context_id = world["executionContextId"]
+    context_id = await own_world(channel, frame_id)
     return await value_of(
         channel.send("Runtime.evaluate", expression=expression, contextId=context_id, **options)
     )

@@ -4,7 +4,7 @@ import re
 import string
 from typing import NamedTuple
 
-from ..browser.connection import Json
+from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.suggestions import did_you_mean
 

@@ -8,8 +8,9 @@ import msgspec
 import trio
 from msgspec import Struct
 
-from ..browser.connection import Json, Message
+from ..browser.connection import Message
 from ..browser.waiting import Signal
+from ..wire import Json
 from .traffic import Traffic
 
 _MILESTONES = {"DOMContentLoaded": "domcontentloaded", "load": "load", "firstContentfulPaint": "paint"}

@@ -4,8 +4,8 @@ import math
 
 import trio
 
-from ..browser.connection import Json
 from ..browser.waiting import on_timeout, time_left
+from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import Navigate
 from ..wire.urls import with_scheme

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ..browser.connection import Json
+from ..wire import Json
 from ..wire.devices import Device, find_device
 from ..wire.operations.page import Open, Viewport
 from .javascript import WORLD, invocation, script

@@ -6,7 +6,8 @@ from weakref import WeakKeyDictionary
 
 import trio
 
-from ..browser.connection import Channel, Json
+from ..browser.connection import Channel
+from ..wire import Json
 from ..wire.errors import CapdError
 from .elements import visible_element
 from .javascript import Handle, context_was_lost, evaluate, handle_of, script

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import trio
 
-from ..browser.connection import Channel, Json, Listener, Message
+from ..browser.connection import Channel, Listener, Message
 from ..browser.waiting import Signal
+from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import Open, Viewport
 from . import preparation

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ..browser.connection import Channel, Connection, Json, Message
+from ..browser.connection import Channel, Connection, Message
+from ..wire import Json
 from ..wire.errors import CapdError
 from .tab import Tab
 

@@ -5,8 +5,6 @@ exactly one gap of the ledger, and `state.json` says so. Nothing here syncs a fi
 process has written outlives the process, and a reboot without a clean stop gives the spool a new id.
 """
 
-import re
-import secrets
 from bisect import bisect_right
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
@@ -16,6 +14,7 @@ from pathlib import Path
 import msgspec
 
 from ..wire.errors import CapdError
+from .cursors import Cursors
 from .files import File
 from .folder import Folder
 from .gaps import Discarded, Gap, Reason
@@ -35,7 +34,6 @@ from .state import (
 _DEFAULT_QUOTA_BYTES = 16 << 20
 _MAX_SEGMENTS = 4096  # Gaps and pins end a segment early, and even a tiny file takes a block of the disk.
 _MAX_HEAD_BYTES = len(b'{"seq":%d,' % MAX_SEQ)
-_CURSOR = re.compile(r"(?:(\w+):)?([0-9]{1,30})")
 
 
 class Block(msgspec.Struct):
@@ -72,7 +70,7 @@ class Spool:
         try:
             state = self._state.load()
             keeps_id = state is not None and state.boot in (None, self._boot)
-            self._ids = [state.id if state and keeps_id else secrets.token_hex(4)]
+            self._cursors = Cursors(state.id if state and keeps_id else None)
             self._ledger, self.last_seq = recover(self._folder, state)
             self._pins.recover()
             self._set_quota(quota_bytes or (state.quota_bytes if state else _DEFAULT_QUOTA_BYTES))
@@ -94,22 +92,11 @@ class Spool:
     # Cursors
 
     def cursor(self, seq: int | None = None) -> str:
-        return f"{self._ids[-1]}:{self.last_seq if seq is None else seq}"
+        return self._cursors.after(self.last_seq if seq is None else seq)
 
     def position(self, cursor: str | int) -> int:
         """The sequence number that `cursor` stands after."""
-        parts = _CURSOR.fullmatch(str(cursor).strip())
-        if not parts:
-            problem = 'is neither "SPOOLID:SEQ" nor a sequence number'
-        elif parts[1] and parts[1] not in self._ids:
-            problem = "belongs to another spool"
-        elif int(parts[2]) > self.last_seq:
-            problem = f"is from the future: the last event is {self.last_seq}"
-        else:
-            return int(parts[2])
-        start = self.cursor(0)
-        message = f"the cursor {cursor!r:.60} {problem}; this spool starts at {start}"
-        raise CapdError("BAD_CURSOR", message, start=start)
+        return self._cursors.position(cursor, self.last_seq)
 
     # Writing
 
@@ -183,7 +170,7 @@ class Spool:
         state = State(
             last_seq=self.last_seq,
             version=FORMAT_VERSION,
-            id=self._ids[-1],
+            id=self._cursors.id,
             boot=self._boot,
             quota_bytes=self._wanted_quota,
             lost_bytes=self._ledger.lost_bytes,
@@ -196,7 +183,7 @@ class Spool:
         except OSError:
             if not self._state.withdraw() and not self._record_is_stale:
                 # The next daemon will count on from the old record, so it must not know the coming cursors.
-                self._ids.append(secrets.token_hex(4))
+                self._cursors.renew()
                 self._record_is_stale = True
 
     # Reading

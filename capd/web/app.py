@@ -1,11 +1,10 @@
 """The dashboard's routes, and the guard in front of them."""
 
-import hashlib
 import logging
 import secrets
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, cast
 
 import hypercorn.trio
 import msgspec
@@ -23,6 +22,7 @@ from ..daemon.capture_index import CaptureIndex
 from ..daemon.core import Core
 from ..wire.errors import CapdError
 from . import streams
+from .screenshots import PictureResponse, open_screenshot
 
 _STATIC = {
     "/": ("index.html", "text/html"),
@@ -36,8 +36,6 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
-_IMAGE_TYPES = {b"\x89": "image/png", b"\xff": "image/jpeg", b"R": "image/webp"}
-_CHUNK_BYTES = 1 << 18
 
 
 async def serve(core: Core, token: str, task_status: trio.TaskStatus[list[str]]) -> None:
@@ -104,39 +102,6 @@ async def _state(core: Core, _: Request) -> Response:
 
 
 async def _screenshot(index: CaptureIndex, request: Request) -> Response:
-    if not (file := await trio.to_thread.run_sync(_open_screenshot, index, str(request.path_params["id"]))):
+    if not (file := await trio.to_thread.run_sync(open_screenshot, index, str(request.path_params["id"]))):
         return PlainTextResponse("No such screenshot, or its file has been moved or changed.", 404, _HEADERS)
-    return _FileResponse(file, _IMAGE_TYPES[file.read(1)])
-
-
-def _open_screenshot(index: CaptureIndex, capture_id: str) -> BinaryIO | None:
-    """Whatever is at the path by now is served only if it is, byte for byte, what was captured."""
-    capture = index.find(capture_id)
-    try:
-        if not capture or capture.kind != "screenshot" or not Path(capture.path).is_file():
-            return None
-        file = Path(capture.path).open("rb")  # noqa: SIM115
-    except OSError:
-        return None
-    if hashlib.file_digest(file, "sha256").hexdigest() == capture.sha256:
-        file.seek(0)
-        return file
-    file.close()
-    return None
-
-
-class _FileResponse(Response):
-    """Sends a file that is already open, and closes it."""
-
-    def __init__(self, file: BinaryIO, media_type: str) -> None:
-        length = file.seek(0, 2)
-        super().__init__(headers={**_HEADERS, "Content-Length": str(length)}, media_type=media_type)
-        self._file = file
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self._file as file:
-            file.seek(0)
-            await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-            while chunk := file.read(_CHUNK_BYTES):
-                await send({"type": "http.response.body", "body": chunk, "more_body": True})
-            await send({"type": "http.response.body"})
+    return PictureResponse(file, _HEADERS)

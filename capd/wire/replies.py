@@ -1,10 +1,9 @@
 """The reply to a request."""
 
-from typing import Any
-
 import msgspec
 from msgspec import Raw, Struct
 
+from . import Json
 from .errors import CapdError
 
 
@@ -27,24 +26,24 @@ def success(request_id: Raw, outcomes: list[Outcome], cursor: str) -> bytes:
 
 
 def failure(request_id: Raw, error: CapdError, cursor: str) -> bytes:
-    fields: dict[str, Any] = {"status": "error", "code": error.code, "error": error.message, "results": []}
+    fields: Json = {"status": "error", "code": error.code, "error": error.message, "results": []}
     return _line(request_id, {**fields, **error.details, "cursor": cursor})
 
 
-def checked(reply: dict[str, Any]) -> dict[str, Any]:
+def checked(reply: Json) -> Json:
     if reply["status"] == "error":
         details = {key: value for key, value in reply.items() if key not in ("status", "code", "error")}
         raise CapdError(reply["code"], reply["error"], **details)
     return reply
 
 
-def only_result(reply: dict[str, Any]) -> dict[str, Any]:
-    result: dict[str, Any] = reply["results"][0]["result"]
+def only_result(reply: Json) -> Json:
+    result: Json = reply["results"][0]["result"]
     return result
 
 
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
-def _line(request_id: Raw, fields: dict[str, Any]) -> bytes:
+def _line(request_id: Raw, fields: Json) -> bytes:
     return _encode_lines([{"id": request_id, **fields} if len(request_id) else fields])

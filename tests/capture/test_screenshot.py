@@ -11,6 +11,7 @@ from PIL import Image
 
 from tests.support.errors import fails
 from tests.support.pictures import BLACK, BLUE, GREEN, RED, WHITE, colours, near, picture
+from tests.support.wire import Wire
 
 SMALL = {"width": 600, "height": 400}
 PAGE_STATE = """[scrollX, scrollY, innerWidth, innerHeight, document.documentElement.outerHTML,
@@ -45,9 +46,8 @@ def test_the_result_describes_the_file(each_client, site, tmp_path, name, kind):
 
 
 def test_a_relative_path_is_under_the_captures_folder(daemon, client):
-    shot = client._exchange(
-        {"session": client.session, "operations": [{"kind": "screenshot", "path": "a/b.png"}]}
-    )
+    with Wire(daemon) as wire:
+        shot = wire.run({"kind": "screenshot", "path": "a/b.png"}, session=client.session)
     assert shot["results"][0]["result"]["path"] == str(daemon.path / "captures/a/b.png")
 
 

@@ -15,7 +15,7 @@ CARD = """<!doctype html><link rel=stylesheet href="card.css"><h1>Cookies</h1>
 def test_a_card_from_a_local_file(daemon):
     (daemon.cwd / "my card.html").write_text(CARD)
     (daemon.cwd / "card.css").write_text(".ready { background: var(--colour) }")
-    js = "document.body.style.setProperty('--colour', '#0f0')"
+    js = "Promise.resolve(window).then(loop => (document.body.style.setProperty('--colour', '#0f0'), loop))"
     options = ["--viewport", "1200X630", "--scale", "2", "--hide", "h1", "--wait-for", ".ready", "--js", js]
     done = daemon.capd("shot", "my card.html", "-o", "og.png", *options)
     assert (done.stdout, done.stderr) == (f"{daemon.cwd / 'og.png'}\n", "")

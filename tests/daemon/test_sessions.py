@@ -97,9 +97,15 @@ def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, si
 
 
 def test_a_tab_closed_by_a_raw_command_is_gone(client):
-    client.command("Target.closeTarget", {"targetId": client.open()["targetId"]})
+    opened = client.run([{"kind": "open"}])
+    client.eval("console.log('last words')")
+    client.command("Target.closeTarget", {"targetId": opened["results"][0]["result"]["targetId"]})
     eventually(lambda: client.session not in titles(client))
     with fails("TARGET_GONE"):
         client.eval("1")
+    with fails("TARGET_GONE"):
+        client.wait(event="Page.loadEventFired")
+    earlier = client.wait(event="Runtime.consoleAPICalled", replay_from=opened["cursor"])
+    assert earlier["params"]["args"][0]["value"] == "last words"
     client.open()
     assert client.eval("1") == {"value": 1}

@@ -8,12 +8,14 @@ from ... import __version__
 from ...browser import protocol
 from ...page.elements import wait_for_selector
 from ...page.evaluation import wait_for_expression
+from ...page.tab import Tab
 from ...wire import manual
 from ...wire.errors import CapdError
 from ...wire.operations.control import Close, CloseSession, Command, Dashboard, Help, Shutdown, Status, Wait
 from .context import Context, handles
 
 _ASKS_FOR_EVENTS = ("enable", "startScreencast", "setAutoAttach")
+_BROWSER_DOMAINS = ("Browser", "Target", "Tracing")
 
 
 @handles(Command)
@@ -41,16 +43,21 @@ async def wait(context: Context, operation: Wait) -> object:
 
 
 async def _wait_for_event(context: Context, operation: Wait) -> object:
-    """An event cannot come from a tab that has died, unless it is the daemon's own news."""
-    tab = context.core.sessions.live_tab(context.session)
-    if tab and (
-        operation.session_id not in (None, tab.channel.id) or str(operation.event).startswith("capd.")
-    ):
-        tab = None
-    if line := await context.waits.for_event(operation, tab.ended if tab else None):
+    tab = _source_of_event(context, operation)
+    was_alive = tab and not tab.fate
+    if line := await context.waits.for_event(operation, tab):
         return line
     assert tab is not None and tab.fate is not None
-    raise CapdError(tab.fate.code, f"{tab.fate} before {operation.event} came")
+    code = tab.fate.code if was_alive else "TARGET_GONE"
+    raise CapdError(code, f"{tab.fate} before {operation.event} came")
+
+
+def _source_of_event(context: Context, operation: Wait) -> Tab | None:
+    """The tab whose death means that the event cannot come."""
+    tab, domain = context.core.sessions.last_tab(context.session), str(operation.event).partition(".")[0]
+    if tab is None or operation.session_id not in (None, tab.channel.id) or domain == "capd":
+        return None
+    return None if tab.fate and domain in _BROWSER_DOMAINS else tab
 
 
 @handles(Status)

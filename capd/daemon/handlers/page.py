@@ -27,7 +27,7 @@ async def navigate(context: Context, operation: Navigate) -> object:
 @handles(Eval)
 async def eval_(context: Context, operation: Eval) -> object:
     async with context.tab() as tab:
-        return await evaluate_expression(tab, operation.expression)
+        return await evaluate_expression(tab, operation)
 
 
 @handles(Snapshot)

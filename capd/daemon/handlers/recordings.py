@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from ...browser.connection import Json
 from ...capture import har
 from ...capture.artifacts import Artifacts
 from ...capture.screencast import record_screencast
@@ -12,6 +11,7 @@ from ...capture.trace import record_trace
 from ...capture.video import record_video
 from ...page.tab import Tab
 from ...spool import Gap
+from ...wire import Json
 from ...wire.operations import Operation
 from ...wire.operations.recordings import (
     ExportHar,

@@ -9,7 +9,6 @@ import msgspec
 from ...client.page_options import PageOptions
 from ...wire.devices import find_device
 from ...wire.errors import CapdError
-from ...wire.steps import admit
 from .. import OnProgress
 from ..folder import JobFolder
 from ..lists import Source, open_list
@@ -69,7 +68,7 @@ def bulk(
         )
         pace = msgspec.convert({"tabs": tabs, "per_host": per_host, "delay": delay, "retries": retries}, Pace)
         part = None if shard is None else Shard.parse(shard)
-        _admit(plan.page)
+        plan.page.check()
     except ValueError as error:
         raise CapdError("BAD_REQUEST", str(error)) from None
     with open_list(urls, url_column=url_column, allow_files=allow_files) as rows:
@@ -96,8 +95,3 @@ def _kinds(capture: str | Iterable[str]) -> list[str]:
     if wrong := asked.difference(KINDS) if asked else {""}:
         raise ValueError(f"`capture` takes any of {', '.join(KINDS)}, not {min(wrong)!r}")
     return [kind for kind in KINDS if kind in asked]
-
-
-def _admit(page: PageOptions) -> None:
-    """What the daemon would refuse for every page is refused once, before the folder is made."""
-    admit([msgspec.Raw(msgspec.json.encode(step)) for step in (page.opening(), *page.after_load())])

@@ -3,8 +3,9 @@
 import json
 
 from ...client.asynchronous import AsyncClient
-from ...client.core import Json, only_result
 from ...client.methods import operation
+from ...wire import Json
+from ...wire.replies import only_result
 
 DOMAINS = ["Runtime", "Log"]
 

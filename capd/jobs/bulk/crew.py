@@ -10,9 +10,8 @@ import psutil
 import trio
 
 from ...client.asynchronous import AsyncClient
-from ...client.core import Json
 from ...client.own_daemon import own_daemon
-from ...wire import limits
+from ...wire import Json, limits
 from ...wire.errors import CapdError, ungrouped
 from ..store import Store
 from . import faults

@@ -13,8 +13,8 @@ import msgspec
 from msgspec import Struct
 
 from ...client.asynchronous import AsyncClient
-from ...client.core import Json
 from ...client.methods import operation
+from ...wire import Json
 from ...wire.errors import CapdError
 from . import console, faults
 from .manifest import encode_lines

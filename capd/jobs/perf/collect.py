@@ -15,7 +15,6 @@ from ...client.asynchronous import AsyncClient
 from ...client.own_daemon import own_daemon
 from ...client.page_options import PageOptions
 from ...wire.errors import CapdError
-from ...wire.steps import admit
 from .. import OnProgress
 from ..folder import JobFolder
 from ..journal import Journal
@@ -65,7 +64,7 @@ def perf(
         conditions = resolve(
             page, preset=preset, cache=cache, cpu_slowdown=cpu_slowdown, network=network, settle=settle
         )
-        admit([msgspec.Raw(msgspec.json.encode(step)) for step in (page.opening(), *page.after_load())])
+        page.check()
         limits = read_limits(budget or {})
         pages = read_pages([urls] if isinstance(urls, str | os.PathLike | Mapping) else urls, labels)
     except ValueError as error:

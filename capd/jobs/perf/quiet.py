@@ -6,8 +6,8 @@ from typing import NamedTuple
 import trio
 
 from ...client.asynchronous import AsyncClient
-from ...client.core import Json
 from ...client.methods import operation
+from ...wire import Json
 from ...wire.errors import CapdError
 from .traffic import EVENTS, Traffic
 

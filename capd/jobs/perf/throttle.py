@@ -7,8 +7,8 @@ from pathlib import Path
 import trio
 
 from ...client.asynchronous import AsyncClient
-from ...client.core import Json
 from ...client.methods import operation
+from ...wire import Json
 from ...wire.errors import CapdError, ungrouped
 from .conditions import Conditions
 

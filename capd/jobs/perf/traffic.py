@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Struct
 
-from ...client.core import Json
+from ...wire import Json
 from .records import Request
 
 EVENTS = (

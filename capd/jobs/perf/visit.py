@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...client.asynchronous import AsyncClient
-from ...client.core import Json
+from ...wire import Json
 from ...wire.errors import CapdError
 from .conditions import Conditions
 from .metrics import METRICS, Values

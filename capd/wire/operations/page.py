@@ -60,6 +60,7 @@ class Eval(Operation, tag="eval", kw_only=True):
     """Run JavaScript in the page. Returns its `value` as JSON."""
 
     expression: Annotated[str, doc("A promise is awaited.")]
+    discard: Annotated[bool, doc("Return no `value`, so that it need not be JSON.")] = False
 
 
 class Snapshot(Operation, tag="snapshot", kw_only=True):

@@ -12,6 +12,12 @@ Quality = Annotated[int, Meta(ge=0, le=100)]
 Inches = Annotated[float, Meta(gt=0, le=200)]
 
 _FORMATS: dict[str, ImageFormat] = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
+_BY_FIRST_BYTE: dict[bytes, ImageFormat] = {b"\x89": "png", b"\xff": "jpeg", b"R": "webp"}
+
+
+def format_of(picture: bytes) -> ImageFormat:
+    """Of one that Chrome or capd has made. Its first byte is enough."""
+    return _BY_FIRST_BYTE[picture[:1]]
 
 
 class Clip(Fields, kw_only=True):
@@ -30,7 +36,7 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
 
     path: Annotated[FilePath | None, doc("By default, a new file in the captures folder.")] = None
     format: Annotated[ImageFormat | None, doc("By default as `path` ends, else `png`.")] = None
-    quality: Annotated[Quality | None, doc("For `jpeg` and `webp`.")] = None
+    quality: Annotated[Quality | None, doc("For `jpeg` and `webp`. By default, 90.")] = None
     full_page: Annotated[bool, doc("The whole height of the page.")] = False
     max_height: Annotated[Annotated[int, Meta(ge=1)] | None, doc("Stop at this many CSS pixels.")] = None
     selector: Annotated[Selector | None, doc("One element: CSS, or `text=…`.")] = None
@@ -41,6 +47,10 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
     @property
     def image_format(self) -> ImageFormat:
         return self.format or _FORMATS.get(self._suffix, "png")
+
+    @property
+    def image_quality(self) -> int:
+        return 90 if self.quality is None else self.quality
 
     @property
     def _suffix(self) -> str:

@@ -158,3 +158,12 @@ def test_a_browser_that_cannot_start_fails_the_job_and_no_row(home, site, out):
     home.configure()
     capd.bulk(solids(site, 2), out, **SMALL)
     assert_solids(out, 2)
+
+
+def test_a_job_runs_beside_the_daemon_that_holds_the_profile(home, site, out):
+    home.configure(profile="work")
+    home.serve()
+    with home.client() as client:
+        client.open()
+    capd.bulk(solids(site, 1), out, **SMALL)
+    assert_solids(out, 1)

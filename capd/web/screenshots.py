@@ -1,0 +1,48 @@
+"""Serving a screenshot by its id."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import BinaryIO
+
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from ..daemon.capture_index import CaptureIndex
+from ..wire.operations.stills import format_of
+
+_CHUNK_BYTES = 1 << 18
+
+
+def open_screenshot(index: CaptureIndex, capture_id: str) -> BinaryIO | None:
+    """Whatever is at the path by now is served only if it is, byte for byte, what was captured."""
+    capture = index.find(capture_id)
+    try:
+        if not capture or capture.kind != "screenshot" or not Path(capture.path).is_file():
+            return None
+        file = Path(capture.path).open("rb")  # noqa: SIM115
+    except OSError:
+        return None
+    if hashlib.file_digest(file, "sha256").hexdigest() == capture.sha256:
+        file.seek(0)
+        return file
+    file.close()
+    return None
+
+
+class PictureResponse(Response):
+    """Sends a file that is already open, and closes it."""
+
+    def __init__(self, file: BinaryIO, headers: Mapping[str, str]) -> None:
+        media_type, length = f"image/{format_of(file.read(1))}", file.seek(0, os.SEEK_END)
+        super().__init__(headers={**headers, "Content-Length": str(length)}, media_type=media_type)
+        self._file = file
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with self._file as file:
+            file.seek(0)
+            await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+            while chunk := file.read(_CHUNK_BYTES):
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+            await send({"type": "http.response.body"})
