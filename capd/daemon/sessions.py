@@ -162,14 +162,7 @@ class Sessions:
             _drop_context(session)
         session.tabs = tabs
         try:
-            # Shielded, since a context or tab whose id never reached us could not be closed.
-            with trio.move_on_after(_CREATION_SECONDS, shield=True) as creation:
-                if session.isolated and session.context_id is None:
-                    session.context_id = await tabs.new_context()
-                tab = await tabs.new_tab(session.name, session.context_id)
-            if creation.cancelled_caught:
-                raise CapdError("TIMEOUT", f"Chrome made no tab within {_CREATION_SECONDS} s")
-            await _prepare_or_close(tabs, tab, options, session.auth if moved else None)
+            tab = await _prepared_tab(session, tabs, session.auth if moved else None)
         except BaseException:
             session.options = previous
             if moved:
@@ -180,15 +173,33 @@ class Sessions:
         return tab
 
 
-async def _prepare_or_close(tabs: Tabs, tab: Tab, options: Open, auth: logins.StorageState | None) -> None:
+async def _prepared_tab(session: _Session, tabs: Tabs, auth: logins.StorageState | None) -> Tab:
+    """Chrome may give a new tab a spare renderer that has just died. The next one gets another."""
+    try:
+        return await _try_a_tab(session, tabs, auth)
+    except CapdError as error:
+        if error.code != "TARGET_GONE":
+            raise
+    return await _try_a_tab(session, tabs, auth)
+
+
+async def _try_a_tab(session: _Session, tabs: Tabs, auth: logins.StorageState | None) -> Tab:
+    # Shielded, since a context or tab whose id never reached us could not be closed.
+    with trio.move_on_after(_CREATION_SECONDS, shield=True) as creation:
+        if session.isolated and session.context_id is None:
+            session.context_id = await tabs.new_context()
+        tab = await tabs.new_tab(session.name, session.context_id)
+    if creation.cancelled_caught:
+        raise CapdError("TIMEOUT", f"Chrome made no tab within {_CREATION_SECONDS} s")
     try:
         with tab.alive():
-            await tab.prepare(options, first=True)
+            await tab.prepare(session.options, first=True)
             if auth:
                 await logins.restore(tabs, tab, auth)
     except BaseException:
         tab.close()
         raise
+    return tab
 
 
 async def _responsive(session: _Session) -> Tab | None:

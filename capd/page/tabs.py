@@ -14,6 +14,7 @@ class Tabs:
         self.chrome_version = ""
         self._downloads = downloads
         self._open: dict[str, Tab] = {}
+        self._crashed: set[str] = set()  # targets' ids
         self._watcher: Channel
 
     async def start(self) -> None:
@@ -24,7 +25,8 @@ class Tabs:
         self.chrome_version = (await version.result())["product"]
         # On a channel of its own, so that a client's raw Target commands neither see nor undo it.
         self._watcher = self.connection.channel((await attached.result())["sessionId"], private=True)
-        self._watcher.listeners += [self._notice_new_target, self._notice_closing]
+        self._watcher.listeners += [self._notice_new_target, self._notice_closing, self._notice_crash]
+        self._watcher.post("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}])
         await self._watcher.call(
             "Target.setAutoAttach",
             autoAttach=True,
@@ -49,6 +51,8 @@ class Tabs:
         channel = self.connection.channel(attached["sessionId"], session=session, private=session is None)
         tab = Tab(channel, created["targetId"], context_id, self.chrome_version)
         self._open[attached["sessionId"]] = tab
+        if tab.target_id in self._crashed:
+            tab.close("crashed")
         return tab
 
     def target_ids(self) -> list[str]:
@@ -85,6 +89,16 @@ class Tabs:
                 if opener == tab.target_id or any(opener == c.target_id for c in tab.children.values()):
                     return tab
         return None
+
+    def _notice_crash(self, event: Message) -> None:
+        """A tab can crash before we have attached. Its own session is never told, and never answers."""
+        if event.method == "Target.targetDestroyed":
+            self._crashed.discard(event.decoded()["targetId"])
+        elif event.method == "Target.targetCrashed":
+            self._crashed.add(target_id := event.decoded()["targetId"])
+            for tab in self._open.values():
+                if tab.target_id == target_id and tab.fate is None:
+                    tab.close("crashed")
 
     def _notice_closing(self, event: Message) -> None:
         if event.method != "Target.detachedFromTarget":

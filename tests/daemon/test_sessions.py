@@ -3,6 +3,7 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -15,6 +16,14 @@ NEVER = "document.title = 'waiting'; new Promise(() => {})"
 
 def titles(client):
     return {session["name"]: session["title"] for session in client.status()["sessions"]}
+
+
+def renderers(pid):
+    found = []
+    for process in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            found += [process.pid] * ("--type=renderer" in " ".join(process.cmdline()))
+    return found
 
 
 def test_status_and_replay_start_no_chrome_and_close_stops_it(home):
@@ -68,13 +77,6 @@ def test_clients_that_race_for_a_new_session_get_one_tab(daemon, client):
 
 @pytest.mark.parametrize("browser", BROWSERS)
 def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, site):
-    def renderers(pid):
-        return [
-            p.pid
-            for p in psutil.Process(pid).children(recursive=True)
-            if "--type=renderer" in " ".join(p.cmdline())
-        ]
-
     with fresh_home(browser) as home, ThreadPoolExecutor() as pool:
         home.serve()
         auth = home.cwd / "auth.json"
@@ -94,6 +96,18 @@ def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, si
                         client.screenshot()
                 client.navigate(site.url("solid.html"))
                 assert client.eval("[innerWidth, document.cookie]") == {"value": [321, "user=ada"]}
+
+
+def test_a_spare_renderer_that_has_died_does_not_become_the_next_tab(site):
+    with fresh_home("full") as home, home.client() as client:
+        home.serve()
+        client.open(isolated=True)
+        for _ in range(5):
+            for pid in renderers(client.status()["chrome"]["pid"]):
+                os.kill(pid, signal.SIGKILL)
+            with fails("TARGET_GONE"):
+                client.eval(NEVER)
+            assert client.navigate(site.url("solid.html"))["httpStatus"] == 200
 
 
 def test_a_tab_closed_by_a_raw_command_is_gone(client):
