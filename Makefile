@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Without bytecode, each of the hundreds of commands that the tests start would compile capd again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint docs bench soak
 
 demo: .venv/.capd
@@ -38,5 +41,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q -e '.[dev]'
+	$(BIN)/pip install -q --no-compile -e '.[dev]'
 	@touch $@
