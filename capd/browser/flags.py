@@ -56,11 +56,14 @@ def chrome_flags(settings: Settings, profile: Path) -> list[str]:
         flags.append("--no-sandbox")  # Chrome refuses to run as root with it
     if Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free < _ENOUGH_SHARED_MEMORY:
         flags.append("--disable-dev-shm-usage")
-    # Chrome heeds only the last --disable-features, so the user's join ours.
-    features = list(_DISABLED_FEATURES)
-    for flag in settings.flags:
-        if flag.startswith("--disable-features="):
-            features.append(flag.partition("=")[2])
-        else:
-            flags.append(flag)
-    return [*flags, f"--disable-features={','.join(features)}"]
+    return _with_features_joined(
+        [*flags, f"--disable-features={','.join(_DISABLED_FEATURES)}", *settings.flags]
+    )
+
+
+def _with_features_joined(flags: list[str]) -> list[str]:
+    """Chrome heeds only the last of each of these switches."""
+    for switch in ("--disable-features=", "--enable-features="):
+        if features := [flag.removeprefix(switch) for flag in flags if flag.startswith(switch)]:
+            flags = [*(flag for flag in flags if not flag.startswith(switch)), switch + ",".join(features)]
+    return flags

@@ -1,5 +1,7 @@
 """The `capd` command. A subcommand's module is imported only when it runs."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -76,4 +78,5 @@ def capd(socket: str | None) -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # spares a short command the collection at exit
     capd(prog_name="capd")

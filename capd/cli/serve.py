@@ -17,6 +17,7 @@ from .common import example, socket_option
     "--idle-exit", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Exit when idle so long."
 )
 @click.option("--job-folder", type=click.Path(path_type=Path), hidden=True)
+@click.option("--job-flag", "job_flags", multiple=True, hidden=True)
 @socket_option
 def serve(
     profile: str | None,
@@ -25,6 +26,7 @@ def serve(
     endpoint: str | None,
     idle_exit: float | None,
     job_folder: Path | None,
+    job_flags: tuple[str, ...],
     socket: str | None,
 ) -> None:
     """Run the daemon in the foreground. Other commands start it by themselves."""
@@ -36,6 +38,7 @@ def serve(
         "debugPort": debug_port or None,
         "endpoint": endpoint,
         "provider": None if endpoint is None else "remote",
+        "flags": job_flags or None,
     }
     given = {key: value for key, value in flags.items() if value is not None}
     serve(find_places(socket), given, idle_seconds=idle_exit, job_folder=job_folder)

@@ -5,10 +5,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..settings.places import find_places
+from ..settings.values import resolve
 from ..wire.errors import CapdError
 from .start import try_connect
 
@@ -17,15 +19,16 @@ _STOP_SECONDS = 30
 
 
 @contextmanager
-def own_daemon() -> Iterator[Path]:
+def own_daemon(chrome_flags: Sequence[str] = ()) -> Iterator[Path]:
     """Yield the socket of a new daemon, which has the user's settings and a temporary spool.
 
     The daemon exits, and removes its folder, when its standard input closes. So it ends with this process,
-    even if that is killed.
+    even if that is killed. `chrome_flags` go before the user's own.
     """
+    options = _flag_options(chrome_flags)
     folder = Path(tempfile.mkdtemp(prefix="capd-job-"))
     socket = folder / "capd.sock"
-    command = [sys.executable, "-P", "-m", "capd", "serve", "--job-folder", os.fspath(folder)]
+    command = [sys.executable, "-P", "-m", "capd", "serve", "--job-folder", os.fspath(folder), *options]
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         # In a session of its own, or Ctrl-C would reach it before the job has finished with it.
         daemon = subprocess.Popen(
@@ -46,3 +49,10 @@ def own_daemon() -> Iterator[Path]:
             except subprocess.TimeoutExpired:
                 daemon.kill()
                 daemon.wait()
+
+
+def _flag_options(chrome_flags: Sequence[str]) -> list[str]:
+    settings = resolve(find_places(), {})
+    if not chrome_flags or "flags" in settings.errors:  # which the daemon must find, and report
+        return []
+    return [f"--job-flag={flag}" for flag in (*chrome_flags, *settings.values.flags)]

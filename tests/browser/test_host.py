@@ -144,3 +144,14 @@ def test_a_lone_surrogate_becomes_a_replacement_character(each_client, site):
 def test_a_reply_of_100_mib(each_client):
     assert len(each_client.eval("'x'.repeat(100 << 20)", timeout_ms=100_000)["value"]) == 100 << 20
     assert each_client.eval("1")["value"] == 1
+
+
+def test_feature_switches_are_joined_since_chrome_heeds_only_the_last():
+    own = ("--enable-features=A", "--disable-features=B", "--lang=de", "--enable-features=C:x/1")
+    command = flags.chrome_flags(Settings(flags=own), Path("p"))
+    [enabled], [disabled] = (
+        [f for f in command if f.startswith(f"--{s}-features")] for s in ("enable", "disable")
+    )
+    assert enabled == "--enable-features=A,C:x/1"
+    assert {"PaintHolding", "B"} <= set(disabled.partition("=")[2].split(","))
+    assert "--lang=de" in command

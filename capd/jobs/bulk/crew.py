@@ -23,6 +23,10 @@ from .plan import Kind, Pace, Plan, cores, default_tabs
 from .schedule import Host, Schedule
 from .tab import Capture, Tab
 
+# Nobody flings these tabs. Chrome paints again only after 512 px of scrolling, so that much must be ready.
+_PAINT_LESS_AHEAD = (
+    "--enable-features=ExpandCompositedCullRect:pixels/600,SmallerInterestArea:size_in_pixels/0"
+)
 _DEADLINE_TIMEOUTS = 3  # a page's deadline: a timeout to load, one for its steps and one to be captured
 _REFUSALS = 3
 _LOOK_SECONDS = 1
@@ -62,7 +66,7 @@ class Crew:
         self._staging.mkdir(parents=True, exist_ok=True)
         try:
             while True:
-                with own_daemon() as socket, ungrouped():
+                with own_daemon([_PAINT_LESS_AHEAD]) as socket, ungrouped():
                     trio.run(self._work_together, socket, schedule, tabs)
                 if not self._daemon_lost:
                     return
@@ -91,7 +95,7 @@ class Crew:
         async def hire() -> None:
             with hiring:
                 for number in range(1, tabs):
-                    if number == cores() and not self._pace.tabs:
+                    if number == cores() + 1 and not self._pace.tabs:
                         await self._until_tabs_are_waiting()
                     nursery.start_soon(work, False)
 
@@ -100,7 +104,7 @@ class Crew:
             nursery.start_soon(work, True)
 
     async def _until_tabs_are_waiting(self) -> None:
-        """More tabs than cores help only while pages wait for the network. Each is costly to start."""
+        """One more tab than cores keeps them busy. More help only while pages wait for the network."""
         self._turn_ended_at = trio.current_time()
         psutil.cpu_percent()
         while True:

@@ -155,6 +155,21 @@ def test_url_pixels_and_text_are_of_one_document(home, site, out, browser):
         assert f"<title>{name}" in (out / line["files"]["html"]).read_text()
 
 
+def test_pictures_are_the_same_as_a_shot_and_the_users_flags_hold(home, client, docs, out):
+    urls = [
+        docs.url(page)
+        for page in ("tutorial/appetite.html", "tutorial/venv.html#creating-virtual-environments")
+    ]
+    home.configure(executablePath=browser_path("shell"), flags=["--user-agent=mine"])
+    for name, full_page in (("top", False), ("whole", True)):
+        capd.bulk(urls, out / name, full_page=full_page, js="document.title = navigator.userAgent")
+        client.open(viewport={"width": 1280, "height": 720})
+        for url, line in zip(urls, verified(out / name), strict=True):
+            client.navigate(url)
+            assert line["sha256"]["screenshot"] == client.screenshot(full_page=full_page)["sha256"]
+            assert line["title"] == "mine"
+
+
 def test_no_picture_is_another_pages(site, out):
     capd.bulk(solids(site, 40), out, tabs=5, **SMALL)
     assert_solids(out, 40)
