@@ -1,6 +1,6 @@
 """Pages a second on 120 pages of Python's documentation: 1280x720 PNG, each tool's start included.
 
-Each peer first runs with 3, 4 and 6 tabs, and keeps its best. PLAYWRIGHT_TABS and PUPPETEER_TABS name
+Each peer first runs with 2, 3 and 4 tabs, and keeps its best. PLAYWRIGHT_TABS and PUPPETEER_TABS name
 other numbers to try. capd runs with its defaults.
 """
 
@@ -43,7 +43,7 @@ def measure(pages, command, pictures=PAGES):
 
 
 def best_tabs(pages, peer):
-    choices = os.environ.get(f"{peer.__name__.upper()}_TABS", "3,4,6").split(",")
+    choices = os.environ.get(f"{peer.__name__.upper()}_TABS", "2,3,4").split(",")
     if len(choices) == 1:
         return choices[0]
     return max(choices, key=lambda tabs: measure(pages, partial(peer, tabs)))

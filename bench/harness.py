@@ -88,6 +88,11 @@ class Table:
             work, unit, _spread(ours), f"{peer} {_spread(theirs)}", ratio, target, met, at_most is not None
         )
 
+    def agreement(self, work, unit, ours, peer, theirs, *, within):
+        """Two measurements of one thing. The target is on the difference of their medians."""
+        met = abs(statistics.median(ours) - statistics.median(theirs)) <= within
+        self._add(work, unit, _spread(ours), f"{peer} {_spread(theirs)}", None, f"± {within:.3g}", met, False)
+
     def figure(self, work, unit, ours, *, at_least=None, at_most=None):
         """Samples of capd alone. The target, if there is one, is on their median."""
         target, met = _verdict(statistics.median(ours), at_least, at_most, "")

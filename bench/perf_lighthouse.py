@@ -19,7 +19,6 @@ from bench.harness import CHROME, alternate, npm_peer, table
 from tests.support.site import DOCS, serving
 
 LIGHTHOUSE = npm_peer("lighthouse@12") / "node_modules/.bin/lighthouse"
-ROUNDS = int(os.environ.get("ROUNDS", 1))  # one takes half a minute a page; TBT needs several to be steady
 AUDITS = {"lcp": "largest-contentful-paint", "tbt": "total-blocking-time", "cls": "cumulative-layout-shift"}
 # A difference may be this share of Lighthouse's value, or this amount, whichever is larger.
 TOLERANCES = {"lcp": (0.1, 150), "tbt": (0.1, 40), "cls": (0, 0.005)}
@@ -27,8 +26,8 @@ TOLERANCES = {"lcp": (0.1, 150), "tbt": (0.1, 40), "cls": (0, 0.005)}
 HEAD = """<!doctype html><meta name=viewport content="width=device-width"><link rel=icon href="data:,">
 <div id=gap></div><h1>Planted</h1><div style="height:300px;background:#cde">Some text</div>
 <script>const block = ms => { for (const end = performance.now() + ms; performance.now() < end;); };"""
-# Lighthouse can lose a shift in a page's first half second: see "Beside Lighthouse" in
-# docs/perf.md. So that shift is planted late on one page, and early on another that has no target.
+# Lighthouse can lose a shift in a page's first half second (see "Beside Lighthouse" in docs/perf.md),
+# so one page has its shift early and another late.
 PLANTED = {
     "/early": f"""{HEAD}
 setTimeout(() => gap.style.height = "150px", 250);</script>""",
@@ -80,23 +79,22 @@ def lighthouse(url, *options):
     return {"seconds": seconds} | {name: report["audits"][id]["numericValue"] for name, id in AUDITS.items()}
 
 
-def agreement(results, title, url, *, has_targets):
+def agreement(results, title, url):
     runs = alternate(
         {
             "capd": partial(capd, url, "--preset", "mobile"),
             "Lighthouse": partial(lighthouse, url, "--throttling-method=devtools"),
         },
-        ROUNDS,
     )
     for metric, (share, amount) in TOLERANCES.items():
-        samples = {name: [round(run[metric], 4) for run in runs[name]] for name in runs}
-        ours, theirs = map(statistics.median, samples.values())
-        print(f"  {metric}: {samples}")
-        results.figure(
-            f"{metric.upper()} on {title}, mobile: {ours:.4g}, less Lighthouse's {theirs:.4g}",
+        ours, theirs = ([round(run[metric], 4) for run in runs[name]] for name in runs)
+        results.agreement(
+            f"{metric.upper()} on {title}",
             "score" if metric == "cls" else "ms",
-            [abs(ours - theirs)],
-            at_most=round(max(share * theirs, amount), 3) if has_targets else None,
+            ours,
+            "Lighthouse",
+            theirs,
+            within=max(share * statistics.median(theirs), amount),
         )
 
 
@@ -107,7 +105,6 @@ def duration(results, url):
             "provided": partial(lighthouse, url, "--preset=desktop", "--throttling-method=provided"),
             "simulated": partial(lighthouse, url, "--preset=desktop"),
         },
-        ROUNDS,
     )
     ours, provided, simulated = ([run["seconds"] for run in runs[name]] for name in runs)
     results.ratio("One unthrottled run", "s", ours, "Lighthouse", provided, at_most=0.5)
@@ -122,7 +119,7 @@ def main():
                 if part == "time":
                     duration(results, site.url(PAGES["tutorial"][1]))
                 else:
-                    agreement(results, PAGES[part][0], site.url(PAGES[part][1]), has_targets=part != "early")
+                    agreement(results, PAGES[part][0], site.url(PAGES[part][1]))
 
 
 if __name__ == "__main__":

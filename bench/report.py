@@ -33,7 +33,7 @@ def markdown(rows):
 def draw(rows):
     """Every ratio that has a peer and a target, turned so that longer is better."""
     peers = ("Playwright", "Puppeteer", "Lighthouse", "shot-scraper")
-    rows = [row for row in rows if row["target"] and row["peer"].startswith(peers)]
+    rows = [row for row in rows if row["ratio"] and row["target"] and row["peer"].startswith(peers)]
     gains = [1 / row["ratio"] if row["lowerIsBetter"] else row["ratio"] for row in rows]
     labels = [
         f"{r['work']} ({r['unit']})".replace("`", "")

@@ -30,7 +30,8 @@ PAGES = ("barcode.html", "frame-counter.html", "lazy-images.html", "alert-on-loa
 # What a client may hear when something was killed under it, or when another client has what it wants.
 EXCUSED = {"CHROME_EXITED", "TARGET_GONE", "CAPTURE_FAILED", "LAUNCH_FAILED", "BUSY", "SPOOL_QUOTA"}
 QUOTA = 16 << 20
-ALLOWED_GROWTH_MIB = 30
+# In all, and in the second half. The allocator keeps some of its peak, whereas a leak would go on.
+ALLOWED_GROWTH_MIB = 30, 5
 LONGEST_JOB_SECONDS = 120
 
 
@@ -170,15 +171,18 @@ def main(minutes, seed):
         soak = Soak(home, site)
         threading.Thread(target=soak.follow, daemon=True).start()
         soak.run(soak.jobs, seed, min(20, minutes * 10))  # so that imports and buffers are in the baseline
-        before = soak.at_rest()
-        soak.run((*soak.jobs, soak.kill), seed, minutes * 60)
-        after = soak.at_rest()
+        rests = [soak.at_rest()]
+        for half in (1, 2):
+            soak.run((*soak.jobs, soak.kill), f"{seed}.{half}", minutes * 30)
+            rests.append(soak.at_rest())
+        before, halfway, after = rests
         for what, count in sorted(soak.counts.items()):
             print(f"{count:8,} {what}")
         print(f"{soak.tally.events:8,} events followed, of {soak.tally.last:,}; the rest lay in gaps")
         for what in before:
-            print(f"{what}: {before[what]} before, {after[what]} after")
-            if after[what] > before[what] + (ALLOWED_GROWTH_MIB if what == "MiB" else 0):
+            print(f"{what}: {before[what]} before, {halfway[what]} halfway, {after[what]} after")
+            in_all, later = ALLOWED_GROWTH_MIB if what == "MiB" else (0, 0)
+            if after[what] > min(before[what] + in_all, halfway[what] + later):
                 soak.faults.append(f"{what} grew")
         for fault, count in Counter(soak.faults).items():
             print(f"FAULT ({count}x): {fault}")
