@@ -9,6 +9,7 @@ import click
 
 import capd
 from capd.cli import capd as commands
+from capd.client.page_options import PageOptions
 from capd.settings.values import Settings
 from capd.wire import manual
 from capd.wire.errors import Code
@@ -33,7 +34,12 @@ def python_names():
                     yield call(f"{name}.{member}", function)
 
 
+def job_keywords():
+    return (f"python bulk and perf: {name}" for name in PageOptions.__struct_fields__)
+
+
 def command_line():
+    yield from (f"command {' '.join(parameter.opts)}" for parameter in commands.params)
     for name in commands.list_commands(None):
         for parameter in commands.get_command(None, name).params:
             if isinstance(parameter, click.Argument):
@@ -63,7 +69,7 @@ def agents_tools():
 
 
 def surface():
-    return sorted([*python_names(), *command_line(), *protocol(), *agents_tools()])
+    return sorted([*python_names(), *job_keywords(), *command_line(), *protocol(), *agents_tools()])
 
 
 def test_the_public_surface_is_the_pinned_one(home):

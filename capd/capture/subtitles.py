@@ -8,6 +8,7 @@ from pathlib import Path
 from ..browser.connection import Message
 from ..page.preparation import spooled_domains
 from ..wire import Json
+from ..wire.console import printed
 from .artifacts import Artifacts
 from .filming import Shoot
 from .network import Exchange, Exchanges
@@ -36,10 +37,11 @@ class Commentary:
                 self._say(f"Navigated to {params['url']}")
         elif event.method == "Runtime.consoleAPICalled":
             if (params := event.decoded())["type"] in ("error", "assert"):
-                self._say(f"Console error: {' '.join(map(_shown, params['args']))}")
+                self._say(f"Console error: {' '.join(map(_without_stack, params['args']))}")
         elif event.method == "Runtime.exceptionThrown":
             details = event.decoded()["exceptionDetails"]
-            self._say(f"{details['text']} {_shown(details.get('exception', {}))}")
+            thrown = _without_stack(details["exception"]) if "exception" in details else ""
+            self._say(f"{details['text']} {thrown}")
 
     def _request_ended(self, exchange: Exchange) -> None:
         status = exchange.http_status or 0
@@ -48,9 +50,8 @@ class Commentary:
             self._say(f"Request failed ({cause}): {exchange.request['method']} {exchange.url}")
 
 
-def _shown(remote: Json) -> str:
-    text = str(remote.get("description", remote.get("value", remote.get("type", ""))))
-    return text.partition("\n    at ")[0]
+def _without_stack(value: Json) -> str:
+    return printed(value).partition("\n    at ")[0]
 
 
 def webvtt(cues: Iterable[tuple[float, str]], seconds: float) -> str:

@@ -14,8 +14,6 @@ from .common import example, json_option, print_json
 from .page_options import page_options
 from .progress import show_progress
 
-_INTERRUPTED = 130
-
 
 @click.command(
     epilog=example(
@@ -69,9 +67,6 @@ def bulk(urls: str, output: str, page: PageOptions, as_json: bool, **options: An
     try:
         with show_progress("pages") as progress:
             summary = run_bulk(urls, output, progress=progress, **options, **msgspec.structs.asdict(page))
-    except KeyboardInterrupt:
-        click.echo("Stopped. The same command goes on from here.", err=True)
-        raise SystemExit(_INTERRUPTED) from None
     except OSError as error:
         raise click.ClickException(f"{error}. Once that is mended, the same command goes on.") from None
     click.echo(_describe(summary, time.monotonic() - began), err=True)

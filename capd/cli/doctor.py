@@ -87,8 +87,6 @@ def _browser(settings: Resolved) -> _Check:
             client.eval("0")
             chrome = client.status()["chrome"]
     except CapdError as error:
-        if error.code == "BUSY":
-            return _Check("chrome", "note", f"not tried, since {error}; `capd stop` frees it")
         advice = "\nMend that, or name another browser in `executablePath` or `endpoint`."
         return _Check("chrome", "fail", f"{error}{advice if error.code == 'LAUNCH_FAILED' else ''}")
     except OSError as error:

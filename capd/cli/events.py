@@ -9,6 +9,7 @@ import msgspec
 
 from ..client.blocking import Client, followed_lines
 from ..client.core import Following
+from ..settings.files import rewrite
 from ..settings.places import find_places
 from ..wire.errors import CapdError
 from .common import example, socket_option, warn
@@ -61,7 +62,7 @@ def events(
         for lines, reached in pages:
             click.echo(lines, nl=False)
             if cursor_file:  # only now, so that a reader that is killed repeats events and never skips one
-                _save_cursor(cursor_file, reached)
+                rewrite(cursor_file, f"{reached}\n".encode())
     except CapdError as error:
         if error.code == "BAD_CURSOR" and saved:
             raise CapdError(error.code, f"{cursor_file}: {error}; remove the file to start again") from None
@@ -103,12 +104,3 @@ def _saved_cursor(path: Path) -> str | None:
     if not path.parent.is_dir():
         raise click.BadParameter(f"there is no folder {path.parent}", param_hint="--cursor-file")
     return path.read_text("utf-8-sig", errors="replace").strip() if path.exists() else None
-
-
-def _save_cursor(path: Path, cursor: str) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_text(f"{cursor}\n")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -8,7 +8,7 @@ from ..agent.tools import Tools
 from .common import example, socket_option
 
 
-@click.command(epilog=example("claude mcp add capd -- capd mcp"))
+@click.command(epilog=example("capd mcp --logins"))
 @click.option("--chrome", is_flag=True, help="Also offer chrome_cdp, which is unrestricted.")
 @click.option("--logins", is_flag=True, help="Let the agent use the profile's logins.")
 @socket_option

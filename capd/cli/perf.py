@@ -72,12 +72,8 @@ def perf(urls: tuple[str, ...], output: str, page: PageOptions, as_json: bool, *
 
     In place of a URL, give a list of them: a .txt, .csv, .tsv or .jsonl file, or - for standard input.
     """
-    try:
-        with show_progress("runs") as progress:
-            result = collect.perf(urls, output, progress=progress, **options, **msgspec.structs.asdict(page))
-    except KeyboardInterrupt:
-        click.echo("Stopped. The same command goes on from here.", err=True)
-        raise SystemExit(130) from None
+    with show_progress("runs") as progress:
+        result = collect.perf(urls, output, progress=progress, **options, **msgspec.structs.asdict(page))
     summary = msgspec.convert(result, Summary)
     if as_json:
         print_json(result)

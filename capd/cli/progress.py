@@ -11,19 +11,24 @@ import click
 from ..jobs import OnProgress
 
 _LOG_SECONDS = 10
+_INTERRUPTED = 130
 
 
 @contextmanager
 def show_progress(unit: str) -> Iterator[OnProgress]:
     """Yield a job's `progress` callback. `unit` is what it counts, such as `pages`."""
     meter = _Meter(unit)
-    with (_bar if sys.stderr.isatty() else _log)(meter) as draw:
 
-        def update(done: int, failed: int, total: int) -> None:
-            meter.update(done, failed, total)
-            draw()
+    def update(done: int, failed: int, total: int) -> None:
+        meter.update(done, failed, total)
+        draw()
 
-        yield update
+    try:
+        with (_bar if sys.stderr.isatty() else _log)(meter) as draw:
+            yield update
+    except KeyboardInterrupt:
+        click.echo("Stopped. The same command goes on from here.", err=True)
+        raise SystemExit(_INTERRUPTED) from None
 
 
 class _Meter:

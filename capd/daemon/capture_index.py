@@ -17,6 +17,7 @@ import msgspec
 from msgspec import Struct
 
 from ..browser.connection import Message
+from ..settings.versions import Versioned, refuse_newer
 from ..wire import Json
 from ..wire.errors import CapdError
 
@@ -26,10 +27,6 @@ _RECENT = 24
 _URL_CHARACTERS = 300
 
 _log = logging.getLogger(__name__)
-
-
-class _Header(Struct):
-    version: int
 
 
 class Capture(Struct, omit_defaults=True):
@@ -85,7 +82,7 @@ class CaptureIndex:
     def _append(self, line: bytes) -> None:
         with open(self._file, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             if not file.tell():
-                line = b"%b\n%b" % (msgspec.json.encode(_Header(_VERSION)), line)
+                line = b"%b\n%b" % (msgspec.json.encode(Versioned(_VERSION)), line)
             elif not self._version_checked:
                 _check_version(self._file, os.pread(file.fileno(), 200, 0))
                 line = b"\n" + line  # a crash may have cut the last one short
@@ -109,5 +106,4 @@ class CaptureIndex:
 
 def _check_version(file: Path, start: bytes) -> None:
     with suppress(ValueError):
-        if (version := msgspec.json.decode(start.partition(b"\n")[0], type=_Header).version) > _VERSION:
-            raise CapdError("BAD_SETTING", f"{file} has version {version}, from a newer capd; upgrade capd")
+        refuse_newer(file, start.partition(b"\n")[0], _VERSION)

@@ -7,6 +7,7 @@ import msgspec
 
 from ..browser.connection import Channel
 from ..settings.files import rewrite
+from ..settings.versions import Versioned, refuse_newer
 from ..wire import Json
 from ..wire.errors import CapdError
 
@@ -16,11 +17,7 @@ _VERSION = 1
 _log = logging.getLogger(__name__)
 
 
-class _Versioned(msgspec.Struct):
-    version: int
-
-
-class _Saved(_Versioned):
+class _Saved(Versioned):
     cookies: list[Json]
 
 
@@ -37,8 +34,7 @@ async def restore(root: Channel, profile: Path) -> None:
     file = profile / _FILE
     try:
         content = file.read_bytes()
-        if (version := msgspec.json.decode(content, type=_Versioned).version) > _VERSION:
-            raise CapdError("BAD_SETTING", f"{file} has version {version}, from a newer capd; upgrade capd")
+        refuse_newer(file, content, _VERSION)
         cookies = msgspec.json.decode(content, type=_Saved).cookies
     except FileNotFoundError:
         return

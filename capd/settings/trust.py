@@ -10,19 +10,16 @@ import msgspec
 from ..wire.errors import CapdError
 from .files import rewrite
 from .places import Places, private_folder
+from .versions import Versioned, refuse_newer
 
 PROJECT_FILE = "capd.toml"
 
 _VERSION = 1
 
 
-class _Versioned(msgspec.Struct):
-    version: int
-
-
-class _Trust(_Versioned):
+class _Trust(Versioned):
     # A root's file: URL -> the SHA-256 of the approved content, or None once that is revoked.
-    projects: dict[str, str | None] = {}
+    projects: dict[str, str | None] = msgspec.field(default_factory=dict)
 
 
 def trusted_root(places: Places) -> Path | None:
@@ -85,8 +82,7 @@ def _read(places: Places) -> _Trust:
     file = _trust_file(places)
     try:
         content = file.read_bytes()
-        if (version := msgspec.json.decode(content, type=_Versioned).version) > _VERSION:
-            raise CapdError("BAD_SETTING", f"{file} has version {version}, from a newer capd; upgrade capd")
+        refuse_newer(file, content, _VERSION)
         return msgspec.json.decode(content, type=_Trust)
     except (FileNotFoundError, NotADirectoryError):
         return _Trust(_VERSION)

@@ -1,10 +1,9 @@
 """A page's console, from the events that its session spooled."""
 
-import json
-
 from ...client.asynchronous import AsyncClient
 from ...client.methods import operation
 from ...wire import Json
+from ...wire.console import printed
 from ...wire.replies import only_result
 
 DOMAINS = ["Runtime", "Log"]
@@ -33,22 +32,8 @@ def _message(event: Json) -> Json:
         source, level, text, url = entry["source"], entry["level"], entry["text"], entry.get("url")
     elif thrown := params.get("exceptionDetails"):
         source, level, url = "exception", "error", thrown.get("url")
-        text = _shown(thrown["exception"]) if "exception" in thrown else thrown["text"]
+        text = printed(thrown["exception"]) if "exception" in thrown else thrown["text"]
     else:
-        source, level, text = "console", params["type"], " ".join(map(_shown, params["args"]))
+        source, level, text = "console", params["type"], " ".join(map(printed, params["args"]))
         url = next((frame["url"] for frame in params.get("stackTrace", {}).get("callFrames", [])), None)
     return {"time": event["time"], "source": source, "level": level, "text": text, "url": url}
-
-
-def _shown(value: Json) -> str:
-    """A CDP RemoteObject, much as DevTools prints it."""
-    if value["type"] == "string":
-        return str(value["value"])
-    if (preview := value.get("preview")) and value.get("subtype") in (None, "array"):
-        members = [(member["name"], member.get("value", "")) for member in preview["properties"]]
-        if value.get("subtype") == "array":
-            return "[" + ", ".join(item for _, item in members) + "]"
-        return "{" + ", ".join(f"{name}: {item}" for name, item in members) + "}"
-    if "description" in value:
-        return str(value["description"])
-    return json.dumps(value["value"]) if "value" in value else "undefined"

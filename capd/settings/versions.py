@@ -1,0 +1,17 @@
+"""The version at the head of each small file that capd keeps."""
+
+from pathlib import Path
+
+import msgspec
+
+from ..wire.errors import CapdError
+
+
+class Versioned(msgspec.Struct):
+    version: int
+
+
+def refuse_newer(file: Path, content: bytes, known: int) -> None:
+    """Raises BAD_SETTING, so that the file is left as it is. ValueError if the JSON has no version."""
+    if (version := msgspec.json.decode(content, type=Versioned).version) > known:
+        raise CapdError("BAD_SETTING", f"{file} has version {version}, from a newer capd; upgrade capd")
