@@ -43,7 +43,9 @@ def pages(results):
         with workspace(solids) as (urls, out):
             manifest, memory = out / "manifest.jsonl", []
             with psutil.Popen(
-                capd_bulk(urls, out, "--viewport", "320x180"), stderr=subprocess.DEVNULL
+                capd_bulk(urls, out, "--viewport", "320x180"),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
             ) as job:
                 while job.poll() is None:
                     done = manifest.read_bytes().count(b"\n") if manifest.exists() else 0

@@ -32,10 +32,19 @@ def operations(client, count):
     return meter.seconds
 
 
+def mean_of_ten(work, client, count):
+    """So that both sides take as long, and meet as much of the machine's drift."""
+    return sum(work(client, count) for _ in range(10)) / 10
+
+
 def main():
     with daemon() as socket, Client(socket) as client, table("scaling") as results:
         for work, count in ((events, 20_000), (operations, 1_000), (sessions, 4)):
-            few, many = alternate({n: partial(work, client, n) for n in (count, 10 * count)}).values()
+            sizes = {
+                "few": partial(mean_of_ten, work, client, count),
+                "many": partial(work, client, 10 * count),
+            }
+            few, many = alternate(sizes).values()
             title = f"{10 * count:,} {work.__name__}"
             results.ratio(title, "s", many, f"capd with {count:,}", few, at_most=13)
 
