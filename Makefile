@@ -40,6 +40,8 @@ $(BIN)/pip:
 	$(BIN)/pip install -q -e .
 	@touch $@
 
+# uv takes a quarter of pip's time over so many packages, but does not know a mirror that pip is set to use.
 .venv/.dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q --no-compile -e '.[dev]'
+	$(BIN)/pip install -q uv
+	$(BIN)/uv pip install -q --python $(BIN)/python -e '.[dev]' || $(BIN)/pip install -q -e '.[dev]'
 	@touch $@
