@@ -69,7 +69,7 @@ def test_hiding_beats_important_rules_and_reaches_shadow_roots(client, site):
     client.open(hide=[".ad"])
     client.navigate(
         site.page("""<style>#top { display: block !important }</style><body bgcolor=#00ff00>
-            <p id=top class=ad>Buy</p>
+            <p id=top class=ad>Buy</p><p class=ad style="display: block !important">Today</p>
             <div><template shadowrootmode=open><p class=ad>Now</p></template></div>""")
     )
     assert colours(picture(client.screenshot())) == {GREEN}

@@ -21,7 +21,8 @@
     && textOf(element).toLowerCase().includes(wanted.toLowerCase());
   const innermost = [...roots(document)].flatMap(root => [...root.querySelectorAll("*")])
     .filter(element => holds(element) && ![...element.children].some(holds) && fits(element))
-    .filter(element => !element.querySelector("script, style") || element.innerText?.toLowerCase().includes(wanted.toLowerCase()));
+    .filter(element => !element.querySelector("script, style")
+      || element.innerText?.toLowerCase().includes(wanted.toLowerCase()));
   const exact = innermost.filter(element => quoted
     ? textOf(element) === wanted : textOf(element).toLowerCase() === wanted.toLowerCase());
   // A heading often has the same words as the button under it.

@@ -1,9 +1,10 @@
 // Hides elements with an adopted sheet, which a strict content security policy cannot block.
 selectors => {
   const sheet = globalThis.capdHiding?.sheet ?? new CSSStyleSheet();
-  // In a layer, `!important` also beats the page's own.
+  // In a layer, `!important` also beats the page's own, except in a `style` attribute. Hence the clipping.
   sheet.replaceSync("@layer {}");
-  for (const selector of selectors) sheet.cssRules[0].insertRule(`${selector} { display: none !important }`);
+  const hidden = "{ display: none !important; clip-path: inset(50%) !important }";
+  for (const selector of selectors) sheet.cssRules[0].insertRule(`${selector} ${hidden}`);
   // Again and again, since the page may add shadow roots or replace the list of adopted sheets.
   const adopt = (root = document) => {
     if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);

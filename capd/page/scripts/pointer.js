@@ -19,7 +19,8 @@
     const ring = "position: absolute; inset: -18px; border-radius: 50%; background: #fb0; opacity: 0";
     const ripple = make("div", ring, pointer);
     const shape = (colour, path) =>
-      make("div", `position: absolute; width: 20px; height: 28px; background: ${colour}; clip-path: path("${path}")`, pointer);
+      make("div", `position: absolute; width: 20px; height: 28px; background: ${colour};
+        clip-path: path("${path}")`, pointer);
     shape("#fff", "M0 0V23L5.5 18L9 26.5L15 24L11.5 16.5H18Z");
     shape("#000", "M1.5 3.4V19.6L6 15.4L9.8 24.5L13 23.2L9.2 15H14.2Z");
 

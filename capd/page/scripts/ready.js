@@ -5,7 +5,8 @@ async ms => {
   const awaited = [...document.images].filter(image => {
     if (image.complete) return false;
     const box = image.getBoundingClientRect();
-    return box.bottom >= 0 && box.right >= 0 && box.top < innerHeight && box.left < innerWidth && image.checkVisibility();
+    return box.bottom >= 0 && box.right >= 0 && box.top < innerHeight && box.left < innerWidth
+      && image.checkVisibility();
   });
   if (!awaited.length) return true;
   const decoded = Promise.allSettled(awaited.map(image => image.decode()));

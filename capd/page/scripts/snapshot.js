@@ -41,7 +41,9 @@
       labelledBy.map(id => id && element.getRootNode().getElementById(id)?.textContent).join(" "),
       element.getAttribute("aria-label"),
       [...element.labels ?? []].map(label => wordsIn(label, element)).join(" "),
-      isField(element) ? roleOf(element) === "button" && (element.alt || element.value || element.type) || "" : wordsIn(element),
+      isField(element)
+        ? roleOf(element) === "button" && (element.alt || element.value || element.type) || ""
+        : wordsIn(element),
       ...["placeholder", "title", "name"].map(name => element.getAttribute(name)),
     ].map(tidy).find(Boolean) ?? "";
   };
@@ -63,7 +65,9 @@
   const selectorOf = element => {
     // It keeps its mark from one snapshot to the next, unless that came with a copy of another element.
     let mark = element.getAttribute("capd");
-    if (!/^e\d+$/.test(mark) || mark.slice(1) >= first || marked.has(mark)) element.setAttribute("capd", mark = `e${next++}`);
+    if (!/^e\d+$/.test(mark) || mark.slice(1) >= first || marked.has(mark)) {
+      element.setAttribute("capd", mark = `e${next++}`);
+    }
     marked.add(mark);
     return `[capd=${mark}]`;
   };
@@ -100,7 +104,8 @@
     if (visible && (node.matches(CONTROLS) || !named && looksClickable(node, style, parentStyle))) {
       flush();
       const name = nameOf(node);
-      add(`${prefix.startsWith("#") ? prefix : ""}${selectorOf(node)} ${roleOf(node)}${name && ": " + short(name)}${statesOf(node)}`);
+      const heading = prefix.startsWith("#") ? prefix : "";
+      add(`${heading}${selectorOf(node)} ${roleOf(node)}${name && ": " + short(name)}${statesOf(node)}`);
       prefix = "";
       if (isField(node)) return;
       named = name.length <= 200;

@@ -4,7 +4,8 @@ subject => {
   const jump = (top, left = scrollX) => scrollTo({ top, left, behavior: "instant" });
 
   // Through the prototype, because a form's fields hide its properties of the same name.
-  const parentOf = node => node.assignedSlot ?? Reflect.get(Node.prototype, "parentElement", node) ?? node.getRootNode().host;
+  const parentOf = node =>
+    node.assignedSlot ?? Reflect.get(Node.prototype, "parentElement", node) ?? node.getRootNode().host;
   const ancestors = node => parentOf(node) ? [parentOf(node), ...ancestors(parentOf(node))] : [];
   const everything = root => [...root.querySelectorAll("*")]
     .flatMap(element => element.shadowRoot ? [element, ...everything(element.shadowRoot)] : element);
@@ -28,7 +29,8 @@ subject => {
     write(element, name, value);
     undos.push(() => write(element, name, own));
   };
-  const restyle = (element, css) => lend(element, "style", `${element.style.cssText} ${css.replaceAll(";", " !important;")}`);
+  const restyle = (element, css) =>
+    lend(element, "style", `${element.style.cssText} ${css.replaceAll(";", " !important;")}`);
 
   for (const scroller of [subject, ...ancestors(subject)]) {
     const { scrollLeft: left, scrollTop: top } = scroller;
@@ -39,19 +41,22 @@ subject => {
 
   const renderSkippedContent = () => {
     for (const element of withFrames(document)) {
-      if (getComputedStyle(element).contentVisibility === "auto") restyle(element, "content-visibility: visible; contain: content;");
+      if (getComputedStyle(element).contentVisibility === "auto") {
+        restyle(element, "content-visibility: visible; contain: content;");
+      }
     }
   };
 
   const overlap = (a, b) => {
     const left = Math.max(a.left, b.left), top = Math.max(a.top, b.top);
-    return new DOMRect(left, top, Math.max(0, Math.min(a.right, b.right) - left), Math.max(0, Math.min(a.bottom, b.bottom) - top));
+    const right = Math.min(a.right, b.right), bottom = Math.min(a.bottom, b.bottom);
+    return new DOMRect(left, top, Math.max(0, right - left), Math.max(0, bottom - top));
   };
   const scaleOf = element => element.getBoundingClientRect().width / element.offsetWidth || 1;
   const paddingBox = element => {
     const { x, y } = element.getBoundingClientRect(), scale = scaleOf(element);
-    return new DOMRect(
-      x + element.clientLeft * scale, y + element.clientTop * scale, element.clientWidth * scale, element.clientHeight * scale);
+    const { clientLeft, clientTop, clientWidth, clientHeight } = element;
+    return new DOMRect(x + clientLeft * scale, y + clientTop * scale, clientWidth * scale, clientHeight * scale);
   };
   const isViewport = element => element === document.documentElement
     || (element === document.body && getComputedStyle(document.documentElement).overflow === "visible");
@@ -62,7 +67,8 @@ subject => {
   const GONE = { opacity: 0, clipPath: "inset(50%)" };  // both, since either may be `!important`
   const hideWhatFloatsOver = (target, area) => {
     const above = ancestors(target), family = new Set([target, ...above, ...everything(target)]);
-    const scroller = above.find(scrolls), inFront = (element, pseudo) => !(getComputedStyle(element, pseudo).zIndex < 0);
+    const scroller = above.find(scrolls);
+    const inFront = (element, pseudo) => !(getComputedStyle(element, pseudo).zIndex < 0);
     for (const element of everything(document)) {
       if (family.has(element) || !inFront(element)) continue;
       // What is placed over a scrolling container floats as much as what is fixed.
@@ -74,14 +80,17 @@ subject => {
       if (element.matches(":modal")) pin(element, GONE, "::backdrop");
     }
     for (const element of above) {
-      for (const pseudo of ["::before", "::after"]) if (floats(element, pseudo) && inFront(element, pseudo)) pin(element, GONE, pseudo);
+      for (const pseudo of ["::before", "::after"]) {
+        if (floats(element, pseudo) && inFront(element, pseudo)) pin(element, GONE, pseudo);
+      }
     }
   };
 
   const isForeign = element => /^(iframe|object|embed)$/.test(element.localName)
     && (!element.contentDocument || everything(element.contentDocument).some(isForeign));
   const foreignFrames = () => everything(document)
-    .filter(element => isForeign(element) && element.checkVisibility() && ![element, ...ancestors(element)].some(e => floats(e)));
+    .filter(element => isForeign(element) && element.checkVisibility())
+    .filter(element => ![element, ...ancestors(element)].some(each => floats(each)));
 
   // The part of `area` that an element's scrolling or clipping ancestors let through.
   const letThrough = (element, area) => {

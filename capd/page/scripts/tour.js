@@ -43,7 +43,8 @@ stage => {
 
   // Some loaders act only once the scrolling has paused.
   const awaitsSource = image => (!image.currentSrc || image.currentSrc.startsWith("data:")) && image.complete
-    && Object.keys(image.dataset).some(name => /src|lazy|original/i.test(name)) && image.checkVisibility() && onScreen(image);
+    && Object.keys(image.dataset).some(name => /src|lazy|original/i.test(name))
+    && image.checkVisibility() && onScreen(image);
 
   const stopAt = async (y, x) => {
     jump(y, x);

@@ -29,7 +29,9 @@ function showList(parent, items, draw) {
     const drawnFrom = JSON.stringify(item);
     return old.get(drawnFrom) ?? Object.assign(draw(item), { drawnFrom });
   });
-  if (nodes.length !== old.size || nodes.some((node, i) => node !== parent.children[i])) parent.replaceChildren(...nodes);
+  if (nodes.length !== old.size || nodes.some((node, i) => node !== parent.children[i])) {
+    parent.replaceChildren(...nodes);
+  }
 }
 
 const live = {
@@ -117,11 +119,15 @@ function drawLine({ gap, error, ...event }) {
   if (error) return element("div", { className: "gap" }, error);
   if (gap) {
     const count = (gap.to - gap.from + 1).toLocaleString("en");
-    return element("div", { className: "gap" }, `Gap: events ${gap.from} to ${gap.to} (${count}) are gone: ${gap.reason}`);
+    const text = `Gap: events ${gap.from} to ${gap.to} (${count}) are gone: ${gap.reason}`;
+    return element("div", { className: "gap" }, text);
   }
   const { params } = event;
-  const cells = { seq: event.seq, time: clock(event.time), name: event.session ?? "", method: event.method, gist: gist(params) };
-  const failed = params.errorText || params.exceptionDetails || params.type === "error" || params.response?.status >= 400;
+  const cells = {
+    seq: event.seq, time: clock(event.time), name: event.session ?? "", method: event.method, gist: gist(params),
+  };
+  const failed = params.errorText || params.exceptionDetails || params.type === "error"
+    || params.response?.status >= 400;
   const row = element("details", { className: failed ? "failure" : "" },
     element("summary", {}, ...Object.entries(cells).map(([className, text]) => element("span", { className }, text))));
   const detail = JSON.stringify(params, null, 2).slice(0, DETAIL_CHARACTERS);
@@ -175,7 +181,8 @@ async function poll() {
   try {
     if (!document.hidden) showState(await (await fetch(address("/state"))).json());
   } catch {
-    Object.assign($("daemon"), { className: "lost", textContent: "The daemon does not answer. `capd dashboard` gives a new link." });
+    const textContent = "The daemon does not answer. `capd dashboard` gives a new link.";
+    Object.assign($("daemon"), { className: "lost", textContent });
   }
   setTimeout(poll, POLL_MS);
 }
