@@ -187,6 +187,23 @@ def test_what_finishes_loading_off_screen_is_not_put_back(client, site):
     ]
 
 
+def test_what_an_observer_has_yet_to_notice_on_screen_is_in_the_viewport(client, site):
+    client.open(viewport={"width": 100, "height": 100})
+    for number in range(8):
+        client.navigate(site.page("<body style='margin:0;height:900px;background:red'>"))
+        for top in (0, 500):
+            # Just after a frame, so that the next is as far off as can be.
+            watch = f"""new Promise(go => requestAnimationFrame(() => setTimeout(go))).then(() => {{
+                const box = document.body.appendChild(document.createElement("div"));
+                box.style = "position: absolute; top: {top}px; width: 100px; height: 100px";
+                const load = () => box.style.background = "url(/green.svg?{number}-{top})";
+                new IntersectionObserver(load).observe(box);
+                scrollTo(0, {top});
+            }})"""
+            reply = client.run([{"kind": "eval", "expression": watch}, {"kind": "screenshot"}])
+            assert colours(picture(reply["results"][1]["result"])) == {GREEN}
+
+
 def test_a_loader_that_waits_for_the_scrolling_to_pause_and_a_lazy_frame(client, site):
     frame = site.page("<body style='margin:0'><img src='/green.svg?seconds=0.3' style='display:block'>")
     show(

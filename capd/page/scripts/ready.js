@@ -1,5 +1,9 @@
 // Waits, for `ms` at most, for the images in the viewport. Returns whether they all came.
 async ms => {
+  // Observers learn what is on screen only with a frame, and may then ask for more.
+  const view = String([scrollX, scrollY, innerWidth, innerHeight]);
+  if (globalThis.capdView !== view) await frame();
+  globalThis.capdView = view;
   globalThis.capdHiding?.adopt();
   document.documentElement?.getBoundingClientRect();  // a layout asks for the fonts that it needs
   const awaited = [...document.images].filter(image => {
