@@ -4,15 +4,16 @@ BIN := .venv/bin
 # Without bytecode, each of the hundreds of commands that the tests start would compile capd again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint docs bench soak
+.PHONY: demo test test-all lint docs bench soak
 
 demo: .venv/.capd
 	@.ci/install-programs demo $(BIN)/python
 	$(BIN)/capd demo
 
-test: .venv/.dev
+test: CHOICE = -m "not repeat"
+test test-all: .venv/.dev
 	@.ci/install-programs test $(BIN)/python
-	$(BIN)/pytest -q -n 3 --dist worksteal
+	$(BIN)/pytest -q -n 3 --dist worksteal $(CHOICE)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -14,6 +14,18 @@ from tests.support.site import CASES, DOCS, serving  # noqa: E402
 # A background job ignores SIGINT, and would pass that on to the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+_SLOW_TO_REPEAT = ("screenshot", "navigation", "video", "host", "output", "measuring")
+
+
+def pytest_collection_modifyitems(items):
+    """These modules' repeats on full Chromium are a fifth of the work, and are left to `make test-all`."""
+    for item in items:
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        is_repeat = "full" in (params.get("each_daemon"), params.get("browser"))
+        is_slow = item.path.stem.removeprefix("test_") in _SLOW_TO_REPEAT
+        if is_repeat and is_slow and not item.get_closest_marker("on_both"):
+            item.add_marker("repeat")
+
 
 @pytest.fixture(scope="session")
 def site():

@@ -33,6 +33,7 @@ def column(image, x):
 
 
 @pytest.mark.parametrize(("name", "kind"), [("a.png", "PNG"), ("a.JPG", "JPEG"), ("a.webp", "WEBP")])
+@pytest.mark.on_both
 def test_the_result_describes_the_file(each_client, site, tmp_path, name, kind):
     show(each_client, site.url("solid.html?00ff00"), scale=2)
     shot = each_client.screenshot(tmp_path / "new folder" / name)
@@ -104,6 +105,7 @@ def test_past_a_limit_the_refusal_names_it(client, site, tmp_path):
     assert (picture(shot).size, shot["truncated"]) == ((600, 4500), True)
 
 
+@pytest.mark.on_both
 def test_a_full_page_is_as_at_its_top_and_is_left_as_found(each_client, site):
     show(each_client, site.url("hero-fixed-header.html"))
     each_client.eval("scrollTo(0, 1500)")

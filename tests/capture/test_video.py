@@ -119,6 +119,7 @@ def test_a_change_just_before_the_stop_is_the_last_frame(each_client, site, tmp_
     assert 0.9 <= result["seconds"] <= time.monotonic() - began + 0.25
 
 
+@pytest.mark.on_both
 def test_a_video_has_true_speed_and_even_frames(each_client, site, tmp_path):
     show(each_client, site.page(CLOCK), {"width": 640, "height": 40})
     with each_client.video(tmp_path / "a.webm", fps=20, max_seconds=2) as result:

@@ -29,6 +29,7 @@ def test_a_move_within_the_document_returns_with_the_earlier_status(each_client,
 
 
 @pytest.mark.parametrize("code", [404, 500])
+@pytest.mark.on_both
 def test_an_error_status_is_a_success_even_with_no_body(each_client, site, code):
     for query in (f"code={code}", f"code={code}&body=sorry"):
         result = each_client.navigate(site.url(f"status?{query}"))
@@ -56,6 +57,7 @@ def test_a_new_tab_that_got_no_page_is_not_captured(client, site):
         client.screenshot()
 
 
+@pytest.mark.on_both
 def test_a_refused_port_fails_and_the_error_page_is_never_captured(each_client, site):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
