@@ -25,7 +25,7 @@ def own_daemon(chrome_flags: Sequence[str] = ()) -> Iterator[Path]:
     The daemon exits, and removes its folder, when its standard input closes. So it ends with this process,
     even if that is killed. `chrome_flags` go before the user's own.
     """
-    options = _flag_options(chrome_flags)
+    options = _flag_options(chrome_flags) if chrome_flags else []
     folder = Path(tempfile.mkdtemp(prefix="capd-job-"))
     socket = folder / "capd.sock"
     command = [sys.executable, "-P", "-m", "capd", "serve", "--job-folder", os.fspath(folder), *options]
@@ -53,6 +53,6 @@ def own_daemon(chrome_flags: Sequence[str] = ()) -> Iterator[Path]:
 
 def _flag_options(chrome_flags: Sequence[str]) -> list[str]:
     settings = resolve(find_places(), {})
-    if not chrome_flags or "flags" in settings.errors:  # which the daemon must find, and report
+    if "flags" in settings.errors:  # which the daemon must find, and report
         return []
     return [f"--job-flag={flag}" for flag in (*chrome_flags, *settings.values.flags)]
