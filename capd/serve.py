@@ -12,7 +12,7 @@ from typing import Any
 
 import trio
 
-from .browser.scratch import claimed
+from .common.scratch import claimed
 from .daemon.core import Core, open_core
 from .daemon.server import Server, listening
 from .settings.places import Places, home_places

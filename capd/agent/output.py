@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from ..settings.files import rewrite
+from ..common.files import rewrite
 from ..wire import Json
 from ..wire.operations.stills import format_of
 

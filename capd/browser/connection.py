@@ -6,8 +6,7 @@ envelopes, has the events recorded in one go, and then hands each message to who
 
 import logging
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from itertools import count
 from typing import Any, Protocol
 
@@ -15,6 +14,7 @@ import msgspec
 import trio
 from msgspec import Raw, Struct
 
+from ..common.listeners import Listeners
 from ..wire import Json
 from ..wire.errors import CapdError
 
@@ -55,7 +55,6 @@ class Message(Struct, rename="camel", gc=False):
         return params
 
 
-Listener = Callable[[Message], None]
 Recorder = Callable[[list[Message]], None]
 
 _decode = msgspec.json.Decoder(Message).decode
@@ -108,7 +107,7 @@ class Channel:
         self.frame_id: str | None = None  # of the page or frame that it is attached to
         self.private = False
         self.muted_domains: set[str] = set()
-        self.listeners: list[Listener] = []
+        self.listeners = Listeners[Message]()
 
     def send(self, method: str, /, **params: Any) -> Call:
         return self.connection.send(method, params, self.id)
@@ -119,15 +118,6 @@ class Channel:
     def post(self, method: str, /, **params: Any) -> None:
         """Send a command whose answer, or failure, does not matter."""
         self.connection.post(method, params, self.id)
-
-    @contextmanager
-    def listening(self, listener: Listener) -> Iterator[None]:
-        """A listener runs inside the reader, so it must be quick."""
-        self.listeners.append(listener)
-        try:
-            yield
-        finally:
-            self.listeners.remove(listener)
 
 
 class Connection:
@@ -202,11 +192,7 @@ class Connection:
 
     def _dispatch(self, event: Message) -> None:
         if channel := self.channels.get(event.session_id):
-            for listener in channel.listeners:
-                try:
-                    listener(event)
-                except Exception:
-                    _log.exception("a listener failed on %s", event.method)
+            channel.listeners.notify(event)
         # Chrome never answers a call that was pending on a target when it went.
         if event.method == "Inspector.targetCrashed":
             self._abandon(event.session_id, "crashed")
@@ -215,10 +201,10 @@ class Connection:
             self.channels.pop(session_id, None)
             self._abandon(session_id, "was closed")
 
-    def _abandon(self, session_id: str | None, fate: str) -> None:
+    def _abandon(self, session_id: str | None, how: str) -> None:
         for number in [n for n, call in self._calls.items() if call.session_id == session_id]:
             call = self._calls.pop(number)
-            call.settle(CapdError("TARGET_GONE", f"the target {fate} before it answered {call.method}"))
+            call.settle(CapdError("TARGET_GONE", f"the target {how} before it answered {call.method}"))
 
 
 def _exited(method: str) -> CapdError:

@@ -14,14 +14,14 @@ from pathlib import Path
 
 import trio
 
-from ..settings.places import private_folder
+from ..common.files import private_folder
+from ..common.scratch import SHORT_TEMP, locked, scratch_folder
 from ..settings.programs import find_chrome, why_no_chrome
 from ..settings.values import Settings
 from ..wire.errors import CapdError
 from .flags import chrome_flags
 from .pipe import PipeTransport
 from .providers import Link, Provider
-from .scratch import SHORT_TEMP, locked, scratch_folder
 
 # Chrome wants its pipe on descriptors 3 and 4, where subprocess cannot put it.
 _ON_3_AND_4 = ("/bin/sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh")

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import trio
 
-from ..settings.files import rewrite
+from ..common.files import rewrite
 from ..settings.values import Settings
 from ..wire import Json
 from ..wire.errors import CapdError

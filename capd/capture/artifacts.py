@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..settings.places import private_folder
+from ..common.files import private_folder
 from ..wire.errors import CapdError
 
 

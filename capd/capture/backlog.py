@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..browser.waiting import Signal
+from ..common.waiting import Signal
 from .artifacts import writing
 
 MOST_BYTES = 256 << 20

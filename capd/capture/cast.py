@@ -16,13 +16,12 @@ import trio
 from msgspec import Raw, Struct
 
 from ..browser.connection import Channel, Message
-from ..browser.waiting import Signal
+from ..common.waiting import Signal, plain_nursery
 from ..page.javascript import next_frames
 from ..page.tab import Tab
 from ..wire import Json
 from ..wire.errors import CapdError
 from .pacing import Frame, Pacer
-from .take import plain_nursery
 
 Sink = Callable[[Frame], Awaitable[object]]
 
@@ -62,7 +61,7 @@ class Cast:
         self._burst = 0  # frames since the cast was last started, or last quiet
         self._disturbed = False
         self._ending = False
-        channel.listeners.append(self._hear)
+        channel.listeners.add(self._hear)
 
     @property
     def elapsed(self) -> float:

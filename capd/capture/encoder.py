@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 import trio
 
-from ..browser.scratch import scratch_folder
+from ..common.scratch import scratch_folder
+from ..common.waiting import plain_nursery
 from ..wire.errors import CapdError
 from .backlog import Backlog
-from .take import plain_nursery
 
 # Only a privileged process can undo it, so it is not so low that a busy machine starves the encoder.
 _NICENESS = 10

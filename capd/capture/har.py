@@ -16,15 +16,16 @@ import trio
 
 from .. import __version__
 from ..browser.connection import Message
+from ..page import exchanges
+from ..page.exchanges import Exchange, Exchanges
 from ..page.tab import Tab
 from ..wire import Json
 from ..wire.operations.recordings import StartHar
-from . import har_entry, network
+from . import har_entry
 from .artifacts import Artifacts
-from .network import Exchange, Exchanges
 from .take import Take
 
-METHODS = [*network.METHODS, "Page.frameNavigated", "Page.lifecycleEvent"]
+METHODS = [*exchanges.METHODS, "Page.frameNavigated", "Page.lifecycleEvent"]
 
 _MILESTONES = {"DOMContentLoaded": "onContentLoad", "load": "onLoad"}
 _ENTRIES_A_TURN = 500
@@ -144,7 +145,7 @@ async def record_har(tab: Tab, operation: StartHar, artifacts: Artifacts, take: 
         open_har() as har,
     ):
         try:
-            with tab.alive(), tab.listening(har.take):
+            with tab.alive(), tab.listeners.listening(har.take):
                 take.begin(path=str(artifact.path))
                 await take.cut.wait()
         finally:

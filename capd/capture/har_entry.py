@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urljoin
 
+from ..page.exchanges import Exchange
 from ..wire import Json
-from .network import Exchange
 
 _UNKNOWN = -1
 _VERSIONS = {"h2": "HTTP/2", "h3": "HTTP/3"}

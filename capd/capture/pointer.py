@@ -5,10 +5,11 @@ from contextlib import asynccontextmanager, suppress
 
 import trio
 
+from ..common.waiting import plain_nursery
 from ..page.javascript import evaluate, invocation, script
 from ..page.tab import Tab
 from ..wire.errors import CapdError
-from .take import Take, plain_nursery
+from .take import Take
 
 _FRAME_SECONDS = 1 / 60
 _REMOVAL_SECONDS = 1

@@ -12,7 +12,7 @@ import msgspec
 import trio
 
 from ..browser.connection import Message
-from ..browser.waiting import on_timeout
+from ..common.waiting import on_timeout
 from ..page.area import Area, Box
 from ..page.javascript import next_frames
 from ..page.readiness import fonts_and_images, of_one_document
@@ -134,7 +134,7 @@ async def _cast_frame(tab: Tab, operation: Screenshot) -> bytes:
     await next_frames(tab.channel)  # or the first frame may be stale or white
     channel = await tab.side_channel()
     try:
-        with channel.listening(send.send_nowait):
+        with channel.listeners.listening(send.send_nowait):
             await channel.call("Page.startScreencast", **_encoding(operation))
             while (event := await frames.receive()).method != "Page.screencastFrame":
                 pass

@@ -6,12 +6,12 @@ from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
 from ..browser.connection import Message
+from ..common.console import printed
+from ..page.exchanges import Exchange, Exchanges
 from ..page.preparation import spooled_domains
 from ..wire import Json
-from ..wire.console import printed
 from .artifacts import Artifacts
 from .filming import Shoot
-from .network import Exchange, Exchanges
 
 _CUE_SECONDS = 3
 _CUE_CHARACTERS = 300
@@ -83,12 +83,12 @@ async def subtitling(shoot: Shoot, artifacts: Artifacts) -> AsyncIterator[Path]:
     with ExitStack() as stack:
         path = str(shoot.artifact.path.with_suffix(".vtt"))
         track = stack.enter_context(artifacts.creating(path, "", "", keep_partial=True))
-        stack.enter_context(tab.listening(commentary.take))
+        stack.enter_context(tab.listeners.listening(commentary.take))
         if "Runtime" not in spooled_domains(tab.options):
             channel = await tab.side_channel()
             stack.callback(tab.detach, channel)
             await channel.call("Runtime.enable")
-            channel.listeners.append(commentary.take)
+            channel.listeners.add(commentary.take)
         try:
             yield track.path
         finally:

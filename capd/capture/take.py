@@ -4,13 +4,11 @@ A recording is one async function of a `Take`. It sets itself up, calls `begin`,
 finishes its file and returns its result. So its clean-up is in `with` blocks, like any other capture's.
 """
 
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 
 import trio
 
 from ..wire import Json
-from ..wire.errors import ungrouped
 
 
 class Take:
@@ -26,11 +24,3 @@ class Take:
 
 
 Record = Callable[[Take], Awaitable[Json]]
-
-
-@asynccontextmanager
-async def plain_nursery() -> AsyncIterator[trio.Nursery]:
-    """A nursery that raises its first error as it is, not in a group."""
-    with ungrouped():
-        async with trio.open_nursery() as nursery:
-            yield nursery

@@ -98,7 +98,7 @@ async def _end(channel: Channel) -> Json:
             complete.update(event.decoded())
             arrived.set()
 
-    with channel.listening(notice), trio.move_on_after(_FLUSH_SECONDS):
+    with channel.listeners.listening(notice), trio.move_on_after(_FLUSH_SECONDS):
         await channel.call("Tracing.end")
         await arrived.wait()
     if "stream" not in complete:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import trio
 
+from ..common.waiting import plain_nursery
 from ..page.tab import Tab
 from ..settings.ffmpeg import Ffmpeg, find_ffmpeg
 from ..wire import Json
@@ -18,7 +19,7 @@ from .encoder import running
 from .filming import Shoot, film_cast, film_natively
 from .pointer import showing_pointer
 from .subtitles import subtitling
-from .take import Take, plain_nursery
+from .take import Take
 
 
 async def record_video(tab: Tab, operation: StartVideo, artifacts: Artifacts, take: Take) -> Json:

@@ -9,7 +9,7 @@ import msgspec
 
 from ..client.blocking import Client, followed_lines
 from ..client.core import Following
-from ..settings.files import rewrite
+from ..common.files import rewrite
 from ..settings.places import find_places
 from ..wire.errors import CapdError
 from .common import example, socket_option, warn

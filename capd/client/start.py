@@ -8,7 +8,8 @@ import time
 from pathlib import Path
 from typing import BinaryIO
 
-from ..settings.places import Places, private_folder
+from ..common.files import private_folder
+from ..settings.places import Places
 from ..settings.sockets import address_of, peer_uid
 from ..wire.errors import CapdError
 

@@ -25,7 +25,7 @@ async def run_batch(
     core: Core, caller: Caller, request: Request, steps: list[Step], request_bytes: int
 ) -> bytes:
     """Returns the reply's line."""
-    waits = Waits(core.journal, request.session, steps)
+    waits = Waits(core.events, request.session, steps)
     context = Context(core, request.session, caller, core.pins.batch_starts(caller, request.client), waits)
     results = Results(request_bytes)
     outcomes: list[Outcome] = []
@@ -52,7 +52,7 @@ async def run_batch(
             request.id, CapdError(error.code, message, **error.details, **where), core.spool.cursor()
         )
     except trio.Cancelled:
-        core.journal.note(
+        core.events.announce(
             "batchCancelled",
             request.session,
             id=request.id or None,

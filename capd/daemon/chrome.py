@@ -10,13 +10,13 @@ import trio
 from ..browser.connection import Connection
 from ..browser.providers import Link, Providers
 from ..browser.remote import linked
-from ..browser.waiting import on_timeout
+from ..common.waiting import on_timeout
 from ..page.tabs import Tabs
 from ..wire import Json
 from ..wire.errors import CapdError
 from . import session_cookies
 from .configuration import Configuration
-from .journal import Journal
+from .events import EventHub
 
 _LAUNCH_SECONDS = 20
 _LAST_WORDS_SECONDS = 0.1
@@ -40,11 +40,11 @@ class _Life:
 
 class Chrome:
     def __init__(
-        self, nursery: trio.Nursery, configuration: Configuration, journal: Journal, downloads: Path
+        self, nursery: trio.Nursery, configuration: Configuration, events: EventHub, downloads: Path
     ) -> None:
         self.providers = Providers()
         self.provider_id: str | None = None
-        self._nursery, self._configuration, self._journal = nursery, configuration, journal
+        self._nursery, self._configuration, self._events = nursery, configuration, events
         self._downloads = downloads
         self._life: _Life | None = None
         self._stranded: list[str] = []  # tabs of ours in a borrowed browser that we lost touch with
@@ -91,7 +91,7 @@ class Chrome:
         try:
             self._configuration.current = self._configuration.read()
             settings = self._configuration.current.for_launch()
-            self._journal.spool.resize(settings.spool_quota_mi_b << 20)
+            self._events.spool.resize(settings.spool_quota_mi_b << 20)
             provider = self.providers.choose(settings.provider)
             self.provider_id = provider.id
             with life.stopping:
@@ -116,7 +116,7 @@ class Chrome:
 
                 log = self._configuration.places.state / "debug.log"
                 transport = stack.enter_context(observed(transport, log))
-            tabs = Tabs(Connection(transport, self._journal.record), self._downloads)
+            tabs = Tabs(Connection(transport, self._events.record), self._downloads)
             stack.callback(self._ended, life, tabs, link)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._attend, life, tabs, link, nursery.cancel_scope)
@@ -133,7 +133,7 @@ class Chrome:
         if life.running:
             life.running = None
             life.failure = CapdError("CHROME_EXITED", f"Chrome {fate}")
-            self._journal.note("chromeExited", expected=expected)
+            self._events.announce("chromeExited", expected=expected)
 
     async def _attend(self, life: _Life, tabs: Tabs, link: Link, connection: trio.CancelScope) -> None:
         """Greet the browser, and take leave of it when asked."""
@@ -143,7 +143,7 @@ class Chrome:
             life.failure = CapdError(problem.code, problem.message + stderr)
         elif not tabs.connection.closed:
             life.running = tabs, link
-            self._journal.note("chromeStarted", version=tabs.chrome_version, provider=self.provider_id)
+            self._events.announce("chromeStarted", version=tabs.chrome_version, provider=self.provider_id)
             life.settled.set()
             await life.leave_asked.wait()
             with trio.move_on_after(_FAREWELL_SECONDS), suppress(CapdError):

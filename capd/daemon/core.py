@@ -9,14 +9,15 @@ import trio
 
 from ..browser.local import LocalProvider
 from ..browser.remote import RemoteProvider
-from ..browser.scratch import scratch_folder, sweep
 from ..capture.artifacts import Artifacts
-from ..settings.places import Places, private_folder
+from ..common.files import private_folder
+from ..common.scratch import scratch_folder, sweep
+from ..settings.places import Places
 from ..spool import Spool
 from .capture_index import CaptureIndex
 from .chrome import Chrome
 from .configuration import Configuration
-from .journal import Journal
+from .events import EventHub
 from .pins import Caller, Pins
 from .recordings import Recordings
 from .sessions import Sessions
@@ -40,12 +41,12 @@ class Core:
         self.nursery = nursery
         self.configuration = configuration
         self.spool = spool
-        self.journal = Journal(spool)
+        self.events = EventHub(spool)
         self.pins = Pins(spool)
         self.artifacts = Artifacts(configuration.captures_folder)
-        self.recordings = Recordings(nursery, self.journal)
-        self.chrome = Chrome(nursery, configuration, self.journal, downloads)
-        self.sessions = Sessions(self.chrome, self.journal, self.recordings)
+        self.recordings = Recordings(nursery, self.events)
+        self.chrome = Chrome(nursery, configuration, self.events, downloads)
+        self.sessions = Sessions(self.chrome, self.events, self.recordings)
         self.captures = CaptureIndex(configuration.places.state)
         self.dashboard: Dashboard  # whoever opens the core supplies it
         self.shutdown_asked = trio.Event()
@@ -53,7 +54,6 @@ class Core:
             LocalProvider(lambda: configuration.current.values, configuration.places.profiles)
         )
         self.chrome.providers.register(RemoteProvider(lambda: configuration.current.values))
-        self.journal.taps.setdefault("capd.recordingEnded", []).append(self.captures.add_recording)
 
     async def close_browser(self) -> None:
         with trio.move_on_after(FINISH_SECONDS):
@@ -85,12 +85,13 @@ async def open_core(
             core = Core(nursery, configuration, spool, downloads)
             core.dashboard = dashboard(core)
             nursery.start_soon(_expire_pins, core.pins)
-            try:
-                yield core
-            finally:
-                with trio.CancelScope(shield=True):
-                    await core.close_browser()
-                nursery.cancel_scope.cancel()
+            with core.events.listening("capd.recordingEnded", core.captures.add_recording):
+                try:
+                    yield core
+                finally:
+                    with trio.CancelScope(shield=True):
+                        await core.close_browser()
+                    nursery.cancel_scope.cancel()
 
 
 async def _shelter(task_status: trio.TaskStatus[trio.Nursery]) -> None:

@@ -7,8 +7,8 @@ import msgspec
 import trio
 
 from ..spool import Gap
+from .events import EventHub
 from .history import Filter
-from .journal import Journal
 
 _BLOCK_BYTES = 1 << 18
 _GATHER_SECONDS = 0.003
@@ -18,13 +18,13 @@ _encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Followers:
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, events: EventHub) -> None:
+        self._events = events
         # One block a turn of the scheduler, however many follow: the rest of it is Chrome's and the batches'.
         self._turn = trio.StrictFIFOLock()
 
     async def follow(self, after: int, wanted: Filter, send: Callable[[bytes], Awaitable[None]]) -> None:
-        spool = self._journal.spool
+        spool = self._events.spool
         announced, announce_at = after, trio.current_time() + _CURSOR_SECONDS
         while True:
             if after < spool.last_seq:
@@ -34,7 +34,7 @@ class Followers:
                 await send(piece)
             else:
                 with trio.move_on_at(announce_at if announced < after else inf):
-                    await self._journal.moved.wait()
+                    await self._events.moved.wait()
                     await trio.sleep(_GATHER_SECONDS)
             if announced < after and trio.current_time() >= announce_at:
                 await send(_encode_lines([{"cursor": spool.cursor(after)}]))

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import trio
 
-from ..browser.waiting import on_timeout
 from ..capture.take import Record, Take
+from ..common.waiting import on_timeout
 from ..wire import Json, limits
 from ..wire.errors import CapdError
-from .journal import Journal
+from .events import EventHub
 
 # A trace whose client has been gone for this long gives way to another.
 ABANDONED_SECONDS = 600
@@ -40,8 +40,8 @@ class _Recording:
 
 
 class Recordings:
-    def __init__(self, nursery: trio.Nursery, journal: Journal) -> None:
-        self._nursery, self._journal = nursery, journal
+    def __init__(self, nursery: trio.Nursery, events: EventHub) -> None:
+        self._nursery, self._events = nursery, events
         self._running: dict[tuple[str, str], _Recording] = {}
         self._unclaimed: dict[tuple[str, str], _Recording] = {}  # over, but no `.stop` has been told
 
@@ -142,4 +142,4 @@ class Recordings:
         outcome = recording.outcome
         if isinstance(outcome, CapdError):
             outcome = {"code": outcome.code, "error": outcome.message, **outcome.details}
-        self._journal.note("recordingEnded", recording.session, kind=recording.kind, **outcome)
+        self._events.announce("recordingEnded", recording.session, kind=recording.kind, **outcome)

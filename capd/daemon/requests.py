@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from ..capture.network import METHODS, Exchange, Exchanges
+from ..page.exchanges import METHODS, Exchange, Exchanges
 from ..spool import Gap, Spool
 from . import history
 

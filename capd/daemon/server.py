@@ -11,8 +11,8 @@ import msgspec
 import trio
 from msgspec import Raw
 
-from ..browser.waiting import Signal
-from ..settings.places import private_folder
+from ..common.files import private_folder
+from ..common.waiting import Signal
 from ..settings.sockets import address_of, has_departed, peer_uid
 from ..wire import limits, replies
 from ..wire.errors import CapdError
@@ -59,7 +59,7 @@ def listening(path: Path) -> Iterator[socket.socket]:
 class Server:
     def __init__(self, core: Core, listener: socket.socket) -> None:
         self._core, self._listener = core, listener
-        self._followers = Followers(core.journal)
+        self._followers = Followers(core.events)
         self._peers: set[Peer] = set()
         self._answering: dict[Peer, trio.CancelScope] = {}
         self._began_answering = Signal()

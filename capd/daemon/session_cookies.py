@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from ..browser.connection import Channel
-from ..settings.files import rewrite
+from ..common.files import rewrite
 from ..settings.versions import Versioned, refuse_newer
 from ..wire import Json
 from ..wire.errors import CapdError

@@ -14,7 +14,7 @@ from ..wire import Json, limits
 from ..wire.errors import CapdError
 from ..wire.operations.page import Open
 from .chrome import Chrome
-from .journal import Journal
+from .events import EventHub
 from .recordings import Recordings
 
 _CREATION_SECONDS = 20
@@ -34,7 +34,7 @@ class _Session:
 
     @property
     def live_tab(self) -> Tab | None:
-        return self.tab if self.tab and self.tab.fate is None else None
+        return self.tab if self.tab and self.tab.end_error is None else None
 
     @property
     def isolated(self) -> bool:
@@ -42,8 +42,8 @@ class _Session:
 
 
 class Sessions:
-    def __init__(self, chrome: Chrome, journal: Journal, recordings: Recordings) -> None:
-        self._chrome, self._journal, self._recordings = chrome, journal, recordings
+    def __init__(self, chrome: Chrome, events: EventHub, recordings: Recordings) -> None:
+        self._chrome, self._events, self._recordings = chrome, events, recordings
         self._by_name: dict[str, _Session] = {}
 
     def live_tab(self, name: str) -> Tab | None:
@@ -63,7 +63,7 @@ class Sessions:
                 if session.tab is None:
                     await self._give_tab(session, session.options)
         assert session.tab is not None
-        if fate := session.tab.fate:
+        if fate := session.tab.end_error:
             raise CapdError(
                 "TARGET_GONE", f"session {name!r}: {fate}; `open` or `navigate` gives it a new tab"
             )
@@ -102,7 +102,7 @@ class Sessions:
             await self._recordings.finish(name)
             if tab := session.live_tab:
                 tab.close()
-                self._journal.note("sessionClosed", name)
+                self._events.announce("sessionClosed", name)
             session.tab = None
         return True
 
@@ -169,7 +169,7 @@ class Sessions:
                 _drop_context(session)
             raise
         session.tab = tab
-        self._journal.note("sessionOpened", session.name, sessionId=tab.channel.id, targetId=tab.target_id)
+        self._events.announce("sessionOpened", session.name, sessionId=tab.channel.id, targetId=tab.target_id)
         return tab
 
 

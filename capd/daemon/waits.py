@@ -6,14 +6,14 @@ miss an event that came before its turn, and does not depend on the spool.
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import msgspec
 from msgspec import Raw
 
 from ..browser.connection import Message
-from ..browser.waiting import Signal, on_timeout
+from ..common.waiting import Signal, on_timeout
 from ..page.tab import Tab
 from ..spool import Gap
 from ..wire import references
@@ -21,7 +21,7 @@ from ..wire.errors import CapdError
 from ..wire.operations.control import Wait
 from ..wire.steps import Step
 from . import history
-from .journal import Journal, as_line
+from .events import EventHub, as_line
 
 Test = Callable[[Message], bool]
 
@@ -78,7 +78,7 @@ class _Tap:
             if turn >= since and satisfies(event):
                 self._remove(index)
                 return event
-        if source and source.fate:
+        if source and source.end_error:
             return None
         self._awaited, self._caught = satisfies, None
         with source.ended.interrupting() if source else nullcontext():
@@ -91,8 +91,8 @@ class _Tap:
 
 
 class Waits:
-    def __init__(self, journal: Journal, session: str, steps: list[Step]) -> None:
-        self._journal, self._session, self._steps = journal, session, steps
+    def __init__(self, events: EventHub, session: str, steps: list[Step]) -> None:
+        self._events, self._session, self._steps = events, session, steps
         self._turn = self._latest_open = 0
         self._turns: dict[str, int] = {}
         self._taps: dict[str, _Tap] = {}
@@ -104,16 +104,11 @@ class Waits:
         for step in self._steps:
             if step.event:
                 by_method.setdefault(step.event, []).append(step)
-        for method, steps in by_method.items():
-            self._taps[method] = _Tap(self._prefilter(steps), lambda: self._turn)
-            self._journal.taps.setdefault(method, []).append(self._taps[method])
-        try:
+        with ExitStack() as listening:
+            for method, steps in by_method.items():
+                self._taps[method] = _Tap(self._prefilter(steps), lambda: self._turn)
+                listening.enter_context(self._events.listening(method, self._taps[method]))
             yield
-        finally:
-            for method, tap in self._taps.items():
-                self._journal.taps[method].remove(tap)
-                if not self._journal.taps[method]:
-                    del self._journal.taps[method]
 
     def begin(self, index: int) -> None:
         self._turn, step = index, self._steps[index]
@@ -158,7 +153,7 @@ class Waits:
                 found.append(event)
             return bool(found)
 
-        spool = self._journal.spool
+        spool = self._events.spool
         scanned = await history.scan(
             spool, spool.position(wait.replay_from), history.Filter([wait.event], None), take
         )

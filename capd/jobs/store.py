@@ -11,7 +11,8 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from ..settings.places import private_folder, user_places
+from ..common.files import private_folder
+from ..settings.places import user_places
 from ..wire.errors import CapdError
 
 WORK = ".capd"  # locks, and what is not yet part of the results

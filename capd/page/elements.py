@@ -7,7 +7,7 @@ from typing import NamedTuple
 import trio
 
 from ..browser.connection import Channel
-from ..browser.waiting import on_timeout
+from ..common.waiting import on_timeout
 from ..wire import Json
 from ..wire.errors import CapdError
 from .javascript import Handle, context_was_lost, handle_of, invocation, own_world, script

@@ -2,7 +2,7 @@
 
 import trio
 
-from ..browser.waiting import on_timeout, time_left
+from ..common.waiting import on_timeout, time_left
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import Eval

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from ..browser.waiting import on_timeout, time_left
+from ..common.waiting import on_timeout, time_left
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import Click, Press, Scroll, Type

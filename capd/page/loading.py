@@ -9,7 +9,7 @@ import trio
 from msgspec import Struct
 
 from ..browser.connection import Message
-from ..browser.waiting import Signal
+from ..common.waiting import Signal
 from ..wire import Json
 from .traffic import Traffic
 

@@ -99,7 +99,7 @@ async def _visitor(tabs: Tabs, beside: Tab) -> AsyncIterator[Callable[[str, str]
         return await evaluate(tab.channel, expression)
 
     try:
-        with tab.alive(), tab.listening(answer):
+        with tab.alive(), tab.listeners.listening(answer):
             await tab.prepare(Open(domains=[]), first=True)
             await tab.channel.call("Network.setBypassServiceWorker", bypass=True)
             await tab.channel.call("Fetch.enable")

@@ -4,7 +4,7 @@ import math
 
 import trio
 
-from ..browser.waiting import on_timeout, time_left
+from ..common.waiting import on_timeout, time_left
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import Navigate

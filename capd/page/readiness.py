@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import trio
 
-from ..browser.waiting import time_left
+from ..common.waiting import time_left
 from ..wire.errors import CapdError
 from .javascript import context_was_lost, evaluate, invocation, script
 from .navigation import loaded_at, require_loaded

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import trio
 
-from ..browser.waiting import time_left
+from ..common.waiting import time_left
 from ..wire.errors import CapdError
 from ..wire.operations.stills import Screenshot
 from .area import Area, Box, Layout, layout_of

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import trio
 
-from ..browser.connection import Channel, Listener, Message
-from ..browser.waiting import Signal
+from ..browser.connection import Channel, Message
+from ..common.listeners import Listeners
+from ..common.waiting import Signal
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import Open, Viewport
@@ -38,7 +39,7 @@ class Tab:
         self.options = Open()
         self.loading = Loading(target_id)  # a tab's id is also its main frame's
         self.children: dict[str, Child] = {}
-        self.fate: CapdError | None = None
+        self.end_error: CapdError | None = None
         self.ended = Signal()
         self.dialog_left_open = Signal()
         self.camera = trio.Lock()  # a capture changes the page for a moment, so captures take turns
@@ -47,9 +48,9 @@ class Tab:
         self.timed_out = False
         self._chrome_version = chrome_version
         self._hiding_script: str | None = None
-        self._listeners: list[Listener] = []
+        self.listeners = Listeners[Message]()  # of the tab and of all its children, spooled or not
         channel.frame_id = target_id
-        channel.listeners += [self.loading.take, self._take]
+        channel.listeners.add(self.loading.take, self._take)
 
     @property
     def viewport(self) -> Viewport | None:
@@ -58,7 +59,7 @@ class Tab:
     @contextmanager
     def alive(self) -> Iterator[None]:
         """Fail the block as soon as the tab or Chrome dies."""
-        if self.fate is None:
+        if self.end_error is None:
             with self.ended.interrupting():
                 try:
                     yield
@@ -67,17 +68,8 @@ class Tab:
                     raise
                 self.timed_out = False
                 return
-        assert self.fate is not None
-        raise CapdError(self.fate.code, self.fate.message)
-
-    @contextmanager
-    def listening(self, listener: Listener) -> Iterator[None]:
-        """Hear the events of the tab and of all its children, spooled or not."""
-        self._listeners.append(listener)
-        try:
-            yield
-        finally:
-            self._listeners.remove(listener)
+        assert self.end_error is not None
+        raise CapdError(self.end_error.code, self.end_error.message)
 
     async def side_channel(self) -> Channel:
         """A CDP session of one's own on this tab. Nothing of it is spooled. End it with `detach`."""
@@ -143,7 +135,7 @@ class Tab:
         target = attached["targetInfo"]
         channel = self.channel.connection.channel(attached["sessionId"], session=self.channel.session)
         channel.frame_id, channel.muted_domains = target["targetId"], self.channel.muted_domains
-        channel.listeners += [self._take] if in_popup else [self.loading.take, self._take]
+        channel.listeners.add(*([self._take] if in_popup else [self.loading.take, self._take]))
         child = self.children[attached["sessionId"]] = Child(
             channel, target["targetId"], target["type"], in_popup
         )
@@ -151,8 +143,8 @@ class Tab:
         channel.post("Runtime.runIfWaitingForDebugger")
 
     def end(self, fate: CapdError) -> None:
-        if self.fate is None:
-            self.fate = fate
+        if self.end_error is None:
+            self.end_error = fate
             self.ended.fire()
 
     def close(self, why: str = "was closed") -> None:
@@ -174,8 +166,7 @@ class Tab:
             child.channel.post("Page.addScriptToEvaluateOnNewDocument", **preparation.hiding(self.options))
 
     def _take(self, event: Message) -> None:
-        for listener in self._listeners:
-            listener(event)
+        self.listeners.notify(event)
         if event.method in _HANDLERS:
             _HANDLERS[event.method](self, self.channel.connection.channels[event.session_id], event.decoded())
 

@@ -19,13 +19,13 @@ class Tabs:
 
     async def start(self) -> None:
         root = self.connection.root
-        root.listeners.append(self._notice_closing)
+        root.listeners.add(self._notice_closing)
         self._divert_downloads()
         version, attached = root.send("Browser.getVersion"), root.send("Target.attachToBrowserTarget")
         self.chrome_version = (await version.result())["product"]
         # On a channel of its own, so that a client's raw Target commands neither see nor undo it.
         self._watcher = self.connection.channel((await attached.result())["sessionId"], private=True)
-        self._watcher.listeners += [self._notice_new_target, self._notice_closing, self._notice_crash]
+        self._watcher.listeners.add(self._notice_new_target, self._notice_closing, self._notice_crash)
         self._watcher.post("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}])
         await self._watcher.call(
             "Target.setAutoAttach",
@@ -97,7 +97,7 @@ class Tabs:
         elif event.method == "Target.targetCrashed":
             self._crashed.add(target_id := event.decoded()["targetId"])
             for tab in self._open.values():
-                if tab.target_id == target_id and tab.fate is None:
+                if tab.target_id == target_id and tab.end_error is None:
                     tab.close("crashed")
 
     def _notice_closing(self, event: Message) -> None:

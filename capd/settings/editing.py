@@ -5,8 +5,8 @@ from pathlib import Path
 
 import tomlkit
 
+from ..common.files import rewrite
 from ..wire.errors import CapdError
-from .files import rewrite
 from .places import Places
 from .trust import approve, why_ignored
 from .values import resolve

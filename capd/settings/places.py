@@ -60,11 +60,3 @@ def find_places(socket: str | os.PathLike[str] | None = None) -> Places:
     if socket := socket or os.environ.get("CAPD_SOCKET"):
         places = places._replace(socket=Path(socket).absolute())
     return places
-
-
-def private_folder(path: Path) -> Path:
-    """Make a folder, and any missing parent, for this user alone."""
-    if not path.is_dir():
-        private_folder(path.parent)
-        path.mkdir(0o700, exist_ok=True)
-    return path

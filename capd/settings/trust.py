@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
+from ..common.files import private_folder, rewrite
 from ..wire.errors import CapdError
-from .files import rewrite
-from .places import Places, private_folder
+from .places import Places
 from .versions import Versioned, refuse_newer
 
 PROJECT_FILE = "capd.toml"

@@ -76,7 +76,7 @@ async def events(core: Core, socket: WebSocket) -> None:
             return
         await show_lines(msgspec.json.encode({"cursor": spool.cursor(after)}))
         wanted = Filter(query.get("events", "").split() or None, query.get("session") or None)
-        await Followers(core.journal).follow(after, wanted, show_lines)
+        await Followers(core.events).follow(after, wanted, show_lines)
 
 
 async def live(core: Core, socket: WebSocket) -> None:

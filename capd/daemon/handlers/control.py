@@ -44,12 +44,12 @@ async def wait(context: Context, operation: Wait) -> object:
 
 async def _wait_for_event(context: Context, operation: Wait) -> object:
     tab = _source_of_event(context, operation)
-    was_alive = tab and not tab.fate
+    was_alive = tab and not tab.end_error
     if line := await context.waits.for_event(operation, tab):
         return line
-    assert tab is not None and tab.fate is not None
-    code = tab.fate.code if was_alive else "TARGET_GONE"
-    raise CapdError(code, f"{tab.fate} before {operation.event} came")
+    assert tab is not None and tab.end_error is not None
+    code = tab.end_error.code if was_alive else "TARGET_GONE"
+    raise CapdError(code, f"{tab.end_error} before {operation.event} came")
 
 
 def _source_of_event(context: Context, operation: Wait) -> Tab | None:
@@ -57,7 +57,7 @@ def _source_of_event(context: Context, operation: Wait) -> Tab | None:
     tab, domain = context.core.sessions.last_tab(context.session), str(operation.event).partition(".")[0]
     if tab is None or operation.session_id not in (None, tab.channel.id) or domain == "capd":
         return None
-    return None if tab.fate and domain in _BROWSER_DOMAINS else tab
+    return None if tab.end_error and domain in _BROWSER_DOMAINS else tab
 
 
 @handles(Status)

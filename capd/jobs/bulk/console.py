@@ -2,8 +2,8 @@
 
 from ...client.asynchronous import AsyncClient
 from ...client.methods import operation
+from ...common.console import printed
 from ...wire import Json
-from ...wire.console import printed
 from ...wire.replies import only_result
 
 DOMAINS = ["Runtime", "Log"]

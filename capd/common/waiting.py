@@ -1,11 +1,11 @@
 """Small tools for waiting."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 
 import trio
 
-from ..wire.errors import CapdError
+from ..wire.errors import CapdError, ungrouped
 
 
 class Signal:
@@ -53,3 +53,11 @@ def on_timeout(explain: Callable[[], CapdError]) -> Iterator[None]:
 
 def time_left() -> float:
     return max(0, trio.current_effective_deadline() - trio.current_time())
+
+
+@asynccontextmanager
+async def plain_nursery() -> AsyncIterator[trio.Nursery]:
+    """A nursery that raises its first error as it is, not in a group."""
+    with ungrouped():
+        async with trio.open_nursery() as nursery:
+            yield nursery

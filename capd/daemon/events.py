@@ -1,16 +1,16 @@
 """The one door for events: each is stamped, spooled, and offered to the waits that are armed for it."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import msgspec
 from msgspec import Raw, Struct
 
 from ..browser.connection import Message
-from ..browser.waiting import Signal
+from ..common.listeners import Listeners
+from ..common.waiting import Signal
 from ..spool import Spool
-
-Tap = Callable[[Message], None]
 
 
 class _Line(Struct, rename="camel", gc=False):
@@ -31,11 +31,22 @@ def as_line(event: Message) -> dict[str, object]:
     return {"seq": event.seq or None, **msgspec.json.decode(_encode(line), type=dict[str, Raw])}
 
 
-class Journal:
+class EventHub:
     def __init__(self, spool: Spool) -> None:
         self.spool = spool
         self.moved = Signal()
-        self.taps: dict[str, list[Tap]] = {}
+        self._listeners: dict[str, Listeners[Message]] = {}
+
+    @contextmanager
+    def listening(self, method: str, listener: Callable[[Message], object]) -> Iterator[None]:
+        """Hear one method's events, from every session, for the length of the block."""
+        listeners = self._listeners.setdefault(method, Listeners())
+        try:
+            with listeners.listening(listener):
+                yield
+        finally:
+            if not listeners:
+                del self._listeners[method]
 
     def record(self, events: list[Message]) -> None:
         now = round(time.time(), 6)
@@ -48,9 +59,9 @@ class Journal:
             self.moved.fire()
         for event in events:
             event.time = now
-            for tap in self.taps.get(event.method, ()):
-                tap(event)
+            if event.method in self._listeners:
+                self._listeners[event.method].notify(event)
 
-    def note(self, news: str, session: str | None = None, /, **params: object) -> None:
+    def announce(self, news: str, session: str | None = None, /, **params: object) -> None:
         """Record the daemon's own news, as the event `capd.NEWS`."""
         self.record([Message(f"capd.{news}", Raw(_encode(params)), session=session)])

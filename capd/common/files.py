@@ -1,10 +1,16 @@
-"""Rewriting a small file so that a reader sees the old content or the new, never part of one."""
+"""Private folders, and files that a reader sees whole or not at all."""
 
 import os
 import shutil
 from pathlib import Path
 
-from .places import private_folder
+
+def private_folder(path: Path) -> Path:
+    """Make a folder, and any missing parent, for this user alone."""
+    if not path.is_dir():
+        private_folder(path.parent)
+        path.mkdir(0o700, exist_ok=True)
+    return path
 
 
 def rewrite(path: Path, content: bytes) -> None:

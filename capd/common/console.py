@@ -2,7 +2,7 @@
 
 import json
 
-from . import Json
+from ..wire import Json
 
 
 def printed(value: Json) -> str:
