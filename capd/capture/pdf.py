@@ -46,4 +46,4 @@ async def _print(tab: Tab, operation: Pdf, file: Path) -> Json:
         await read_stream(tab.channel, printed["stream"], stream.write)
         stream.seek(0)
         digest = hashlib.file_digest(stream, "sha256").hexdigest()
-        return {"bytes": stream.tell(), "sha256": digest, "url": tab.loading.document.url}
+        return {"bytes": stream.tell(), "sha256": digest, "url": tab.loading.document.url, "notes": []}

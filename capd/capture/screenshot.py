@@ -20,6 +20,7 @@ from ..page.staging import Stage, staged
 from ..page.tab import Tab
 from ..wire import Json, limits
 from ..wire.errors import CapdError
+from ..wire.notes import Note
 from ..wire.operations.stills import Screenshot, format_of
 from .artifacts import Artifacts
 from .tiles import stitching, tiles_of
@@ -27,6 +28,10 @@ from .tiles import stitching, tiles_of
 _LONGEST_SIDE = {"webp": 16_383, "jpeg": 65_500}  # past these, Chrome succeeds with empty data
 _WORTH_A_THREAD = 1 << 20
 _NO_FRAME = "Chrome drew no picture in time: the page is busy, large or has no body yet; raise `timeoutMs`"
+_NOTES = {
+    "truncated": Note("CUT", "the picture shows only part of what was asked for"),
+    "partial": Note("UNSETTLED", "an image had not come in time; raise `timeoutMs`"),
+}
 
 
 class _Image(msgspec.Struct):
@@ -54,7 +59,8 @@ async def _take(tab: Tab, operation: Screenshot, file: Path) -> Json:
         else:
             notes = {"partial": not await fonts_and_images(tab)}
             await _save_viewport(tab, operation, file)
-    return {"url": tab.loading.document.url, **{name: True for name, applies in notes.items() if applies}}
+    flags = {name: True for name, applies in notes.items() if applies}
+    return {"url": tab.loading.document.url, "notes": [_NOTES[name] for name in flags], **flags}
 
 
 @contextmanager

@@ -17,7 +17,7 @@ PathLike = str | os.PathLike[str]
 RECEIVE_BYTES = 120 << 10  # from 128 KiB on, each buffer would be mapped and unmapped
 
 _decode = msgspec.json.Decoder(Json).decode
-_PATH_FIELDS = ("path", "dir", "auth")
+_PATH_FIELDS = ("path", "dir", "auth", "elements")
 
 
 def batch(operations: Iterable[Mapping[str, Any]], session: str, client: str | None) -> Json:

@@ -10,6 +10,10 @@ from .base import Fields, FilePath, Operation, Selector, doc, given
 ImageFormat = Literal["png", "jpeg", "webp"]
 Quality = Annotated[int, Meta(ge=0, le=100)]
 Inches = Annotated[float, Meta(gt=0, le=200)]
+Animations = Annotated[
+    Literal["leave", "finish"],
+    doc("With `finish`, finite ones stand at their end and endless ones at their start, with no caret."),
+]
 
 _FORMATS: dict[str, ImageFormat] = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
 _BY_FIRST_BYTE: dict[bytes, ImageFormat] = {b"\x89": "png", b"\xff": "jpeg", b"R": "webp"}
@@ -30,8 +34,9 @@ class Clip(Fields, kw_only=True):
 class Screenshot(Operation, tag="screenshot", kw_only=True):
     """Save a picture of the viewport, the full page, an element or a rectangle.
 
-    Returns `id`, `path`, `width`, `height`, `bytes`, `sha256` and the pictured document's `url`. Also
-    `truncated` if it shows only part of what was asked, and `partial` if an image had not come in time.
+    Returns `id`, `path`, `width`, `height`, `bytes`, `sha256`, the pictured document's `url` and `notes`.
+    Also `truncated` if it shows only part of what was asked, `partial` if an image had not come in time,
+    and the path of `elements`.
     """
 
     path: Annotated[FilePath | None, doc("By default, a new file in the captures folder.")] = None
@@ -43,6 +48,13 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
     clip: Annotated[Clip | None, doc("A rectangle, in CSS pixels from the top left of the page.")] = None
     transparent: Annotated[bool, doc("Leave out the default white background.")] = False
     via: Annotated[Literal["capture", "screencast"], doc("How to get the pixels.")] = "capture"
+    animations: Animations = "leave"
+    mask: Annotated[
+        tuple[Selector, ...], doc("CSS selectors. Each match is painted over with `#ff00ff`.", max_length=256)
+    ] = ()
+    elements: Annotated[
+        FilePath | bool, doc("A JSON file for what the picture shows. With true, one beside the picture.")
+    ] = False
 
     @property
     def image_format(self) -> ImageFormat:
@@ -74,7 +86,7 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
 
 
 class Pdf(Operation, tag="pdf", kw_only=True):
-    """Print the page. Returns `id`, `path`, `bytes`, `sha256` and `url`."""
+    """Print the page. Returns `id`, `path`, `bytes`, `sha256`, `url` and `notes`."""
 
     path: Annotated[FilePath | None, doc("By default, a new file in the captures folder.")] = None
     paper: Annotated[
@@ -88,3 +100,4 @@ class Pdf(Operation, tag="pdf", kw_only=True):
     scale: Annotated[float, doc("Shrinks or enlarges the content.", ge=0.1, le=2)] = 1
     print_background: Annotated[bool, doc("Include background colours and images.")] = True
     page_ranges: Annotated[str, doc("Such as `1-3, 8`. By default, all.")] = ""
+    animations: Animations = "leave"
