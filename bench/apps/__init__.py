@@ -1,0 +1,1 @@
+"""Real applications on loopback, and the checks that `make apps` runs on them."""

@@ -1,0 +1,1 @@
+"""The models and the admin of `django_admin.py`."""
