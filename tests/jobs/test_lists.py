@@ -1,6 +1,8 @@
 """Lists of URLs, as people really save them."""
 
+import gzip
 import json
+import tracemalloc
 
 import pytest
 
@@ -8,6 +10,13 @@ from capd import CapdError
 from capd.jobs.lists import open_list
 
 A, B = "https://a.example/x", "https://b.example/y?q=1"
+SITEMAP = f"""<?xml version="1.0" encoding="UTF-8"?>
+<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:image="urn:images">
+  <url><image:image><image:loc>{A}.png</image:loc></image:image><loc>
+    {A}
+  </loc></url>
+  <url><loc><![CDATA[{B}]]></loc></url>
+</urlset>"""
 
 
 @pytest.fixture
@@ -41,6 +50,19 @@ def shown(rows):
         f"```\n{A}\n{B}\n```\n",
         f"url,\n{A},\n,\n{B},\n",
         f'{{"url": "{A}"}}\n\n{{"URL": " {B}"}}\n',
+        f"# from, {A}\n{A}\n{B}\n",
+        json.dumps([A, B]),
+        f"// exported in May\n{json.dumps([A, B])}",
+        f'\ufeff```json\r\n[\r\n  {{"url": "{A}"}},\r\n  "{B}",\r\n]\r\n```\r\n',
+        f'["{A}"]\n[]\n["{B}"]\n',
+        SITEMAP,
+        f"\ufeff\n\n{SITEMAP}",
+        gzip.compress(SITEMAP.encode(), mtime=0),
+        gzip.compress(f"url\n{A}\n{B}\n".encode(), mtime=0),
+        f"<s:urlset><s:url><s:loc>{A}</s:loc></s:url><s:url><s:loc>{B}</s:loc></s:url></s:urlset>",
+        f"<rss><channel><link>{B}</link><item><link>{A}</link></item><item><link>{B}</link></item></channel></rss>",
+        f'<feed><entry><link rel="edit" href="{B}"/><link href="{A}"/></entry>'
+        f'<entry><link href="{B}"/></entry></feed>',
     ],
 )
 def test_one_column(read, content):
@@ -56,6 +78,9 @@ def test_one_column(read, content):
         f'Our pages,\nExported,Monday\n,\nurl,label\n{A}, "one, two"\n# a note\n{B},3\n',
         f"sep=;\nlink;label\n{A};one, two\n{B};3\n",
         f'{{"page": "{A}", "label": "one, two"}}\n{{"label": "3", "page": "{B}"}}\n',
+        json.dumps([{"page": A, "label": "one, two"}, {"page": B, "label": "3"}], indent=2),
+        f'# from,{B}\nlabel,url\n"one, two",{A}\n# a note, "open\n3,{B}\n# shut"\n',
+        f'url,label\n# {B},dropped\n{A},"one, two"\n# see,{A}\n{B},3\n',
     ],
 )
 def test_other_columns_ride_along(read, content):
@@ -81,6 +106,37 @@ def test_commas_in_a_text_list_belong_to_the_url(read):
 def test_a_cell_may_start_with_a_hash_or_span_lines(read):
     rows = read(f'#,url,note\n#1,{A},"two\n# lines"\n#later\n')
     assert shown(rows) == [(A, {"#": "#1", "note": "two\n# lines"})]
+
+
+@pytest.mark.parametrize(
+    "label", ["# 1 seller", "#", "```", "a\n```\ncode\n```\nb", "x" * 1_000_000], ids=len
+)
+@pytest.mark.parametrize("header", ["column1,link\n", ""])
+@pytest.mark.parametrize("other", ["plain", "# 2 seller"])
+def test_any_label_makes_a_row(read, label, header, other):
+    cell = f'"{label}"' if "\n" in label else label
+    rows = read(f"{header}{cell},{A}\n{other},{B}\n{cell},{A}\n")
+    assert shown(rows) == [(A, {"column1": label}), (B, {"column1": other}), (A, {"column1": label})]
+
+
+def test_a_sitemap_s_details_ride_along(read):
+    entries = f"<url><loc>{A}?a&amp;b</loc><lastmod>2026-01-02</lastmod></url><url/>"
+    assert shown(read(f"<urlset>{entries}</urlset>")) == [(f"{A}?a&b", {"lastmod": "2026-01-02"}), None]
+
+
+@pytest.mark.parametrize(
+    ("start", "item", "end"), [("[", '"%s",', "]"), ("<urlset>", "<url><loc>%s</loc></url>", "</urlset>")]
+)
+def test_a_list_on_one_long_line_is_streamed(tmp_path, start, item, end):
+    url = A + "x" * 4000
+    (tmp_path / "list").write_text(start + item % url * 8000 + end)
+    tracemalloc.start()
+    with open_list(tmp_path / "list") as rows:
+        count = sum(row.url == url for row in rows)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count == 8000
+    assert peak < 16 << 20
 
 
 @pytest.mark.parametrize("content", [f"from,to\n{A},{B}\n", "from,to\nhere,there\n"])
@@ -124,7 +180,9 @@ def test_a_bad_line_costs_its_own_row(read, line, problem):
     assert problem in rows[0].problem
 
 
-@pytest.mark.parametrize("bad", [f'{A},"never closed', f"{A},too,many", ",no url"])
+@pytest.mark.parametrize(
+    "bad", [f'{A},"never closed', f"{A},too,many", ",no url", f"{A},{'x' * 2_000_000}"], ids=len
+)
 def test_a_bad_csv_row_costs_itself(read, bad):
     rows = read(f'url,label\n{bad}\n{A},x\n{B},"y"\n{bad}\n{A},z\n')
     assert shown(rows) == [None, (A, {"label": "x"}), (B, {"label": "y"}), None, (A, {"label": "z"})]
@@ -135,8 +193,23 @@ def test_a_bad_json_line_costs_itself(read):
     assert shown(rows) == [None, (A, {"n": [1, None]}), None, None, (B, {})]
 
 
-@pytest.mark.parametrize(("content", "advice"), [(A.encode("utf-16"), "UTF-8"), (f'["{A}"]', "jq")])
-def test_another_format_is_refused_with_advice(read, content, advice):
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (A.encode("utf-16"), "UTF-8"),
+        (f'[\n"{A}"\n"{B}"]', "line 3: expected ','"),
+        (f'["{A}"', "it has no end"),
+        (f'["{A}", {"[" * 100_000}', "JSON array is broken"),
+        (f'["{"x" * 4_000_000}"]', "longer than the limit"),
+        (SITEMAP[:-20], "XML is broken.*line 6"),
+        (gzip.compress(SITEMAP.encode())[:-20], "gzip is damaged"),
+        ("<!doctype html><html>", "no sitemap"),
+        ('<!DOCTYPE urlset [<!ENTITY a "aa">]><urlset/>', "entities"),
+        (f"<sitemapindex><sitemap><loc>{A}</loc></sitemap></sitemapindex>", "capd urls FILE"),
+    ],
+    ids=lambda value: repr(value[:12]),
+)
+def test_a_broken_or_other_format_is_refused_with_advice(read, content, advice):
     with pytest.raises(CapdError, match=advice):
         read(content)
 

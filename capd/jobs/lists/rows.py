@@ -11,6 +11,7 @@ from msgspec import Raw, Struct
 from ...wire.errors import CapdError
 from ...wire.urls import has_scheme, with_scheme
 
+GZIP_MAGIC = b"\x1f\x8b"
 LINE_CHARS = 1 << 20
 TOO_LONG = f"the line is longer than the limit of {LINE_CHARS:,} characters"
 
@@ -27,6 +28,7 @@ _BARE_URL = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"\s*#(?:[ #]|$)")
+_FENCE = re.compile(r"```+ ?\w*\s*$")
 _NO_META = Raw(b"{}")
 _encode = msgspec.json.Encoder(enc_hook=str).encode
 
@@ -87,8 +89,13 @@ def looks_like_url(value: object) -> bool:
 
 
 def is_comment(line: str) -> bool:
-    """Beyond doubt, that is: in a table, `#ff0000,example.com` is a row."""
-    return _COMMENT.match(line) is not None
+    """Tell whether a line is written as a comment or a fence. `#ff0000,example.com` is neither."""
+    return _COMMENT.match(line) is not None or is_fence(line)
+
+
+def is_fence(line: str) -> bool:
+    """Tell whether a line is the fence around a list that was pasted from Markdown."""
+    return line.startswith("```") and _FENCE.match(line) is not None
 
 
 def plain(name: object) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from .rows import LINE_CHARS, TOO_LONG, Entry, choose_column, is_comment, looks_like_url, plain
+from .rows import LINE_CHARS, TOO_LONG, Entry, choose_column, is_comment, is_fence, looks_like_url, plain
 
 _DELIMITERS = "\t,;|"
 _URL_HEADING = re.compile(
@@ -25,15 +25,24 @@ class Layout(NamedTuple):
     url: int = 0
 
 
-_Record = tuple[list[str], str | None]  # its cells, and what is wrong with it
+class _Record(NamedTuple):
+    cells: list[str]
+    problem: str | None
+    line: str  # its first, as it was written
+
+
+def may_be_a_row(comment: str) -> bool:
+    """Tell whether a line such as `# 1 seller,example.com` has a URL after a delimiter."""
+    cells = re.split(f"[{_DELIMITERS}]", comment)[1:]
+    return any(looks_like_url(cell.strip().strip('"')) for cell in cells)
 
 
 def find_layout(head: list[str], url_column: str | None, *, named_as_table: bool) -> Layout:
-    samples = {mark: [cells for cells, _ in _records(iter(head), mark)] for mark in _DELIMITERS}
+    samples = {mark: _sample(head, mark) for mark in _DELIMITERS}
     delimiter = max(samples, key=lambda mark: _fitness(samples[mark], url_column))
     sample = samples[delimiter]
     header = _find_header(sample, url_column)
-    lines = [cells for cells, _ in _lone_cells(iter(head))]
+    lines = [record.cells for record in _lone_cells(iter(head))]
     if header is not None:
         is_table = len(sample[header]) > 1
     else:
@@ -51,6 +60,15 @@ def find_layout(head: list[str], url_column: str | None, *, named_as_table: bool
     headings = [""] * max(map(len, sample)) if header is None else sample[header]
     column = choose_column(_names(headings, unique=False), sample[skip:], url_column)
     return Layout(delimiter, skip, _names(headings, unique=True), column)
+
+
+def _sample(head: list[str], delimiter: str) -> list[list[str]]:
+    """Return the records that decide the layout. Comments count, last, only if nothing else has a URL."""
+    records = list(_records(iter(head), delimiter))
+    certain = [record.cells for record in records if not is_comment(record.line)]
+    if any(any(map(looks_like_url, cells)) for cells in certain):
+        return certain
+    return certain + [record.cells for record in records if is_comment(record.line)]
 
 
 def _fitness(sample: list[list[str]], url_column: str | None) -> tuple[bool, int, int]:
@@ -93,14 +111,16 @@ def _names(headings: list[str], *, unique: bool) -> tuple[str, ...]:
 
 def read(lines: Iterator[str], layout: Layout) -> Iterator[Entry]:
     if layout.delimiter is None:
-        for [line], problem in islice(_lone_cells(lines), layout.skip, None):
+        for [line], problem, _ in islice(_lone_cells(lines), layout.skip, None):
             yield line, "", {}, problem
         return
     names, url, width = layout.names, layout.url, len(layout.names)
     output = next((n for n, name in enumerate(names) if plain(name) == "output" and n != url), None)
     others = [(n, name) for n, name in enumerate(names) if n not in (url, output)]
     unnamed = {name for n, name in others if name == f"column{n + 1}"}
-    for cells, problem in islice(_records(lines, layout.delimiter), layout.skip, None):
+    records = _records(lines, layout.delimiter)
+    deque(islice((record for record in records if not is_comment(record.line)), layout.skip), maxlen=0)
+    for cells, problem, _ in records:
         if problem:
             yield cells[0], "", {}, problem
             continue
@@ -120,36 +140,50 @@ def _lone_cells(lines: Iterator[str]) -> Iterator[_Record]:
             cell = _TRAILING_COMMENT.sub("", cell).rstrip()
         if len(cell) > 1 and cell[0] == cell[-1] == '"':
             cell = cell[1:-1].replace('""', '"').strip()
-        if cell and cell[0] != "#":
-            yield [cell], TOO_LONG if len(line) > LINE_CHARS else None
+        if cell and cell[0] != "#" and not is_fence(cell):
+            yield _Record([cell], TOO_LONG if len(line) > LINE_CHARS else None, line)
 
 
 def _records(lines: Iterator[str], delimiter: str) -> Iterator[_Record]:
-    """A quote that is never closed spoils its own line only: the lines that it swallowed are read again."""
+    """Yield a table's records, and those of its comments that have a URL in a later cell.
+
+    A quote that is never closed spoils its own line only: the lines that it swallowed are read again.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), LINE_CHARS))
     again: deque[str] = deque()
     taken: list[str] = []
+    size = 0
 
     def next_line() -> str:
-        while True:
-            line = again.popleft() if again else next(lines)
-            if taken or "#" not in line or not is_comment(line):
-                taken.append(line)
-                return line
+        nonlocal size
+        line = again.popleft() if again else next(lines)
+        size = len(line) + (size if taken else 0)
+        taken.append(line)
+        if size > LINE_CHARS:
+            raise csv.Error(
+                TOO_LONG if len(taken) == 1 else "a quote is not closed within the limit of 1 MiB"
+            )
+        return line
 
+    reader = csv.reader(iter(next_line, None), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
+        taken.clear()
         try:
-            for raw in csv.reader(
-                iter(next_line, None), delimiter=delimiter, skipinitialspace=True, strict=True
-            ):
-                taken.clear()
-                if any(cells := [*map(str.strip, raw)]):
-                    yield cells, None
+            cells = [*map(str.strip, next(reader))]
+        except StopIteration:
             return
         except csv.Error as error:
-            first, *swallowed = taken
-            again.extendleft(reversed(swallowed))
-            taken.clear()
+            first = taken[0]
+            again.extendleft(reversed(taken[1:]))
+            reader = csv.reader(iter(next_line, None), reader.dialect)
+            if is_comment(first):
+                continue
             if delimiter == "\t" and len(first) <= LINE_CHARS:  # much TSV has no quoting at all
-                yield [*map(str.strip, first.split("\t"))], None
+                yield _Record([*map(str.strip, first.split("\t"))], None, first)
             else:
-                yield [first.strip()], f"the line is not valid CSV: {error}"
+                yield _Record([first.strip()], f"the line is not valid CSV: {error}", first)
+            continue
+        if is_comment(taken[0]) and not any(map(looks_like_url, cells[1:])):
+            again.extendleft(reversed(taken[1:]))
+        elif any(cells):
+            yield _Record(cells, None, taken[0])
