@@ -15,6 +15,7 @@ from ..wire.requests import Request
 from ..wire.steps import Step
 from .core import Core
 from .handlers import HANDLERS, Context
+from .operation_log import announcing
 from .pins import Caller
 from .waits import Waits
 
@@ -37,7 +38,9 @@ async def run_batch(
                         trio.lowlevel.checkpoint()
                     )  # some operations never wait, and must not hog the daemon
                 waits.begin(index)
-                result = await _perform(context, step.operation(results))
+                operation = step.operation(results)
+                with announcing(core.events, request.session, operation):
+                    result = await _perform(context, operation)
                 if step.label is not None:
                     results.add(step.label, result)
                 outcomes.append(_outcome(context, step, result, request.inline_bytes))

@@ -37,7 +37,7 @@ def test_status_and_replay_start_no_chrome_and_close_stops_it(home):
         client.close_browser()
         eventually(lambda: home.processes() == [psutil.Process(client.status()["pid"])])
         assert client.eval("2") == {"value": 2}
-        news = [event["method"] for event in client.replay(events=["capd.*"])["events"]]
+        news = [event["method"] for event in client.replay(events=["capd.[cs]*"])["events"]]
         assert news[:3] == ["capd.chromeStarted", "capd.sessionOpened", "capd.chromeExited"]
 
 

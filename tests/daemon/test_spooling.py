@@ -187,7 +187,7 @@ def test_a_full_disk_is_an_io_gap_and_work_goes_on(home, small):
     page = small.replay(cursor)
     (gap,) = page["gaps"]
     assert gap["reason"] == "io" and gap["from"] <= lost <= gap["to"]
-    assert page["events"][-1]["params"]["payload"] == "back"
+    assert [e["params"]["payload"] for e in page["events"] if e["method"] == EMITTED][-1] == "back"
 
 
 def test_kill_9_in_a_flood_loses_nothing_that_was_seen(home):

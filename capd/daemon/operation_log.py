@@ -1,0 +1,85 @@
+"""`capd.operation`: the event that tells of each page operation's end, without its typed text or script."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import trio
+
+from ..wire import Json
+from ..wire.errors import CapdError
+from ..wire.operations import Operation, control, history, recordings
+from ..wire.urls import with_scheme
+from .events import EventHub
+
+_NOT_ON_A_PAGE = {module.__name__ for module in (control, history, recordings)}
+_MOST_CHARACTERS = 2_000
+_LEFT_OUT = "…"
+_LOGIN = re.compile(r"(?<=//)[^/?#\s]*@|^\w[^/?#\s:]*:[^/?#\s]+@")
+_QUOTED = re.compile(r"""(?<!\w)(['"`])(?:\\.|(?!\1)[^\\]){1,2000}\1""", re.DOTALL)
+_WORD = re.compile(r"\w{3,}")
+# Chrome's own messages use these words, which give nothing of a script away.
+_COMMON_WORDS = re.compile(
+    r"\w*Error|and|async|await|defined|document|false|fetch|for|function|JSON|new|not|null|the|true|undefined"
+)
+
+
+@contextmanager
+def announcing(events: EventHub, session: str, operation: Operation) -> Iterator[None]:
+    """Spool a `capd.operation` when the block ends, if the operation is one that works on a page."""
+    if type(operation).__module__ in _NOT_ON_A_PAGE and not isinstance(operation, control.Wait):
+        yield
+        return
+    began, failure = trio.current_time(), {}
+    try:
+        yield
+    except CapdError as error:
+        failure = {"code": error.code, "error": discreet_message(operation, error)}
+        raise
+    except trio.Cancelled:
+        failure = {"code": "CANCELLED", "error": "its client left, or the daemon stopped"}
+        raise
+    finally:
+        ms = round((trio.current_time() - began) * 1000, 1)
+        events.announce("operation", session, kind=operation.kind(), **_subject(operation), ms=ms, **failure)
+
+
+def _subject(operation: Operation) -> Json:
+    if url := getattr(operation, "url", None):
+        is_script = url.strip().lower().startswith("javascript:")
+        return {"url": f"javascript:{_LEFT_OUT}" if is_script else _without_logins(with_scheme(url))}
+    if selector := getattr(operation, "selector", None):
+        return {"selector": selector[:_MOST_CHARACTERS]}
+    return {}
+
+
+def _without_logins(text: str) -> str:
+    return _LOGIN.sub("", text[: 4 * _MOST_CHARACTERS])[:_MOST_CHARACTERS]
+
+
+def discreet_message(operation: Operation, error: CapdError) -> str:
+    """Return the error's message, less whatever it repeats of the operation's text or script."""
+    message = _without_logins(error.message)
+    url = getattr(operation, "url", "").strip()
+    if script := getattr(operation, "expression", None) or (url.lower().startswith("javascript:") and url):
+        return _without_script(message.partition("\n    at ")[0], script)
+    if typed := getattr(operation, "text", None) or getattr(operation, "key", None):
+        return _without_typed(message, typed, getattr(operation, "selector", None))
+    return message
+
+
+def _without_script(message: str, script: str) -> str:
+    for quoted in _QUOTED.finditer(script):
+        if len(literal := quoted[0][1:-1]) > 3:
+            message = message.replace(literal, _LEFT_OUT)
+    words = set(_WORD.findall(script))
+    return _WORD.sub(
+        lambda word: _LEFT_OUT if word[0] in words and not _COMMON_WORDS.fullmatch(word[0]) else word[0],
+        message,
+    )
+
+
+def _without_typed(message: str, typed: str, selector: str | None) -> str:
+    """Every quotation but the selector goes, since it may be the text as the field has changed it."""
+    message = _QUOTED.sub(lambda quoted: quoted[0] if quoted[0] == repr(selector) else _LEFT_OUT, message)
+    return message.replace(typed, _LEFT_OUT) if len(typed) > 3 else message
