@@ -5,10 +5,10 @@ envelopes, has the events recorded in one go, and then hands each message to who
 """
 
 import logging
-import re
 from collections.abc import Callable
 from itertools import count
 from typing import Any, Protocol
+from weakref import WeakValueDictionary
 
 import msgspec
 import trio
@@ -17,6 +17,7 @@ from msgspec import Raw, Struct
 from ..common.listeners import Listeners
 from ..wire import Json
 from ..wire.errors import CapdError
+from .surrogates import without_lone_surrogates
 
 _log = logging.getLogger(__name__)
 
@@ -59,8 +60,6 @@ Recorder = Callable[[list[Message]], None]
 
 _decode = msgspec.json.Decoder(Message).decode
 _encode = msgspec.json.Encoder().encode
-# Whole escapes, in order, so that a pair and the text after an escaped backslash are passed over.
-_ESCAPES = re.compile(rb"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))", re.IGNORECASE)
 _NO_SUCH_SESSION = -32001
 _NO_SUCH_METHOD = -32601
 
@@ -69,8 +68,7 @@ def _decode_repairing(data: bytes) -> Message:
     try:
         return _decode(data)
     except msgspec.DecodeError:
-        # Chrome writes a lone surrogate as it is, which is no valid text.
-        return _decode(_ESCAPES.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], data))
+        return _decode(without_lone_surrogates(data))
 
 
 class Call:
@@ -128,7 +126,8 @@ class Connection:
         self.closed = False
         self._transport = transport
         self._ids = count(1)
-        self._calls: dict[int, Call] = {}
+        # Weak, so that a call is forgotten once its caller has given up: Chrome may never answer it.
+        self._calls = WeakValueDictionary[int, Call]()
 
     def channel(self, session_id: str, *, session: str | None = None, private: bool = False) -> Channel:
         """Start routing a CDP session's events. That ends when Chrome detaches it."""
@@ -153,7 +152,7 @@ class Connection:
         return call
 
     async def read(self) -> None:
-        """Runs until the browser is gone."""
+        """Deliver replies and events until the browser is gone."""
         try:
             while True:
                 self._deliver(await self._transport.receive())
@@ -202,9 +201,10 @@ class Connection:
             self._abandon(session_id, "was closed")
 
     def _abandon(self, session_id: str | None, how: str) -> None:
-        for number in [n for n, call in self._calls.items() if call.session_id == session_id]:
-            call = self._calls.pop(number)
-            call.settle(CapdError("TARGET_GONE", f"the target {how} before it answered {call.method}"))
+        for number, call in list(self._calls.items()):
+            if call.session_id == session_id:
+                del self._calls[number]
+                call.settle(CapdError("TARGET_GONE", f"the target {how} before it answered {call.method}"))
 
 
 def _exited(method: str) -> CapdError:
