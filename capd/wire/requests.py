@@ -2,7 +2,6 @@
 
 import os
 import re
-from functools import cache
 from typing import Annotated, Any
 
 import msgspec
@@ -56,22 +55,27 @@ def parse_request(line: bytes) -> Request:
         raise CapdError("BAD_REQUEST", f"not a valid request: {str(error)[:1000]}") from None
 
 
+class _Batch(Struct):
+    operations: Raw = Raw(b"[]")
+
+
 def _too_many_operations(line: bytes) -> bool:
-    """Tells without making an object of each: millions of them would take gigabytes."""
+    """Count the commas between operations. An object for each of millions would take gigabytes."""
     if line.count(b",") < 50 * limits.OPERATIONS:
-        return False
-    try:
-        return bool(len(msgspec.structs.astuple(_first_operations().decode(line).operations)[-1]))
-    except msgspec.ValidationError:
-        return False
-
-
-@cache
-def _first_operations() -> msgspec.json.Decoder[Any]:
-    """A struct that is read from an array passes over the items for which it has no field."""
-    slots = [(f"_{index}", Raw, Raw()) for index in range(limits.OPERATIONS + 1)]
-    first = msgspec.defstruct("First", slots, array_like=True)
-    return msgspec.json.Decoder(msgspec.defstruct("Batch", [("operations", first)]))
+        return False  # few enough to decode, and to count then
+    operations = bytes(msgspec.json.decode(line, type=_Batch).operations)
+    depth = commas = 0
+    in_string = False
+    for mark in _punctuation(operations, b",").decode():
+        if mark == '"':
+            in_string = not in_string
+        elif in_string:
+            continue
+        elif mark != ",":
+            depth += 1 if mark == "[" else -1
+        elif depth == 1 and (commas := commas + 1) >= limits.OPERATIONS:
+            return True
+    return False
 
 
 class _Identified(Struct):
@@ -89,16 +93,21 @@ def request_id(line: bytes) -> Raw:
 
 
 _AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
-_ALL_BUT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _STRING = re.compile(rb'"[^"]*"')
+
+
+def _punctuation(json: bytes, also: bytes = b"") -> bytes:
+    """Strip JSON to its brackets, all made square, and the quotes of the strings that hold some."""
+    unescaped = json.replace(b"\\\\", b"").replace(b'\\"', b"")
+    others = bytes(set(range(256)) - set(b'"[]{}' + also))
+    return unescaped.translate(_AS_BRACKETS, others).replace(b'""', b"")
 
 
 def _too_deep(line: bytes) -> bool:
     """Strips the line to its brackets, then peels them a level at a time: no Python loop over bytes."""
     if line.count(b"[") + line.count(b"{") <= limits.JSON_DEPTH:
         return False
-    unescaped = line.replace(b"\\\\", b"").replace(b'\\"', b"")
-    brackets = _STRING.sub(b"", unescaped.translate(_AS_BRACKETS, _ALL_BUT_STRUCTURE).replace(b'""', b""))
+    brackets = _STRING.sub(b"", _punctuation(line))
     for peeled in range(limits.JSON_DEPTH):
         if b"[" * (limits.JSON_DEPTH + 1 - peeled) in brackets:
             return True
