@@ -15,7 +15,8 @@ from pathlib import Path
 import trio
 
 from ..common.files import private_folder
-from ..common.scratch import SHORT_TEMP, locked, scratch_folder
+from ..common.locks import locked
+from ..common.scratch import SHORT_TEMP, scratch_folder
 from ..settings.programs import find_chrome, why_no_chrome
 from ..settings.values import Settings
 from ..wire.errors import CapdError

@@ -2,11 +2,13 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from urllib.parse import urlsplit
 
 import msgspec
 import trio
 
+from ..common import fetching
 from ..settings.values import Settings
 from ..wire.errors import CapdError
 from .providers import Link, Provider
@@ -63,31 +65,18 @@ async def linked(supplied: Link | str) -> AsyncIterator[Link]:
 
 
 def without_secrets(endpoint: str) -> str:
-    """An endpoint's path and query are often the key to it."""
+    """The endpoint's scheme and host alone: its login, path and query are often the key to it."""
     url = urlsplit(endpoint)
     return f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
 
 
 async def fetch(url: str) -> bytes:
-    """Goes straight to the browser, as the WebSocket does, whatever proxy the environment names."""
-    import http.client
-    import urllib.error
-    import urllib.request
-
-    def get() -> bytes:
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        try:
-            with opener.open(url, timeout=_CONNECT_SECONDS) as response:
-                return bytes(response.read())
-        except urllib.error.HTTPError as error:
-            with error:
-                raise OSError(f"HTTP {error.code}: {error.read(200).decode(errors='replace')}") from None
-        except urllib.error.URLError as error:
-            raise OSError(str(error.reason)) from None
-        except http.client.HTTPException as error:
-            raise OSError(f"it gave no HTTP answer ({type(error).__name__})") from None
-
-    return await trio.to_thread.run_sync(get, abandon_on_cancel=True)
+    """Get one of the browser's JSON pages: directly, like the WebSocket, whatever the environment's proxy."""
+    get = partial(fetching.fetch, url, seconds=_CONNECT_SECONDS, proxy=fetching.NO_PROXY)
+    answer = await trio.to_thread.run_sync(get, abandon_on_cancel=True)
+    if answer.status != 200:
+        raise OSError(f"HTTP {answer.status}: {answer.body[:200].decode(errors='replace')}")
+    return answer.body
 
 
 async def _socket_url(endpoint: str) -> str:
@@ -97,7 +86,10 @@ async def _socket_url(endpoint: str) -> str:
         version = msgspec.json.decode(await fetch(_json_url(endpoint, "version")), type=_Version)
     except msgspec.DecodeError:
         raise ValueError("its /json/version is not Chrome's") from None
-    return version.web_socket_debugger_url
+    given, named = urlsplit(endpoint), urlsplit(version.web_socket_debugger_url)
+    # The login goes along only to the host that it was given for.
+    is_same_host = (named.hostname, named.port) == (given.hostname, given.port)
+    return named._replace(netloc=given.netloc).geturl() if is_same_host else named.geturl()
 
 
 def _json_url(endpoint: str, name: str) -> str:

@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 import trio
 from trio_websocket import ConnectionClosed, ConnectionRejected, WebSocketConnection, wrap_client_stream
 
+from ..common.fetching import login_header
+
 _LONGEST_MESSAGE = 1 << 30
 _READ_BYTES = 1 << 18
 _QUEUED_MESSAGES = 256
@@ -55,6 +57,7 @@ async def run(url: str, task_status: trio.TaskStatus[WebSocketTransport]) -> Non
                 stream,
                 parts.netloc.rpartition("@")[2],
                 resource,
+                extra_headers=[(name.encode(), text.encode()) for name, text in login_header(url).items()],
                 message_queue_size=_QUEUED_MESSAGES,
                 max_message_size=_LONGEST_MESSAGE,
                 receive_buffer_size=_READ_BYTES,
@@ -83,6 +86,8 @@ async def _until_silent(socket: WebSocketConnection) -> None:
 
 
 def _refusal(error: BaseException) -> str:
+    if isinstance(error, ConnectionRejected) and error.status_code == 401:
+        return "it refused the WebSocket with HTTP 401; put the right `user:password@` in `endpoint`"
     if isinstance(error, ConnectionRejected):
         return (
             f"it refused the WebSocket with HTTP {error.status_code}; Chrome's ws:// URL changes at each "

@@ -7,6 +7,7 @@ from typing import IO
 import msgspec
 import trio
 
+from ..common.files import replacing
 from ..page.tab import Tab
 from ..wire import Json
 from ..wire.errors import CapdError
@@ -43,12 +44,8 @@ class _Album:
 
 
 def _write_whole(file: Path, data: bytes) -> None:
-    draft = file.with_name(f".{file.name}.part")
-    try:
+    with replacing(file) as draft:
         draft.write_bytes(data)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 async def record_screencast(tab: Tab, operation: StartScreencast, artifacts: Artifacts, take: Take) -> Json:

@@ -73,7 +73,7 @@ def capd(socket: str | None) -> None:
     """Screenshots, video, traces and a replayable log of events, from one shared Chrome."""
     if click.get_current_context().invoked_subcommand in ("trust", "doctor"):
         return  # they say it themselves
-    if (file := nearest_project_file()) and (notice := notice_about(user_places(), file)):
+    if (file := nearest_project_file()) and (notice := notice_about(user_places().trust, file)):
         warn(notice)
 
 

@@ -21,7 +21,7 @@ def trust(revoke: bool) -> None:
     if not (file := nearest_project_file()):
         raise click.ClickException(f"there is no {PROJECT_FILE} in {Path.cwd()} or a folder above it")
     content = file.read_bytes()
-    approve(find_places(), file, None if revoke else content)
+    approve(find_places().trust, file, None if revoke else content)
     if revoke:
         click.echo(f"{printable(str(file))} is no longer trusted.")
         return

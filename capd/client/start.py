@@ -1,14 +1,15 @@
 """Reaching the daemon, and starting one when none runs."""
 
-import fcntl
 import os
 import socket
 import sys
 import time
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from ..common.files import private_folder
+from ..common.locks import is_locked, locked
 from ..settings.places import Places
 from ..settings.sockets import address_of, peer_uid
 from ..wire.errors import CapdError
@@ -41,7 +42,7 @@ def try_reconnect(places: Places, *, start: bool, lost_at: float) -> socket.sock
     if stream := try_connect(places.socket):
         return stream
     waited = time.monotonic() - lost_at
-    if start and waited > _SUPERVISOR_SECONDS and not _is_locked(places.spool) and places.socket.exists():
+    if start and waited > _SUPERVISOR_SECONDS and not is_locked(places.spool) and places.socket.exists():
         return connect(places, start=True)
     if waited > _RETURN_SECONDS:
         raise CapdError("DAEMON_UNAVAILABLE", f"the daemon stopped, and none came within {_RETURN_SECONDS} s")
@@ -65,13 +66,13 @@ def try_connect(path: Path) -> socket.socket | None:
 
 def _take_turn_to_start(places: Places, log: BinaryIO) -> socket.socket:
     """Racing clients take turns on the folder's lock, so one starts a daemon and the others find it."""
-    turn = os.open(places.state, os.O_RDONLY)
-    try:
-        began = time.monotonic()
+    began, has_turn = time.monotonic(), False
+    with ExitStack() as turn:
         while not (stream := try_connect(places.socket)):
             waited = time.monotonic() - began
-            has_turn = _try_lock(turn)
-            if has_turn and not _is_locked(places.spool):
+            with suppress(BlockingIOError):
+                has_turn = has_turn or turn.enter_context(locked(places.state)) is not None
+            if has_turn and not is_locked(places.spool):
                 return _start_daemon(places, log)
             # A daemon has the spool. One that is stopping still has its socket; a new one is about to bind.
             if waited > (_BIND_SECONDS if has_turn and not places.socket.exists() else _START_SECONDS):
@@ -79,8 +80,6 @@ def _take_turn_to_start(places: Places, log: BinaryIO) -> socket.socket:
                 raise CapdError("BUSY", f"{message}; stop it, or set another CAPD_HOME")
             time.sleep(_POLL_SECONDS)
         return stream
-    finally:
-        os.close(turn)
 
 
 def _start_daemon(places: Places, log: BinaryIO) -> socket.socket:
@@ -100,7 +99,7 @@ def _start_daemon(places: Places, log: BinaryIO) -> socket.socket:
     deadline = time.monotonic() + _START_SECONDS
     while True:
         # It may have lost a race to a `capd serve`, which is about to listen.
-        failed = daemon.returncode is not None and not _is_locked(places.spool)
+        failed = daemon.returncode is not None and not is_locked(places.spool)
         if stream := try_connect(places.socket):
             return stream
         if failed or time.monotonic() > deadline:
@@ -108,25 +107,6 @@ def _start_daemon(places: Places, log: BinaryIO) -> socket.socket:
             reason = log.read().decode(errors="replace")[-2000:].strip() or "it did not listen in time"
             raise CapdError("DAEMON_UNAVAILABLE", f"the daemon did not start: {reason}")
         time.sleep(_POLL_SECONDS)
-
-
-def _is_locked(folder: Path) -> bool:
-    try:
-        descriptor = os.open(folder, os.O_RDONLY)
-    except FileNotFoundError:
-        return False
-    try:
-        return not _try_lock(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _private(path: str, flags: int) -> int:

@@ -1,8 +1,31 @@
 """What a page gave to `console.log`, or threw, as text."""
 
 import json
+from typing import NamedTuple
 
 from ..wire import Json
+
+CONSOLE_EVENTS = ("Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded")
+
+
+class ConsoleMessage(NamedTuple):
+    source: str  # "console", "exception", or the part of Chrome that logged it, such as "network"
+    level: str
+    text: str
+    url: str | None
+
+
+def console_message(method: str, params: Json) -> ConsoleMessage:
+    """Read one of the CONSOLE_EVENTS."""
+    if method == "Log.entryAdded":
+        entry = params["entry"]
+        return ConsoleMessage(entry["source"], entry["level"], entry["text"], entry.get("url"))
+    if method == "Runtime.exceptionThrown":
+        thrown = params["exceptionDetails"]
+        text = printed(thrown["exception"]) if "exception" in thrown else thrown["text"]
+        return ConsoleMessage("exception", "error", text, thrown.get("url"))
+    url = next((frame["url"] for frame in params.get("stackTrace", {}).get("callFrames", [])), None)
+    return ConsoleMessage("console", params["type"], " ".join(map(printed, params["args"])), url)
 
 
 def printed(value: Json) -> str:

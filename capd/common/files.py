@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -13,15 +15,26 @@ def private_folder(path: Path) -> Path:
     return path
 
 
-def rewrite(path: Path, content: bytes) -> None:
-    """A new file is private. One that exists keeps its mode, and a link to it stays a link."""
-    path = path.resolve()
-    draft = private_folder(path.parent) / f".{path.name}.{os.getpid()}.part"
+@contextmanager
+def replacing(path: Path, draft: Path | None = None) -> Iterator[Path]:
+    """Yield the path of a draft to write, which takes the place of `path` if the block succeeds.
+
+    By default the draft is a hidden file beside `path`. Another must be on the same file system.
+    """
+    draft = draft or path.parent / f".capd-{os.urandom(8).hex()}.part"
     try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def rewrite(path: Path, content: bytes) -> None:
+    """Write a whole file at once. A new one is private; an old one keeps its mode, and its links."""
+    path = path.resolve()
+    private_folder(path.parent)
+    with replacing(path) as draft:
         draft.touch(0o600)
         draft.write_bytes(content)
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -1,6 +1,5 @@
 """Temporary folders that do not outlive their daemon for long, even one that is killed."""
 
-import fcntl
 import os
 import shutil
 import tempfile
@@ -8,20 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from .locks import locked
+
 _PREFIX = "capd-"
 _MARK = ".capd-scratch"
 SHORT_TEMP = "/tmp"
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Hold a lock that ends with this process. Raises BlockingIOError if another has it."""
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager

@@ -42,11 +42,10 @@ class Signal:
 @contextmanager
 def on_timeout(explain: Callable[[], CapdError]) -> Iterator[None]:
     """If the operation's time runs out in this block, raise an error that says more than that it did."""
-    deadline = trio.current_effective_deadline()
     try:
         yield
-    except trio.Cancelled:
-        if trio.current_time() >= deadline:
+    except trio.Cancelled as cancelled:
+        if cancelled.source == "deadline":
             raise explain() from None
         raise
 

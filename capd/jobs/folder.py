@@ -1,17 +1,18 @@
 """A job's folder: locked against a second job, with a record of what the job is, so that it can go on."""
 
-import fcntl
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import IO, Any
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from .. import __version__
 from ..client.page_options import PageOptions
+from ..common.locks import locked
 from ..wire.errors import CapdError
 from .store import open_store
 
@@ -42,21 +43,20 @@ class JobFolder:
     @contextmanager
     def lock(self, name: str = "job", *, shared: bool = False, wait: bool = False) -> Iterator[None]:
         """Raises BUSY, unless it may `wait`. The system lets go of the lock however this process ends."""
-        with self._lock_file(name) as file:
+        with ExitStack() as held:
             try:
-                fcntl.flock(
-                    file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
-                )
+                held.enter_context(locked(self._lock_file(name), shared=shared, wait=wait))
             except BlockingIOError:
                 raise CapdError("BUSY", f"another job is already running in {self.store.location}") from None
             yield
 
-    def _lock_file(self, name: str) -> IO[bytes]:
+    def _lock_file(self, name: str) -> Path:
         try:
             self.store.work.mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError):
             raise CapdError("BAD_REQUEST", f"{self.store.location} is not a folder") from None
-        return (self.store.work / f"{name}.lock").open("a+b")
+        (file := self.store.work / f"{name}.lock").touch()
+        return file
 
     def record(self) -> Record | None:
         if (content := self.store.read(RECORD)) is None:

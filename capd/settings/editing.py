@@ -26,6 +26,6 @@ def set_enable(places: Places, enable: bool) -> Path:
         text = text.replace("\r\n", "\n").replace("\n", "\r\n")
     after = text.encode("utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8")
     rewrite(file, after)
-    if file != places.config and not why_ignored(places, file, before):
-        approve(places, file, after)
+    if file != places.config and not why_ignored(places.trust, file, before):
+        approve(places.trust, file, after)
     return file

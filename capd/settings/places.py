@@ -6,16 +6,22 @@ import warnings
 from pathlib import Path
 from typing import NamedTuple
 
+from .trust import nearest_project_file, trusted_root
+
 
 class Places(NamedTuple):
     socket: Path
     spool: Path
     state: Path  # logs, caches, and the index of captures
-    config: Path  # the user's settings; what is trusted stands beside them
+    config: Path  # the user's settings
     profiles: Path
     captures: Path
     project: Path | None = None  # the trusted project whose daemon this is
     nearby_file: Path | None = None  # the nearest capd.toml, trusted or not
+
+    @property
+    def trust(self) -> Path:
+        return self.config.with_name("trust.json")
 
     def of_project(self, root: Path) -> "Places":
         """A project shares the user's settings and profiles, and has the rest to itself."""
@@ -52,10 +58,8 @@ def user_places() -> Places:
 
 def find_places(socket: str | os.PathLike[str] | None = None) -> Places:
     """The places of the daemon that serves this user in the current folder."""
-    from .trust import nearest_project_file, trusted_root
-
     places = user_places()._replace(nearby_file=nearest_project_file())
-    if root := trusted_root(places):
+    if root := trusted_root(places.trust):
         places = places.of_project(root)
     if socket := socket or os.environ.get("CAPD_SOCKET"):
         places = places._replace(socket=Path(socket).absolute())

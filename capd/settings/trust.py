@@ -1,6 +1,8 @@
-"""Which projects' `capd.toml` the user has approved. Such a file can name a program to run."""
+"""Which projects' `capd.toml` the user has approved. Such a file can name a program to run.
 
-import fcntl
+`record` is the path of `trust.json`.
+"""
+
 import hashlib
 import os
 from pathlib import Path
@@ -8,8 +10,8 @@ from pathlib import Path
 import msgspec
 
 from ..common.files import private_folder, rewrite
+from ..common.locks import locked
 from ..wire.errors import CapdError
-from .places import Places
 from .versions import Versioned, refuse_newer
 
 PROJECT_FILE = "capd.toml"
@@ -22,9 +24,9 @@ class _Trust(Versioned):
     projects: dict[str, str | None] = msgspec.field(default_factory=dict)
 
 
-def trusted_root(places: Places) -> Path | None:
+def trusted_root(record: Path) -> Path | None:
     """The nearest folder, from the current one up, that was ever trusted."""
-    projects = _read(places).projects
+    projects = _read(record).projects
     return next((folder for folder in _upwards() if folder.as_uri() in projects), None) if projects else None
 
 
@@ -33,33 +35,29 @@ def nearest_project_file() -> Path | None:
     return next(filter(os.path.isfile, files), None)
 
 
-def why_ignored(places: Places, file: Path, content: bytes) -> str | None:
-    """None if the user has approved this content of a project's file."""
-    approved = _read(places).projects.get(file.parent.as_uri())
+def why_ignored(record: Path, file: Path, content: bytes) -> str | None:
+    """Say why this content of a project's file does not count. None if the user has approved it."""
+    approved = _read(record).projects.get(file.parent.as_uri())
     if approved == _digest(content):
         return None
     state = "has changed since it was trusted" if approved else "is not trusted"
     return f"{file} {state}, so it is ignored; read it, then run `capd trust`"
 
 
-def notice_about(places: Places, file: Path | None) -> str | None:
+def notice_about(record: Path, file: Path | None) -> str | None:
     """What to tell a user who works beside this project file, if it does not count."""
     try:
-        return why_ignored(places, file, file.read_bytes()) if file else None
+        return why_ignored(record, file, file.read_bytes()) if file else None
     except OSError:
         return None
 
 
-def approve(places: Places, file: Path, content: bytes | None) -> None:
-    """With no `content`, revoke. The root keeps its daemon either way."""
-    folder = os.open(private_folder(places.config.parent), os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)  # or one of two approvals at once could be lost
-        trust = _read(places)
+def approve(record: Path, file: Path, content: bytes | None) -> None:
+    """Trust this content of a project's file, or with None revoke that. The root keeps its daemon."""
+    with locked(private_folder(record.parent), wait=True):  # or one of two approvals at once could be lost
+        trust = _read(record)
         trust.projects[file.parent.as_uri()] = None if content is None else _digest(content)
-        rewrite(_trust_file(places), msgspec.json.format(msgspec.json.encode(trust)) + b"\n")
-    finally:
-        os.close(folder)
+        rewrite(record, msgspec.json.format(msgspec.json.encode(trust)) + b"\n")
 
 
 def _digest(content: bytes) -> str:
@@ -74,12 +72,7 @@ def _upwards() -> list[Path]:
     return [here, *here.parents]
 
 
-def _trust_file(places: Places) -> Path:
-    return places.config.with_name("trust.json")
-
-
-def _read(places: Places) -> _Trust:
-    file = _trust_file(places)
+def _read(file: Path) -> _Trust:
     try:
         content = file.read_bytes()
         refuse_newer(file, content, _VERSION)

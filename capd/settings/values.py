@@ -89,7 +89,7 @@ def _layers(places: Places, flags: Mapping[str, Any], notices: list[str]) -> Ite
     elif forced:
         notices.append(f"CAPD_DEBUG is {forced!r}, and is ignored; make it 1 or 0")
     yield _Layer("the command line", flags)
-    if notice := notice_about(places, places.nearby_file):
+    if notice := notice_about(places.trust, places.nearby_file):
         notices.append(notice)
     if places.project:
         project = _file_layer(places.project / PROJECT_FILE, places, notices)
@@ -102,7 +102,7 @@ def _layers(places: Places, flags: Mapping[str, Any], notices: list[str]) -> Ite
 def _file_layer(file: Path, places: Places, notices: list[str]) -> _Layer:
     try:
         content = file.read_bytes()
-        if file != places.config and (notice := why_ignored(places, file, content)):
+        if file != places.config and (notice := why_ignored(places.trust, file, content)):
             notices.append(notice)
             return _Layer(str(file), {})
         values = msgspec.toml.decode(content.decode("utf-8-sig"))

@@ -4,13 +4,13 @@ A file is charged before it is written and credited after it is removed, so `byt
 is on disk.
 """
 
-import fcntl
 import os
 import re
 import secrets
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from ..common.locks import locked
 from ..wire.errors import CapdError
 from .files import File, write_all
 from .segment import SEGMENT_NAME, Segment
@@ -27,11 +27,10 @@ class Folder:
         self.segments: list[Segment] = []
         self.litter: list[File] = []  # Files that nobody needs, to be removed when room is short.
         self._appending: int | None = None  # The last segment's descriptor, until it is sealed.
-        self._lock = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+        self._lock = ExitStack()
         try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            self._lock.enter_context(locked(path))
         except BlockingIOError:
-            os.close(self._lock)
             raise CapdError("BUSY", f"another capd daemon is using the spool in {path}") from None
 
     def take_stock(self) -> None:
@@ -121,4 +120,4 @@ class Folder:
 
     def close(self) -> None:
         self.seal()
-        os.close(self._lock)
+        self._lock.close()

@@ -47,11 +47,23 @@ class CapdError(Exception):
 
 @contextmanager
 def ungrouped() -> Iterator[None]:
-    """Raise a nursery's first error as it is. Ctrl-C comes first, and a cancellation last."""
+    """Raise a nursery's first error as it is, and log the others. Ctrl-C comes first, a cancellation last."""
     try:
         yield
     except BaseExceptionGroup as group:
-        error: BaseException = group.subgroup(KeyboardInterrupt) or group.subgroup(Exception) or group
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        raise error from None
+        first = _leaves(group.subgroup(KeyboardInterrupt) or group.subgroup(Exception) or group)[0]
+        for other in _leaves(group):
+            # Tasks that share a tab or a daemon all fail with it, which is one piece of news.
+            is_echo = isinstance(other, CapdError) and other.code == getattr(first, "code", None)
+            if other is not first and isinstance(other, Exception) and not is_echo:
+                import logging  # a short command should not pay for it
+
+                trace = None if isinstance(other, CapdError | OSError) else other
+                logging.getLogger(__name__).error("another task failed too: %s", other, exc_info=trace)
+        raise first from None
+
+
+def _leaves(error: BaseException) -> list[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        return [leaf for member in error.exceptions for leaf in _leaves(member)]
+    return [error]

@@ -220,6 +220,22 @@ async def test_a_dropped_connection_is_an_error_and_then_a_fresh_start(home, chr
     eventually(lambda: chrome.pages() == ["about:blank#the-users-own"])
 
 
+@pytest.mark.parametrize("scheme", ["http", "ws"])
+async def test_an_endpoints_login_is_sent(home, site, scheme):
+    def version(request):
+        request.reply(json.dumps({"webSocketDebuggerUrl": f"ws://127.0.0.1:{site.port}/{scheme}"}))
+
+    site.routes[f"/{scheme}/json/version"] = version
+    site.routes[f"/{scheme}"] = lambda request: request.reply(status=401)
+    endpoint = f"{scheme}://ann:s3cret%21@127.0.0.1:{site.port}/{scheme}"
+    async with capd.Runtime(settings={"provider": "remote", "endpoint": endpoint}) as runtime:
+        with fails("LAUNCH_FAILED", "HTTP 401") as caught:
+            await value(runtime, "1")
+    logins = [headers["Authorization"] for path, headers in site.requests if path.startswith(f"/{scheme}")]
+    assert logins == ["Basic YW5uOnMzY3JldCE="] * (2 if scheme == "http" else 1)
+    assert "s3cret" not in str(caught.value)
+
+
 async def test_a_wrong_endpoint_is_named_without_its_secret(home, chrome, site):
     async with capd.Runtime(settings={"provider": "remote"}) as runtime:
         with closed_port() as port:

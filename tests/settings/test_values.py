@@ -29,7 +29,7 @@ def user(tmp_path, monkeypatch):
 def trusted(text):
     file = Path("capd.toml").absolute()
     file.write_text(text)
-    approve(find_places(), file, file.read_bytes())
+    approve(find_places().trust, file, file.read_bytes())
     return file
 
 
@@ -191,8 +191,8 @@ def test_the_first_version_of_the_settings_opens_and_a_newer_is_refused(user):
 
 def test_the_first_version_of_trust_opens_and_a_newer_is_refused(user):
     file = Path(shutil.copy(FORMATS / "trust-v1/trust.json", user.parent))
-    assert why_ignored(find_places(), Path("/srv/shop/capd.toml"), b"enable = true\n") is None
-    assert why_ignored(find_places(), Path("/srv/revoked/capd.toml"), b"enable = true\n")
+    assert why_ignored(find_places().trust, Path("/srv/shop/capd.toml"), b"enable = true\n") is None
+    assert why_ignored(find_places().trust, Path("/srv/revoked/capd.toml"), b"enable = true\n")
     file.write_text('{"version": 2, "projects": []}')
     with fails("BAD_SETTING", "version 2, from a newer capd"):
         find_places()
