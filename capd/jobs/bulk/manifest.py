@@ -16,6 +16,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from ...wire.errors import CapdError
+from ...wire.notes import Note
 from ..journal import Journal, read_lines
 from ..store import WORK, LocalStore, Store
 from .backlog import Page
@@ -48,8 +49,11 @@ class Line(Struct, rename="camel", kw_only=True, gc=False):
     attempts: int = 0
     partial: bool = False
     blank: bool = False
+    notes: list[Note] | None = None  # None in a line that 1.0.0 wrote
+    value: Raw = Raw(b"null")
     duplicate_of: int | None = None
     code: str | None = None
+    net_error: str | None = None
     error: str | None = None
     meta: Raw
 
@@ -64,6 +68,7 @@ class _Outcome(Struct, gc=False):
 
 def line_of(page: Page, plan: Plan, **fields: Any) -> Line:
     row, device = page.row, plan.device_of(page.number)
+    fields.setdefault("notes", [])
     return Line(index=row.index, url=row.url, device=device, attempts=page.attempts, meta=row.meta, **fields)
 
 

@@ -193,8 +193,8 @@ def test_page_options_and_local_files(out, tmp_path):
 
 def test_a_version_1_dataset_is_gone_on_with(out):
     shutil.copytree(SAMPLE / "dataset", out)
-    before = (out / "manifest.jsonl").read_bytes()
+    before = verified(out)
     summary = capd.bulk(SAMPLE / "urls.csv", out, **SMALL)
     assert (summary["succeeded"], summary["failed"], summary["blank"]) == (1, 1, 1)
     assert colours_of(out, verified(out)[0]) == {GREEN}
-    assert (out / "manifest.jsonl").read_bytes() == before
+    assert verified(out) == [line | dict.fromkeys(["notes", "value", "netError"]) for line in before]
