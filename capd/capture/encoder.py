@@ -14,7 +14,7 @@ import trio
 from ..common.scratch import scratch_folder
 from ..common.waiting import plain_nursery
 from ..wire.errors import CapdError
-from .backlog import Backlog
+from .disk_queue import DiskQueue
 
 # Only a privileged process can undo it, so it is not so low that a busy machine starves the encoder.
 _NICENESS = 10
@@ -57,11 +57,11 @@ class Process:
         async for chunk in self._stderr:
             said = (said + chunk)[-_COMPLAINT_BYTES:]
         if status := await self._process.wait():
-            fate = (
+            ending = (
                 f"was killed ({signal.strsignal(-status)})" if status < 0 else f"failed with status {status}"
             )
             words = " ".join(said.decode(errors="replace").split())
-            raise CapdError("CAPTURE_FAILED", f"ffmpeg {fate}" + (f": {words}" if words else ""))
+            raise CapdError("CAPTURE_FAILED", f"ffmpeg {ending}" + (f": {words}" if words else ""))
 
 
 @asynccontextmanager
@@ -93,11 +93,11 @@ async def running(command: Sequence[str]) -> AsyncIterator[Process]:
 
 
 @asynccontextmanager
-async def encoding(command: Sequence[str]) -> AsyncIterator[Backlog]:
+async def encoding(command: Sequence[str]) -> AsyncIterator[DiskQueue]:
     """The block fails as soon as ffmpeg does. If it fails by itself, what it has put is still encoded."""
     failure = None
     with scratch_folder("video-") as folder:
-        backlog = Backlog(folder)
+        backlog = DiskQueue(folder)
         try:
             async with running(command) as ffmpeg, plain_nursery() as nursery:
                 await ffmpeg.set_priority(low=True)
@@ -117,7 +117,7 @@ async def encoding(command: Sequence[str]) -> AsyncIterator[Backlog]:
         raise failure
 
 
-async def _feed(ffmpeg: Process, backlog: Backlog, fed: trio.Event) -> None:
+async def _feed(ffmpeg: Process, backlog: DiskQueue, fed: trio.Event) -> None:
     if hasattr(fcntl, "F_SETPIPE_SZ") and isinstance(ffmpeg.stdin, trio.lowlevel.FdStream):
         with suppress(OSError):
             fcntl.fcntl(ffmpeg.stdin.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)  # a whole frame in one write
@@ -128,7 +128,7 @@ async def _feed(ffmpeg: Process, backlog: Backlog, fed: trio.Event) -> None:
         await ffmpeg.stdin.aclose()
 
 
-async def _notice_stall(ffmpeg: Process, backlog: Backlog) -> None:
+async def _notice_stall(ffmpeg: Process, backlog: DiskQueue) -> None:
     """Judged by its CPU time, since on a busy machine it may be very slow and still be well."""
     while True:
         has_work, used = len(backlog) or backlog.closed, ffmpeg.cpu_seconds()

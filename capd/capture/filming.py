@@ -15,12 +15,12 @@ from ..wire.errors import CapdError
 from ..wire.operations.recordings import StartVideo
 from . import ffmpeg_commands
 from .artifacts import Artifact
-from .backlog import Backlog
 from .cast import casting
+from .control import Control
+from .disk_queue import DiskQueue
 from .encoder import encoding
 from .pacing import Frame
 from .reel import Reel, Size, jpeg_size
-from .take import Take
 
 _TICK_SECONDS = 0.5
 _LINGER_SECONDS = 1
@@ -32,12 +32,12 @@ _READ_BYTES = 1 << 20
 
 
 @dataclass
-class Shoot:
+class VideoJob:
     tab: Tab
     operation: StartVideo
     ffmpeg: Ffmpeg
     artifact: Artifact
-    take: Take
+    control: Control
     began: float = math.inf
     ended: float = math.inf
     ran_out: bool = False  # it has reached `maxSeconds`
@@ -49,76 +49,76 @@ class Shoot:
     def begin(self) -> None:
         self.began = trio.current_time()
         self.ended = self.began + (self.operation.max_seconds or math.inf)
-        self.take.begin(path=str(self.artifact.path))
+        self.control.begin(path=str(self.artifact.path))
 
-    async def goes_on(self) -> bool:
+    async def keep_recording(self) -> bool:
         """Wait a moment, or until the end."""
         with trio.move_on_at(min(self.ended, trio.current_time() + _TICK_SECONDS)):
-            await self.take.cut.wait()
+            await self.control.stopping.wait()
         self.ran_out = trio.current_time() >= self.ended
-        if self.ran_out or self.take.cut.is_set():
+        if self.ran_out or self.control.stopping.is_set():
             self.end()
-        return not self.take.cut.is_set()
+        return not self.control.stopping.is_set()
 
     def end(self) -> None:
         self.ended = min(self.ended, trio.current_time())
-        self.take.cut.set()
+        self.control.stopping.set()
 
 
-async def film_cast(shoot: Shoot, codec: str) -> int:
+async def film_cast(job: VideoJob, codec: str) -> int:
     """Returns the number of skipped frames."""
-    tab, operation, fps = shoot.tab, shoot.operation, shoot.operation.fps
-    shoot.ffmpeg.encoder(codec)
+    tab, operation, fps = job.tab, job.operation, job.operation.fps
+    job.ffmpeg.encoder(codec)
     size = await _picture_size(tab)
     reel = Reel(fps)
-    command = ffmpeg_commands.encode(shoot.ffmpeg, codec, operation, size, shoot.artifact.draft)
+    command = ffmpeg_commands.encode(job.ffmpeg, codec, operation, size, job.artifact.draft)
     async with encoding(command) as backlog:
 
         async def take(frame: Frame) -> None:
             # After a stop, a later frame replaces the last: it may show what the client did just before.
-            if not (shoot.ran_out and frame.slot >= reel.length and reel.is_full):
+            if not (job.ran_out and frame.slot >= reel.length and reel.is_full):
                 _put(backlog, reel.add(frame.slot, frame.data))
             await backlog.room()
 
         try:
             quality = 45 + operation.quality // 2
             async with casting(tab, take, fps=fps, spooled=True, format="jpeg", quality=quality) as cast:
-                shoot.begin()
-                while await shoot.goes_on():
+                job.begin()
+                while await job.keep_recording():
                     if not backlog:  # keep the encoder up to date while the page is still
-                        _put(backlog, reel.linger(int((shoot.seconds - _LINGER_SECONDS) * fps)))
-                reel.length = _slots(shoot)
+                        _put(backlog, reel.linger(int((job.seconds - _LINGER_SECONDS) * fps)))
+                reel.length = _slots(job)
         finally:
-            if shoot.take.facts:
-                shoot.end()
-                reel.length = _slots(shoot)
+            if job.control.facts:
+                job.end()
+                reel.length = _slots(job)
                 _put(backlog, reel.close())
     return cast.skipped
 
 
-async def film_natively(shoot: Shoot) -> bool:
+async def film_natively(job: VideoJob) -> bool:
     """False, with nothing done, if this Chrome has no recorder."""
-    tab = shoot.tab
+    tab = job.tab
     width, height = await _picture_size(tab)
     channel = await tab.side_channel()
     try:
         try:
             started = await channel.call(
-                "Page.startScreenRecording", maxWidth=width, maxHeight=height, frameRate=shoot.operation.fps
+                "Page.startScreenRecording", maxWidth=width, maxHeight=height, frameRate=job.operation.fps
             )
         except CapdError as error:
             if error.code != "CDP_ERROR":
                 raise
             return False
-        command = ffmpeg_commands.repack(shoot.ffmpeg, shoot.operation, shoot.artifact.draft)
+        command = ffmpeg_commands.repack(job.ffmpeg, job.operation, job.artifact.draft)
         async with encoding(command) as backlog:
             with tab.alive():
                 lag = await _let_the_recorder_start(channel, started["stream"], backlog)
-                shoot.begin()
-                while await shoot.goes_on():
+                job.begin()
+                while await job.keep_recording():
                     await _read_so_far(channel, started["stream"], backlog)
-                if not shoot.ran_out:
-                    await _let_the_recorder_catch_up(shoot, lag)
+                if not job.ran_out:
+                    await _let_the_recorder_catch_up(job, lag)
                 await channel.call("Page.stopScreenRecording")
                 await _read_so_far(channel, started["stream"], backlog)
     finally:
@@ -126,7 +126,7 @@ async def film_natively(shoot: Shoot) -> bool:
     return True
 
 
-async def _let_the_recorder_start(channel: Channel, stream: str, backlog: Backlog) -> float:
+async def _let_the_recorder_start(channel: Channel, stream: str, backlog: DiskQueue) -> float:
     """Reading fails until it has begun. Returns how long that took."""
     before = trio.current_time()
     while True:
@@ -139,14 +139,14 @@ async def _let_the_recorder_start(channel: Channel, stream: str, backlog: Backlo
         await trio.sleep(0.01)
 
 
-async def _let_the_recorder_catch_up(shoot: Shoot, lag: float) -> None:
+async def _let_the_recorder_catch_up(job: VideoJob, lag: float) -> None:
     """It drops what it has not yet encoded. The time that a cast takes hints at how far behind it is."""
     before = trio.current_time()
     with trio.move_on_after(_CATCH_UP_SECONDS):
         with tolerating_navigation():
-            await evaluate(shoot.tab.channel, _REPAINT)
-        await _picture_size(shoot.tab)
-        await trio.sleep(max(lag, trio.current_time() - before) + _SETTLE_SECONDS + 1 / shoot.operation.fps)
+            await evaluate(job.tab.channel, _REPAINT)
+        await _picture_size(job.tab)
+        await trio.sleep(max(lag, trio.current_time() - before) + _SETTLE_SECONDS + 1 / job.operation.fps)
 
 
 async def _picture_size(tab: Tab) -> Size:
@@ -162,16 +162,16 @@ async def _picture_size(tab: Tab) -> Size:
     return sizes[0]
 
 
-async def _read_so_far(channel: Channel, stream: str, backlog: Backlog) -> None:
+async def _read_so_far(channel: Channel, stream: str, backlog: DiskQueue) -> None:
     while data := (await channel.call("IO.read", handle=stream, size=_READ_BYTES))["data"]:
         backlog.put(a2b_base64(data))
         await backlog.room()
 
 
-def _slots(shoot: Shoot) -> int:
-    return max(1, round(shoot.seconds * shoot.operation.fps))
+def _slots(job: VideoJob) -> int:
+    return max(1, round(job.seconds * job.operation.fps))
 
 
-def _put(backlog: Backlog, pieces: Iterable[bytes]) -> None:
+def _put(backlog: DiskQueue, pieces: Iterable[bytes]) -> None:
     for piece in pieces:
         backlog.put(piece)

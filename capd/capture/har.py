@@ -23,7 +23,7 @@ from ..wire import Json
 from ..wire.operations.recordings import StartHar
 from . import har_entry
 from .artifacts import Artifacts
-from .take import Take
+from .control import Control
 
 METHODS = [*exchanges.METHODS, "Page.frameNavigated", "Page.lifecycleEvent"]
 
@@ -139,15 +139,15 @@ def open_har() -> Iterator[Har]:
         yield Har(store)
 
 
-async def record_har(tab: Tab, operation: StartHar, artifacts: Artifacts, take: Take) -> Json:
+async def record_har(tab: Tab, operation: StartHar, artifacts: Artifacts, control: Control) -> Json:
     with (
         artifacts.creating(operation.path, "requests", ".har", secret=True, keep_partial=True) as artifact,
         open_har() as har,
     ):
         try:
             with tab.alive(), tab.listeners.listening(har.take):
-                take.begin(path=str(artifact.path))
-                await take.cut.wait()
+                control.begin(path=str(artifact.path))
+                await control.stopping.wait()
         finally:
             with trio.CancelScope(shield=True):
                 entries = await har.save(artifact.draft)

@@ -9,21 +9,21 @@ from ..common.waiting import plain_nursery
 from ..page.javascript import evaluate, invocation, script
 from ..page.tab import Tab
 from ..wire.errors import CapdError
-from .take import Take
+from .control import Control
 
 _FRAME_SECONDS = 1 / 60
 _REMOVAL_SECONDS = 1
 
 
 @asynccontextmanager
-async def showing_pointer(tab: Tab, take: Take) -> AsyncIterator[None]:
+async def showing_pointer(tab: Tab, control: Control) -> AsyncIterator[None]:
     if tab.mouse == (0, 0):
         tab.mouse = tuple(await evaluate(tab.channel, "[innerWidth / 2, innerHeight / 2]"))
     tab.pointer_shown = True
     try:
         await _draw(tab)
         async with plain_nursery() as nursery:
-            nursery.start_soon(_follow, tab, take)
+            nursery.start_soon(_follow, tab, control)
             yield
             nursery.cancel_scope.cancel()
     finally:
@@ -32,10 +32,10 @@ async def showing_pointer(tab: Tab, take: Take) -> AsyncIterator[None]:
             await evaluate(tab.channel, invocation(script("pointer")))
 
 
-async def _follow(tab: Tab, take: Take) -> None:
+async def _follow(tab: Tab, control: Control) -> None:
     """The script cannot do this alone: it hears nothing over a frame, and is lost with its document."""
     drawn = None
-    while not take.cut.is_set():
+    while not control.stopping.is_set():
         wanted = tab.mouse, tab.loading.document.loader_id, len(tab.loading.document.reached)
         if wanted != drawn and await _draw(tab):
             drawn = wanted

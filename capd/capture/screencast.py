@@ -14,8 +14,8 @@ from ..wire.errors import CapdError
 from ..wire.operations.recordings import StartScreencast
 from .artifacts import Artifacts
 from .cast import casting
+from .control import Control
 from .pacing import Frame
-from .take import Take
 
 FORMAT_VERSION = 1
 _MANIFEST = "manifest.jsonl"
@@ -48,7 +48,9 @@ def _write_whole(file: Path, data: bytes) -> None:
         draft.write_bytes(data)
 
 
-async def record_screencast(tab: Tab, operation: StartScreencast, artifacts: Artifacts, take: Take) -> Json:
+async def record_screencast(
+    tab: Tab, operation: StartScreencast, artifacts: Artifacts, control: Control
+) -> Json:
     folder = artifacts.folder(operation.dir, "screencast")
     if (folder / _MANIFEST).exists() or any(folder.glob("frame-[0-9]*")):
         raise CapdError("CAPTURE_FAILED", f"{folder} already holds a screencast; give another `dir`")
@@ -60,8 +62,8 @@ async def record_screencast(tab: Tab, operation: StartScreencast, artifacts: Art
     ):
         album = _Album(tab, folder, suffix, lines)
         async with casting(tab, album.add, fps=operation.max_fps, spooled=True, **encoding) as cast:
-            take.begin(dir=str(folder))
-            await take.cut.wait()
+            control.begin(dir=str(folder))
+            await control.stopping.wait()
     return {
         "dir": str(folder),
         "frames": album.frames,

@@ -11,7 +11,7 @@ from ..page.exchanges import Exchange, Exchanges
 from ..page.preparation import spooled_domains
 from ..wire import Json
 from .artifacts import Artifacts
-from .filming import Shoot
+from .filming import VideoJob
 
 _CUE_SECONDS = 3
 _CUE_CHARACTERS = 300
@@ -70,18 +70,18 @@ def _clock(seconds: float) -> str:
 
 
 @asynccontextmanager
-async def subtitling(shoot: Shoot, artifacts: Artifacts) -> AsyncIterator[Path]:
-    tab = shoot.tab
+async def subtitling(job: VideoJob, artifacts: Artifacts) -> AsyncIterator[Path]:
+    tab = job.tab
     cues: list[tuple[float, str]] = []
 
     def say(text: str) -> None:
-        if shoot.take.facts and not shoot.take.cut.is_set() and len(cues) <= _MOST_CUES:
+        if job.control.facts and not job.control.stopping.is_set() and len(cues) <= _MOST_CUES:
             text = text if len(cues) < _MOST_CUES else f"Only the first {_MOST_CUES:,} events are shown"
-            cues.append((shoot.seconds, text[:_CUE_CHARACTERS]))
+            cues.append((job.seconds, text[:_CUE_CHARACTERS]))
 
     commentary = Commentary(tab.target_id, say)
     with ExitStack() as stack:
-        path = str(shoot.artifact.path.with_suffix(".vtt"))
+        path = str(job.artifact.path.with_suffix(".vtt"))
         track = stack.enter_context(artifacts.creating(path, "", "", keep_partial=True))
         stack.enter_context(tab.listeners.listening(commentary.take))
         if "Runtime" not in spooled_domains(tab.options):
@@ -92,5 +92,5 @@ async def subtitling(shoot: Shoot, artifacts: Artifacts) -> AsyncIterator[Path]:
         try:
             yield track.path
         finally:
-            if shoot.take.facts:
-                track.draft.write_text(webvtt(cues, shoot.seconds), encoding="utf-8")
+            if job.control.facts:
+                track.draft.write_text(webvtt(cues, job.seconds), encoding="utf-8")

@@ -9,7 +9,7 @@ from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.recordings import StartTrace
 from .artifacts import Artifacts
-from .take import Take
+from .control import Control
 
 # What fills the tracks of DevTools' Performance panel.
 DEVTOOLS_CATEGORIES = (
@@ -41,7 +41,7 @@ _RELEASE_SECONDS = 1  # Chrome takes a moment to let go of the trace of a tab th
 _FLUSH_SECONDS = 1800
 
 
-async def record_trace(tab: Tab, operation: StartTrace, artifacts: Artifacts, take: Take) -> Json:
+async def record_trace(tab: Tab, operation: StartTrace, artifacts: Artifacts, control: Control) -> Json:
     with (
         artifacts.creating(operation.path, "trace", operation.ending, keep_partial=True) as artifact,
         tab.alive(),
@@ -50,8 +50,8 @@ async def record_trace(tab: Tab, operation: StartTrace, artifacts: Artifacts, ta
         channel = await tab.side_channel()
         try:
             await _start(channel, operation)
-            take.begin(path=str(artifact.path))
-            await take.cut.wait()
+            control.begin(path=str(artifact.path))
+            await control.stopping.wait()
             complete = await _end(channel)
             with artifact.draft.open("wb") as file:
                 await read_stream(channel, complete["stream"], file.write)

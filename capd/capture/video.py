@@ -15,23 +15,23 @@ from ..wire.lines import Splitter
 from ..wire.operations.recordings import StartVideo
 from . import ffmpeg_commands
 from .artifacts import Artifacts
+from .control import Control
 from .encoder import running
-from .filming import Shoot, film_cast, film_natively
+from .filming import VideoJob, film_cast, film_natively
 from .pointer import showing_pointer
 from .subtitles import subtitling
-from .take import Take
 
 
-async def record_video(tab: Tab, operation: StartVideo, artifacts: Artifacts, take: Take) -> Json:
+async def record_video(tab: Tab, operation: StartVideo, artifacts: Artifacts, control: Control) -> Json:
     ffmpeg = await trio.to_thread.run_sync(find_ffmpeg)
     with artifacts.creating(operation.path, "video", operation.ending, keep_partial=True) as artifact:
-        shoot = Shoot(tab, operation, ffmpeg, artifact, take)
+        job = VideoJob(tab, operation, ffmpeg, artifact, control)
         async with AsyncExitStack() as extras:
             if operation.subtitles:
-                subtitles = await extras.enter_async_context(subtitling(shoot, artifacts))
+                subtitles = await extras.enter_async_context(subtitling(job, artifacts))
             if operation.cursor:
-                await extras.enter_async_context(showing_pointer(tab, take))
-            facts = await _film(shoot)
+                await extras.enter_async_context(showing_pointer(tab, control))
+            facts = await _film(job)
             if operation.ending == ".mp4":
                 await _index(ffmpeg, artifact.draft, operation.fps, artifacts)
             facts |= await _measure(ffmpeg, artifact.draft, operation.fps)
@@ -39,12 +39,12 @@ async def record_video(tab: Tab, operation: StartVideo, artifacts: Artifacts, ta
     return {"id": artifact.id, "path": str(artifact.path), **facts, **beside}
 
 
-async def _film(shoot: Shoot) -> Json:
-    codec, is_mp4 = shoot.operation.codec, shoot.operation.ending == ".mp4"
-    if (codec == "av1" or (codec is None and is_mp4)) and await film_natively(shoot):
+async def _film(job: VideoJob) -> Json:
+    codec, is_mp4 = job.operation.codec, job.operation.ending == ".mp4"
+    if (codec == "av1" or (codec is None and is_mp4)) and await film_natively(job):
         return {"codec": "av1", "skipped": None}
     codec = codec or ("h264" if is_mp4 else "vp9")
-    return {"codec": codec, "skipped": await film_cast(shoot, codec)}
+    return {"codec": codec, "skipped": await film_cast(job, codec)}
 
 
 async def _index(ffmpeg: Ffmpeg, file: Path, fps: int, artifacts: Artifacts) -> None:

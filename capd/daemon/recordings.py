@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import trio
 
-from ..capture.take import Record, Take
+from ..capture.control import Control, Record
 from ..common.waiting import on_timeout
 from ..wire import Json, limits
 from ..wire.errors import CapdError
@@ -23,7 +23,7 @@ class _Recording:
     session: str
     kind: str
     caller: Hashable
-    take: Take = field(default_factory=Take)
+    control: Control = field(default_factory=Control)
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
     over: trio.Event = field(default_factory=trio.Event)
     outcome: Json | CapdError = field(default_factory=lambda: CapdError("CAPTURE_FAILED", "it was cancelled"))
@@ -50,8 +50,8 @@ class Recordings:
             {
                 "session": each.session,
                 "kind": each.kind,
-                **each.take.facts,
-                "finishing": each.take.cut.is_set(),
+                **each.control.facts,
+                "finishing": each.control.stopping.is_set(),
             }
             for each in self._running.values()
         ]
@@ -62,11 +62,11 @@ class Recordings:
         recording = self._running[session, kind] = _Recording(session, kind, caller)
         self._nursery.start_soon(self._run, recording, record)
         try:
-            await recording.take.begun.wait()
+            await recording.control.begun.wait()
         except trio.Cancelled:
             recording.scope.cancel()
             raise
-        return recording.take.facts or recording.result()
+        return recording.control.facts or recording.result()
 
     async def stop(self, session: str, kind: str) -> Json:
         key = session, kind
@@ -74,7 +74,7 @@ class Recordings:
             others = [each.session for each in self._running.values() if each.kind == kind]
             hint = f"session {others[0]!r} has one" if others else f"`{kind}.start` begins one"
             raise CapdError("NOT_FOUND", f"session {session!r} has no {kind} to stop; {hint}")
-        recording.take.cut.set()
+        recording.control.stopping.set()
         late = f"the {kind} has stopped, but is still being written; send `{kind}.stop` again to wait for it"
         with on_timeout(lambda: CapdError("TIMEOUT", late)):
             await recording.over.wait()
@@ -86,7 +86,7 @@ class Recordings:
         """Finish one session's recordings, or everybody's."""
         chosen = [each for each in self._running.values() if session in (None, each.session)]
         for recording in chosen:
-            recording.take.cut.set()
+            recording.control.stopping.set()
         for recording in chosen:
             await recording.over.wait()
 
@@ -106,9 +106,9 @@ class Recordings:
             None,
         ):
             if rival.session != session and rival.is_abandoned():
-                rival.take.cut.set()
-            if not (rival.take.cut.is_set() or rival.scope.cancel_called):
-                place = "".join(f" to {value}" for value in rival.take.facts.values())
+                rival.control.stopping.set()
+            if not (rival.control.stopping.is_set() or rival.scope.cancel_called):
+                place = "".join(f" to {value}" for value in rival.control.facts.values())
                 raise CapdError(
                     "BUSY",
                     f"session {rival.session!r} is already recording a {kind}{place}; "
@@ -120,7 +120,7 @@ class Recordings:
         key = recording.session, recording.kind
         try:
             with recording.scope:
-                recording.outcome = await record(recording.take)
+                recording.outcome = await record(recording.control)
         except CapdError as error:
             recording.outcome = error.with_traceback(None)
         except Exception as error:
@@ -131,8 +131,8 @@ class Recordings:
         finally:
             del self._running[key]
             recording.over.set()
-            recording.take.begun.set()  # wakes a `start` that is still waiting
-        if recording.take.facts:
+            recording.control.begun.set()  # wakes a `start` that is still waiting
+        if recording.control.facts:
             self._unclaimed[key] = recording
             if len(self._unclaimed) > limits.SESSIONS:
                 del self._unclaimed[next(iter(self._unclaimed))]

@@ -139,7 +139,7 @@ def test_a_stop_that_times_out_or_whose_client_leaves_can_be_sent_again(daemon, 
 
 
 def test_a_stalled_encoder_slows_chrome_but_the_video_keeps_its_length_and_last_state(home, site, tmp_path):
-    shrink(home, "backlog", MOST_BYTES=1 << 20)
+    shrink(home, "disk_queue", MOST_BYTES=1 << 20)
     home.serve()
     with home.client() as client:
         client.open(viewport={"width": 640, "height": 240})

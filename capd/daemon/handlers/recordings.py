@@ -5,8 +5,8 @@ from functools import partial
 
 from ...capture import har
 from ...capture.artifacts import Artifacts
+from ...capture.control import Control
 from ...capture.screencast import record_screencast
-from ...capture.take import Take
 from ...capture.trace import record_trace
 from ...capture.video import record_video
 from ...page.tab import Tab
@@ -29,7 +29,7 @@ from .context import Context, Op, handles
 
 
 def _register(
-    start: type[Op], stop: type[Operation], record: Callable[[Tab, Op, Artifacts, Take], Awaitable[Json]]
+    start: type[Op], stop: type[Operation], record: Callable[[Tab, Op, Artifacts, Control], Awaitable[Json]]
 ) -> None:
     kind = start.kind().removesuffix(".start")
 

@@ -9,7 +9,7 @@ MOST_BYTES = 256 << 20
 MOST_PIECES = 900
 
 
-class Backlog:
+class DiskQueue:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._first = self._next = self._bytes = 0

@@ -1,7 +1,7 @@
 """What every recording has in common.
 
-A recording is one async function of a `Take`. It sets itself up, calls `begin`, records until `cut` is set,
-finishes its file and returns its result. So its clean-up is in `with` blocks, like any other capture's.
+A recording is one async function, which is given a `Control`. It sets itself up, calls `begin`, records until
+`stopping` is set, finishes its file and returns its result. So its clean-up is in `with` blocks.
 """
 
 from collections.abc import Awaitable, Callable
@@ -11,11 +11,11 @@ import trio
 from ..wire import Json
 
 
-class Take:
+class Control:
     def __init__(self) -> None:
         self.facts: Json = {}
         self.begun = trio.Event()
-        self.cut = trio.Event()
+        self.stopping = trio.Event()
 
     def begin(self, **facts: object) -> None:
         """From now on nothing is missed. `facts` are the result of the `.start` operation."""
@@ -23,4 +23,4 @@ class Take:
         self.begun.set()
 
 
-Record = Callable[[Take], Awaitable[Json]]
+Record = Callable[[Control], Awaitable[Json]]
