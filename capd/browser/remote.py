@@ -1,14 +1,13 @@
 """The `remote` provider, and the way from an endpoint to a browser that somebody else runs."""
 
+from base64 import b64encode
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from functools import partial
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import msgspec
 import trio
 
-from ..common import fetching
 from ..settings.values import Settings
 from ..wire.errors import CapdError
 from .providers import Link, Provider
@@ -52,7 +51,8 @@ async def linked(supplied: Link | str) -> AsyncIterator[Link]:
         transport = None
         with trio.move_on_after(_CONNECT_SECONDS):
             try:
-                transport = await nursery.start(websocket.run, await _socket_url(supplied))
+                url = await _socket_url(supplied)
+                transport = await nursery.start(websocket.run, url, _login_header(url))
             except (OSError, ValueError) as error:
                 problem = str(error)
         if transport:
@@ -70,13 +70,40 @@ def without_secrets(endpoint: str) -> str:
     return f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
 
 
+def _login_header(url: str) -> dict[str, str]:
+    """The header for the `user:password@` in a URL, if it has one."""
+    parts = urlsplit(url)
+    if parts.username is None:
+        return {}
+    login = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
+    return {"Authorization": f"Basic {b64encode(login.encode()).decode()}"}
+
+
 async def fetch(url: str) -> bytes:
     """Get one of the browser's JSON pages: directly, like the WebSocket, whatever the environment's proxy."""
-    get = partial(fetching.fetch, url, seconds=_CONNECT_SECONDS, proxy=fetching.NO_PROXY)
-    answer = await trio.to_thread.run_sync(get, abandon_on_cancel=True)
-    if answer.status != 200:
-        raise OSError(f"HTTP {answer.status}: {answer.body[:200].decode(errors='replace')}")
-    return answer.body
+    import http.client
+    import urllib.error
+    import urllib.request
+
+    parts = urlsplit(url)
+    request = urllib.request.Request(parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl())
+    for name, value in _login_header(url).items():
+        request.add_unredirected_header(name, value)
+
+    def get() -> bytes:
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with opener.open(request, timeout=_CONNECT_SECONDS) as response:
+                return bytes(response.read())
+        except urllib.error.HTTPError as error:
+            with error:
+                raise OSError(f"HTTP {error.code}: {error.read(200).decode(errors='replace')}") from None
+        except urllib.error.URLError as error:
+            raise OSError(str(error.reason)) from None
+        except http.client.HTTPException as error:
+            raise OSError(f"it gave no HTTP answer ({type(error).__name__})") from None
+
+    return await trio.to_thread.run_sync(get, abandon_on_cancel=True)
 
 
 async def _socket_url(endpoint: str) -> str:

@@ -8,8 +8,6 @@ from urllib.parse import urlsplit
 import trio
 from trio_websocket import ConnectionClosed, ConnectionRejected, WebSocketConnection, wrap_client_stream
 
-from ..common.fetching import login_header
-
 _LONGEST_MESSAGE = 1 << 30
 _READ_BYTES = 1 << 18
 _QUEUED_MESSAGES = 256
@@ -38,7 +36,7 @@ class WebSocketTransport:
                 await self._socket.send_message(message.decode())  # Chrome takes only text frames
 
 
-async def run(url: str, task_status: trio.TaskStatus[WebSocketTransport]) -> None:
+async def run(url: str, headers: dict[str, str], task_status: trio.TaskStatus[WebSocketTransport]) -> None:
     """Connect, then keep the transport going. Raises OSError or ValueError if it cannot connect."""
     parts = urlsplit(url)
     secure, host = parts.scheme == "wss", parts.hostname or ""
@@ -57,7 +55,7 @@ async def run(url: str, task_status: trio.TaskStatus[WebSocketTransport]) -> Non
                 stream,
                 parts.netloc.rpartition("@")[2],
                 resource,
-                extra_headers=[(name.encode(), text.encode()) for name, text in login_header(url).items()],
+                extra_headers=[(name.encode(), text.encode()) for name, text in headers.items()],
                 message_queue_size=_QUEUED_MESSAGES,
                 max_message_size=_LONGEST_MESSAGE,
                 receive_buffer_size=_READ_BYTES,

@@ -1,1 +1,1 @@
-"""What every part of capd needs and none owns: files, locks, fetching, waiting, listeners, console text."""
+"""What every part of capd needs and none owns: files, locks, waiting, listeners and console text."""
