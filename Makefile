@@ -23,6 +23,7 @@ lint: .venv/.dev
 
 docs: .venv/.capd
 	$(BIN)/python -m capd.wire.manual > docs/operations.md
+	$(BIN)/python -m capd.client.stub > capd/client/typed.pyi
 
 soak: .venv/.dev
 	@.ci/install-programs test $(BIN)/python

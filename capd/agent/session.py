@@ -11,7 +11,7 @@ from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.replies import only_result
 
-_VIEWPORT = {"width": 1280, "height": 720}
+_WIDTH, _HEIGHT = 1280, 720
 _BRINGS_A_PAGE = ("open", "navigate")
 _NEEDS_NO_PAGE = (
     *("command", "replay", "requests", "status", "help", "dashboard", "session.close", "close", "shutdown"),
@@ -55,7 +55,7 @@ class Session:
             )
         isolated = first.get("isolated") if first.get("kind") == "open" else None
         isolated = isolated if isinstance(isolated, bool) else not self._logins
-        self._client.open(ephemeral=True, isolated=isolated, viewport=_VIEWPORT)
+        self._client.open(ephemeral=True, isolated=isolated, viewport={"width": _WIDTH, "height": _HEIGHT})
         self._had_a_page = True
 
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 import click
 
 from ..client.blocking import Client
-from ..wire import Json
 from ..wire.errors import CapdError
+from ..wire.results import StatusResult
 from .common import example, json_option, print_json, printable, socket_option
 
 _EXIT_SECONDS = 30
@@ -26,7 +26,7 @@ def status(as_json: bool, socket: str | None) -> None:
         click.echo(f"{topic:<10} {printable(text)}")
 
 
-def _rows(state: Json) -> list[tuple[str, str]]:
+def _rows(state: StatusResult) -> list[tuple[str, str]]:
     chrome, spool = state["chrome"], state["spool"]
     fill = f"{spool['bytes'] / 2**20:.1f} of {spool['quotaBytes'] >> 20} MiB"
     return [

@@ -61,7 +61,7 @@ def _capture(client: Client, url: str, folder: Path) -> dict[str, Json]:
         client.click("text=Log it")
         client.wait(ms=800)
     click.echo("Taking a screenshot", err=True)
-    return {"screenshot": client.screenshot(folder / "page.png"), "video": video, "trace": trace}
+    return {"screenshot": dict(client.screenshot(folder / "page.png")), "video": video, "trace": trace}
 
 
 class _Quiet(SimpleHTTPRequestHandler):

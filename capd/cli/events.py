@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 import msgspec
@@ -80,7 +81,7 @@ def _replayed(socket: str | None, cursor: str | None, globs: list[str] | None, s
         end = _seq(client.run([])["cursor"])  # or a page that never rests would keep us here for ever
         while True:
             page = client.replay(cursor or 0, events=globs, session=session, limit=_PAGE_EVENTS)
-            items = page["events"] + [{"gap": gap} for gap in page["gaps"]]
+            items: list[Any] = [*page["events"], *({"gap": gap} for gap in page["gaps"])]
             items.sort(key=lambda item: item.get("seq") or item["gap"]["from"])
             yield msgspec.json.Encoder().encode_lines(items), page["next"]
             cursor = page["next"]

@@ -2,8 +2,8 @@
 
 import socket as sockets
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Coroutine, Iterable, Mapping
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any, Self
 
@@ -19,13 +19,13 @@ from ..wire.replies import checked, only_result
 from ..wire.requests import request_line
 from . import core
 from .core import PathLike
-from .methods import Methods
 from .start import RETRY_SECONDS, connect, try_reconnect
+from .typed import AsyncMethods
 
 _STOP_SECONDS = 30
 
 
-class AsyncClient(Methods[Coroutine[Any, Any, Json], AbstractAsyncContextManager[Json]]):
+class AsyncClient(AsyncMethods):
     """`Client` for Trio, with the same arguments. Tasks that share one take turns.
 
     Cancelling a call ends the connection, which cancels its batch in the daemon.

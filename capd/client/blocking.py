@@ -3,7 +3,7 @@
 import socket as sockets
 import time
 from collections.abc import Generator, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 import msgspec
@@ -17,8 +17,8 @@ from ..wire.replies import checked, only_result
 from ..wire.requests import request_line
 from . import core
 from .core import PathLike
-from .methods import Methods
 from .start import RETRY_SECONDS, connect, try_reconnect
+from .typed import BlockingMethods
 
 
 class Connection:
@@ -49,7 +49,7 @@ class Connection:
         return reply
 
 
-class Client(Methods[Json, AbstractContextManager[Json]]):
+class Client(BlockingMethods):
     """One connection to the daemon, made at first use. Give each thread its own.
 
     `session` is the tab that operations work in. `name` keeps returned files pinned across connections.

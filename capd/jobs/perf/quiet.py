@@ -75,7 +75,7 @@ class Watch:
             if page["lost"]:
                 raise CapdError("SPOOL_QUOTA", "the page made more events than the spool keeps")
             for event in page["events"]:
-                self.traffic.take(event)
+                self.traffic.take(dict(event))
             self._cursor, more = page["next"], page["more"]
 
     async def _look(self) -> tuple[Json, Json]:

@@ -1,0 +1,488 @@
+"""Made by `make docs`: see stub.py. Do not edit."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from typing import Any, Literal, NotRequired, TypedDict
+
+from ..wire import Json, results
+from .core import PathLike
+
+class _Viewport(TypedDict):
+    width: int
+    height: int
+    scale: NotRequired[float | None]
+    mobile: NotRequired[bool | None]
+
+class _Clip(TypedDict):
+    x: NotRequired[float]
+    y: NotRequired[float]
+    width: float
+    height: float
+
+class BlockingMethods:
+    def command(
+        self, method: str, params: Mapping[str, Any] | None = None, *, label: str | None = ...,
+        timeout_ms: float | None = ..., references: bool | None = ..., session_id: str | None = ...,
+    ) -> Json:
+        """Send one CDP command. Returns Chrome's own result."""
+
+    def wait(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+        event: str | None = ..., match: Mapping[str, Any] | None = ..., session_id: str | None = ...,
+        after: str | None = ..., replay_from: str | int | None = ..., selector: str | None = ...,
+        state: Literal["attached", "hidden", "visible"] | None = ..., expression: str | None = ...,
+        ms: float | None = ...,
+    ) -> Json:
+        """Wait for one of `event`, `selector`, `expression` or `ms`.
+
+        Returns the event's line, or the expression's `value`."""
+
+    def replay(
+        self, replay_from: str | int = 0, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., events: Sequence[str] | None = ..., session: str | None = ...,
+        limit: int | None = ..., files: bool | None = ...,
+    ) -> results.ReplayResult:
+        """Return a page of the `events` after a cursor, with `gaps`, `lost`, `next` and `more`."""
+
+    def requests(
+        self, replay_from: str | int = 0, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., failed: bool | None = ..., session: str | None = ...,
+    ) -> results.RequestsResult:
+        """Return the `requests` made after a cursor, each with `url`, `httpStatus` and `error`, and `lost`."""
+
+    def open(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+        viewport: _Viewport | None = ..., device: str | None = ..., isolated: bool | None = ...,
+        ephemeral: bool | None = ..., domains: Sequence[str] | None = ..., auth: PathLike | None = ...,
+        headers: Mapping[str, str] | None = ..., user_agent: str | None = ...,
+        block: Sequence[str] | None = ..., hide: Sequence[str] | None = ...,
+        dialogs: Literal["accept", "dismiss", "leave"] | None = ...,
+    ) -> results.OpenResult:
+        """Make the session's tab, or change a live one: options left out stay as they are.
+
+        Returns `session`, `sessionId` and `targetId`."""
+
+    def navigate(
+        self, url: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        allow_partial: bool | None = ...,
+    ) -> results.NavigateResult:
+        """Load a URL, following redirects. Returns `url`, `httpStatus` and `title`.
+
+        Also `partial` if the page had not finished loading, and `retryAfter` if the server sent that header."""
+
+    def eval(
+        self, expression: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., discard: bool | None = ...,
+    ) -> results.EvalResult:
+        """Run JavaScript in the page. Returns its `value` as JSON."""
+
+    def snapshot(
+        self, selector: str | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> results.SnapshotResult:
+        """Describe the visible page as compact `text`, with `url`, `title` and `truncated`.
+
+        Each link, button and field has a line that starts with a selector for it, such as `[capd=e7]`."""
+
+    def click(
+        self, selector: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> Json:
+        """Wait until an element is visible, enabled and uncovered, then click it with the mouse."""
+
+    def type(
+        self, selector: str | None, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
+    ) -> Json:
+        """Type text, key by key."""
+
+    def press(
+        self, key: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., selector: str | None = ...,
+    ) -> Json:
+        """Press a key."""
+
+    def scroll(
+        self, to: str | float | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., selector: str | None = ..., smooth: bool | None = ...,
+    ) -> Json:
+        """Scroll with the mouse wheel. Returns the new position, `x` and `y`."""
+
+    def auth_save(
+        self, path: PathLike, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> Json:
+        """Save the session's cookies and local storage for `auth`. Returns `path`, `cookies` and `origins`."""
+
+    def screenshot(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., format: Literal["jpeg", "png", "webp"] | None = ...,
+        quality: int | None = ..., full_page: bool | None = ..., max_height: int | None = ...,
+        selector: str | None = ..., clip: _Clip | None = ..., transparent: bool | None = ...,
+        via: Literal["capture", "screencast"] | None = ...,
+        animations: Literal["finish", "leave"] | None = ..., mask: Sequence[str] | None = ...,
+        elements: PathLike | bool | None = ...,
+    ) -> results.ScreenshotResult:
+        """Save a picture of the viewport, the full page, an element or a rectangle.
+
+        Returns `id`, `path`, `width`, `height`, `bytes`, `sha256`, the pictured document's `url` and `notes`.
+        Also `truncated` if it shows only part of what was asked, `partial` if an image had not come in time,
+        and the path of `elements`."""
+
+    def pdf(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+        paper: Literal["a3", "a4", "a5", "legal", "letter", "tabloid"] | None = ...,
+        paper_width: float | None = ..., paper_height: float | None = ..., landscape: bool | None = ...,
+        margin: float | None = ..., scale: float | None = ..., print_background: bool | None = ...,
+        page_ranges: str | None = ..., animations: Literal["finish", "leave"] | None = ...,
+    ) -> results.PdfResult:
+        """Print the page. Returns `id`, `path`, `bytes`, `sha256`, `url` and `notes`."""
+
+    def screencast_start(
+        self, dir: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., format: Literal["jpeg", "png"] | None = ..., quality: int | None = ...,
+        max_fps: float | None = ...,
+    ) -> results.ScreencastStartResult:
+        """Start saving the tab's frames as images. Returns `dir`."""
+
+    def screencast_stop(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+    ) -> results.ScreencastStopResult:
+        """Finish the screencast. Returns `dir`, `frames` and `manifest`."""
+
+    def video_start(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., fps: int | None = ...,
+        codec: Literal["av1", "h264", "vp8", "vp9"] | None = ..., quality: int | None = ...,
+        cursor: bool | None = ..., subtitles: bool | None = ..., max_seconds: float | None = ...,
+    ) -> results.VideoStartResult:
+        """Start recording the tab. Returns `path`."""
+
+    def video_stop(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+    ) -> Json:
+        """Finish the video. Returns `path`, `frames`, `skipped`, `seconds`, `width`, `height` and `codec`."""
+
+    def trace_start(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., categories: Sequence[str] | None = ..., screenshots: bool | None = ...,
+        buffer_mib: int | None = ...,
+    ) -> results.TraceStartResult:
+        """Start the browser's one performance trace. Returns `path`."""
+
+    def trace_stop(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+    ) -> Json:
+        """Finish the trace. Returns `path`, `bytes` and `dataLoss`."""
+
+    def har_start(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> results.HarStartResult:
+        """Start recording the session's requests as HAR 1.2. Returns `path`."""
+
+    def har_stop(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+    ) -> results.HarStopResult:
+        """Finish the HAR file. Returns `path` and `entries`."""
+
+    def har_export(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., replay_from: str | int | None = ..., session: str | None = ...,
+    ) -> results.HarExportResult:
+        """Write the spool's requests after a cursor as HAR 1.2. Returns `path`, `entries`, `gaps` and `lost`."""
+
+    def screencast(
+        self, dir: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., format: Literal["jpeg", "png"] | None = ..., quality: int | None = ...,
+        max_fps: float | None = ...,
+    ) -> AbstractContextManager[results.ScreencastStopResult]:
+        """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+
+    def video(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., fps: int | None = ...,
+        codec: Literal["av1", "h264", "vp8", "vp9"] | None = ..., quality: int | None = ...,
+        cursor: bool | None = ..., subtitles: bool | None = ..., max_seconds: float | None = ...,
+    ) -> AbstractContextManager[Json]:
+        """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+
+    def trace(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., categories: Sequence[str] | None = ..., screenshots: bool | None = ...,
+        buffer_mib: int | None = ...,
+    ) -> AbstractContextManager[Json]:
+        """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+
+    def har(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> AbstractContextManager[results.HarStopResult]:
+        """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+
+    def status(
+        self,
+    ) -> results.StatusResult:
+        """Describe the daemon, Chrome, the sessions, the recordings and the spool. Never starts Chrome."""
+
+    def help(
+        self, method: str | None = None,
+    ) -> Json:
+        """Return the reference of `operations`, or the schema of a CDP method."""
+
+    def dashboard(
+        self,
+    ) -> results.DashboardResult:
+        """Serve the dashboard on a loopback port, if that is not done already. Returns its `url`."""
+
+    def session_close(
+        self,
+    ) -> results.SessionCloseResult:
+        """Finish the session's recordings and close its tab. Returns whether there was one: `closed`."""
+
+    def close_browser(
+        self,
+    ) -> Json:
+        """The `close` operation."""
+
+    def shutdown(
+        self,
+    ) -> Json:
+        """Finish the recordings and stop the daemon. Must stand alone in its batch."""
+
+class AsyncMethods:
+    async def command(
+        self, method: str, params: Mapping[str, Any] | None = None, *, label: str | None = ...,
+        timeout_ms: float | None = ..., references: bool | None = ..., session_id: str | None = ...,
+    ) -> Json:
+        """Send one CDP command. Returns Chrome's own result."""
+
+    async def wait(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+        event: str | None = ..., match: Mapping[str, Any] | None = ..., session_id: str | None = ...,
+        after: str | None = ..., replay_from: str | int | None = ..., selector: str | None = ...,
+        state: Literal["attached", "hidden", "visible"] | None = ..., expression: str | None = ...,
+        ms: float | None = ...,
+    ) -> Json:
+        """Wait for one of `event`, `selector`, `expression` or `ms`.
+
+        Returns the event's line, or the expression's `value`."""
+
+    async def replay(
+        self, replay_from: str | int = 0, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., events: Sequence[str] | None = ..., session: str | None = ...,
+        limit: int | None = ..., files: bool | None = ...,
+    ) -> results.ReplayResult:
+        """Return a page of the `events` after a cursor, with `gaps`, `lost`, `next` and `more`."""
+
+    async def requests(
+        self, replay_from: str | int = 0, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., failed: bool | None = ..., session: str | None = ...,
+    ) -> results.RequestsResult:
+        """Return the `requests` made after a cursor, each with `url`, `httpStatus` and `error`, and `lost`."""
+
+    async def open(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+        viewport: _Viewport | None = ..., device: str | None = ..., isolated: bool | None = ...,
+        ephemeral: bool | None = ..., domains: Sequence[str] | None = ..., auth: PathLike | None = ...,
+        headers: Mapping[str, str] | None = ..., user_agent: str | None = ...,
+        block: Sequence[str] | None = ..., hide: Sequence[str] | None = ...,
+        dialogs: Literal["accept", "dismiss", "leave"] | None = ...,
+    ) -> results.OpenResult:
+        """Make the session's tab, or change a live one: options left out stay as they are.
+
+        Returns `session`, `sessionId` and `targetId`."""
+
+    async def navigate(
+        self, url: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        allow_partial: bool | None = ...,
+    ) -> results.NavigateResult:
+        """Load a URL, following redirects. Returns `url`, `httpStatus` and `title`.
+
+        Also `partial` if the page had not finished loading, and `retryAfter` if the server sent that header."""
+
+    async def eval(
+        self, expression: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., discard: bool | None = ...,
+    ) -> results.EvalResult:
+        """Run JavaScript in the page. Returns its `value` as JSON."""
+
+    async def snapshot(
+        self, selector: str | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> results.SnapshotResult:
+        """Describe the visible page as compact `text`, with `url`, `title` and `truncated`.
+
+        Each link, button and field has a line that starts with a selector for it, such as `[capd=e7]`."""
+
+    async def click(
+        self, selector: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> Json:
+        """Wait until an element is visible, enabled and uncovered, then click it with the mouse."""
+
+    async def type(
+        self, selector: str | None, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
+    ) -> Json:
+        """Type text, key by key."""
+
+    async def press(
+        self, key: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., selector: str | None = ...,
+    ) -> Json:
+        """Press a key."""
+
+    async def scroll(
+        self, to: str | float | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., selector: str | None = ..., smooth: bool | None = ...,
+    ) -> Json:
+        """Scroll with the mouse wheel. Returns the new position, `x` and `y`."""
+
+    async def auth_save(
+        self, path: PathLike, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> Json:
+        """Save the session's cookies and local storage for `auth`. Returns `path`, `cookies` and `origins`."""
+
+    async def screenshot(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., format: Literal["jpeg", "png", "webp"] | None = ...,
+        quality: int | None = ..., full_page: bool | None = ..., max_height: int | None = ...,
+        selector: str | None = ..., clip: _Clip | None = ..., transparent: bool | None = ...,
+        via: Literal["capture", "screencast"] | None = ...,
+        animations: Literal["finish", "leave"] | None = ..., mask: Sequence[str] | None = ...,
+        elements: PathLike | bool | None = ...,
+    ) -> results.ScreenshotResult:
+        """Save a picture of the viewport, the full page, an element or a rectangle.
+
+        Returns `id`, `path`, `width`, `height`, `bytes`, `sha256`, the pictured document's `url` and `notes`.
+        Also `truncated` if it shows only part of what was asked, `partial` if an image had not come in time,
+        and the path of `elements`."""
+
+    async def pdf(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+        paper: Literal["a3", "a4", "a5", "legal", "letter", "tabloid"] | None = ...,
+        paper_width: float | None = ..., paper_height: float | None = ..., landscape: bool | None = ...,
+        margin: float | None = ..., scale: float | None = ..., print_background: bool | None = ...,
+        page_ranges: str | None = ..., animations: Literal["finish", "leave"] | None = ...,
+    ) -> results.PdfResult:
+        """Print the page. Returns `id`, `path`, `bytes`, `sha256`, `url` and `notes`."""
+
+    async def screencast_start(
+        self, dir: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., format: Literal["jpeg", "png"] | None = ..., quality: int | None = ...,
+        max_fps: float | None = ...,
+    ) -> results.ScreencastStartResult:
+        """Start saving the tab's frames as images. Returns `dir`."""
+
+    async def screencast_stop(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+    ) -> results.ScreencastStopResult:
+        """Finish the screencast. Returns `dir`, `frames` and `manifest`."""
+
+    async def video_start(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., fps: int | None = ...,
+        codec: Literal["av1", "h264", "vp8", "vp9"] | None = ..., quality: int | None = ...,
+        cursor: bool | None = ..., subtitles: bool | None = ..., max_seconds: float | None = ...,
+    ) -> results.VideoStartResult:
+        """Start recording the tab. Returns `path`."""
+
+    async def video_stop(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+    ) -> Json:
+        """Finish the video. Returns `path`, `frames`, `skipped`, `seconds`, `width`, `height` and `codec`."""
+
+    async def trace_start(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., categories: Sequence[str] | None = ..., screenshots: bool | None = ...,
+        buffer_mib: int | None = ...,
+    ) -> results.TraceStartResult:
+        """Start the browser's one performance trace. Returns `path`."""
+
+    async def trace_stop(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+    ) -> Json:
+        """Finish the trace. Returns `path`, `bytes` and `dataLoss`."""
+
+    async def har_start(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> results.HarStartResult:
+        """Start recording the session's requests as HAR 1.2. Returns `path`."""
+
+    async def har_stop(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+    ) -> results.HarStopResult:
+        """Finish the HAR file. Returns `path` and `entries`."""
+
+    async def har_export(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., replay_from: str | int | None = ..., session: str | None = ...,
+    ) -> results.HarExportResult:
+        """Write the spool's requests after a cursor as HAR 1.2. Returns `path`, `entries`, `gaps` and `lost`."""
+
+    def screencast(
+        self, dir: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., format: Literal["jpeg", "png"] | None = ..., quality: int | None = ...,
+        max_fps: float | None = ...,
+    ) -> AbstractAsyncContextManager[results.ScreencastStopResult]:
+        """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+
+    def video(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., fps: int | None = ...,
+        codec: Literal["av1", "h264", "vp8", "vp9"] | None = ..., quality: int | None = ...,
+        cursor: bool | None = ..., subtitles: bool | None = ..., max_seconds: float | None = ...,
+    ) -> AbstractAsyncContextManager[Json]:
+        """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+
+    def trace(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., categories: Sequence[str] | None = ..., screenshots: bool | None = ...,
+        buffer_mib: int | None = ...,
+    ) -> AbstractAsyncContextManager[Json]:
+        """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+
+    def har(
+        self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> AbstractAsyncContextManager[results.HarStopResult]:
+        """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+
+    async def status(
+        self,
+    ) -> results.StatusResult:
+        """Describe the daemon, Chrome, the sessions, the recordings and the spool. Never starts Chrome."""
+
+    async def help(
+        self, method: str | None = None,
+    ) -> Json:
+        """Return the reference of `operations`, or the schema of a CDP method."""
+
+    async def dashboard(
+        self,
+    ) -> results.DashboardResult:
+        """Serve the dashboard on a loopback port, if that is not done already. Returns its `url`."""
+
+    async def session_close(
+        self,
+    ) -> results.SessionCloseResult:
+        """Finish the session's recordings and close its tab. Returns whether there was one: `closed`."""
+
+    async def close_browser(
+        self,
+    ) -> Json:
+        """The `close` operation."""
+
+    async def shutdown(
+        self,
+    ) -> Json:
+        """Finish the recordings and stop the daemon. Must stand alone in its batch."""

@@ -1,0 +1,191 @@
+"""What the operations return, for editors and type checkers. At run time a result is a plain dict.
+
+The result of `video.stop` is `VideoStopResult`, and so on. One that has no class here is any JSON object.
+"""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+from . import Json
+from .notes import NoteCode
+
+
+class Note(TypedDict):
+    code: NoteCode
+    text: str
+
+
+# Pages
+
+
+class OpenResult(TypedDict):
+    session: str
+    sessionId: str
+    targetId: str
+
+
+class NavigateResult(TypedDict):
+    url: str
+    httpStatus: int | None
+    title: str
+    notes: list[Note]
+    partial: NotRequired[bool]
+    retryAfter: NotRequired[str]
+
+
+class EvalResult(TypedDict):
+    value: Any  # absent with `discard`
+
+
+class SnapshotResult(TypedDict):
+    url: str
+    title: str
+    text: str
+    truncated: bool
+
+
+# Captures
+
+
+class _Started(TypedDict):
+    path: str
+
+
+class _Saved(_Started):
+    id: str
+
+
+class PdfResult(_Saved):
+    bytes: int
+    sha256: str
+    url: str
+    notes: list[Note]
+    partial: NotRequired[bool]
+    truncated: NotRequired[bool]
+
+
+class ScreenshotResult(PdfResult):
+    width: int
+    height: int
+    elements: NotRequired[str]
+    elementsSha256: NotRequired[str]
+
+
+class ScreencastStartResult(TypedDict):
+    dir: str
+
+
+class ScreencastStopResult(ScreencastStartResult):
+    frames: int
+    manifest: str
+    skipped: int
+
+
+VideoStartResult = _Started
+TraceStartResult = _Started
+HarStartResult = _Started
+
+
+class HarStopResult(_Saved):
+    entries: int
+
+
+# The spool
+
+Gap = TypedDict("Gap", {"from": int, "to": int, "reason": Literal["evicted", "oversize", "io", "damaged"]})
+
+
+class Event(TypedDict):
+    seq: int
+    time: float
+    session: str | None
+    sessionId: str | None
+    method: str
+    params: Json
+
+
+class _Read(TypedDict):
+    lost: bool
+    next: str
+
+
+class ReplayResult(_Read):
+    events: list[Event]  # with `files`, those come in its place
+    files: NotRequired[list[str]]
+    gaps: list[Gap]
+    more: bool
+
+
+class RequestSummary(TypedDict):
+    seq: int
+    session: str | None
+    requestId: str
+    url: str | None
+    method: str | None
+    type: str | None
+    httpStatus: int | None
+    error: str | None
+
+
+class RequestsResult(_Read):
+    requests: list[RequestSummary]
+
+
+class HarExportResult(HarStopResult, _Read):
+    gaps: list[Gap]
+
+
+# The daemon
+
+
+class ChromeStatus(TypedDict):
+    running: bool
+    pid: int | None
+    version: Any
+    executablePath: str | None
+    profile: str | None
+    profileDir: str | None
+    protocolUrl: str | None
+    downloadDir: str
+
+
+class SessionStatus(TypedDict):
+    name: str
+    url: str
+    title: str
+    sessionId: str
+
+
+class SpoolStatus(TypedDict):
+    bytes: int
+    quotaBytes: int
+    pinnedBytes: int
+    firstSeq: int
+    lastSeq: int
+
+
+class GapsStatus(TypedDict):
+    events: int
+    bytes: int
+    ranges: list[Gap]
+
+
+class StatusResult(TypedDict):
+    version: str
+    pid: int
+    provider: str | None
+    enabled: bool
+    dashboardUrl: str | None
+    warnings: list[str]
+    recordings: list[Json]
+    chrome: ChromeStatus
+    sessions: list[SessionStatus]
+    spool: SpoolStatus
+    gaps: GapsStatus
+
+
+class DashboardResult(TypedDict):
+    url: str
+
+
+class SessionCloseResult(TypedDict):
+    closed: bool
