@@ -49,7 +49,8 @@ def chrome_flags(settings: Settings, profile: Path) -> list[str]:
     flags = ["--remote-debugging-pipe", f"--user-data-dir={profile}", *_QUIET, *_UNTHROTTLED]
     flags += ["--force-color-profile=srgb", "--window-size=1280,720"]
     if settings.headless:
-        flags += ["--headless", "--hide-scrollbars", "--mute-audio"]
+        # Unlike --mute-audio, the last keeps sound from the speakers but not from a video.
+        flags += ["--headless", "--hide-scrollbars", "--disable-audio-output"]
     if settings.debug_port:
         flags.append("--remote-debugging-port=0")
     if os.geteuid() == 0:

@@ -1,17 +1,13 @@
-"""The two ways from a tab to ffmpeg: a cast's frames, or the output of Chrome's own recorder."""
+"""A video's clock, and the usual way from a tab to ffmpeg: a cast's frames."""
 
 import math
-from binascii import a2b_base64
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import trio
 
-from ..browser.connection import Channel
-from ..page.javascript import evaluate, tolerating_navigation
 from ..page.tab import Tab
 from ..settings.ffmpeg import Ffmpeg
-from ..wire.errors import CapdError
 from ..wire.operations.recordings import StartVideo
 from . import ffmpeg_commands
 from .artifacts import Artifact
@@ -24,11 +20,6 @@ from .reel import Reel, Size, jpeg_size
 
 _TICK_SECONDS = 0.5
 _LINGER_SECONDS = 1
-_SETTLE_SECONDS = 0.25
-_CATCH_UP_SECONDS = 3
-# The recorder may pass over an animation's last frame, so it is offered more that look the same.
-_REPAINT = "void document.documentElement?.animate({opacity: [0.999, 0.9999]}, 250)"
-_READ_BYTES = 1 << 20
 
 
 @dataclass
@@ -52,7 +43,7 @@ class VideoJob:
         self.control.begin(path=str(self.artifact.path))
 
     async def keep_recording(self) -> bool:
-        """Wait a moment, or until the end."""
+        """Wait a moment, and return whether the video goes on."""
         with trio.move_on_at(min(self.ended, trio.current_time() + _TICK_SECONDS)):
             await self.control.stopping.wait()
         self.ran_out = trio.current_time() >= self.ended
@@ -66,10 +57,10 @@ class VideoJob:
 
 
 async def film_cast(job: VideoJob, codec: str) -> int:
-    """Returns the number of skipped frames."""
+    """Record into the job's draft. Returns the number of skipped frames."""
     tab, operation, fps = job.tab, job.operation, job.operation.fps
     job.ffmpeg.encoder(codec)
-    size = await _picture_size(tab)
+    size = await picture_size(tab)
     reel = Reel(fps)
     command = ffmpeg_commands.encode(job.ffmpeg, codec, operation, size, job.artifact.draft)
     async with encoding(command) as backlog:
@@ -96,61 +87,8 @@ async def film_cast(job: VideoJob, codec: str) -> int:
     return cast.skipped
 
 
-async def film_natively(job: VideoJob) -> bool:
-    """False, with nothing done, if this Chrome has no recorder."""
-    tab = job.tab
-    width, height = await _picture_size(tab)
-    channel = await tab.side_channel()
-    try:
-        try:
-            started = await channel.call(
-                "Page.startScreenRecording", maxWidth=width, maxHeight=height, frameRate=job.operation.fps
-            )
-        except CapdError as error:
-            if error.code != "CDP_ERROR":
-                raise
-            return False
-        command = ffmpeg_commands.repack(job.ffmpeg, job.operation, job.artifact.draft)
-        async with encoding(command) as backlog:
-            with tab.alive():
-                lag = await _let_the_recorder_start(channel, started["stream"], backlog)
-                job.begin()
-                while await job.keep_recording():
-                    await _read_so_far(channel, started["stream"], backlog)
-                if not job.ran_out:
-                    await _let_the_recorder_catch_up(job, lag)
-                await channel.call("Page.stopScreenRecording")
-                await _read_so_far(channel, started["stream"], backlog)
-    finally:
-        tab.detach(channel)
-    return True
-
-
-async def _let_the_recorder_start(channel: Channel, stream: str, backlog: DiskQueue) -> float:
-    """Reading fails until it has begun. Returns how long that took."""
-    before = trio.current_time()
-    while True:
-        try:
-            await _read_so_far(channel, stream, backlog)
-            return trio.current_time() - before
-        except CapdError as error:
-            if "Read failed" not in error.message:
-                raise
-        await trio.sleep(0.01)
-
-
-async def _let_the_recorder_catch_up(job: VideoJob, lag: float) -> None:
-    """It drops what it has not yet encoded. The time that a cast takes hints at how far behind it is."""
-    before = trio.current_time()
-    with trio.move_on_after(_CATCH_UP_SECONDS):
-        with tolerating_navigation():
-            await evaluate(job.tab.channel, _REPAINT)
-        await _picture_size(job.tab)
-        await trio.sleep(max(lag, trio.current_time() - before) + _SETTLE_SECONDS + 1 / job.operation.fps)
-
-
-async def _picture_size(tab: Tab) -> Size:
-    """Only a frame tells: scrollbars, zoom and the screen's density all have a say."""
+async def picture_size(tab: Tab) -> Size:
+    """Find the size of the tab's frames. Only a frame tells: scrollbars, zoom and density all have a say."""
     sizes = []
 
     async def note(frame: Frame) -> None:
@@ -160,12 +98,6 @@ async def _picture_size(tab: Tab) -> Size:
         async with casting(tab, note, fps=1, format="jpeg", quality=0):
             glance.cancel()
     return sizes[0]
-
-
-async def _read_so_far(channel: Channel, stream: str, backlog: DiskQueue) -> None:
-    while data := (await channel.call("IO.read", handle=stream, size=_READ_BYTES))["data"]:
-        backlog.put(a2b_base64(data))
-        await backlog.room()
 
 
 def _slots(job: VideoJob) -> int:

@@ -17,8 +17,9 @@ from . import ffmpeg_commands
 from .artifacts import Artifacts
 from .control import Control
 from .encoder import running
-from .filming import VideoJob, film_cast, film_natively
+from .filming import VideoJob, film_cast
 from .pointer import showing_pointer
+from .recorder import NoRecorder, film_natively
 from .subtitles import subtitling
 
 
@@ -31,27 +32,51 @@ async def record_video(tab: Tab, operation: StartVideo, artifacts: Artifacts, co
                 subtitles = await extras.enter_async_context(subtitling(job, artifacts))
             if operation.cursor:
                 await extras.enter_async_context(showing_pointer(tab, control))
-            facts = await _film(job)
-            if operation.ending == ".mp4":
-                await _index(ffmpeg, artifact.draft, operation.fps, artifacts)
+            facts = await _film(job, artifacts)
             facts |= await _measure(ffmpeg, artifact.draft, operation.fps)
     beside = {"subtitles": str(subtitles)} if operation.subtitles else {}
     return {"id": artifact.id, "path": str(artifact.path), **facts, **beside}
 
 
-async def _film(job: VideoJob) -> Json:
-    codec, is_mp4 = job.operation.codec, job.operation.ending == ".mp4"
-    if (codec == "av1" or (codec is None and is_mp4)) and await film_natively(job):
-        return {"codec": "av1", "skipped": None}
-    codec = codec or ("h264" if is_mp4 else "vp9")
-    return {"codec": codec, "skipped": await film_cast(job, codec)}
+async def _film(job: VideoJob, artifacts: Artifacts) -> Json:
+    operation, ffmpeg, draft = job.operation, job.ffmpeg, job.artifact.draft
+    is_mp4 = operation.ending == ".mp4"
+    if operation.audio or operation.codec == "av1" or (operation.codec is None and is_mp4):
+        try:
+            return await _film_with_recorder(job, artifacts)
+        except NoRecorder:
+            if operation.audio:
+                raise
+    codec = operation.codec or ("h264" if is_mp4 else "vp9")
+    skipped = await film_cast(job, codec)
+    if is_mp4:
+        await _rewrite(draft, ffmpeg_commands.index_mp4(ffmpeg, draft, operation.fps), artifacts)
+    return {"codec": codec, "skipped": skipped}
 
 
-async def _index(ffmpeg: Ffmpeg, file: Path, fps: int, artifacts: Artifacts) -> None:
-    with artifacts.creating(str(file), "", "") as indexed:
-        indexed.draft.chmod(file.stat().st_mode)
-        async with running(ffmpeg_commands.index_mp4(ffmpeg, file, indexed.draft, fps)) as process:
+async def _film_with_recorder(job: VideoJob, artifacts: Artifacts) -> Json:
+    operation, ffmpeg, draft = job.operation, job.ffmpeg, job.artifact.draft
+    codec = operation.codec or "av1"
+    if codec != "av1":
+        ffmpeg.encoder(codec)  # a missing one must fail the start, not the stop
+    await film_natively(job)
+    await _rewrite(draft, ffmpeg_commands.fit_length(ffmpeg, draft, codec, operation, job.seconds), artifacts)
+    sound = {"silent": await _is_silent(ffmpeg, draft)} if operation.audio else {}
+    return {"codec": codec, "skipped": None, **sound}
+
+
+async def _rewrite(file: Path, command: list[str], artifacts: Artifacts) -> None:
+    """Replace a file with the output of an ffmpeg command that reads it."""
+    with artifacts.creating(str(file), "", "") as rewritten:
+        rewritten.draft.chmod(file.stat().st_mode)
+        async with running([*command, str(rewritten.draft)]) as process:
             await process.succeed()
+
+
+async def _is_silent(ffmpeg: Ffmpeg, file: Path) -> bool:
+    async with running(ffmpeg_commands.first_sound(ffmpeg, file)) as process:
+        await process.succeed()
+        return not await process.stdout.receive_some()
 
 
 async def _measure(ffmpeg: Ffmpeg, file: Path, fps: int) -> Json:

@@ -157,7 +157,8 @@ class BlockingMethods:
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., fps: int | None = ...,
         codec: Literal["av1", "h264", "vp8", "vp9"] | None = ..., quality: int | None = ...,
-        cursor: bool | None = ..., subtitles: bool | None = ..., max_seconds: float | None = ...,
+        audio: bool | None = ..., cursor: bool | None = ..., subtitles: bool | None = ...,
+        max_seconds: float | None = ...,
     ) -> results.VideoStartResult:
         """Start recording the tab. Returns `path`."""
 
@@ -206,7 +207,8 @@ class BlockingMethods:
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., fps: int | None = ...,
         codec: Literal["av1", "h264", "vp8", "vp9"] | None = ..., quality: int | None = ...,
-        cursor: bool | None = ..., subtitles: bool | None = ..., max_seconds: float | None = ...,
+        audio: bool | None = ..., cursor: bool | None = ..., subtitles: bool | None = ...,
+        max_seconds: float | None = ...,
     ) -> AbstractContextManager[Json]:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
 
@@ -391,7 +393,8 @@ class AsyncMethods:
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., fps: int | None = ...,
         codec: Literal["av1", "h264", "vp8", "vp9"] | None = ..., quality: int | None = ...,
-        cursor: bool | None = ..., subtitles: bool | None = ..., max_seconds: float | None = ...,
+        audio: bool | None = ..., cursor: bool | None = ..., subtitles: bool | None = ...,
+        max_seconds: float | None = ...,
     ) -> results.VideoStartResult:
         """Start recording the tab. Returns `path`."""
 
@@ -440,7 +443,8 @@ class AsyncMethods:
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., fps: int | None = ...,
         codec: Literal["av1", "h264", "vp8", "vp9"] | None = ..., quality: int | None = ...,
-        cursor: bool | None = ..., subtitles: bool | None = ..., max_seconds: float | None = ...,
+        audio: bool | None = ..., cursor: bool | None = ..., subtitles: bool | None = ...,
+        max_seconds: float | None = ...,
     ) -> AbstractAsyncContextManager[Json]:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
 

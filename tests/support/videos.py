@@ -11,7 +11,18 @@ from PIL import Image
 def probe(video):
     """From a path, or from a result that has one."""
     entries = "stream=codec_name,width,height,r_frame_rate:format=duration:packet=pts_time"
-    command = ["ffprobe", "-v", "error", "-show_entries", entries, "-of", "json", _path(video)]
+    command = [
+        "ffprobe",
+        "-v",
+        "error",
+        "-select_streams",
+        "v",
+        "-show_entries",
+        entries,
+        "-of",
+        "json",
+        _path(video),
+    ]
     found = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     (stream,) = found["streams"]
     return {

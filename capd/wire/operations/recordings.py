@@ -38,6 +38,7 @@ class StartVideo(Operation, tag="video.start", kw_only=True):
         doc("For WebM, `vp9` by default. For MP4, `av1` if Chrome has a recorder, else `h264`."),
     ] = None
     quality: Annotated[int, doc("Higher is sharper and larger.", ge=0, le=100)] = 80
+    audio: Annotated[bool, doc("Record the tab's sound too. `codec` is then `av1` by default.")] = False
     cursor: Annotated[bool, doc("Draw the mouse pointer.")] = False
     subtitles: Annotated[bool, doc("Write navigations and errors to a WebVTT file beside the video.")] = False
     max_seconds: Annotated[

@@ -1,0 +1,79 @@
+"""Chrome's own recorder: sound, and a true length."""
+
+import subprocess
+import time
+from array import array
+
+import pytest
+
+from tests.support.errors import fails
+from tests.support.pictures import GREEN, near
+from tests.support.videos import frames, probe
+
+# Half a second after a click, the page turns green and a tone begins.
+BEEP = """<body style="background:#00f"><button style="margin:50px">Play</button><script>
+document.querySelector('button').onclick = () => {
+  const sound = new AudioContext(), tone = sound.createOscillator();
+  tone.connect(sound.destination);
+  setTimeout(() => { tone.start(); document.body.style.background = '#0f0' }, 500);
+}</script>"""
+RATE = 8000
+
+
+def samples(video):
+    command = ["ffmpeg", "-v", "error", "-i", video["path"], "-af", "aresample=async=1:first_pts=0"]
+    command += ["-ac", "1", "-ar", str(RATE), "-f", "s16le", "-"]
+    return array("h", subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.webm", None), ("a.mp4", None), ("a.mp4", "h264")])
+def test_sound_is_in_step_with_the_picture(client, site, tmp_path, name, codec):
+    client.open(viewport={"width": 320, "height": 240})
+    client.navigate(site.page(BEEP))
+    with client.video(tmp_path / name, audio=True, codec=codec) as video:
+        client.click("button")
+        client.wait(expression="document.body.style.background == 'rgb(0, 255, 0)'")
+        time.sleep(0.6)
+    facts, sound = probe(video), samples(video)
+    assert (facts["codec"], video["silent"]) == (codec or "av1", False)
+    heard = next(index for index, sample in enumerate(sound) if abs(sample) > 8000) / RATE
+    pictures = zip(facts["times"], frames(video), strict=True)
+    seen = next(at for at, frame in pictures if near(frame.getpixel((8, 8)), GREEN))
+    assert heard > 0.4 and heard == pytest.approx(seen, abs=0.25)
+    assert len(sound) / RATE == pytest.approx(video["seconds"], abs=0.2)
+
+
+def test_autoplay_is_allowed_only_while_sound_is_recorded(client, site, tmp_path):
+    command = ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "sine=d=2", str(tmp_path / "tone.wav")]
+    subprocess.run(command, check=True)
+    tone = (tmp_path / "tone.wav").read_bytes()
+    site.routes["/tone.wav"] = lambda request: request.reply(tone, content_type="audio/wav")
+    client.open(viewport={"width": 320, "height": 240})
+    with client.video(tmp_path / "quiet.webm", audio=True) as quiet:
+        time.sleep(0.3)
+    client.navigate(site.page("<audio src=/tone.wav autoplay loop></audio>"))
+    assert client.eval("document.querySelector('audio').paused")["value"]
+    client.navigate(site.page("<audio src=/tone.wav autoplay loop></audio>", host="localhost"))
+    with client.video(tmp_path / "loud.webm", audio=True) as loud:
+        client.wait(expression="document.querySelector('audio').currentTime > 0.5")
+    assert (quiet["silent"], loud["silent"]) == (True, False)
+
+
+def test_a_muted_chrome_fails_at_the_start(home, tmp_path):
+    home.configure(flags=["--mute-audio"])
+    home.serve()
+    with home.client() as client, fails("CAPTURE_FAILED", "--mute-audio"):
+        client.video_start(tmp_path / "a.webm", audio=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_mp4_of_a_busy_page_lasts_from_the_start_to_the_stop(client, site, tmp_path):
+    client.navigate(site.url("barcode.html"))
+    with client.video(tmp_path / "limited.mp4", max_seconds=1) as limited:
+        time.sleep(1)
+    assert probe(limited)["seconds"] == pytest.approx(1, abs=0.05)
+    before = time.monotonic()
+    with client.video(tmp_path / "stopped.mp4") as stopped:
+        time.sleep(1)
+        longest = time.monotonic() - before
+    assert 0.95 <= probe(stopped)["seconds"] <= longest + 0.2
