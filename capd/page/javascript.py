@@ -40,10 +40,10 @@ _decode_outcome = msgspec.json.Decoder(_Outcome).decode
 
 
 @cache
-def script(name: str) -> str:
-    """Each script is one function expression. It may use what `prelude.js` defines."""
-    prelude, function = ((_SCRIPTS / f"{stem}.js").read_text() for stem in ("prelude", name))
-    return f"(...all) => {{\n{prelude}\nreturn ({function})(...all)}}"
+def script(name: str, *libraries: str) -> str:
+    """Each script is one function expression. It may use what `prelude.js` and the `libraries` define."""
+    *definitions, function = ((_SCRIPTS / f"{stem}.js").read_text() for stem in ("prelude", *libraries, name))
+    return f"(...all) => {{\n{''.join(definitions)}\nreturn ({function})(...all)}}"
 
 
 def invocation(function: str, *arguments: object) -> str:
@@ -107,11 +107,22 @@ class Handle(NamedTuple):
         return msgspec.json.decode(value.value)
 
     async def derive(self, function: str, *arguments: object) -> "Handle":
-        """The same, for a function that returns another object."""
+        """The same, for a function that returns another object. The `object_id` is empty if it did not."""
         return Handle(self.channel, (await value_of(self._send(function, arguments))).object_id or "")
 
+    async def method(self, name: str, *arguments: object) -> Any:
+        """Call one of this object's own functions."""
+        return await self.call("(object, name, ...rest) => object[name](...rest)", name, *arguments)
+
+    def __enter__(self) -> "Handle":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.release()
+
     def release(self) -> None:
-        self.channel.post("Runtime.releaseObject", objectId=self.object_id)
+        if self.object_id:
+            self.channel.post("Runtime.releaseObject", objectId=self.object_id)
 
     def _send(self, function: str, arguments: tuple[object, ...], **options: bool) -> Call:
         return self.channel.send(
@@ -127,6 +138,12 @@ class Handle(NamedTuple):
 async def handle_of(channel: Channel, expression: str, frame_id: str | None = None) -> Handle | None:
     value = await _in_own_world(channel, frame_id, expression)
     return Handle(channel, value.object_id) if value.object_id else None
+
+
+async def handle_of_node(channel: Channel, backend_node_id: int, frame_id: str | None) -> Handle:
+    world = await own_world(channel, frame_id)
+    node = await channel.call("DOM.resolveNode", backendNodeId=backend_node_id, executionContextId=world)
+    return Handle(channel, node["object"]["objectId"])
 
 
 async def next_frames(channel: Channel) -> None:

@@ -1,0 +1,89 @@
+"""A tab's frames, in whichever process they are, and the closed shadow roots in them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..browser.connection import Channel
+from ..wire import Json
+from ..wire.errors import CapdError
+from .javascript import Handle, handle_of, handle_of_node
+from .tab import Tab
+
+_REMEMBER_ROOT = "root => void (globalThis.capdClosedRoots ??= new WeakMap()).set(root.host, root)"
+_MOST_CLOSED_ROOTS = 500
+
+
+class Frame(NamedTuple):
+    channel: Channel
+    id: str
+    parent_id: str | None = None
+
+
+async def frames_of(tab: Tab) -> dict[str, Frame]:
+    """Every frame by its id, the main one first."""
+    frames = list(_flatten(tab.channel, (await tab.channel.call("Page.getFrameTree"))["frameTree"]))
+    for channel in frame_channels(tab):
+        with suppress(CapdError):  # the frame has just gone
+            frames += _flatten(channel, (await channel.call("Page.getFrameTree"))["frameTree"])
+    return {frame.id: frame for frame in frames}
+
+
+def frame_channels(tab: Tab) -> list[Channel]:
+    """The channels of the frames that are in other processes."""
+    return [child.channel for child in tab.children.values() if child.kind == "iframe" and not child.in_popup]
+
+
+async def owners_of(frames: dict[str, Frame], frame_id: str) -> list[Handle]:
+    """The <iframe> that holds a frame, then the one that holds that, and so on."""
+    owners = []
+    while parent_id := frames[frame_id].parent_id:
+        channel = frames[parent_id].channel
+        owner = await channel.call("DOM.getFrameOwner", frameId=frame_id)
+        owners.append(await handle_of_node(channel, owner["backendNodeId"], parent_id))
+        frame_id = parent_id
+    return owners
+
+
+async def frame_in(tab: Tab, owner: Handle) -> Frame:
+    """The frame that an <iframe> shows."""
+    frame_id = (await owner.channel.call("DOM.describeNode", objectId=owner.object_id))["node"]["frameId"]
+    # A frame in another process is a target of its own, with the frame's id.
+    return Frame(
+        next((c.channel for c in tab.children.values() if c.target_id == frame_id), owner.channel), frame_id
+    )
+
+
+async def reveal_closed_roots(frame: Frame) -> None:
+    """Hand a document's closed shadow roots, which only the protocol can reach, to capd's scripts."""
+    channel = frame.channel
+    if not (document := await handle_of(channel, "document", frame.id)):
+        return
+    with document:
+        # The markup is a tenth of the tree's cost, and few pages have such a root.
+        markup = channel.send("DOM.getOuterHTML", objectId=document.object_id, includeShadowDOM=True)
+        if rb"shadowrootmode=\"closed\"" not in bytes(await markup.raw()):
+            return
+        try:
+            tree = await channel.call("DOM.describeNode", objectId=document.object_id, depth=-1, pierce=True)
+        except CapdError:
+            return  # nested too deeply for the protocol
+    for node_id in _closed_roots(tree["node"])[:_MOST_CLOSED_ROOTS]:
+        with await handle_of_node(channel, node_id, frame.id) as root:
+            await root.call(_REMEMBER_ROOT)
+
+
+def _closed_roots(document: Json) -> list[int]:
+    found, nodes = [], [document]
+    while nodes:
+        node = nodes.pop()
+        if node.get("shadowRootType") == "closed":
+            found.append(node["backendNodeId"])
+        nodes += node.get("children", []) + node.get("shadowRoots", [])
+    return found
+
+
+def _flatten(channel: Channel, tree: Json) -> Iterator[Frame]:
+    yield Frame(channel, tree["frame"]["id"], tree["frame"].get("parentId"))
+    for child in tree.get("childFrames", ()):
+        yield from _flatten(channel, child)

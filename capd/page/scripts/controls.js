@@ -1,0 +1,107 @@
+// A library: what counts as a control, what it is called, and how to look through shadow roots.
+const CONTROLS = `a[href], button, input, select, textarea, summary, [contenteditable]:not([contenteditable=false]),
+  ${["button", "link", "checkbox", "radio", "switch", "tab", "menuitem", "menuitemcheckbox", "menuitemradio",
+    "option", "treeitem", "combobox", "textbox", "searchbox", "slider", "spinbutton",
+  ].map(role => `[role=${role}]`).join(", ")}`;
+// These draw their own text, and only the lines that are on screen.
+const CODE_EDITORS = ".cm-editor, .CodeMirror, .monaco-editor, .ace_editor";
+const MODALS = "dialog:modal, [aria-modal=true]";
+
+const tidy = words => String(words ?? "").replace(/\s+/g, " ").trim();
+const isVisible = element => element.checkVisibility({ visibilityProperty: true });
+const tagOf = element => `<${element.localName}${element.id ? ` id="${element.id}"` : ""}>`;
+
+// Closed roots are there once `reveal_closed_roots` has handed them over.
+const shadowOf = element => element.shadowRoot ?? globalThis.capdClosedRoots?.get(element);
+const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+const childrenOf = element => {
+  if (element.matches("details:not([open])")) return element.querySelectorAll(":scope > summary");
+  const assigned = element.localName === "slot" ? element.assignedNodes() : [];
+  return assigned.length ? assigned : (shadowOf(element) ?? element).childNodes;
+};
+function* ancestry(node) {
+  for (; node; node = parentOf(node)) yield node;
+}
+const holds = (outer, node) => ancestry(node).some(each => each === outer);
+function* roots(root) {
+  yield root;
+  if (shadowOf(root)) yield* roots(shadowOf(root));
+  for (const element of root.querySelectorAll("*")) if (shadowOf(element)) yield* roots(shadowOf(element));
+}
+const allIn = (root, css) => [...roots(root)].flatMap(each => [...each.querySelectorAll(css)]);
+const elementAt = (x, y) => {
+  let hit = document.elementFromPoint(x, y);
+  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && !holds(inner, hit);) hit = inner;
+  return hit;
+};
+const focusedElement = () => {
+  let element = document.activeElement;
+  while (element && shadowOf(element)?.activeElement) element = shadowOf(element).activeElement;
+  return element;
+};
+
+const isField = element => element.matches("input, select, textarea") || element.isContentEditable;
+const roleOf = element => element.getAttribute("role")
+  ?? { a: "link", button: "button", summary: "button", select: "select", textarea: "textbox" }[element.localName]
+  ?? (element.localName === "input"
+    ? { text: "textbox", submit: "button", reset: "button", image: "button" }[element.type] ?? element.type
+    : element.isContentEditable ? "textbox" : "clickable");
+// Its words, without those of the elements in it that `skips` picks. With `seen`, not its own label for them.
+const wordsIn = (root, skips, seen) => {
+  const wordsOf = node => {
+    if (node.nodeType === Node.TEXT_NODE) return node.data;
+    if (node.nodeType !== Node.ELEMENT_NODE || node.matches("style, script") || node !== root && skips?.(node)) return "";
+    const { display } = getComputedStyle(node);
+    if (display === "none" && node.localName !== "title") return "";
+    const label = seen && node === root ? null : node.getAttribute("aria-label");
+    const words = label ?? node.getAttribute("alt") ?? [...childrenOf(node)].map(wordsOf).join("");
+    return display === "inline" && node.localName !== "br" ? words : ` ${words} `;
+  };
+  return wordsOf(root);
+};
+// The name that other elements or its attributes give it.
+const labelOf = element => [
+  tidy(element.getAttribute("aria-labelledby")).split(" ")
+    .map(id => id && element.getRootNode().getElementById(id)?.textContent).join(" "),
+  element.getAttribute("aria-label"),
+  [...element.labels ?? []].map(label => wordsIn(label, each => each === element)).join(" "),
+].map(tidy).find(Boolean) ?? "";
+const nameOf = element => labelOf(element) || ([
+  isField(element)
+    ? roleOf(element) === "button" && (element.alt || element.value || element.type) || ""
+    : wordsIn(element),
+  ...["placeholder", "title", "name"].map(name => element.getAttribute(name)),
+].map(tidy).find(Boolean) ?? "");
+
+// An editable element's text, line by line. `innerText` counts an empty line twice, and a paragraph's margin.
+const editedText = root => {
+  const lines = [];
+  let line = null;
+  const endBlock = () => { if (line !== null) lines.push(line); line = null; };
+  const endLine = () => { lines.push(line ?? ""); line = null; };
+  const walk = (node, keepsSpaces) => {
+    if (node.nodeType === Node.TEXT_NODE) {
+      const data = keepsSpaces ? node.data : node.data.replace(/[ \n]+/g, " ");
+      if (!keepsSpaces && data === " " && line === null) return;
+      data.split("\n").forEach((part, index) => {
+        if (index) endLine();
+        if (part) line = (line ?? "") + part;
+      });
+    } else if (node.localName === "br") endLine();
+    else if (node.nodeType === Node.ELEMENT_NODE && node.ariaHidden !== "true") {
+      const { display, whiteSpaceCollapse } = getComputedStyle(node), isBlock = !/^(inline|contents)/.test(display);
+      if (display === "none") return;
+      if (isBlock) endBlock();
+      for (const child of node.childNodes) walk(child, whiteSpaceCollapse !== "collapse");
+      if (isBlock) endBlock();
+    }
+  };
+  walk(root, false);
+  endBlock();
+  return lines.join("\n").replaceAll("\u00a0", " ").replace(/[\u200b\ufeff]/g, "");
+};
+
+// A panel with more content than it shows. The body's `overflow` belongs to the page, unless the root has its own.
+const scrolls = element => element.scrollHeight > element.clientHeight + 1 && element !== document.documentElement
+  && /auto|scroll/.test(getComputedStyle(element).overflowY)
+  && (element !== document.body || getComputedStyle(document.documentElement).overflowY !== "visible");
