@@ -145,7 +145,7 @@ async def record_har(tab: Tab, operation: StartHar, artifacts: Artifacts, contro
         open_har() as har,
     ):
         try:
-            with tab.alive(), tab.listeners.listening(har.take):
+            with tab.alive(), tab.group.listeners.listening(har.take):
                 control.begin(path=str(artifact.path))
                 await control.stopping.wait()
         finally:

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from ..browser.connection import Message
 from ..common.console import printed
-from ..page.exchanges import Exchange, Exchanges
-from ..page.preparation import spooled_domains
+from ..page.exchanges import Exchange
 from ..wire import Json
 from .artifacts import Artifacts
 from .filming import VideoJob
@@ -23,10 +22,8 @@ class Commentary:
 
     def __init__(self, main_frame: str, say: Callable[[str], None]) -> None:
         self._main_frame, self._say = main_frame, say
-        self._exchanges = Exchanges(self._request_ended)
 
     def take(self, event: Message) -> None:
-        self._exchanges.take(event)
         if event.method == "Page.frameNavigated":
             if (frame := event.decoded()["frame"])["id"] == self._main_frame:
                 self._say(
@@ -43,7 +40,7 @@ class Commentary:
             thrown = _without_stack(details["exception"]) if "exception" in details else ""
             self._say(f"{details['text']} {thrown}")
 
-    def _request_ended(self, exchange: Exchange) -> None:
+    def request_ended(self, exchange: Exchange) -> None:
         status = exchange.http_status or 0
         if status >= 400 or exchange.error not in (None, "net::ERR_ABORTED"):  # the page's own choice
             cause = f"HTTP {status}" if status >= 400 else exchange.error
@@ -84,7 +81,8 @@ async def subtitling(job: VideoJob, artifacts: Artifacts) -> AsyncIterator[Path]
         path = str(job.artifact.path.with_suffix(".vtt"))
         track = stack.enter_context(artifacts.creating(path, "", "", keep_partial=True))
         stack.enter_context(tab.listeners.listening(commentary.take))
-        if "Runtime" not in spooled_domains(tab.options):
+        stack.enter_context(tab.network.completed.listening(commentary.request_ended))
+        if "Runtime" not in tab.options.spooled_domains():
             channel = await tab.side_channel()
             stack.callback(tab.detach, channel)
             await channel.call("Runtime.enable")

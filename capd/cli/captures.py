@@ -12,6 +12,7 @@ from ..client.blocking import Client
 from ..client.methods import operation
 from ..client.page_options import PageOptions, check_operations
 from ..wire import Json
+from ..wire.errors import CapdError
 from ..wire.replies import only_result
 from .common import example, json_option, print_json, socket_option, warn
 from .page_options import URL, Parsed, page_options
@@ -24,6 +25,7 @@ _WARNINGS = {
     "truncated": "the picture shows only part of what was asked for",
     "skipped": "the machine could not keep up, so some frames repeat; lower --fps or --viewport",
     "dataLoss": "Chrome's trace buffer filled up, so events are missing; raise --buffer-mib",
+    "unsaved": "some IndexedDB records, such as keys or files, cannot be saved; a login may need them",
 }
 
 
@@ -34,12 +36,17 @@ class _Visit(NamedTuple):
     session: str | None
 
     def open(self) -> None:
-        live = bool(self.session) and any(
-            each["name"] == self.session for each in self.client.status()["sessions"]
-        )
+        sessions = self.client.status()["sessions"] if self.session else []
+        live = next((each["url"] for each in sessions if each["name"] == self.session), "")
         if not (self.url or live):
             raise click.UsageError("give a URL, or the name of a live --session")
-        self.client.run([self.page.opening(live=live, ephemeral=None if self.session else True)])
+        page = self.page.for_urls([self.url or live])
+        opening = page.opening(live=bool(live), ephemeral=None if self.session else True)
+        if only_result(self.client.run([opening])).get("replaced"):
+            lost = f"the page of session {self.session!r} stopped answering, so its tab was replaced"
+            if not self.url:
+                raise CapdError("TARGET_GONE", f"{lost}; give a URL to load")
+            warn(lost)
 
     def load(self) -> None:
         if self.url:

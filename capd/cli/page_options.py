@@ -3,14 +3,16 @@
 import functools
 import re
 from collections.abc import Callable
-from typing import Any, TextIO, get_args
+from typing import Any, Literal, TextIO, get_args, get_origin
 
 import click
 import msgspec
 
 from ..client.page_options import PageOptions, check_operations, page_url
 from ..wire.devices import find_device
+from ..wire.operations.opening import SHARED_OPTIONS
 from ..wire.operations.page import Milestone
+from ..wire.options import Declared
 from .common import TEXT_FILE
 
 Command = Callable[..., None]
@@ -35,11 +37,36 @@ def _viewport(text: str) -> tuple[int, int]:
     return int(size[1]), int(size[2])
 
 
-def _header(text: str) -> tuple[str, str]:
-    name, colon, value = text.partition(":")
-    if not colon or not name.strip():
-        raise ValueError(f"{text!r} is not 'Name: value'")
-    return name.strip(), value.strip()
+def _shared_option(declared: Declared) -> Callable[[Command], Command]:
+    """Make the flag of one of `open`'s options from its declaration."""
+    flag, value_type = declared.option.flag, get_args(get_args(declared.annotation)[0])[0]
+    assert flag is not None
+    kind: dict[str, Any] = {"multiple": get_origin(value_type) in (list, dict)}
+    if value_type is bool:
+        kind["is_flag"] = True
+    elif get_origin(value_type) is Literal:
+        kind["type"] = click.Choice(get_args(value_type), case_sensitive=False)
+    else:
+        kind["type"] = Parsed(declared.name, flag.parse)
+
+    def checked(_context: click.Context, _parameter: click.Parameter, value: Any) -> object:
+        value = dict(value) if get_origin(value_type) is dict else value
+        try:
+            PageOptions.from_keywords(**{declared.name: value})
+            if value and declared.option.check:
+                declared.option.check(value)
+        except ValueError as error:
+            raise click.BadParameter(str(error).partition(" - at ")[0]) from None
+        return value
+
+    return click.option(
+        declared.flag_name,
+        declared.name,
+        metavar=flag.metavar,
+        help=declared.description,
+        callback=checked,
+        **kind,
+    )
 
 
 def _steps(file: TextIO) -> tuple[dict[str, Any], ...]:
@@ -62,14 +89,11 @@ _DEVICE = Parsed("name", lambda name: find_device(name).name)
 def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
     """Add the options to a command, which gets them as `page`, and with `many_devices` also `devices`."""
     option = click.option
-    options = [
+    options: list[Callable[[Any], Any]] = [
         option("--viewport", type=Parsed("size", _viewport), metavar="WxH", help="[default: 1280x720]"),
         option("--scale", type=click.FloatRange(0.1, 10), metavar="N", help="Pixels for each CSS pixel."),
         option("--device", type=_DEVICE, multiple=many_devices, help="Emulate one, such as 'iPhone 15'."),
-        option("--auth", type=click.Path(exists=True, dir_okay=False), help="Logins, from `capd auth`."),
-        option("--header", "headers", type=Parsed("header", _header), multiple=True, help="'Name: value'."),
-        option("--block", metavar="GLOB", multiple=True, help="URLs not to load."),
-        option("--hide", metavar="CSS", multiple=True, help="Elements to hide."),
+        *map(_shared_option, SHARED_OPTIONS),
         option(
             "--wait-until",
             type=click.Choice(get_args(Milestone), case_sensitive=False),
@@ -92,7 +116,6 @@ def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
         @functools.wraps(command)
         def with_page(**arguments: Any) -> None:
             fields = {name: arguments.pop(name) for name in PageOptions.__struct_fields__}
-            fields["headers"] = dict(fields["headers"])
             fields["steps"] = _steps(fields["steps"]) if fields["steps"] else ()
             if many_devices:
                 arguments["devices"] = fields.pop("device")

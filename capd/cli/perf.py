@@ -9,7 +9,7 @@ import msgspec
 
 from ..client.page_options import PageOptions
 from ..jobs.perf import collect, comparison
-from ..jobs.perf.conditions import NETWORKS, PRESETS
+from ..jobs.perf.conditions import PRESETS
 from ..jobs.perf.records import REPORT
 from ..jobs.perf.summary import Summary
 from . import perf_tables
@@ -52,10 +52,6 @@ def _limits(_ctx: click.Context, _option: click.Parameter, typed: tuple[str, ...
     default="cold",
     help="[default: cold]",
 )
-@click.option(
-    "--cpu-slowdown", type=click.FloatRange(1, 50), metavar="N", help="Make the CPU N times slower."
-)
-@click.option("--network", metavar="PRESET", help=f"{', '.join(NETWORKS)}, or MS/KBPS_DOWN/KBPS_UP.")
 @click.option(
     "--settle",
     type=click.FloatRange(0, 600),

@@ -1,32 +1,36 @@
 """How to prepare a page: the options that every capture command and job shares."""
 
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from ..wire import Json
-from ..wire.devices import find_device
+from ..wire.devices import DEFAULT_SIZE
+from ..wire.errors import CapdError
+from ..wire.operations.opening import SHARED_OPTIONS, HttpAuth
 from ..wire.operations.page import Milestone
+from ..wire.options import digest
 from ..wire.requests import Request, request_line
 from ..wire.steps import admit
-from ..wire.urls import has_scheme, with_scheme
+from ..wire.urls import has_scheme, origin_of, with_scheme
 from .core import PathLike, with_absolute_paths
 from .methods import operation
 
-DEFAULT_VIEWPORT = (1280, 720)
+_SHARED = [(each.name, each.annotation, None) for each in SHARED_OPTIONS]
+_SharedOptions: Any = msgspec.defstruct("SharedOptions", _SHARED, frozen=True, kw_only=True)
 
 
-class PageOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fields=True):  # type: ignore[misc,call-arg]
+    """These, and each option of `open` that has a flag."""
+
     viewport: tuple[int, int] | None = None
     scale: float | None = None
     device: str | None = None
-    auth: str | None = None
-    headers: dict[str, str] = {}
-    block: tuple[str, ...] = ()
-    hide: tuple[str, ...] = ()
+    http_auth: HttpAuth | str | None = None  # USER:PASSWORD, until `for_urls` has given it its origin
     wait_until: Milestone = "load"
     wait_for: str | None = None
     js: str | None = None
@@ -40,26 +44,53 @@ class PageOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
 
     def check(self) -> None:
         """Refuse once, before a job begins, what the daemon would refuse for every page."""
-        check_operations([self.opening(), *self.after_load()])
+        check_operations([self.for_urls(["localhost"]).opening(), *self.after_load()])
+
+    def for_urls(self, urls: Iterable[str]) -> "PageOptions":
+        """Give a login of USER:PASSWORD the origin of these URLs. Raises CapdError if they have several."""
+        if not isinstance(self.http_auth, str):
+            return self
+        username, colon, password = self.http_auth.partition(":")
+        origins: set[str] = set()
+        for url in urls:
+            with suppress(ValueError):  # such a URL fails on its own
+                origins.add(origin_of(url))
+        if not colon or len(origins) != 1:
+            problem = (
+                f"is for one origin, and the URLs have {len(origins)}" if colon else "must be USER:PASSWORD"
+            )
+            raise CapdError("BAD_REQUEST", f"`httpAuth` {problem}")
+        login = HttpAuth(username=username, password=password, origin=origins.pop())
+        return msgspec.structs.replace(self, http_auth=login)
 
     def opening(self, *, live: bool = False, **fields: Any) -> Json:
-        """The `open` operation. A `live` session keeps its size unless one is asked for."""
-        viewport = None
-        if self.viewport or self.scale or not (self.device or live):
-            device = find_device(self.device) if self.device else None
-            width, height = self.viewport or ((device.width, device.height) if device else DEFAULT_VIEWPORT)
-            viewport = {"width": width, "height": height, "scale": self.scale}
-        return self.timed(
-            "open",
-            viewport=viewport,
-            device=self.device,
-            auth=self.auth,
-            headers=self.headers or None,
-            block=self.block or None,
-            hide=self.hide or None,
-            references=False,
-            **fields,
-        )
+        """Return the `open` operation. A `live` session keeps what is not asked for, its size too."""
+        size = self.viewport or (None if self.device or live else DEFAULT_SIZE)
+        shared = {each.name: getattr(self, each.name) or None for each in SHARED_OPTIONS}
+        viewport = size and {"width": size[0], "height": size[1]}
+        own = {"viewport": viewport, "scale": self.scale, "device": self.device, "references": False}
+        return self.timed("open", **(shared | own | fields))
+
+    def recorded(self) -> dict[str, Any]:
+        """Return what decides how a page looks, for `job.json`. That gets shared, so secrets stay out.
+
+        An option that is not set is left out, so a record from before the option existed says the same.
+        """
+        shared = {
+            each.wire_name: each.option.flag.record(getattr(self, each.name) or None)
+            for each in SHARED_OPTIONS
+            if each.option.flag
+        }
+        return {
+            "viewport": self.viewport,
+            "scale": self.scale,
+            "device": self.device,
+            **{name: value for name, value in shared.items() if value is not None},
+            "waitUntil": self.wait_until,
+            "waitFor": self.wait_for,
+            "js": self.js,
+            "steps": digest(self.steps) if self.steps else None,
+        }
 
     def navigation(self, url: str, **fields: Any) -> Json:
         return self.timed("navigate", url=url, wait_until=self.wait_until, references=False, **fields)

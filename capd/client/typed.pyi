@@ -13,6 +13,11 @@ class _Viewport(TypedDict):
     scale: NotRequired[float | None]
     mobile: NotRequired[bool | None]
 
+class _HttpAuth(TypedDict):
+    username: str
+    password: str
+    origin: str
+
 class _Clip(TypedDict):
     x: NotRequired[float]
     y: NotRequired[float]
@@ -52,15 +57,21 @@ class BlockingMethods:
 
     def open(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-        viewport: _Viewport | None = ..., device: str | None = ..., isolated: bool | None = ...,
-        ephemeral: bool | None = ..., domains: Sequence[str] | None = ..., auth: PathLike | None = ...,
-        headers: Mapping[str, str] | None = ..., user_agent: str | None = ...,
-        block: Sequence[str] | None = ..., hide: Sequence[str] | None = ...,
+        viewport: _Viewport | None = ..., device: str | None = ..., scale: float | None = ...,
+        isolated: bool | None = ..., ephemeral: bool | None = ..., domains: Sequence[str] | None = ...,
+        auth: PathLike | None = ..., headers: Mapping[str, str] | None = ..., user_agent: str | None = ...,
+        block: Sequence[str] | None = ..., hide: Sequence[str] | None = ..., uncover: bool | None = ...,
         dialogs: Literal["accept", "dismiss", "leave"] | None = ...,
+        downloads: Literal["deny", "keep"] | None = ..., color_scheme: Literal["dark", "light"] | None = ...,
+        reduced_motion: bool | None = ..., locale: str | None = ..., timezone: str | None = ...,
+        clock: str | None = ..., http_auth: _HttpAuth | None = ..., insecure: bool | None = ...,
+        proxy: str | None = ..., public_only: bool | None = ..., allow_hosts: Sequence[str] | None = ...,
+        network: str | None = ..., cpu_slowdown: float | None = ..., bodies: bool | None = ...,
+        rewind: float | None = ...,
     ) -> results.OpenResult:
         """Make the session's tab, or change a live one: options left out stay as they are.
 
-        Returns `session`, `sessionId` and `targetId`."""
+        Returns `session`, `sessionId` and `targetId`, and `replaced` if a tab that had died or hung was replaced."""
 
     def navigate(
         self, url: str, *, label: str | None = ..., timeout_ms: float | None = ...,
@@ -114,7 +125,9 @@ class BlockingMethods:
         self, path: PathLike, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
     ) -> Json:
-        """Save the session's cookies and local storage for `auth`. Returns `path`, `cookies` and `origins`."""
+        """Save the session's cookies, local storage and IndexedDB for `auth`.
+
+        Returns `path`, `cookies` and `origins`, and `unsaved` if that many IndexedDB records were left out."""
 
     def screenshot(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
@@ -288,15 +301,21 @@ class AsyncMethods:
 
     async def open(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-        viewport: _Viewport | None = ..., device: str | None = ..., isolated: bool | None = ...,
-        ephemeral: bool | None = ..., domains: Sequence[str] | None = ..., auth: PathLike | None = ...,
-        headers: Mapping[str, str] | None = ..., user_agent: str | None = ...,
-        block: Sequence[str] | None = ..., hide: Sequence[str] | None = ...,
+        viewport: _Viewport | None = ..., device: str | None = ..., scale: float | None = ...,
+        isolated: bool | None = ..., ephemeral: bool | None = ..., domains: Sequence[str] | None = ...,
+        auth: PathLike | None = ..., headers: Mapping[str, str] | None = ..., user_agent: str | None = ...,
+        block: Sequence[str] | None = ..., hide: Sequence[str] | None = ..., uncover: bool | None = ...,
         dialogs: Literal["accept", "dismiss", "leave"] | None = ...,
+        downloads: Literal["deny", "keep"] | None = ..., color_scheme: Literal["dark", "light"] | None = ...,
+        reduced_motion: bool | None = ..., locale: str | None = ..., timezone: str | None = ...,
+        clock: str | None = ..., http_auth: _HttpAuth | None = ..., insecure: bool | None = ...,
+        proxy: str | None = ..., public_only: bool | None = ..., allow_hosts: Sequence[str] | None = ...,
+        network: str | None = ..., cpu_slowdown: float | None = ..., bodies: bool | None = ...,
+        rewind: float | None = ...,
     ) -> results.OpenResult:
         """Make the session's tab, or change a live one: options left out stay as they are.
 
-        Returns `session`, `sessionId` and `targetId`."""
+        Returns `session`, `sessionId` and `targetId`, and `replaced` if a tab that had died or hung was replaced."""
 
     async def navigate(
         self, url: str, *, label: str | None = ..., timeout_ms: float | None = ...,
@@ -350,7 +369,9 @@ class AsyncMethods:
         self, path: PathLike, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
     ) -> Json:
-        """Save the session's cookies and local storage for `auth`. Returns `path`, `cookies` and `origins`."""
+        """Save the session's cookies, local storage and IndexedDB for `auth`.
+
+        Returns `path`, `cookies` and `origins`, and `unsaved` if that many IndexedDB records were left out."""
 
     async def screenshot(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,

@@ -46,7 +46,7 @@ class Core:
         self.artifacts = Artifacts(configuration.captures_folder)
         self.recordings = Recordings(nursery, self.events)
         self.chrome = Chrome(nursery, configuration, self.events, downloads)
-        self.sessions = Sessions(self.chrome, self.events, self.recordings)
+        self.sessions = Sessions(nursery, self.chrome, self.events, self.recordings)
         self.captures = CaptureIndex(configuration.places.state)
         self.dashboard: Dashboard  # whoever opens the core supplies it
         self.shutdown_asked = trio.Event()

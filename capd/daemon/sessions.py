@@ -1,49 +1,54 @@
 """Sessions: named tabs that outlive connections."""
 
-from collections.abc import AsyncIterator, Hashable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Hashable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import trio
 
-from ..page import logins, preparation
+from ..common.waiting import time_left
+from ..page import logins
 from ..page.tab import Tab
 from ..page.tabs import Tabs
 from ..wire import Json, limits
 from ..wire.errors import CapdError
-from ..wire.operations.page import Open
+from ..wire.operations.opening import Open
 from .chrome import Chrome
+from .contexts import BrowserContext, check_context_options, make_context
 from .events import EventHub
 from .recordings import Recordings
 
 _CREATION_SECONDS = 20
 _TITLE_SECONDS = 1
+_HUNG_SECONDS = 10
 
 
 @dataclass
 class _Session:
     name: str
     options: Open = field(default_factory=Open)
-    tab: Tab | None = None
+    tab: Tab | None = None  # its own, and not a popup
     tabs: Tabs | None = None  # the browser that the session was last in
-    context_id: str | None = None
+    context: BrowserContext | None = None
     auth: logins.StorageState | None = None  # given again in a new browser
     owner: Hashable | None = None  # the connection that an ephemeral session ends with
     changing: trio.Lock = field(default_factory=trio.Lock)
 
     @property
     def live_tab(self) -> Tab | None:
-        return self.tab if self.tab and self.tab.end_error is None else None
+        """The current tab, which may be a popup."""
+        return self.tab.group.current if self.tab and self.tab.end_error is None else None
 
-    @property
-    def isolated(self) -> bool:
-        return self.name != "default" if self.options.isolated is None else self.options.isolated
+    def is_isolated(self, options: Open) -> bool:
+        return self.name != "default" if options.isolated is None else options.isolated
 
 
 class Sessions:
-    def __init__(self, chrome: Chrome, events: EventHub, recordings: Recordings) -> None:
-        self._chrome, self._events, self._recordings = chrome, events, recordings
+    def __init__(
+        self, nursery: trio.Nursery, chrome: Chrome, events: EventHub, recordings: Recordings
+    ) -> None:
+        self._nursery, self._chrome, self._events, self._recordings = nursery, chrome, events, recordings
         self._by_name: dict[str, _Session] = {}
 
     def live_tab(self, name: str) -> Tab | None:
@@ -51,48 +56,47 @@ class Sessions:
         return session.live_tab if session else None
 
     def last_tab(self, name: str) -> Tab | None:
-        """Alive or dead."""
+        """Return the session's own tab, even if it has died."""
         session = self._by_name.get(name)
         return session.tab if session else None
 
+    def context(self, name: str) -> BrowserContext | None:
+        session = self._by_name.get(name)
+        return session.context if session else None
+
     async def tab(self, name: str) -> Tab:
-        """The session's tab, made on first use. A dead one is never replaced by a blank stand-in."""
+        """Return the session's current tab, made on first use. A dead one is not replaced."""
         session = self._by_name.get(name)
         if session is None or session.tab is None or session.changing.locked():
             async with self._changing(name) as session:
                 if session.tab is None:
                     await self._give_tab(session, session.options)
         assert session.tab is not None
-        if fate := session.tab.end_error:
+        if error := session.tab.end_error:
             raise CapdError(
-                "TARGET_GONE", f"session {name!r}: {fate}; `open` or `navigate` gives it a new tab"
+                "TARGET_GONE", f"session {name!r}: {error}; `open` or `navigate` gives it a new tab"
             )
-        return session.tab
+        return session.tab.group.current
 
     async def working_tab(self, name: str) -> Tab:
-        """The same, but a tab that has died or is stuck is replaced."""
+        """Return the session's current tab, or a new one in place of one that has died or hangs."""
         if (tab := self.live_tab(name)) and not tab.timed_out:
             return await self.tab(name)
         async with self._changing(name) as session:
             return await _responsive(session) or await self._give_tab(session, session.options)
 
     async def open(self, name: str, operation: Open, caller: Hashable) -> Tab:
-        state = logins.read_state(Path(operation.auth)) if operation.auth else None
+        """Make a session or change it. If that is refused, nothing has changed."""
+        state = await logins.read_state(Path(operation.auth)) if operation.auth else None
         async with self._changing(name) as session:
-            if session.live_tab and operation.isolated not in (None, session.isolated):
-                raise CapdError("BAD_REQUEST", "`isolated` cannot change on a live session; close it first")
+            options = _checked_change(session, operation)
+            if tab := await _responsive(session):
+                await _change(session, tab, options, state)
+            else:
+                tab = await self._give_tab(session, options, state)
+            session.auth = state or session.auth
             if operation.ephemeral is not None:
                 session.owner = caller if operation.ephemeral else None
-            options = preparation.merged(session.options, operation)
-            if tab := await _responsive(session):
-                with tab.alive():
-                    await tab.prepare(options)
-                session.options = options
-            else:
-                tab = await self._give_tab(session, options)
-            if state:
-                await logins.restore(await self._chrome.tabs(), tab, state)
-                session.auth = state
             return tab
 
     async def close(self, name: str) -> bool:
@@ -100,8 +104,8 @@ class Sessions:
             return False
         async with self._changing(name) as session:
             await self._recordings.finish(name)
-            if tab := session.live_tab:
-                tab.close()
+            if session.tab and session.live_tab:
+                session.tab.close()
                 self._events.announce("sessionClosed", name)
             session.tab = None
         return True
@@ -112,6 +116,8 @@ class Sessions:
 
     def forget_all(self) -> None:
         """Chrome is being closed on purpose, so the next use of any name starts afresh."""
+        for session in self._by_name.values():
+            _drop_context(session)
         self._by_name.clear()
 
     async def describe(self) -> list[Json]:
@@ -150,66 +156,110 @@ class Sessions:
                         if self._by_name.get(name) is session:
                             del self._by_name[name]
 
-    async def _give_tab(self, session: _Session, options: Open) -> Tab:
+    async def _give_tab(
+        self, session: _Session, options: Open, auth: logins.StorageState | None = None
+    ) -> Tab:
         if sum(1 for s in self._by_name.values() if s.live_tab or s.changing.locked()) > limits.SESSIONS:
             raise CapdError(
                 "TOO_LARGE", f"the limit is {limits.SESSIONS} sessions; close one with `session.close`"
             )
-        tabs = await self._chrome.tabs()
-        previous, session.options = session.options, options
+        tabs, link = await self._chrome.running()
         moved = session.tabs is not tabs
-        if moved or not session.isolated:
-            _drop_context(session)
-        session.tabs = tabs
+        context = session.context if session.is_isolated(options) and not moved else None
         try:
-            tab = await _prepared_tab(session, tabs, session.auth if moved else None)
+            if session.is_isolated(options) and context is None:
+                with _creating("context"):
+                    context = await make_context(self._nursery, tabs, link, options)
+            auth = auth or (session.auth if moved else None)
+            tab = await _prepared_tab(tabs, session.name, context, options, auth)
         except BaseException:
-            session.options = previous
-            if moved:
-                _drop_context(session)
+            if context and context is not session.context:
+                context.dispose()
             raise
-        session.tab = tab
+        if context is not session.context:
+            _drop_context(session)
+        if session.tab and session.tab.timed_out:
+            _mark_as_stand_in(tab, session.tab)
+        session.tab, session.tabs, session.context, session.options = tab, tabs, context, options
         self._events.announce("sessionOpened", session.name, sessionId=tab.channel.id, targetId=tab.target_id)
         return tab
 
 
-async def _prepared_tab(session: _Session, tabs: Tabs, auth: logins.StorageState | None) -> Tab:
-    """Chrome may give a new tab a spare renderer that has just died. The next one gets another."""
+def _checked_change(session: _Session, operation: Open) -> Open:
     try:
-        return await _try_a_tab(session, tabs, auth)
+        options = session.options.merged_with(operation)
+    except ValueError as error:
+        raise CapdError("BAD_REQUEST", str(error)) from None
+    isolated = session.is_isolated(options)
+    if session.live_tab and isolated != session.is_isolated(session.options):
+        raise CapdError("BAD_REQUEST", "`isolated` cannot change on a live session; close it first")
+    check_context_options(session.options if session.context else None, options, isolated=isolated)
+    return options
+
+
+async def _change(session: _Session, tab: Tab, options: Open, auth: logins.StorageState | None) -> None:
+    assert session.tabs is not None
+    with tab.alive():
+        if auth:
+            await logins.check(session.tabs, auth)
+        try:
+            await tab.group.targets.apply(options)
+        finally:
+            session.options = tab.options
+        if auth:
+            await logins.restore(session.tabs, tab, auth)
+
+
+@contextmanager
+def _creating(what: str) -> Iterator[None]:
+    """Shield the making of a context or a tab, since one whose id never reached us could not be closed."""
+    with trio.move_on_after(_CREATION_SECONDS, shield=True) as creation:
+        yield
+    if creation.cancelled_caught:
+        raise CapdError("TIMEOUT", f"Chrome made no {what} within {_CREATION_SECONDS} s")
+
+
+async def _prepared_tab(
+    tabs: Tabs, name: str, context: BrowserContext | None, options: Open, auth: logins.StorageState | None
+) -> Tab:
+    async def attempt() -> Tab:
+        with _creating("tab"):
+            tab = await tabs.new_tab(name, context.id if context else None)
+        try:
+            with tab.alive():
+                await tab.group.targets.apply(options)
+                if auth:
+                    if context is None:  # the profile outlives a refusal
+                        await logins.check(tabs, auth)
+                    await logins.restore(tabs, tab, auth)
+        except BaseException:
+            tab.close()
+            raise
+        return tab
+
+    try:
+        return await attempt()
     except CapdError as error:
         if error.code != "TARGET_GONE":
             raise
-    return await _try_a_tab(session, tabs, auth)
-
-
-async def _try_a_tab(session: _Session, tabs: Tabs, auth: logins.StorageState | None) -> Tab:
-    # Shielded, since a context or tab whose id never reached us could not be closed.
-    with trio.move_on_after(_CREATION_SECONDS, shield=True) as creation:
-        if session.isolated and session.context_id is None:
-            session.context_id = await tabs.new_context()
-        tab = await tabs.new_tab(session.name, session.context_id)
-    if creation.cancelled_caught:
-        raise CapdError("TIMEOUT", f"Chrome made no tab within {_CREATION_SECONDS} s")
-    try:
-        with tab.alive():
-            await tab.prepare(session.options, first=True)
-            if auth:
-                await logins.restore(tabs, tab, auth)
-    except BaseException:
-        tab.close()
-        raise
-    return tab
+    return await attempt()  # Chrome may give a new tab a spare renderer that has just died
 
 
 async def _responsive(session: _Session) -> Tab | None:
-    """A page in an endless loop blocks even a navigation. Only a new tab gets away from it."""
-    if (tab := session.live_tab) and await tab.is_stuck():
-        tab.close("stopped answering")
+    """Wait for a busy page, but close one that hangs: an endless loop blocks even a navigation."""
+    if (tab := session.live_tab) and not await tab.answers_within(min(_HUNG_SECONDS, time_left() / 2)):
+        tab.group.tabs[0].timed_out = True
+        tab.group.tabs[0].close("stopped answering")
     return session.live_tab
 
 
+def _mark_as_stand_in(blank: Tab, hung: Tab) -> None:
+    """Keep the blank page from being captured as if it were the one that hung."""
+    blank.loading.document.url = hung.loading.document.url
+    blank.loading.document.error = "it stopped answering, so its tab was replaced; `navigate` there again"
+
+
 def _drop_context(session: _Session) -> None:
-    if session.tabs and session.context_id:
-        session.tabs.connection.root.post("Target.disposeBrowserContext", browserContextId=session.context_id)
-    session.tabs = session.context_id = None
+    if session.context:
+        session.context.dispose()
+    session.context = None

@@ -1,6 +1,5 @@
 """A job's folder: locked against a second job, with a record of what the job is, so that it can go on."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -17,8 +16,6 @@ from ..wire.errors import CapdError
 from .store import open_store
 
 RECORD = "job.json"
-
-_CREDENTIALS = ("authorization", "proxy-authorization", "cookie")
 
 
 class _Format(Struct):
@@ -124,25 +121,4 @@ def _shown(value: object) -> str:
     return msgspec.json.encode(value).decode()[:100]
 
 
-def recorded_page_options(page: PageOptions) -> dict[str, Any]:
-    """What decides how a page looks. Results get shared, so secrets stay out; logins may be renewed."""
-    return {
-        "viewport": page.viewport,
-        "scale": page.scale,
-        "device": page.device,
-        "auth": page.auth is not None,
-        "headers": {
-            name: "hidden" if name.lower() in _CREDENTIALS else _digest(value)
-            for name, value in page.headers.items()
-        },
-        "block": page.block,
-        "hide": page.hide,
-        "waitUntil": page.wait_until,
-        "waitFor": page.wait_for,
-        "js": page.js,
-        "steps": _digest(page.steps) if page.steps else None,
-    }
-
-
-def _digest(value: object) -> str:
-    return "sha256:" + hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:16]
+recorded_page_options = PageOptions.recorded

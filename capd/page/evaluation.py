@@ -2,24 +2,32 @@
 
 import trio
 
+from ..browser.refusals import is_about
 from ..common.waiting import on_timeout, time_left
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import Eval
-from .javascript import Handle, Value, context_was_lost, value_of
+from .javascript import Handle, Value, context_was_lost, evaluate, invocation, tolerating_navigation, value_of
 from .tab import Tab
 
 _POLL_SECONDS = 0.02
-_FALSY = (b"null", b"false", b"0", b'""')
-_NOT_JSON = ("reference chain is too long", "returned by value", "Failed to convert response")
+_FALSY = ("null", "false", "0", '""', "-0", "NaN", "0n")
+# The first statement keeps all the others from running.
+_COMPILES = (
+    "source => { try { eval(`throw 0;${source}`) } catch (error) { return error?.name !== 'SyntaxError' } }"
+)
 
 
 async def evaluate_expression(tab: Tab, operation: Eval) -> Json:
+    """Run a client's code, exactly once."""
     try:
-        value = await _run(tab, operation.expression, by_value=not operation.discard)
+        top_level_await = await _awaits_at_top_level(tab, operation.expression)
+        value = await _run(tab, operation.expression, top_level_await, by_value=not operation.discard)
     except CapdError as error:
         if context_was_lost(error):
             raise CapdError("JS_ERROR", "the page navigated away before the expression finished") from None
+        if is_about(error, "not JSON"):
+            raise CapdError("JS_ERROR", f"the value cannot be written as JSON: {error}") from None
         raise
     if value.object_id:
         Handle(tab.channel, value.object_id).release()
@@ -27,49 +35,54 @@ async def evaluate_expression(tab: Tab, operation: Eval) -> Json:
 
 
 async def wait_for_expression(tab: Tab, expression: str) -> Json:
-    """An exception counts as "not yet", since what the expression looks at may not exist yet."""
+    """Poll an expression until it is truthy. If it throws, what it looks at may not exist yet."""
     last = "it never finished"
     with on_timeout(lambda: CapdError("TIMEOUT", f"`expression` did not become truthy in time: {last}")):
         while True:
             try:
-                value = await _run(tab, expression)
-                if len(value.value) > 5 or bytes(value.value) not in _FALSY:
+                value = await _run(tab, expression, await _awaits_at_top_level(tab, expression))
+                shown = value.unserializable_value or bytes(value.value)[:8].decode(errors="replace")
+                if shown not in _FALSY:
                     return _as_result(value)
-                last = f"it was last {bytes(value.value).decode()}"
+                last = f"it was last {shown}"
             except CapdError as error:
-                if any(words in error.message for words in _NOT_JSON):
+                if is_about(error, "not JSON"):
                     return {"value": {}}
-                if not context_was_lost(error) and (error.code != "JS_ERROR" or _did_not_compile(error)):
+                if not context_was_lost(error) and not await _is_thrown_by(tab, expression, error):
                     raise
                 last = error.message
             await trio.sleep(_POLL_SECONDS)
 
 
-async def _run(tab: Tab, expression: str, *, by_value: bool = True, top_level_await: bool = False) -> Value:
+async def _run(tab: Tab, expression: str, top_level_await: bool, *, by_value: bool = True) -> Value:
     call = tab.channel.send(
         "Runtime.evaluate",
         expression=expression,
         awaitPromise=True,
         returnByValue=by_value,
         userGesture=True,
-        replMode=top_level_await,
+        replMode=top_level_await,  # only this mode allows it, but it does not await a promise at the end
         timeout=time_left() * 1000 + 100,  # so that an endless loop does not keep the page
     )
-    try:
-        return await value_of(call)
-    except CapdError as error:
-        # Only REPL mode allows `await` outside a function, but it does not await a promise at the end.
-        if _did_not_compile(error) and "await" in expression:
-            if not top_level_await:
-                return await _run(tab, expression, by_value=by_value, top_level_await=True)
-        elif any(words in error.message for words in _NOT_JSON):
-            raise CapdError("JS_ERROR", f"the value cannot be written as JSON: {error}") from None
-        raise
+    return await value_of(call)
 
 
-def _did_not_compile(error: CapdError) -> bool:
-    """One that was thrown while the code ran has a stack."""
-    return error.message.startswith("SyntaxError") and "\n" not in error.message
+async def _awaits_at_top_level(tab: Tab, expression: str) -> bool:
+    return "await" in expression and not await _compiles(tab, expression)
+
+
+async def _is_thrown_by(tab: Tab, expression: str, error: CapdError) -> bool:
+    """Tell an exception of running code, such as `JSON.parse`'s, from code that can never run."""
+    if error.code != "JS_ERROR" or not error.message.startswith("SyntaxError"):
+        return error.code == "JS_ERROR"
+    return await _compiles(tab, f"async () => {{{expression}\n}}" if "await" in expression else expression)
+
+
+async def _compiles(tab: Tab, source: str) -> bool:
+    while True:
+        with tolerating_navigation():
+            return bool(await evaluate(tab.channel, invocation(_COMPILES, source)))
+        await trio.sleep(_POLL_SECONDS)
 
 
 def _as_result(value: Value) -> Json:

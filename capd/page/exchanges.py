@@ -10,8 +10,11 @@ from dataclasses import dataclass, field
 from ..browser.connection import Message
 from ..wire import Json
 
+_MOST_OPEN = 10_000  # Chrome never tells the end of some, such as those of a frame that was removed
+_CREDENTIALS = ("authorization", "proxy-authorization")
 
-@dataclass(slots=True)
+
+@dataclass(slots=True, eq=False)
 class Exchange:
     """Times other than `wall_time` are Chrome's monotonic seconds."""
 
@@ -24,6 +27,9 @@ class Exchange:
     wall_time: float
     began: float
     last_heard: float
+    frame_id: str = ""
+    channel_id: str | None = None  # the CDP session that last told of it
+    redirected: bool = False  # the next hop follows under the same request id
     response: Json | None = None
     error: str | None = None
     finished: bool = False
@@ -59,22 +65,44 @@ class _Chain:
     def merged(self) -> list[Exchange]:
         on_the_wire = [hop for hop in self.hops if hop.has_extra_info or hop.response is None]
         for hop, sent in zip(on_the_wire, self.sent, strict=False):
-            hop.request["headers"] = sent["headers"] or hop.request["headers"]
+            hop.request["headers"] = _without_logins(sent["headers"], hop.request["headers"])
         for hop, received in zip(on_the_wire, self.received, strict=False):
             # A response that was withheld from the page, as by CORS, shows only here.
-            hop.response = (hop.response or {}) | {
+            seen = hop.response or {}
+            hop.response = seen | {
                 "status": received["statusCode"],
+                "statusText": _reason(received, seen),
                 "headers": received["headers"],
                 "headersText": received.get("headersText"),
             }
         return self.hops
 
 
-class Exchanges:
-    """Feed it events with `take`. It gives `done` each exchange as that ends, and the rest at `flush`."""
+def _without_logins(sent: Json, asked: Json) -> Json:
+    """Hide the credentials that Chrome added in answer to a challenge, since exchanges end up in files."""
+    own = {name.lower() for name in asked}
+    added = [name for name in sent if name.lower() in _CREDENTIALS and name.lower() not in own]
+    return sent | dict.fromkeys(added, "hidden") or asked
 
-    def __init__(self, done: Callable[[Exchange], object]) -> None:
-        self._done = done
+
+def _reason(received: Json, seen: Json) -> str:
+    """Return the server's reason phrase. For a 304, the page is shown that of the cached response."""
+    if head := received.get("headersText"):
+        return "".join(head.partition("\r\n")[0].split(" ", 2)[2:])
+    return str(seen.get("statusText", "")) if seen.get("status") == received["statusCode"] else ""
+
+
+class Exchanges:
+    """Feed it events with `take`.
+
+    `changed` hears of an exchange at once when it starts, has a response, and ends. `done` gets it once
+    more, when it has the headers that were on the wire, or else at `flush`.
+    """
+
+    def __init__(
+        self, done: Callable[[Exchange], object], changed: Callable[[Exchange], object] = lambda _: None
+    ) -> None:
+        self._done, self._changed = done, changed
         self._chains: dict[tuple[str | None, str], _Chain] = {}
 
     def take(self, event: Message) -> None:
@@ -89,15 +117,27 @@ class Exchanges:
         elif chain is None or not chain.hops:
             self._chains.pop(key, None)  # it began before we listened
             return
+        known = len(chain.hops)
         step(chain, params, event)
+        if step in _TELLING_STEPS or len(chain.hops) > known:
+            chain.hops[-1].channel_id = event.session_id
+            for exchange in chain.hops[max(0, known - 1) :]:
+                self._changed(exchange)
         if chain.is_complete():
-            for exchange in self._chains.pop(key).merged():
-                self._done(exchange)
+            self._finish(key)
+        elif len(self._chains) > _MOST_OPEN:
+            self._finish(next(iter(self._chains)))
+
+    def open(self) -> list[Exchange]:
+        return [hop for chain in self._chains.values() for hop in chain.hops[-1:] if not hop.finished]
 
     def flush(self) -> None:
-        while self._chains:
-            for exchange in self._chains.pop(next(iter(self._chains))).merged():
-                self._done(exchange)
+        for key in list(self._chains):
+            self._finish(key)
+
+    def _finish(self, key: tuple[str | None, str]) -> None:
+        for exchange in self._chains.pop(key).merged():
+            self._done(exchange)
 
 
 def _requested(chain: _Chain, params: Json, event: Message) -> None:
@@ -110,7 +150,7 @@ def _requested(chain: _Chain, params: Json, event: Message) -> None:
             params["redirectResponse"],
             params.get("redirectHasExtraInfo", False),
         )
-        hop.finished, hop.last_heard = True, now
+        hop.finished, hop.redirected, hop.last_heard = True, True, now
         hop.wire_bytes = params["redirectResponse"].get("encodedDataLength")
     chain.hops.append(
         Exchange(
@@ -123,6 +163,7 @@ def _requested(chain: _Chain, params: Json, event: Message) -> None:
             params["wallTime"],
             began=now,
             last_heard=now,
+            frame_id=params.get("frameId", ""),
         )
     )
 
@@ -193,5 +234,6 @@ _STEPS = {
     "Network.webSocketFrameError": _socket_failed,
 }
 _OPENING_STEPS = (_requested, _sent, _received, _socket_created, _socket_requested)
+_TELLING_STEPS = (_answered, _ended, _socket_answered, _socket_failed)
 
 METHODS = list(_STEPS)

@@ -31,7 +31,7 @@ async def frames_of(tab: Tab) -> dict[str, Frame]:
 
 def frame_channels(tab: Tab) -> list[Channel]:
     """The channels of the frames that are in other processes."""
-    return [child.channel for child in tab.children.values() if child.kind == "iframe" and not child.in_popup]
+    return [child.channel for child in tab.children.values() if child.kind == "iframe"]
 
 
 async def owners_of(frames: dict[str, Frame], frame_id: str) -> list[Handle]:

@@ -10,19 +10,13 @@ import msgspec
 from msgspec import Raw, Struct
 
 from ..browser.connection import Call, Channel
+from ..browser.refusals import is_about
 from ..wire import Json
 from ..wire.errors import CapdError
 
 WORLD = "capd"
 
 _SCRIPTS = Path(__file__).with_name("scripts")
-_CONTEXT_LOST = (
-    "No frame for given id",
-    "context",
-    "navigated or closed",
-    "Could not find object",
-    "Promise was collected",
-)
 
 
 class Value(Struct, rename="camel"):
@@ -53,7 +47,7 @@ def invocation(function: str, *arguments: object) -> str:
 
 def context_was_lost(error: CapdError) -> bool:
     """Whether the document went away under a script."""
-    return error.code == "CDP_ERROR" and any(words in error.message for words in _CONTEXT_LOST)
+    return is_about(error, "context lost")
 
 
 @contextmanager

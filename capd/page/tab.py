@@ -1,9 +1,7 @@
-"""One tab, with its out-of-process frames, workers and popups."""
+"""One page with its frames and workers: a session's own tab, or a popup."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
-from typing import NamedTuple
 
 import trio
 
@@ -12,33 +10,27 @@ from ..common.listeners import Listeners
 from ..common.waiting import Signal
 from ..wire import Json
 from ..wire.errors import CapdError
-from ..wire.operations.page import Open, Viewport
-from . import preparation
-from .javascript import evaluate, invocation, script
+from ..wire.operations.opening import Open, Viewport
+from .group import TabGroup
 from .loading import Loading
+from .network import Network
+from .targets import Target
 
-_ANSWER_SECONDS = 1
 _ATTACH_SECONDS = 20
-_INVALID_SELECTORS = (
-    "selectors => selectors.filter(s => !CSS.supports(`selector(:is(${s}))`) || /[{}]/.test(s))"
-)
 
-
-class Child(NamedTuple):
-    channel: Channel
-    target_id: str
-    kind: str
-    in_popup: bool
+Child = Target
 
 
 class Tab:
-    def __init__(self, channel: Channel, target_id: str, context_id: str | None, chrome_version: str) -> None:
-        self.channel = channel
-        self.target_id = target_id
-        self.context_id = context_id
-        self.options = Open()
-        self.loading = Loading(target_id)  # a tab's id is also its main frame's
-        self.children: dict[str, Child] = {}
+    def __init__(self, target: Target, group: TabGroup, opener: "Tab | None" = None) -> None:
+        self.channel = target.channel
+        self.target_id = target.target_id
+        self.group = group
+        self.opener = opener
+        self.loading = Loading(self.target_id)  # a tab's id is also its main frame's
+        self.network = Network(self.channel, lambda: self.options, group.targets.proxy)
+        self.children: dict[str, Target] = {}
+        self.frame_ids = {self.target_id}
         self.end_error: CapdError | None = None
         self.ended = Signal()
         self.dialog_left_open = Signal()
@@ -46,15 +38,18 @@ class Tab:
         self.mouse = (0.0, 0.0)
         self.pointer_shown = False  # while a video draws it, the mouse glides
         self.timed_out = False
-        self._chrome_version = chrome_version
-        self._hiding_script: str | None = None
-        self.listeners = Listeners[Message]()  # of the tab and of all its children, spooled or not
-        channel.frame_id = target_id
-        channel.listeners.add(self.loading.take, self._take)
+        self.listeners = Listeners[Message]()  # of the page, its frames and its workers, spooled or not
+        self.channel.frame_id = self.target_id
+        self.channel.listeners.add(self._take)
+        self.number = group.join(self)
+
+    @property
+    def options(self) -> Open:
+        return self.group.targets.options
 
     @property
     def viewport(self) -> Viewport | None:
-        return preparation.viewport_of(self.options)
+        return self.options.screen()
 
     @contextmanager
     def alive(self) -> Iterator[None]:
@@ -72,7 +67,7 @@ class Tab:
         raise CapdError(self.end_error.code, self.end_error.message)
 
     async def side_channel(self) -> Channel:
-        """A CDP session of one's own on this tab. Nothing of it is spooled. End it with `detach`."""
+        """Attach a CDP session of one's own to this tab. Nothing of it is spooled. End it with `detach`."""
         connection = self.channel.connection
         # Shielded, since a session whose id never reached us could not be detached.
         with trio.move_on_after(_ATTACH_SECONDS, shield=True) as attaching:
@@ -86,96 +81,55 @@ class Tab:
     def detach(self, side_channel: Channel) -> None:
         self.channel.connection.root.post("Target.detachFromTarget", sessionId=side_channel.id)
 
-    async def prepare(self, options: Open, *, first: bool = False) -> None:
-        """Apply options, which must be the whole of them and not just the changed ones."""
-        if options.hide and (
-            invalid := await evaluate(self.channel, invocation(_INVALID_SELECTORS, options.hide))
-        ):
-            raise CapdError("BAD_REQUEST", f"`hide`: {invalid[0]!r} is not a valid CSS selector")
-        previous = self.options
-        if first or options.domains != previous.domains:
-            self.channel.muted_domains.clear()
-            self.channel.muted_domains.update(preparation.muted_domains(options))
-        if first:
-            self.channel.post(
-                "Page.addScriptToEvaluateOnNewDocument",
-                source=invocation(script("steady")),
-                runImmediately=True,
-            )
-        else:
-            for domain in preparation.spooled_domains(previous) - preparation.spooled_domains(options):
-                self.channel.muted_domains.add(domain)
-        for call in [
-            self.channel.send(method, **params) for method, params in self._commands(options, "page")
-        ]:
-            await call.raw()
-        self.options = options
-        for child in self.children.values():
-            self._prepare_child(child)
-        if options.hide is not None:
-            if self._hiding_script:
-                self.channel.post("Page.removeScriptToEvaluateOnNewDocument", identifier=self._hiding_script)
-            added = await self.channel.call(
-                "Page.addScriptToEvaluateOnNewDocument", **preparation.hiding(options)
-            )
-            self._hiding_script = added["identifier"]
-
-    async def is_stuck(self) -> bool:
-        """Whether an operation timed out because the page's main thread never comes back."""
+    async def answers_within(self, seconds: float) -> bool:
+        """Tell whether the page's main thread comes back, after an operation that timed out."""
         if self.timed_out:
             if self.loading.leaving:
                 self.channel.post("Page.stopLoading")  # a pending navigation would hold the answer back
-            with trio.move_on_after(_ANSWER_SECONDS):
+            with trio.move_on_after(seconds):
                 await self.channel.call("Runtime.evaluate", expression="0")
                 self.timed_out = False
-        return self.timed_out
+        return not self.timed_out
 
-    def adopt(self, attached: Json, *, in_popup: bool) -> None:
-        """Take in a target that has just started, and is waiting for leave to run."""
-        target = attached["targetInfo"]
-        channel = self.channel.connection.channel(attached["sessionId"], session=self.channel.session)
-        channel.frame_id, channel.muted_domains = target["targetId"], self.channel.muted_domains
-        channel.listeners.add(*([self._take] if in_popup else [self.loading.take, self._take]))
-        child = self.children[attached["sessionId"]] = Child(
-            channel, target["targetId"], target["type"], in_popup
+    def adopt(self, attached: Json) -> None:
+        """Take in a frame or a worker that has just started, and is waiting for leave to run."""
+        child = self.children[attached["sessionId"]] = self.attached_target(attached)
+        child.channel.frame_id = child.target_id
+        child.channel.listeners.add(self._take)
+        self.group.targets.add(child)
+
+    def attached_target(self, attached: Json) -> Target:
+        """Start routing the events of a target that belongs to this tab's session."""
+        channel = self.channel.connection.channel(
+            attached["sessionId"], session=self.channel.session, private=self.channel.private
         )
-        self._prepare_child(child)
-        channel.post("Runtime.runIfWaitingForDebugger")
+        return Target(channel, attached["targetInfo"]["targetId"], attached["targetInfo"]["type"])
 
-    def end(self, fate: CapdError) -> None:
+    def forget(self, session_id: str) -> None:
+        """Let go of a child that Chrome has detached."""
+        self.children.pop(session_id, None)
+        self.group.targets.remove(session_id)
+
+    def end(self, error: CapdError) -> None:
         if self.end_error is None:
-            self.end_error = fate
+            self.end_error = error
+            self.group.leave(self)
             self.ended.fire()
 
     def close(self, why: str = "was closed") -> None:
-        self.end(CapdError("TARGET_GONE", f"the tab {why}"))
-        popups = [child.target_id for child in self.children.values() if child.kind == "page"]
-        for target_id in (*popups, self.target_id):
-            self.channel.connection.root.post("Target.closeTarget", targetId=target_id)
-
-    def _commands(self, options: Open, kind: str) -> preparation.Commands:
-        yield from chain(preparation.watching(options), preparation.requesting(options, self._chrome_version))
-        if kind == "page":
-            yield from preparation.emulating(options)
-
-    def _prepare_child(self, child: Child) -> None:
-        # A worker refuses what is meant for pages, which does no harm.
-        for method, params in self._commands(self.options, child.kind):
-            child.channel.post(method, **params)
-        if self.options.hide is not None:
-            child.channel.post("Page.addScriptToEvaluateOnNewDocument", **preparation.hiding(self.options))
+        """Close the tab. A session's own tab takes the popups with it."""
+        for popup in self.group.popups if self.opener is None else []:
+            popup.close()
+        self.end(CapdError("TARGET_GONE", f"the {'popup' if self.opener else 'tab'} {why}"))
+        self.channel.connection.root.post("Target.closeTarget", targetId=self.target_id)
 
     def _take(self, event: Message) -> None:
+        self.network.take(event)
+        self.loading.take(event)
         self.listeners.notify(event)
+        self.group.listeners.notify(event)
         if event.method in _HANDLERS:
             _HANDLERS[event.method](self, self.channel.connection.channels[event.session_id], event.decoded())
-
-    def _child_attached(self, parent: Channel, params: Json) -> None:
-        child = self.children.get(parent.id or "")
-        self.adopt(params, in_popup=child is not None and child.in_popup)
-
-    def _child_detached(self, _parent: Channel, params: Json) -> None:
-        self.children.pop(params["sessionId"], None)
 
     def _crashed(self, channel: Channel, _params: Json) -> None:
         if channel is self.channel:
@@ -190,15 +144,16 @@ class Tab:
                 "Page.handleJavaScriptDialog", accept=accept, promptText=params.get("defaultPrompt", "")
             )
 
-    def _request_paused(self, channel: Channel, params: Json) -> None:
-        if preparation.is_blocked(self.options, params["request"]["url"]):
-            channel.post("Fetch.failRequest", requestId=params["requestId"], errorReason="BlockedByClient")
+    def _frame_detached(self, _: Channel, params: Json) -> None:
+        if params.get("reason") != "swap":  # or it lives on in another process
+            self.frame_ids.discard(params["frameId"])
 
 
-_HANDLERS = {
-    "Target.attachedToTarget": Tab._child_attached,
-    "Target.detachedFromTarget": Tab._child_detached,
+_HANDLERS: dict[str, Callable[[Tab, Channel, Json], object]] = {
+    "Target.attachedToTarget": lambda tab, _, params: tab.adopt(params),
+    "Target.detachedFromTarget": lambda tab, _, params: tab.forget(params["sessionId"]),
     "Inspector.targetCrashed": Tab._crashed,
     "Page.javascriptDialogOpening": Tab._dialog_opened,
-    "Fetch.requestPaused": Tab._request_paused,
+    "Page.frameAttached": lambda tab, _, params: tab.frame_ids.add(params["frameId"]),
+    "Page.frameDetached": Tab._frame_detached,
 }

@@ -1,31 +1,47 @@
-"""A running browser's tabs: making them, and giving each the popups that it opens."""
+"""A running browser's tabs: making them, and giving each its popups, shared workers and downloads."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ..browser.connection import Channel, Connection, Message
-from ..wire import Json
+from ..wire import Json, limits
 from ..wire.errors import CapdError
+from ..wire.urls import Proxy
+from .downloads import Downloads
+from .group import TabGroup
 from .tab import Tab
+from .targets import Target, Targets, naming_context
 
 
 class Tabs:
     def __init__(self, connection: Connection, downloads: Path) -> None:
         self.connection = connection
         self.chrome_version = ""
-        self._downloads = downloads
-        self._open: dict[str, Tab] = {}
+        self.downloads: Downloads
+        self._downloads_folder = downloads
+        self._open: dict[str, Tab] = {}  # with the popups, by CDP session
+        self._proxies: dict[str | None, Proxy | None] = {}  # of each context that capd made
         self._crashed: set[str] = set()  # targets' ids
         self._watcher: Channel
+        self._handlers: dict[str, Callable[[Json], object]] = {
+            "Target.attachedToTarget": self._target_started,
+            "Target.detachedFromTarget": self._target_left,
+            "Target.targetCrashed": self._target_crashed,
+            "Target.targetDestroyed": lambda params: self._crashed.discard(params["targetId"]),
+            "Browser.downloadWillBegin": self._download_began,
+            "Browser.downloadProgress": lambda params: self.downloads.progress(params),
+        }
 
     async def start(self) -> None:
         root = self.connection.root
-        root.listeners.add(self._notice_closing)
-        self._divert_downloads()
+        root.listeners.add(self._take_detachment)
         version, attached = root.send("Browser.getVersion"), root.send("Target.attachToBrowserTarget")
         self.chrome_version = (await version.result())["product"]
         # On a channel of its own, so that a client's raw Target commands neither see nor undo it.
         self._watcher = self.connection.channel((await attached.result())["sessionId"], private=True)
-        self._watcher.listeners.add(self._notice_new_target, self._notice_closing, self._notice_crash)
+        self._watcher.listeners.add(self._take)
+        self.downloads = Downloads(self._watcher, self._downloads_folder)
+        self.downloads.divert(None)
         self._watcher.post("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}])
         await self._watcher.call(
             "Target.setAutoAttach",
@@ -35,76 +51,106 @@ class Tabs:
             filter=[{"type": "page"}, {"type": "shared_worker"}],
         )
 
-    async def new_context(self) -> str:
-        created = await self.connection.root.call("Target.createBrowserContext", disposeOnDetach=True)
+    async def new_context(self, proxy: Proxy | None = None) -> str:
+        # Chrome skips a proxy for loopback unless it is told not to.
+        through = {"proxyServer": proxy.server, "proxyBypassList": "<-loopback>"} if proxy else {}
+        created = await self.connection.root.call(
+            "Target.createBrowserContext", disposeOnDetach=True, **through
+        )
         context_id: str = created["browserContextId"]
-        self._divert_downloads(browserContextId=context_id)
+        self._proxies[context_id] = proxy
+        self.downloads.divert(context_id)
         return context_id
 
+    def drop_context(self, context_id: str) -> None:
+        self._proxies.pop(context_id, None)
+        self.connection.root.post("Target.disposeBrowserContext", browserContextId=context_id)
+
     async def new_tab(self, session: str | None, context_id: str | None) -> Tab:
-        """With no `session`, the tab is capd's own, and nothing of it is spooled."""
+        """Make a blank tab, with no options applied yet. With no `session`, nothing of it is spooled."""
         root = self.connection.root
-        context = {"browserContextId": context_id} if context_id else {}
+        context = naming_context(context_id)
         # A window each, since full Chromium shares one's size among its tabs and paints only the front one.
         created = await root.call("Target.createTarget", url="about:blank", newWindow=True, **context)
         attached = await root.call("Target.attachToTarget", targetId=created["targetId"], flatten=True)
         channel = self.connection.channel(attached["sessionId"], session=session, private=session is None)
-        tab = Tab(channel, created["targetId"], context_id, self.chrome_version)
-        self._open[attached["sessionId"]] = tab
+        target = Target(channel, created["targetId"], "page")
+        targets = Targets(target, self.chrome_version, self._proxies.get(context_id))
+        tab = self._open[attached["sessionId"]] = Tab(target, TabGroup(targets, context_id))
         if tab.target_id in self._crashed:
             tab.close("crashed")
         return tab
 
     def target_ids(self) -> list[str]:
-        """Of the tabs and their popups."""
-        tabs = self._open.values()
-        popups = [child.target_id for tab in tabs for child in tab.children.values() if child.kind == "page"]
-        return [*popups, *(tab.target_id for tab in tabs)]
+        """List the tabs and their popups."""
+        return [tab.target_id for tab in self._open.values()]
 
-    def end_all(self, fate: CapdError) -> None:
+    def end_all(self, error: CapdError) -> None:
         for tab in self._open.values():
-            tab.end(fate)
+            tab.end(error)
 
-    def _divert_downloads(self, **context: str) -> None:
-        """Or a page could fill the user's Downloads folder."""
-        self.connection.root.post(
-            "Browser.setDownloadBehavior", behavior="allow", downloadPath=str(self._downloads), **context
+    def _take(self, event: Message) -> None:
+        if handler := self._handlers.get(event.method):
+            handler(event.decoded())
+
+    def _take_detachment(self, event: Message) -> None:
+        if event.method == "Target.detachedFromTarget":
+            self._take(event)
+
+    def _target_started(self, attached: Json) -> None:
+        info, session_id = attached["targetInfo"], attached["sessionId"]
+        if info["type"] == "shared_worker":
+            if owner := self._owner_of_shared_worker(info):
+                owner.adopt(attached)
+            else:  # it stays attached, since a worker that is detached this early never starts
+                self.connection.channel(session_id, private=True).post("Runtime.runIfWaitingForDebugger")
+        elif opener := next((t for t in self._open.values() if t.target_id == info.get("openerId")), None):
+            self._popup_started(opener, attached)
+        else:
+            self.connection.post("Runtime.runIfWaitingForDebugger", {}, session_id)
+            self._watcher.post("Target.detachFromTarget", sessionId=session_id)
+
+    def _popup_started(self, opener: Tab, attached: Json) -> None:
+        group, target = opener.group, opener.attached_target(attached)
+        if group.tabs[0].end_error or len(group.popups) >= limits.POPUPS:
+            target.channel.post("Runtime.runIfWaitingForDebugger")  # or its opener would wait for ever
+            self.connection.root.post("Target.closeTarget", targetId=target.target_id)
+            return
+        popup = self._open[attached["sessionId"]] = Tab(
+            target, group, group.tabs[0] if opener.end_error else opener
+        )
+        group.opened.notify(popup)
+        group.targets.add(target)
+        group.changed.fire()
+
+    def _owner_of_shared_worker(self, info: Json) -> Tab | None:
+        """Chrome does not say who started it, so among the tabs of its context, prefer one of its origin."""
+        context_id = info["browserContextId"] if info["browserContextId"] in self._proxies else None
+        url = info["url"].removeprefix("blob:")
+        return max(
+            (tab for tab in self._open.values() if tab.group.context_id == context_id and not tab.end_error),
+            key=lambda tab: any(url.startswith(f"{origin}/") for origin in tab.loading.origins),
+            default=None,
         )
 
-    def _notice_new_target(self, event: Message) -> None:
-        if event.method != "Target.attachedToTarget":
-            return
-        attached = event.decoded()
-        if tab := self._owner(attached["targetInfo"]):
-            tab.adopt(attached, in_popup=True)
-        else:
-            self.connection.post("Runtime.runIfWaitingForDebugger", {}, attached["sessionId"])
-            self._watcher.post("Target.detachFromTarget", sessionId=attached["sessionId"])
-
-    def _owner(self, target: Json) -> Tab | None:
-        if target["type"] == "shared_worker":
-            return next((t for t in self._open.values() if t.context_id == target["browserContextId"]), None)
-        if opener := target.get("openerId"):
-            for tab in self._open.values():
-                if opener == tab.target_id or any(opener == c.target_id for c in tab.children.values()):
-                    return tab
-        return None
-
-    def _notice_crash(self, event: Message) -> None:
+    def _target_crashed(self, params: Json) -> None:
         """A tab can crash before we have attached. Its own session is never told, and never answers."""
-        if event.method == "Target.targetDestroyed":
-            self._crashed.discard(event.decoded()["targetId"])
-        elif event.method == "Target.targetCrashed":
-            self._crashed.add(target_id := event.decoded()["targetId"])
-            for tab in self._open.values():
-                if tab.target_id == target_id and tab.end_error is None:
-                    tab.close("crashed")
+        self._crashed.add(params["targetId"])
+        for tab in self._open.values():
+            if tab.target_id == params["targetId"] and tab.end_error is None:
+                tab.close("crashed")
 
-    def _notice_closing(self, event: Message) -> None:
-        if event.method != "Target.detachedFromTarget":
-            return
-        session_id = event.decoded()["sessionId"]
-        if closed := self._open.pop(session_id, None):
+    def _target_left(self, params: Json) -> None:
+        if closed := self._open.pop(params["sessionId"], None):
             closed.close()
         for tab in self._open.values():
-            tab.children.pop(session_id, None)
+            tab.forget(params["sessionId"])
+
+    def _download_began(self, params: Json) -> None:
+        tab = next((tab for tab in self._open.values() if params["frameId"] in tab.frame_ids), None)
+        download = self.downloads.begin(params, tab.group.context_id if tab else None)
+        if tab and tab.options.downloads == "deny":
+            self.downloads.cancel(download, "`downloads` is `deny` in this session")
+        if tab:
+            tab.group.downloads.notify(download)
+            tab.group.changed.fire()

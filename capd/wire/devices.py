@@ -2,6 +2,10 @@
 
 from typing import NamedTuple
 
+from . import Json
+
+DEFAULT_SIZE = (1280, 720)
+
 
 class Device(NamedTuple):
     name: str
@@ -14,6 +18,21 @@ class Device(NamedTuple):
     @property
     def mobile(self) -> bool:
         return self.platform is not None
+
+    def identity(self, chrome_version: str) -> Json:
+        """Return what the device tells servers of itself, as `Network.setUserAgentOverride` takes it."""
+        major = chrome_version.partition("/")[2].partition(".")[0]
+        identity: Json = {"userAgent": (self.user_agent or "").format(version=major)}
+        if self.platform == "Android":  # Safari sends no client hints
+            identity["userAgentMetadata"] = {
+                "brands": [{"brand": "Chromium", "version": major}],
+                "platform": "Android",
+                "platformVersion": "14",
+                "architecture": "",
+                "model": self.name,
+                "mobile": True,
+            }
+        return identity
 
 
 def _apple(name: str, width: int, height: int, scale: float) -> Device:

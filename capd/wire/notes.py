@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from .operations.opening import SHARED_OPTIONS
+
 NoteCode = Literal["UNSETTLED", "CUT", "BLANK", "COVERED", "REDIRECTED", "WALL", "NO_MATCH", "NO_FONT"]
 
 
@@ -22,6 +24,7 @@ _FLAGS = {
     "fullPage": "--full-page",
     "selector": "--selector",
     "mask": "--mask",
+    **{each.wire_name: each.flag_name for each in SHARED_OPTIONS},
 }
 
 

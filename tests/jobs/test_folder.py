@@ -4,7 +4,7 @@ import pytest
 
 from capd import CapdError
 from capd.client.page_options import PageOptions
-from capd.jobs.folder import JobFolder, recorded_page_options
+from capd.jobs.folder import JobFolder
 from capd.jobs.journal import Journal
 
 
@@ -59,7 +59,7 @@ def test_a_new_job_replaces_no_file_of_the_users(tmp_path):
 def test_the_record_lists_browsers_and_holds_no_secret(tmp_path):
     headers, steps = {"Cookie": "secret", "X-Key": "secret"}, ({"kind": "type", "text": "secret"},)
     folder = JobFolder(tmp_path, "test", 1)
-    folder.begin(recorded_page_options(PageOptions(headers=headers, steps=steps, auth="/secret")), {})
+    folder.begin(PageOptions(headers=headers, steps=steps, auth="/secret").recorded(), {})
     for version in ("155", "156", "156"):
         folder.note_browser(version)
     assert folder.record().browsers == ["155", "156"]

@@ -9,6 +9,7 @@ import trio.testing
 
 from capd.browser.connection import Connection
 from capd.page.tabs import Tabs
+from capd.wire.operations.opening import Open
 
 NO_ANSWER = object()
 
@@ -84,11 +85,9 @@ async def connected():
 @asynccontextmanager
 async def fake_tab(downloads, **options):
     """Yields the fake and a tab on it, which was opened with these options."""
-    from capd.wire.operations.page import Open
-
     async with connected() as (chrome, connection):
         tabs = Tabs(connection, downloads)
         await tabs.start()
         tab = await tabs.new_tab("test", None)
-        await tab.prepare(Open(**options), first=True)
+        await tab.group.targets.apply(Open(**options))
         yield chrome, tab

@@ -6,22 +6,45 @@ from ...page import input as inputs
 from ...page import logins, navigation
 from ...page.evaluation import evaluate_expression
 from ...page.snapshot import snapshot
-from ...wire.operations.page import Click, Eval, Navigate, Open, Press, SaveAuth, Scroll, Snapshot, Type
+from ...page.tab import Tab
+from ...wire import Json
+from ...wire.errors import CapdError
+from ...wire.operations.opening import Open, take_login
+from ...wire.operations.page import Click, Eval, Navigate, Press, SaveAuth, Scroll, Snapshot, Type
+from ...wire.urls import with_scheme
 from .context import Context, handles
+
+_SCHEMES_OF_THE_WEB = ("http:", "https:", "data:", "about:blank")
 
 
 @handles(Open)
 async def open_(context: Context, operation: Open) -> object:
     if operation.auth:
         operation.auth = str(context.core.configuration.captures_folder() / operation.auth)
+    before = context.core.sessions.last_tab(context.session)
     tab = await context.core.sessions.open(context.session, operation, context.caller)
-    return {"session": context.session, "sessionId": tab.channel.id, "targetId": tab.target_id}
+    ids = {"session": context.session, "sessionId": tab.channel.id, "targetId": tab.target_id}
+    return ids | _replacement(before)
 
 
 @handles(Navigate)
 async def navigate(context: Context, operation: Navigate) -> object:
+    sessions = context.core.sessions
+    before = sessions.last_tab(context.session)
+    operation.url, login = take_login(with_scheme(operation.url))
+    if login:
+        await sessions.open(context.session, Open(http_auth=login), context.caller)
     async with context.tab(replace_if_gone=True) as tab:
-        return await navigation.navigate(tab, operation)
+        if tab.options.public_only and not operation.url.lower().startswith(_SCHEMES_OF_THE_WEB):
+            raise CapdError(
+                "NAVIGATION_FAILED",
+                f"could not load {operation.url[:500]}: `publicOnly` allows only web pages",
+            )
+        return await navigation.navigate(tab, operation) | _replacement(before)
+
+
+def _replacement(before: Tab | None) -> Json:
+    return {"replaced": before.end_error.message} if before and before.end_error else {}
 
 
 @handles(Eval)
@@ -64,6 +87,7 @@ async def scroll(context: Context, operation: Scroll) -> object:
 async def save_auth(context: Context, operation: SaveAuth) -> object:
     async with context.tab() as tab:
         with context.core.artifacts.creating(operation.path, "auth", ".json", secret=True) as artifact:
-            state = await logins.collect(await context.core.chrome.tabs(), tab)
+            state, unsaved = await logins.collect(await context.core.chrome.tabs(), tab)
             artifact.draft.write_bytes(msgspec.json.format(msgspec.json.encode(state)))
-    return {"path": str(artifact.path), "cookies": len(state.cookies), "origins": len(state.origins)}
+    result = {"path": str(artifact.path), "cookies": len(state.cookies), "origins": len(state.origins)}
+    return result | ({"unsaved": unsaved} if unsaved else {})

@@ -1,30 +1,12 @@
 """What a page is measured under: the presets, the networks, and the settings that they resolve to."""
 
-import re
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
 
 from ...client.page_options import PageOptions
-from ..folder import recorded_page_options
-
-
-class Network(Struct, frozen=True, rename="camel"):
-    """As Chrome applies it: a response takes at least the latency. A rate of 0 is no limit."""
-
-    latency_ms: float
-    down_kbps: float
-    up_kbps: float
-
-
-NETWORKS = {
-    "none": None,
-    "3g": Network(1125, 630, 630),
-    "slow-4g": Network(562.5, 1474.56, 675),
-    "fast-4g": Network(165, 7910.15625, 1318.359375),
-    "dense-4g": Network(40, 10240, 10240),
-}
+from ...wire.networks import Network, find_network
 
 
 class Preset(NamedTuple):
@@ -42,7 +24,6 @@ PRESETS = {
 
 _SETTLE_SECONDS = 2
 _THROTTLED_SETTLE_SECONDS = 5
-_CUSTOM_NETWORK = re.compile("/".join([r"(\d{1,7}(?:\.\d+)?)"] * 3))
 
 
 class Conditions(Struct, frozen=True, kw_only=True):
@@ -62,7 +43,7 @@ class Conditions(Struct, frozen=True, kw_only=True):
             "network": self.network,
             "settle": self.settle,
         }
-        return own | recorded_page_options(self.page)
+        return own | self.page.recorded()
 
 
 def resolve(
@@ -86,19 +67,3 @@ def resolve(
         settle = _THROTTLED_SETTLE_SECONDS if preset or link or slowdown != 1 else _SETTLE_SECONDS
     fields = {"preset": preset, "cache": cache, "cpu_slowdown": slowdown, "network": link, "settle": settle}
     return msgspec.convert({"page": page, **fields}, Conditions)
-
-
-def find_network(typed: str) -> Network | None:
-    """By its name, by its preset's name, or as LATENCY/DOWN/UP. Raises ValueError."""
-    if custom := _CUSTOM_NETWORK.fullmatch(typed.strip()):
-        return Network(*map(float, custom.groups()))
-    letters = "".join(filter(str.isalnum, typed)).lower()
-    if letters in PRESETS:
-        return NETWORKS[PRESETS[letters].network]
-    for name, network in NETWORKS.items():
-        if name.replace("-", "") == letters:
-            return network
-    raise ValueError(
-        f"unknown network {typed!r}; give one of {', '.join(NETWORKS)}, "
-        "or the latency in ms and both rates in kbit/s, such as 100/5000/1000"
-    )

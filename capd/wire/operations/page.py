@@ -2,47 +2,9 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
-
-from ..devices import find_device
-from .base import Fields, FilePath, Operation, Selector, doc
+from .base import FilePath, Operation, Selector, doc
 
 Milestone = Literal["commit", "domcontentloaded", "load", "networkidle"]
-
-
-class Viewport(Fields, kw_only=True):
-    width: Annotated[int, Meta(ge=1, le=16_384)]
-    height: Annotated[int, Meta(ge=1, le=16_384)]
-    scale: Annotated[float, Meta(ge=0.1, le=10)] | None = None
-    mobile: bool | None = None
-
-
-class Open(Operation, tag="open", kw_only=True):
-    """Make the session's tab, or change a live one: options left out stay as they are.
-
-    Returns `session`, `sessionId` and `targetId`.
-    """
-
-    viewport: Annotated[Viewport | None, doc("In CSS pixels. Its fields override the device's.")] = None
-    device: Annotated[str | None, doc("Emulate a device, such as `iPhone 15` or `Pixel 7`.")] = None
-    isolated: Annotated[bool | None, doc("Have cookies and cache of its own. All but `default` do.")] = None
-    ephemeral: Annotated[bool | None, doc("Close the session when this connection ends.")] = None
-    domains: Annotated[
-        list[Annotated[str, Meta(pattern=r"^\w+$")]] | None,
-        doc("The CDP domains to spool. At first `Page`, `Runtime`, `Network` and `Log`."),
-    ] = None
-    auth: Annotated[FilePath | None, doc("Cookies and local storage, as Playwright's storage state.")] = None
-    headers: Annotated[dict[str, str] | None, doc("HTTP headers to add to every request.")] = None
-    user_agent: Annotated[str | None, doc("Overrides the browser's or the device's.")] = None
-    block: Annotated[list[str] | None, doc("URLs not to load. `*` stands for any text.")] = None
-    hide: Annotated[list[Selector] | None, doc("CSS selectors of elements to hide.")] = None
-    dialogs: Annotated[
-        Literal["accept", "dismiss", "leave"] | None, doc("What to do with a dialog. At first `accept`.")
-    ] = None
-
-    def __post_init__(self) -> None:
-        if self.device is not None:
-            find_device(self.device)
 
 
 class Navigate(Operation, tag="navigate", kw_only=True):
@@ -107,6 +69,9 @@ class Scroll(Operation, tag="scroll", kw_only=True):
 
 
 class SaveAuth(Operation, tag="auth.save", kw_only=True):
-    """Save the session's cookies and local storage for `auth`. Returns `path`, `cookies` and `origins`."""
+    """Save the session's cookies, local storage and IndexedDB for `auth`.
+
+    Returns `path`, `cookies` and `origins`, and `unsaved` if that many IndexedDB records were left out.
+    """
 
     path: Annotated[FilePath, doc("The file to write. It holds secrets.")]

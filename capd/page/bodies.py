@@ -1,0 +1,56 @@
+"""Response bodies. Chrome keeps them, within capd's limits, until they are asked for."""
+
+from base64 import b64decode
+from typing import NamedTuple
+
+from ..browser.connection import Channel
+from ..wire import limits
+from ..wire.errors import CapdError
+from ..wire.operations.opening import Open
+from .exchanges import Exchange
+
+_NO_CONTENT = (101, 204, 205)
+
+
+class Body(NamedTuple):
+    content: bytes | None
+    missing: str | None = None  # why there is no content
+
+
+def keeps_bodies(options: Open) -> bool:
+    return bool(options.bodies or options.rewind)
+
+
+def posted_bytes(exchange: Exchange) -> bytes | None:
+    """Return what a request sent, unless Chrome left it out, as it does with a file or a blob."""
+    entries = exchange.request.get("postDataEntries")
+    if entries and all("bytes" in entry for entry in entries):
+        return b"".join(b64decode(entry["bytes"]) for entry in entries)
+    text: str | None = exchange.request.get("postData")
+    return None if text is None else text.encode()
+
+
+async def read_body(tab_channel: Channel, exchange: Exchange, options: Open) -> Body:
+    if not keeps_bodies(options):
+        return Body(None, "the session keeps no bodies; `open` it with `bodies` first")
+    if exchange.response is None:
+        return Body(
+            None, "the request failed with no response" if exchange.finished else "no response has come"
+        )
+    if exchange.redirected:
+        return Body(None, "Chrome reads no body of a redirect")
+    if exchange.http_status in _NO_CONTENT or exchange.request["method"] == "HEAD":
+        return Body(b"")
+    if exchange.body_bytes > limits.BODY_BYTES:
+        return Body(None, f"it was dropped: one body may have {limits.BODY_BYTES // limits.MIB} MiB")
+    own = tab_channel.connection.channels.get(exchange.channel_id, tab_channel)
+    for channel in dict.fromkeys([own, tab_channel]):
+        try:
+            found = await channel.call("Network.getResponseBody", requestId=exchange.request_id)
+        except CapdError:
+            continue
+        return Body(b64decode(found["body"]) if found["base64Encoded"] else found["body"].encode())
+    if exchange.error or not exchange.finished:
+        return Body(None, f"it broke off: {exchange.error}" if exchange.error else "it is still arriving")
+    most = limits.BODIES_BYTES // limits.MIB
+    return Body(None, f"it was dropped: a tab keeps the last {most} MiB of bodies, until it closes")

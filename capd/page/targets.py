@@ -1,0 +1,168 @@
+"""Keeps a session's targets (its tab, popups, frames and workers) in the state that its options ask for.
+
+A change is checked first, then tried on the tab, and committed last. Only the difference is sent. If Chrome
+refuses a part of it, or time runs out, the difference is sent again in reverse, so nothing has changed.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ..browser.connection import Call, Channel
+from ..wire.errors import CapdError
+from ..wire.operations.opening import OPTIONS, OWN_DOMAINS, Open
+from ..wire.options import Command, Effect, Script
+from ..wire.urls import Proxy
+from . import network
+from .javascript import WORLD, evaluate, invocation, script
+
+_ADD_SCRIPT = "Page.addScriptToEvaluateOnNewDocument"
+_EFFECTS = list(dict.fromkeys(each.option.effect for each in OPTIONS if each.option.effect))
+_UNSET = Open(domains=[])  # the state in which Chrome makes a target
+
+
+class Target(NamedTuple):
+    channel: Channel
+    target_id: str
+    kind: str
+    in_popup: bool = False
+
+
+def naming_context(context_id: str | None) -> dict[str, str]:
+    """Return the parameter that names a browser context. The profile's own goes unnamed."""
+    return {"browserContextId": context_id} if context_id else {}
+
+
+class Targets:
+    def __init__(self, main: Target, chrome_version: str, proxy: Proxy | None) -> None:
+        self.options = _UNSET
+        self.proxy = proxy
+        self._main, self._chrome_version = main, chrome_version
+        self._others: dict[str | None, Target] = {}
+        self._started = False
+        self._script_ids: dict[str, str] = {}  # in the tab; other targets are too short-lived to tidy up
+        main.channel.muted_domains.update(_muted(_UNSET))
+
+    def add(self, target: Target) -> None:
+        """Bring a new target, which waits for leave to run, into the session's state, and let it run."""
+        target.channel.muted_domains = self._main.channel.muted_domains
+        self._others[target.channel.id] = target
+        _post(target, [*_watching(target), *self._network(self.options)])
+        _post(target, (step for _, step in self._difference(target, _UNSET, self.options)))
+        target.channel.post("Runtime.runIfWaitingForDebugger")
+
+    def remove(self, session_id: str) -> None:
+        self._others.pop(session_id, None)
+
+    async def apply(self, options: Open) -> None:
+        """Change to these options, which are the whole of them. Raises BAD_REQUEST, naming the field."""
+        old, main = self.options, self._main
+        await self._check(options)
+        self._mute(old, options)
+        first = [] if self._started else [*_watching(main), *self._network(options)]
+        calls = [_send(main, step) for step in first]
+        try:
+            await self._try(old, options)
+        except BaseException:
+            self._mute(options, old)
+            _post(main, (step for _, step in self._difference(main, options, old)))
+            raise
+        self.options = options
+        # Only now, since a paused request is answered by the committed options.
+        if self._started:
+            steps = _new(self._network(old), self._network(options))
+            calls = [_send(main, step) for step in steps]
+            for target in self._others.values():
+                _post(target, [*steps, *(step for _, step in self._difference(target, old, options))])
+        self._started = True
+        for call in calls:
+            await call.raw()
+
+    async def _check(self, options: Open) -> None:
+        for each in OPTIONS:
+            value, check = getattr(options, each.name), each.option.check_in_page
+            is_new = value and value != getattr(self.options, each.name)
+            if check and is_new and (fault := await evaluate(self._main.channel, invocation(check, value))):
+                raise CapdError("BAD_REQUEST", f"`{each.wire_name}`: {fault}")
+
+    async def _try(self, old: Open, new: Open) -> None:
+        main, script_ids = self._main, {}
+        for effect, step, call in [(e, s, _send(main, s)) for e, s in self._difference(main, old, new)]:
+            try:
+                result = await call.result()
+            except CapdError as error:
+                if error.code != "CDP_ERROR":
+                    raise
+                raise CapdError(
+                    "BAD_REQUEST", f"{_fields(effect, old, new)}: Chrome refused {error}"
+                ) from None
+            if isinstance(step, Script):
+                script_ids[step.name] = result["identifier"]
+        for name in script_ids.keys() & self._script_ids.keys():
+            main.channel.post("Page.removeScriptToEvaluateOnNewDocument", identifier=self._script_ids[name])
+        self._script_ids |= script_ids
+
+    def _difference(self, target: Target, old: Open, new: Open) -> Iterator[tuple[Effect, Command | Script]]:
+        for effect in _EFFECTS:
+            if target.kind in effect.scope:
+                before, after = (effect.steps(options, self._chrome_version) for options in (old, new))
+                yield from ((effect, step) for step in _new(before, after))
+
+    def _network(self, options: Open) -> list[Command]:
+        return list(network.commands(options, self.proxy))
+
+    def _mute(self, old: Open, new: Open) -> None:
+        """Stop spooling the domains that are no longer asked for. Chrome goes on sending their events."""
+        if old.domains != new.domains:
+            muted = self._main.channel.muted_domains
+            muted -= (new.spooled_domains() | _muted(old)) - _muted(new)
+            muted |= (old.spooled_domains() - new.spooled_domains()) | _muted(new)
+
+
+def _new(before: Iterable[Command | Script], after: Iterable[Command | Script]) -> list[Command | Script]:
+    done = list(before)
+    return [step for step in after if step not in done]
+
+
+def _muted(options: Open) -> set[str]:
+    return {"Fetch"} | (set() if options.domains is None else OWN_DOMAINS - set(options.domains))
+
+
+def _fields(effect: Effect, old: Open, new: Open) -> str:
+    changed = [each for each in OPTIONS if getattr(old, each.name) != getattr(new, each.name)]
+    to_blame = [each for each in changed if each.option.effect is effect] or changed
+    return " or ".join(f"`{each.wire_name}`" for each in to_blame)
+
+
+def _watching(target: Target) -> Iterator[Command | Script]:
+    """Yield what every target needs, whatever the options."""
+    yield Command("Page.enable", {})
+    yield Command("Page.setLifecycleEventsEnabled", {"enabled": True})
+    yield Command(
+        "Target.setAutoAttach", {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
+    )
+    if target.kind == "page":
+        # Without the focus, a background tab of full Chromium paints a single frame.
+        yield Command("Emulation.setFocusEmulationEnabled", {"enabled": True})
+        yield Script("steady", None, in_page_world=True)
+
+
+def _send(target: Target, step: Command | Script) -> Call:
+    method, params = _as_command(target, step)
+    return target.channel.send(method, **params)
+
+
+def _post(target: Target, steps: Iterable[Command | Script]) -> None:
+    """A worker refuses what is meant for pages, which does no harm."""
+    for step in steps:
+        method, params = _as_command(target, step)
+        target.channel.post(method, **params)
+
+
+def _as_command(target: Target, step: Command | Script) -> Command:
+    if isinstance(step, Command):
+        return step
+    source = invocation(script(step.name), step.argument)
+    if target.kind.endswith("worker"):
+        return Command("Runtime.evaluate", {"expression": source})
+    world = {} if step.in_page_world else {"worldName": WORLD}
+    return Command(_ADD_SCRIPT, {"source": source, "runImmediately": True, **world})

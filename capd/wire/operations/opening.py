@@ -1,0 +1,352 @@
+"""`open`, and the one declaration of each of its options.
+
+An option's flag, its stickiness, its record in `job.json`, and what it does to a tab and its frames, workers
+and popups all follow from its field here. An option with no effect is read where it is used.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from .. import Json
+from ..devices import DEFAULT_SIZE, find_device
+from ..networks import NETWORKS, Network, find_network
+from ..options import EVERYWHERE, FRAMES, PAGES, Command, Flag, Option, Script, declared_in, digest, effect
+from ..urls import origin_of, read_host, read_proxy, without_login
+from .base import Fields, FilePath, Operation, Selector, doc
+
+DEFAULT_DOMAINS = ("Page", "Runtime", "Network", "Log")
+OWN_DOMAINS = {"Page", "Network", "Target", "Inspector", "Fetch"}  # capd listens to these, spooled or not
+
+_BYTES_A_KBIT = 1024 / 8
+_CREDENTIALS = ("authorization", "proxy-authorization", "cookie")
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-\d{3})?(-[a-z\d]{5,8})*(-u(-\w{2,8})+)?", re.I)
+
+Scale = Annotated[float, Meta(ge=0.1, le=10)]
+
+
+class Viewport(Fields, kw_only=True):
+    width: Annotated[int, Meta(ge=1, le=16_384)]
+    height: Annotated[int, Meta(ge=1, le=16_384)]
+    scale: Scale | None = None
+    mobile: bool | None = None
+
+
+class HttpAuth(Fields, kw_only=True):
+    username: str
+    password: str
+    origin: str
+
+    def __post_init__(self) -> None:
+        self.origin = origin_of(self.origin)
+
+    def __repr__(self) -> str:
+        return f"HttpAuth(origin={self.origin!r})"
+
+
+@effect(PAGES)
+def _screen(options: "Open", _: str) -> Iterator[Command]:
+    if (viewport := options.screen()) is None:
+        yield Command("Emulation.clearDeviceMetricsOverride", {})
+    else:
+        size = {"width": viewport.width, "height": viewport.height}
+        screen = {"screenWidth": viewport.width, "screenHeight": viewport.height}
+        metrics: Json = {**size, **screen, "deviceScaleFactor": viewport.scale, "mobile": viewport.mobile}
+        if viewport.mobile:
+            side, angle = ("portrait", 0) if viewport.height >= viewport.width else ("landscape", 90)
+            metrics["screenOrientation"] = {"type": f"{side}Primary", "angle": angle}
+        yield Command("Emulation.setDeviceMetricsOverride", metrics)
+    touch = bool(viewport and viewport.mobile)
+    yield Command("Emulation.setTouchEmulationEnabled", {"enabled": touch, "maxTouchPoints": 5})
+
+
+@effect(EVERYWHERE)
+def _domains(options: "Open", _: str) -> Iterator[Command]:
+    for domain in sorted(options.spooled_domains() - OWN_DOMAINS):
+        yield Command(f"{domain}.enable", {})
+
+
+@effect(EVERYWHERE)
+def _headers(options: "Open", _: str) -> Iterator[Command]:
+    yield Command("Network.setExtraHTTPHeaders", {"headers": options.headers or {}})
+
+
+@effect(EVERYWHERE)
+def _identity(options: "Open", chrome_version: str) -> Iterator[Command]:
+    identity: Json = {"userAgent": options.user_agent or ""}
+    if options.device and options.user_agent is None:
+        identity = find_device(options.device).identity(chrome_version)
+    if options.locale:
+        identity["acceptLanguage"] = ",".join(dict.fromkeys([options.locale, options.locale.split("-")[0]]))
+    yield Command("Network.setUserAgentOverride", identity)
+    yield Command("Emulation.setLocaleOverride", {"locale": options.locale or ""})
+
+
+@effect(FRAMES)
+def _hiding(options: "Open", _: str) -> Iterator[Script]:
+    yield Script("hide", options.hide or [])
+
+
+@effect(FRAMES)
+def _media(options: "Open", _: str) -> Iterator[Command]:
+    features = [
+        {"name": "prefers-color-scheme", "value": options.color_scheme or ""},
+        {"name": "prefers-reduced-motion", "value": "reduce" if options.reduced_motion else ""},
+    ]
+    yield Command("Emulation.setEmulatedMedia", {"features": features})
+
+
+@effect(EVERYWHERE)
+def _timezone(options: "Open", _: str) -> Iterator[Command]:
+    yield Command("Emulation.setTimezoneOverride", {"timezoneId": options.timezone or ""})
+
+
+@effect(EVERYWHERE)
+def _clock(options: "Open", _: str) -> Iterator[Script]:
+    yield Script("clock", _moment(options.clock) if options.clock else None, in_page_world=True)
+
+
+@effect(EVERYWHERE)
+def _certificates(options: "Open", _: str) -> Iterator[Command]:
+    yield Command("Security.setIgnoreCertificateErrors", {"ignore": bool(options.insecure)})
+
+
+@effect(EVERYWHERE)
+def _slow_network(options: "Open", _: str) -> Iterator[Command]:
+    network = find_network(options.network or "none") or Network(0, 0, 0)
+    conditions = {
+        "offline": False,
+        "latency": network.latency_ms,
+        "downloadThroughput": int(network.down_kbps * _BYTES_A_KBIT),
+        "uploadThroughput": int(network.up_kbps * _BYTES_A_KBIT),
+    }
+    yield Command("Network.emulateNetworkConditions", conditions)
+
+
+@effect(FRAMES)
+def _slow_cpu(options: "Open", _: str) -> Iterator[Command]:
+    yield Command("Emulation.setCPUThrottlingRate", {"rate": options.cpu_slowdown or 1})
+
+
+@effect(FRAMES)
+def _no_webrtc(options: "Open", _: str) -> Iterator[Script]:
+    if options.public_only:
+        yield Script("no_webrtc", None, in_page_world=True)
+
+
+def _moment(text: str) -> str:
+    try:
+        return datetime.fromisoformat(text).isoformat()
+    except ValueError:
+        raise ValueError(f"{text!r} is no ISO 8601 time, such as 2026-01-01T09:00:00Z") from None
+
+
+def _check_locale(text: str) -> None:
+    if not _LANGUAGE_TAG.fullmatch(text):
+        raise ValueError(f"{text!r} is no language tag, such as de or de-DE")
+
+
+def _existing_file(path: str) -> str:
+    if not Path(path).is_file():
+        raise ValueError(f"no such file: {path}")
+    return path
+
+
+def _read_header(text: str) -> tuple[str, str]:
+    name, colon, value = text.partition(":")
+    if not colon or not name.strip():
+        raise ValueError(f"{text!r} is not 'Name: value'")
+    return name.strip(), value.strip()
+
+
+def _recorded_headers(headers: dict[str, str] | None) -> dict[str, str]:
+    return {
+        name: "hidden" if name.lower() in _CREDENTIALS else digest(v) for name, v in (headers or {}).items()
+    }
+
+
+_INVALID_SELECTOR = """selectors => selectors
+  .filter(each => !CSS.supports(`selector(:is(${each}))`) || /[{}]/.test(each))
+  .map(each => `${JSON.stringify(each)} is not a valid CSS selector`)[0]"""
+
+
+class Open(Operation, tag="open", kw_only=True):
+    """Make the session's tab, or change a live one: options left out stay as they are.
+
+    Returns `session`, `sessionId` and `targetId`, and `replaced` if a tab that had died or hung was replaced.
+    """
+
+    viewport: Annotated[
+        Viewport | None, doc("In CSS pixels. Its fields override the device's."), Option(_screen)
+    ] = None
+    device: Annotated[
+        str | None,
+        doc("Emulate a device, such as `iPhone 15` or `Pixel 7`."),
+        Option(_identity, check=find_device),
+    ] = None
+    scale: Annotated[
+        Scale | None, doc("Pixels for each CSS pixel, at the size that the tab has."), Option(sticky=False)
+    ] = None
+    isolated: Annotated[
+        bool | None, doc("Have cookies and cache of its own. All but `default` do."), Option()
+    ] = None
+    ephemeral: Annotated[
+        bool | None, doc("Close the session when this connection ends."), Option(sticky=False)
+    ] = None
+    domains: Annotated[
+        list[Annotated[str, Meta(pattern=r"^\w+$")]] | None,
+        doc("The CDP domains to spool. At first `Page`, `Runtime`, `Network` and `Log`."),
+        Option(_domains),
+    ] = None
+    auth: Annotated[
+        FilePath | None,
+        doc("Logins, in a file from `capd auth` or Playwright."),
+        Option(flag=Flag("FILE", parse=_existing_file, record=bool), sticky=False),
+    ] = None
+    headers: Annotated[
+        dict[str, str] | None,
+        doc("HTTP headers to add to every request."),
+        Option(_headers, Flag("'NAME: VALUE'", "--header", _read_header, _recorded_headers)),
+    ] = None
+    user_agent: Annotated[str | None, doc("Overrides the browser's or the device's."), Option(_identity)] = (
+        None
+    )
+    block: Annotated[
+        list[str] | None,
+        doc("URLs not to load. `*` stands for any text."),
+        Option(flag=Flag("GLOB", record=lambda globs: globs or [])),
+    ] = None
+    hide: Annotated[
+        list[Selector] | None,
+        doc("CSS selectors of elements to hide."),
+        Option(
+            _hiding, Flag("CSS", record=lambda selectors: selectors or []), check_in_page=_INVALID_SELECTOR
+        ),
+    ] = None
+    uncover: Annotated[
+        bool | None,
+        doc("Hide consent banners and their backdrops, and lift the scroll lock. It clicks nothing."),
+        Option(flag=Flag()),
+    ] = None
+    dialogs: Annotated[
+        Literal["accept", "dismiss", "leave"] | None,
+        doc("What to do with a dialog. At first `accept`."),
+        Option(),
+    ] = None
+    downloads: Annotated[
+        Literal["keep", "deny"] | None, doc("What to do with a download. At first `keep`."), Option()
+    ] = None
+    color_scheme: Annotated[
+        Literal["light", "dark"] | None, doc("The colours that the user prefers."), Option(_media, Flag())
+    ] = None
+    reduced_motion: Annotated[bool | None, doc("Ask pages for less motion."), Option(_media, Flag())] = None
+    locale: Annotated[
+        str | None,
+        doc("The language and formats, such as `de-DE`."),
+        Option(_identity, Flag("TAG"), _check_locale),
+    ] = None
+    timezone: Annotated[str | None, doc("Such as `Asia/Tokyo`."), Option(_timezone, Flag("NAME"))] = None
+    clock: Annotated[
+        str | None,
+        doc("`Date` starts at this ISO 8601 time in each document, and `Math.random` is seeded."),
+        Option(_clock, Flag("TIME"), _moment),
+    ] = None
+    http_auth: Annotated[
+        HttpAuth | None,
+        doc("A login that answers one origin's HTTP challenges."),
+        Option(flag=Flag("USER:PASSWORD", record=lambda login: login and True)),
+    ] = None
+    insecure: Annotated[bool | None, doc("Accept bad certificates."), Option(_certificates, Flag())] = None
+    proxy: Annotated[
+        str | None,
+        doc("An HTTP or SOCKS proxy for all requests. An HTTP one's URL may hold a login."),
+        Option(
+            flag=Flag("URL", record=lambda url: url and read_proxy(url).server),
+            check=read_proxy,
+            of_context=True,
+        ),
+    ] = None
+    public_only: Annotated[
+        bool | None,
+        doc("Reach only public addresses, and no file."),
+        Option(_no_webrtc, Flag(), of_context=True),
+    ] = None
+    allow_hosts: Annotated[
+        list[str] | None,
+        doc("Private hosts that stay within reach when only public ones are."),
+        Option(
+            flag=Flag("HOST[:PORT]", "--allow-host"),
+            check=lambda hosts: [*map(read_host, hosts)],
+            of_context=True,
+        ),
+    ] = None
+    network: Annotated[
+        str | None,
+        doc(f"Slow the network: {', '.join(NETWORKS)}, or MS/KBPS_DOWN/KBPS_UP."),
+        Option(_slow_network, Flag("PRESET"), find_network),
+    ] = None
+    cpu_slowdown: Annotated[
+        Annotated[float, Meta(ge=1, le=50)] | None,
+        doc("Make the CPU this many times slower."),
+        Option(_slow_cpu, Flag("N", parse=float)),
+    ] = None
+    bodies: Annotated[
+        bool | None, doc("Keep response bodies, for `request` and HAR."), Option(flag=Flag())
+    ] = None
+    rewind: Annotated[
+        Annotated[float, Meta(ge=0, le=600)] | None,
+        doc("Seconds of history to keep for `rewind.save`, with `bodies`. 0 turns it off."),
+        Option(),
+    ] = None
+
+    def __post_init__(self) -> None:
+        for each in OPTIONS:
+            if each.option.check and (value := getattr(self, each.name)):
+                try:
+                    each.option.check(value)
+                except ValueError as error:
+                    named = f"`{each.wire_name}`"
+                    raise ValueError(error if named in str(error) else f"{named}: {error}") from None
+        if self.proxy and self.public_only:
+            raise ValueError("`publicOnly` cannot work with `proxy`, which would choose the addresses itself")
+
+    def merged_with(self, new: "Open") -> "Open":
+        """Return the options as they stand after `new`. A new device brings its own size."""
+        sticky = [each.name for each in OPTIONS if each.option.sticky]
+        values = {name: getattr(self if getattr(new, name) is None else new, name) for name in sticky}
+        if new.device is not None:
+            values["viewport"] = new.viewport
+        merged = Open(**values)
+        if new.scale:
+            size = merged.screen() or Viewport(width=DEFAULT_SIZE[0], height=DEFAULT_SIZE[1])
+            merged.viewport = msgspec.structs.replace(size, scale=new.scale)
+        return merged
+
+    def screen(self) -> Viewport | None:
+        """Return the viewport, with what it leaves out taken from the device."""
+        device = find_device(self.device) if self.device else None
+        if (size := self.viewport or device) is None:
+            return None
+        mobile = size.mobile if size.mobile is not None else bool(device and device.mobile)
+        scale = size.scale or (device.scale if device else 1)
+        return Viewport(width=size.width, height=size.height, scale=scale, mobile=mobile)
+
+    def spooled_domains(self) -> set[str]:
+        return set(DEFAULT_DOMAINS if self.domains is None else self.domains)
+
+
+OPTIONS = declared_in(Open)
+SHARED_OPTIONS = tuple(each for each in OPTIONS if each.option.flag)
+
+
+def take_login(url: str) -> tuple[str, HttpAuth | None]:
+    """Split a URL into itself without a login, and that login for its origin."""
+    bare, login = without_login(url)
+    if login is None or not bare.lower().startswith("http"):
+        return bare, None
+    return bare, HttpAuth(username=login[0], password=login[1], origin=bare)

@@ -1,0 +1,86 @@
+"""The terms in which an option of `open` is declared. `operations/opening.py` has the options."""
+
+import hashlib
+from collections.abc import Callable, Container, Iterable
+from typing import Any, NamedTuple, get_type_hints
+
+import msgspec
+
+from . import Json
+
+PAGES = ("page",)  # a tab and its popups
+FRAMES = ("page", "iframe")
+EVERYWHERE = ("page", "iframe", "worker", "shared_worker", "service_worker")
+
+
+class Command(NamedTuple):
+    method: str
+    params: Json
+
+
+class Script(NamedTuple):
+    """A function in `page/scripts/`, called now and at the start of every document."""
+
+    name: str
+    argument: object
+    in_page_world: bool = False
+
+
+class Effect(NamedTuple):
+    """What some options do to the kinds of target in `scope`.
+
+    `steps` is given all the options and Chrome's version, and yields what brings a target into that state
+    from any other. So what it yields for options that are not set is their undo.
+    """
+
+    scope: Container[str]
+    steps: Callable[[Any, str], Iterable[Command | Script]]
+
+
+def effect(scope: Container[str]) -> Callable[[Callable[[Any, str], Iterable[Command | Script]]], Effect]:
+    return lambda steps: Effect(scope, steps)
+
+
+class Flag(NamedTuple):
+    """Makes an option one that the capture commands and the jobs share. A list's flag can be repeated."""
+
+    metavar: str | None = None
+    name: str | None = None  # by default the field's, with dashes
+    parse: Callable[[str], object] = str
+    record: Callable[[Any], object] = lambda value: value  # for `job.json`, which leaves out None
+
+
+class Option(NamedTuple):
+    effect: Effect | None = None
+    flag: Flag | None = None
+    check: Callable[[Any], object] | None = None  # raises ValueError
+    check_in_page: str | None = None  # a JavaScript function that returns what is wrong
+    sticky: bool = True  # it stays when a later `open` leaves it out
+    of_context: bool = False  # Chrome fixes it when it makes the session's cookie jar
+
+
+class Declared(NamedTuple):
+    name: str
+    wire_name: str
+    annotation: Any
+    description: str
+    option: Option
+
+    @property
+    def flag_name(self) -> str:
+        return (self.option.flag and self.option.flag.name) or "--" + self.name.replace("_", "-")
+
+
+def declared_in(struct: type[msgspec.Struct]) -> tuple[Declared, ...]:
+    """List the fields that are annotated with a description and an `Option`."""
+    hints = get_type_hints(struct, include_extras=True)
+    return tuple(
+        Declared(name, wire_name, hints[name], hints[name].__metadata__[0].description, option)
+        for name, wire_name in zip(struct.__struct_fields__, struct.__struct_encode_fields__, strict=True)
+        if isinstance(option := hints[name].__metadata__[-1], Option)
+    )
+
+
+def digest(value: object) -> str:
+    """Stand in for a value that may be secret, so that a change to it still shows."""
+    return "sha256:" + hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:16]
