@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .jobs.perf.collect import perf as perf
     from .jobs.perf.comparison import compare as compare
     from .runtime import Runtime as Runtime
+    from .traces.explanation import explain as explain
     from .wire.errors import CapdError as CapdError
 
 __version__ = "1.0.0"
@@ -29,6 +30,7 @@ _MODULES = {
     "Tools": ".agent.tools",
     "bulk": ".jobs.bulk",
     "compare": ".jobs.perf.comparison",
+    "explain": ".traces.explanation",
     "perf": ".jobs.perf.collect",
 }
 

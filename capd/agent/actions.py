@@ -3,6 +3,8 @@
 import base64
 from pathlib import Path
 
+from ..traces.explanation import explain_file
+from ..traces.findings import findings_within
 from ..wire import Json
 from ..wire.errors import CapdError
 from . import arguments
@@ -14,6 +16,7 @@ from .session import Session, literal
 # An agent that has named the wrong element should hear so soon.
 _ELEMENT_MS = 10_000
 _FINISH_MS = 120_000
+_TRACE_ANSWER_BYTES = 1_900
 
 
 class Actions:
@@ -57,7 +60,8 @@ class Actions:
                 cursor = True if asked.action == "start" else None
                 return one(f"video.{asked.action}", cursor=cursor, timeoutMs=_FINISH_MS)
             case arguments.Trace():
-                return one(f"trace.{asked.action}", timeoutMs=_FINISH_MS)
+                trace = one(f"trace.{asked.action}", timeoutMs=_FINISH_MS)
+                return _explained(trace) if asked.action == "stop" else trace
         assert isinstance(asked, arguments.Cdp)
         return self._batch(asked.operations, images)
 
@@ -93,3 +97,12 @@ class Actions:
                 for event in result.get("events", [result]):
                     self._output.set_frame_aside(event)
         return reply
+
+
+def _explained(trace: Json) -> Json:
+    """Add a finished trace's findings to its result. The trace stands even if it cannot be read."""
+    try:
+        explanation = explain_file(Path(trace["path"]))
+    except CapdError as error:
+        return trace | {"findings": [error.message]}
+    return trace | {"findings": findings_within(explanation, _TRACE_ANSWER_BYTES - size_of(trace))}

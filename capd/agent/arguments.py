@@ -99,7 +99,7 @@ class Video(Arguments, tag="browser_video", kw_only=True):
 
 
 class Trace(Arguments, tag="browser_trace", kw_only=True):
-    """Start or stop a Chrome performance trace. Start before you navigate. Returns the file's path."""
+    """Start or stop a Chrome performance trace. Start before you navigate. Stopping says what was slow."""
 
     action: Literal["start", "stop"]
 

@@ -18,6 +18,7 @@ _COMMANDS = {
     "shot": "captures",
     "record": "captures",
     "trace": "captures",
+    "explain": "explain",
     "auth": "captures",
     "bulk": "bulk",
     "perf": "perf",

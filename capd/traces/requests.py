@@ -1,0 +1,52 @@
+"""The requests of a trace, timed as DevTools times them."""
+
+from msgspec import Struct
+
+from .index import TraceIndex
+
+_BLOCKING = ("blocking", "in_body_parser_blocking")
+
+
+class Request(Struct, gc=False):
+    """One request with all its redirects. Times are in ms of Chrome's monotonic clock."""
+
+    urls: list[str]
+    frame: str
+    kind: str
+    start: float
+    holds_rendering: bool = False
+    first_byte: float | None = None
+    arrived: float | None = None  # when the network had its last byte
+    end: float | None = None  # when the page heard so
+    bytes: int = 0
+
+    @property
+    def url(self) -> str:
+        return self.urls[-1]
+
+    @property
+    def duration(self) -> float | None:
+        return None if self.end is None else self.end - self.start
+
+
+def requests_of(index: TraceIndex) -> dict[str, Request]:
+    """All requests by their ids. A navigation's has the navigation's id."""
+    requests: dict[str, Request] = {}
+    for sent in index.sends:
+        request = requests.setdefault(sent.request_id, Request([], sent.frame, sent.resource_type, sent.time))
+        request.urls.append(sent.url)
+        # Chrome calls every script in the body parser-blocking, but lowers those that follow an image.
+        is_early = sent.priority == "VeryHigh" or (sent.resource_type, sent.priority) == ("Script", "High")
+        request.holds_rendering = sent.render_blocking in (_BLOCKING if is_early else _BLOCKING[:1])
+    for announced in index.will_sends:
+        if found := requests.get(announced.request_id):
+            found.start = min(found.start, announced.time)
+    for response in index.responses:
+        if (found := requests.get(response.request_id)) and (timing := response.timing):
+            headers = timing.receive_headers_start or timing.receive_headers_end
+            found.first_byte = timing.request_time * 1000 + headers
+    for finish in index.finishes:
+        if found := requests.get(finish.request_id):
+            found.arrived, found.end = finish.finish_time * 1000 or finish.time, finish.time
+            found.bytes = max(0, int(finish.encoded_data_length))
+    return requests
