@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.errors import fails
 from tests.support.home import eventually
-from tests.support.spool import Tally, disk_bytes, replayed
+from tests.support.spool import Tally, disk_bytes_while_stopped, replayed
 from tests.support.wire import Wire, bind_emit, emitting
 
 MIB = 1 << 20
@@ -110,25 +110,27 @@ def test_followers_in_a_flood_account_for_every_number(home, small):
             while (item := wire.receive()).get("params", {}).get("payload") != "end":
                 if "cursor" not in item:
                     tally.add(item)
-                    sizes.append(disk_bytes(home.path / "spool") if tally.last % 500 == 0 else 0)
             finished.append(tally)
 
     sizes, finished = [], []
     readers = [threading.Thread(target=read, args=(Tally(),)) for _ in range(3)]
+    daemon = psutil.Process(small.status()["pid"])
     with Wire(home) as sleeper:
         sleeper.ask({"follow": {"replayFrom": 0}})
         for reader in readers:
             reader.start()
-        small.eval(emitting(20_000) + "; emit('end')")
+        small.eval(f"void setTimeout(() => {{ {emitting(20_000)}; emit('end') }})")
         for reader in readers:
-            reader.join()
+            while reader.is_alive():
+                reader.join(0.02)
+                sizes.append(disk_bytes_while_stopped(home.path / "spool", daemon))
         late, last = Tally(), small.status()["spool"]["lastSeq"]
         while late.last < last:
             if "cursor" not in (item := sleeper.receive()):
                 late.add(item)
     assert len(finished) == 3 and all(tally.last > 20_000 for tally in finished)
     assert {gap["reason"] for gap in late.gaps} == {"evicted"}
-    assert 0 < max(sizes) <= MIB
+    assert MIB * 0.9 < max(sizes) <= MIB
     page, status = small.replay(0, limit=1), small.status()
     assert page["lost"] and page["gaps"] == status["gaps"]["ranges"]
     assert page["events"][0]["seq"] == status["spool"]["firstSeq"] == status["gaps"]["events"] + 1
@@ -222,3 +224,17 @@ def test_a_client_that_left_learns_how_far_its_batch_got(daemon, client):
         client.wait(event="capd.sessionOpened", replay_from=cursor)
     news = client.wait(event="capd.batchCancelled", replay_from=cursor)["params"]
     assert news == {"id": "mine", "client": None, "completed": 1, "total": 3, "kind": "wait"}
+
+
+def test_an_id_with_a_carriage_return_stays_on_one_line(daemon, client):
+    with Wire(daemon) as follower:
+        follower.ask({"follow": {"events": ["capd.batchCancelled"], "session": client.session}})
+        with Wire(daemon) as wire:
+            start = b'{"id": [1,\r2], "session": "%b", "operations": ' % client.session.encode()
+            for operations in (b"[]", b"7"):
+                wire.send(start + operations + b"}")
+                assert b'"id":[1, 2]' in wire.socket.recv(1_000)
+            wire.send(start + b'[{"kind": "wait", "ms": 600000}]}')
+        while "cursor" in (item := follower.receive()):
+            pass
+    assert item["params"]["id"] == [1, 2]

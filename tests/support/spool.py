@@ -1,9 +1,11 @@
 """Making events for a spool, and checking that every number is accounted for."""
 
 import json
-from contextlib import suppress
+
+import psutil
 
 from capd.spool import Gap
+from tests.support.home import eventually
 
 
 def tail(text=""):
@@ -15,12 +17,18 @@ def line(seq, tail):
 
 
 def disk_bytes(folder):
-    """A file may go between the listing and its measuring."""
-    total = 0
-    for path in folder.iterdir():
-        with suppress(FileNotFoundError):
-            total += path.stat().st_size
-    return total
+    """The sum of the files' sizes. It is a snapshot only while nobody writes."""
+    return sum(path.stat().st_size for path in folder.iterdir())
+
+
+def disk_bytes_while_stopped(folder, daemon):
+    """Measure at one instant. A running daemon can evict a counted file, and grow an uncounted one."""
+    daemon.suspend()
+    try:
+        eventually(lambda: daemon.status() == psutil.STATUS_STOPPED)
+        return disk_bytes(folder)
+    finally:
+        daemon.resume()
 
 
 def crash(spool):
