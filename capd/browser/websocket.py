@@ -28,7 +28,9 @@ class WebSocketTransport:
             message = await self._socket.get_message()
         except ConnectionClosed:
             raise trio.EndOfChannel from None
-        return [message.encode() if isinstance(message, str) else message]
+        data = message.encode() if isinstance(message, str) else message
+        # A relay may indent Chrome's JSON, and an event must stay one line.
+        return [data.replace(b"\n", b" ").replace(b"\r", b" ")]
 
     async def write_backlog(self) -> None:
         with suppress(ConnectionClosed):

@@ -15,6 +15,14 @@ def private_folder(path: Path) -> Path:
     return path
 
 
+def is_same_file(path: Path, identity: os.stat_result) -> bool:
+    """Whether `path` still leads to the file that it did, which must have been kept open."""
+    try:
+        return os.path.samestat(path.stat(), identity)
+    except OSError:
+        return False
+
+
 @contextmanager
 def replacing(path: Path, draft: Path | None = None) -> Iterator[Path]:
     """Yield the path of a draft to write, which takes the place of `path` if the block succeeds.

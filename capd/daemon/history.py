@@ -1,5 +1,6 @@
 """Reading the spool: what `replay`, `follow` and the waits that look back have in common."""
 
+import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cache
@@ -37,9 +38,10 @@ class Filter:
         return self._wants(head.method) and self._session in (None, head.session)
 
     def sift(self, lines: bytes) -> bytes:
+        """Keep the lines that pass."""
         if self._passes_all:
             return lines
-        return b"".join([line for line in lines.splitlines(keepends=True) if self.passes(line)])
+        return b"".join([line + b"\n" for line in lines.split(b"\n")[:-1] if self.passes(line)])
 
 
 async def scan(spool: Spool, after: int, wanted: Filter, take: Callable[[bytes | Gap], bool | None]) -> int:
@@ -60,3 +62,14 @@ async def scan(spool: Spool, after: int, wanted: Filter, take: Callable[[bytes |
                     return after
         await trio.lowlevel.checkpoint()
     return after
+
+
+async def search(spool: Spool, after: int, last: int, pattern: re.Pattern[bytes]) -> list[Message]:
+    """The events after one number and up to another whose lines hold a pattern. No other line is decoded."""
+    found: list[Message] = []
+    while after < last:
+        piece, after = spool.read_piece(after, _BLOCK_BYTES)
+        if isinstance(piece, bytes) and pattern.search(piece):
+            found += map(decode_event, filter(pattern.search, piece.split(b"\n")))
+        await trio.lowlevel.checkpoint()
+    return [event for event in found if event.seq <= last]

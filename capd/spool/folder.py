@@ -10,6 +10,7 @@ import secrets
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from ..common.files import is_same_file, private_folder
 from ..common.locks import locked
 from ..wire.errors import CapdError
 from .files import File, write_all
@@ -21,17 +22,25 @@ _OWN_NAME = re.compile(r"result-[0-9a-f]{16}\.json|client-[0-9a-f]{16}\.pins")
 
 class Folder:
     def __init__(self, path: Path) -> None:
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.path = path
         self.bytes = STATE_BYTES
         self.segments: list[Segment] = []
-        self.litter: list[File] = []  # Files that nobody needs, to be removed when room is short.
+        self.leftovers: list[File] = []  # Files that nobody needs, to be removed when room is short.
         self._appending: int | None = None  # The last segment's descriptor, until it is sealed.
         self._lock = ExitStack()
+        self._identity: os.stat_result | None = None
+
+    def lock(self) -> None:
+        """Make the folder if need be, and keep other daemons out of it."""
+        private_folder(self.path)
         try:
-            self._lock.enter_context(locked(path))
+            self._identity = os.fstat(self._lock.enter_context(locked(self.path)))
         except BlockingIOError:
-            raise CapdError("BUSY", f"another capd daemon is using the spool in {path}") from None
+            raise CapdError("BUSY", f"another capd daemon is using the spool in {self.path}") from None
+
+    def is_in_place(self) -> bool:
+        """Whether the path still leads to the folder that was locked."""
+        return self._identity is not None and is_same_file(self.path, self._identity)
 
     def take_stock(self) -> None:
         """Find what an earlier daemon left. A stranger's file counts toward the quota, and is left alone."""
@@ -44,7 +53,7 @@ class Folder:
             if (name := SEGMENT_NAME.fullmatch(path.name)) and int(name[1]):
                 self.segments.append(Segment(self.path, int(name[1]), size))
             elif _OWN_NAME.fullmatch(path.name):
-                self.litter.append(File(path, size))
+                self.leftovers.append(File(path, size))
 
     @property
     def open_segment(self) -> Segment | None:
@@ -52,6 +61,8 @@ class Folder:
 
     def append(self, first: int, last: int, data: bytes) -> None:
         """Add lines to the open segment, or to a new one. A failure leaves none of them behind."""
+        if self._appending is not None and not os.fstat(self._appending).st_nlink:
+            self.seal()  # somebody has removed the file
         if self._appending is None:
             segment = Segment(self.path, first)
             self._appending = segment.create()
@@ -108,16 +119,17 @@ class Folder:
         try:
             file.path.unlink(missing_ok=True)
         except OSError:
-            self.litter.append(File(file.path, file.size))
+            self.leftovers.append(File(file.path, file.size))
             return False
         self.bytes -= file.size
         return True
 
     def sweep(self) -> None:
-        litter, self.litter = self.litter, []
-        for file in litter:
+        leftovers, self.leftovers = self.leftovers, []
+        for file in leftovers:
             self.remove(file)
 
     def close(self) -> None:
         self.seal()
         self._lock.close()
+        self._identity = None

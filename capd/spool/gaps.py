@@ -34,6 +34,7 @@ class Ledger:
     def __init__(self, gaps: Iterable[Gap] = (), lost_bytes: int = 0) -> None:
         self.gaps = list(gaps)
         self.lost_bytes = lost_bytes
+        self.reasons_from = 0  # An earlier daemon's gaps before this number were not handed down.
         self._fold_at = _DETAILED_GAPS
 
     def add(self, first: int, last: int, reason: Reason) -> None:

@@ -5,11 +5,14 @@ exactly one gap of the ledger, and `state.json` says so. Nothing here syncs a fi
 process has written outlives the process, and a reboot without a clean stop gives the spool a new id.
 """
 
+import errno
 from bisect import bisect_right
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
@@ -26,6 +29,7 @@ from .state import (
     MAX_SEQ,
     MIN_QUOTA_BYTES,
     RECORDED_GAPS,
+    STATE_NAME,
     State,
     StateFile,
     current_boot,
@@ -33,7 +37,10 @@ from .state import (
 
 _DEFAULT_QUOTA_BYTES = 16 << 20
 _MAX_SEGMENTS = 4096  # Gaps and pins end a segment early, and even a tiny file takes a block of the disk.
+_SMALLEST_SEGMENT = 16 << 10
 _MAX_HEAD_BYTES = len(b'{"seq":%d,' % MAX_SEQ)
+
+T = TypeVar("T")
 
 
 class Block(msgspec.Struct):
@@ -65,7 +72,10 @@ class Spool:
         self._state = StateFile(directory)
         self._boot: str | None = current_boot()
         self._record_is_stale = False
+        self._disk_was_full = False
+        self.is_abandoned = False
         self._folder = Folder(directory)
+        self._folder.lock()
         self._pins = Pins(self._folder)
         try:
             state = self._state.load()
@@ -88,6 +98,37 @@ class Spool:
             self._record(sync=True)
             self._state.close()
             self._folder.close()
+
+    def keep_folder(self) -> bool:
+        """Start afresh if the folder was removed. False if there is none to write in."""
+        if self._folder.is_in_place():
+            return True
+        self._let_go()
+        try:
+            if not self.is_abandoned and self._boot is not None:
+                self._folder.lock()
+                if not (self._folder.path / STATE_NAME).exists():
+                    self._record()
+                    return True
+        except CapdError:
+            pass
+        except OSError:
+            return False
+        self.abandon()  # the new folder is another daemon's
+        return False
+
+    def abandon(self) -> None:
+        """Never touch the disk again. What was held, and every later event, is a gap."""
+        self.is_abandoned = True
+        self._let_go()
+
+    def _let_go(self) -> None:
+        for segment in self._folder.segments:
+            self._ledger.add(segment.first, segment.last, "damaged")
+        self._state.close()
+        self._folder.close()
+        self._folder = Folder(self._folder.path)
+        self._pins = Pins(self._folder)
 
     # Cursors
 
@@ -126,21 +167,40 @@ class Spool:
     def _write(self, tails: Sequence[bytes]) -> None:
         if not tails:
             return
-        folder, first, last = self._folder, self.last_seq + 1, self.last_seq + len(tails)
+        first, last = self.last_seq + 1, self.last_seq + len(tails)
         data = b"".join([b'{"seq":%d,%b' % numbered for numbered in enumerate(tails, first)])
-        if (segment := folder.open_segment) and segment.size + len(data) > self._segment_bytes:
+        if self.keep_folder() and self._append(first, last, data):
+            self.last_seq = last
+            if not self._state.mark(last):
+                self._record()
+        else:
+            self._skip(len(tails), len(data), "io")
+
+    def _append(self, first: int, last: int, data: bytes) -> bool:
+        folder, longest = self._folder, self._segment_bytes
+        if self._disk_was_full:  # then the disk is the quota, and a segment a small part of that
+            longest = min(longest, max(folder.bytes // 16, _SMALLEST_SEGMENT))
+        if (segment := folder.open_segment) and segment.size + len(data) > longest:
             folder.seal()
-        if self._make_room(len(data)):
-            try:
-                folder.append(first, last, data)
-            except OSError:
-                pass
-            else:
-                self.last_seq = last
-                if not self._state.mark(last):
-                    self._record()
-                return
-        self._skip(len(tails), len(data), "io")
+        if not self._make_room(len(data)):
+            return False
+        try:
+            self._despite_full_disk(partial(folder.append, first, last, data), len(data))
+        except OSError:
+            return False
+        return True
+
+    def _despite_full_disk(self, write: Callable[[], T], size: int) -> T:
+        """Write. If the disk fills before the quota does, give up the oldest events and try once more."""
+        try:
+            return write()
+        except OSError as error:
+            evictable = sum(segment.size for segment in self._folder.segments if not segment.pins)
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT) or evictable < size:
+                raise
+        self._disk_was_full = True
+        self._shrink_to(self._folder.bytes - size - _SMALLEST_SEGMENT)  # a disk counts in whole blocks
+        return write()
 
     def _skip(self, events: int, size: int, reason: Reason) -> None:
         """Give the next numbers to a gap. The segment ends here, so a hole inside one is always damage."""
@@ -151,10 +211,14 @@ class Spool:
         self._record()
 
     def _make_room(self, size: int) -> bool:
+        return self._shrink_to(self._quota - size)
+
+    def _shrink_to(self, size: int) -> bool:
+        """Evict the oldest events until the folder holds no more than `size`. False if it still does."""
         folder = self._folder
-        if folder.bytes + size > self._quota:
+        if folder.bytes > size:
             folder.sweep()
-        while folder.bytes + size > self._quota or len(folder.segments) > _MAX_SEGMENTS:
+        while folder.bytes > size or len(folder.segments) > _MAX_SEGMENTS:
             oldest = next((segment for segment in folder.segments if not segment.pins), None)
             if oldest is None:
                 break
@@ -163,9 +227,11 @@ class Spool:
             self._record()
             if not folder.remove(oldest):
                 break  # Giving up more events would free nothing either.
-        return folder.bytes + size <= self._quota
+        return folder.bytes <= size
 
     def _record(self, *, sync: bool = False) -> None:
+        if not self._folder.is_in_place():
+            return
         gaps = self._ledger.gaps[-RECORDED_GAPS:]
         state = State(
             last_seq=self.last_seq,
@@ -174,7 +240,7 @@ class Spool:
             boot=self._boot,
             quota_bytes=self._wanted_quota,
             lost_bytes=self._ledger.lost_bytes,
-            gaps_from=gaps[0].first if len(self._ledger.gaps) > len(gaps) else 0,
+            gaps_from=gaps[0].first if len(self._ledger.gaps) > len(gaps) else self._ledger.reasons_from,
             gaps=gaps,
         )
         try:
@@ -213,9 +279,10 @@ class Spool:
         return gap, gap.last
 
     def _mend(self, segment: Segment) -> None:
-        mend(self._folder, self._ledger, segment)
-        self._record()
-        self._make_room(0)
+        if self.keep_folder() and segment in self._folder.segments:
+            mend(self._folder, self._ledger, segment)
+            self._record()
+            self._make_room(0)
 
     def _segment_index(self, seq: int) -> int:
         return max(bisect_right(self._folder.segments, seq, key=attrgetter("first")) - 1, 0)
@@ -234,11 +301,12 @@ class Spool:
 
     def pin_segments(self, owner: Hashable, after: int) -> PinnedSegments:
         """Pin the segments that hold events past `after`, oldest first, as many as the pins' share allows."""
+        self.keep_folder()
         paths: list[Path] = []
         added: list[File] = []
         last = self.last_seq
         for segment in self._folder.segments[self._segment_index(after + 1) :]:
-            if segment.last > after and not segment.pins:
+            if segment.last > after and (segment.is_unchecked or not segment.pins):
                 with suppress(OSError):
                     if not segment.is_intact():
                         self._mend(segment)
@@ -263,10 +331,12 @@ class Spool:
         remedy = 'ask for it inline with "inlineBytes": null'
         if not self._can_pin(len(data)):
             raise self._pins_are_full(subject, remedy)
-        if not self._make_room(len(data)):
+        if not (self.keep_folder() and self._make_room(len(data))):
             raise CapdError("SPOOL_QUOTA", f"{subject} finds no room in {self._folder.path}: {remedy}")
         try:
-            file = self._folder.write_new("result", ".json", data)
+            file = self._despite_full_disk(
+                partial(self._folder.write_new, "result", ".json", data), len(data)
+            )
         except OSError as error:
             message = f"{subject} could not be written ({error.strerror}): {remedy}"
             raise CapdError("SPOOL_QUOTA", message) from error
@@ -281,6 +351,8 @@ class Spool:
         return owner in self._pins.by_owner
 
     def release(self, owner: Hashable) -> None:
+        if self.has_pins(owner) and not self._folder.is_in_place():
+            self._let_go()
         if not self.has_pins(owner):
             return
         self._pins.release(owner)
@@ -312,6 +384,7 @@ class Spool:
     def resize(self, quota_bytes: int) -> None:
         """Change the quota. While pinned files need more, it shrinks only as far as they allow."""
         if quota_bytes != self._wanted_quota:
+            self.keep_folder()
             self._set_quota(quota_bytes)
             self._record()
             self._make_room(0)

@@ -65,8 +65,8 @@ class Pins:
     def recover(self) -> None:
         """Take up the pins that a killed daemon had recorded."""
         folder = self._folder
-        files = {file.path.name: file for file in (*folder.segments, *folder.litter)}
-        for record in [file for file in folder.litter if file.path.suffix == ".pins"]:
+        files = {file.path.name: file for file in (*folder.segments, *folder.leftovers)}
+        for record in [file for file in folder.leftovers if file.path.suffix == ".pins"]:
             try:
                 whole_lines = record.path.read_bytes().rpartition(b"\n")[0]
                 owner, *names = msgspec.json.Decoder(str).decode_lines(whole_lines)
@@ -78,4 +78,4 @@ class Pins:
                 self._records.setdefault(owner, []).append(record)
                 self.record_bytes += record.size
         kept = {record for records in self._records.values() for record in records}
-        folder.litter = [file for file in folder.litter if not file.pins and file not in kept]
+        folder.leftovers = [file for file in folder.leftovers if not file.pins and file not in kept]

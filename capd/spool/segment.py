@@ -17,6 +17,7 @@ from .files import File
 
 SEGMENT_NAME = re.compile(r"([0-9]{16})\.jsonl")
 _CHUNK_BYTES = 16 * 1024
+_UNCHECKED = -1  # no file has this checksum
 
 
 class Chunk(msgspec.Struct, gc=False):
@@ -38,6 +39,14 @@ class Segment(File):
     @property
     def last(self) -> int:
         return self.chunks[-1].last if self.chunks else self.first - 1
+
+    @property
+    def is_unchecked(self) -> bool:
+        return bool(self.chunks) and self.chunks[0].checksum == _UNCHECKED
+
+    def presume(self, last: int) -> None:
+        """Take the file to hold the events up to `last`, unread. Its first reader will check it."""
+        self.chunks = [Chunk(self.first, last, 0, self.size, _UNCHECKED)]
 
     def index(self, first: int, last: int, offset: int, data: bytes) -> None:
         """Note that `data`, the lines of events `first` to `last`, is in the file at `offset`."""

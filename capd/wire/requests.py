@@ -18,6 +18,11 @@ class Follow(Fields, kw_only=True):
     session: Name | None = None
 
 
+def _on_one_line(value: Raw) -> Raw:
+    """JSON may have a CR between its tokens. Replies and events repeat an `id`, and must stay one line."""
+    return Raw(bytes(value).replace(b"\r", b" "))
+
+
 class Request(Fields, kw_only=True):
     id: Raw = Raw()
     session: Name = "default"
@@ -29,6 +34,7 @@ class Request(Fields, kw_only=True):
     def __post_init__(self) -> None:
         if (self.operations is None) == (self.follow is None):
             raise ValueError("give either `operations` or `follow`")
+        self.id = _on_one_line(self.id)
 
 
 _decode_request = msgspec.json.Decoder(Request).decode
@@ -89,7 +95,7 @@ def request_id(line: bytes) -> Raw:
         str(found, "utf-8")
     except (ValueError, RecursionError):
         return Raw()
-    return found
+    return _on_one_line(found)
 
 
 _AS_BRACKETS = bytes.maketrans(b"{}", b"[]")

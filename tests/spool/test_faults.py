@@ -90,6 +90,26 @@ def test_each_call_fails_in_turn(open_spool, folder, monkeypatch, failures):
     assert first > 80
 
 
+@pytest.mark.parametrize("room", [20_000, 300_000])
+def test_on_a_disk_smaller_than_the_quota_the_oldest_go_first(open_spool, folder, monkeypatch, room):
+    def write(descriptor, data, real=os.write):
+        if (free := room - disk_bytes(folder)) <= 0:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return real(descriptor, data[:free])
+
+    spool = open_spool(16 << 20)
+    monkeypatch.setattr(os, "write", write)
+    for _ in range(1_000):
+        spool.append([tail("x" * 1_000)])
+    assert spool.usage().bytes > room - 50_000
+    assert spool.store("a", b"7" * (room // 4)).read_bytes() == b"7" * (room // 4)
+    spool.append([tail("x" * 1_000)])
+    first = spool.usage().first_seq
+    kept = {seq: line(seq, tail("x" * 1_000)) for seq in range(first, 1_002)}
+    assert kept and account(spool) == dict.fromkeys(range(1, first), "evicted") | kept
+    spool.close()
+
+
 def test_a_full_disk_is_an_io_gap_that_survives_a_kill(open_spool, monkeypatch):
     def full(descriptor, data):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -113,6 +113,58 @@ def test_segments_removed_under_a_running_spool(spool, folder):
     assert account(spool) == dict.fromkeys(range(1, 17), "damaged") | {17: line(17, tail())}
 
 
+@pytest.mark.parametrize("noticed_by", ["a write", "a read", "a result"])
+def test_spooling_resumes_when_the_folder_is_removed(open_spool, folder, noticed_by):
+    spool = open_spool()
+    three_segments(spool)
+    spool.pin_segments("ann", 0)
+    shutil.rmtree(folder)
+    if noticed_by == "a read":
+        account(spool)
+    elif noticed_by == "a result":
+        assert spool.store("ann", b"1").exists()
+    spool.append([tail()])
+    spool.release("ann")
+    cursor, expected = spool.cursor(), dict.fromkeys(range(1, 16), "damaged") | {16: line(16, tail())}
+    assert account(spool) == expected and disk_bytes(folder) == spool.usage().bytes
+    with fails("BUSY"):
+        open_spool()
+    crash(spool)
+    spool = open_spool()
+    assert (spool.cursor(), account(spool)) == (cursor, expected)
+    spool.close()
+
+
+def test_a_spool_leaves_its_successors_folder_alone(open_spool, folder):
+    old = open_spool()
+    three_segments(old)
+    old.pin_segments("ann", 0)
+    shutil.rmtree(folder)
+    new = open_spool()
+    new.append([tail("new")] * 20)
+    files = snapshot(folder)
+    assert set(account(old).values()) == {"damaged"}
+    old.append([tail("x" * 1_000)] * 100)
+    old.close()
+    assert snapshot(folder) == files and old.is_abandoned
+    new.close()
+
+
+@pytest.mark.parametrize("stop", [crash, log.Spool.close])
+def test_a_start_reads_only_the_last_segment(open_spool, monkeypatch, stop):
+    spool = open_spool()
+    whole = three_segments(spool)
+    stop(spool)
+    read = []
+    monkeypatch.setattr(
+        Path, "read_bytes", lambda path, real=Path.read_bytes: read.append(path) or real(path)
+    )
+    spool = open_spool()
+    assert [int(path.stem) for path in read] == [11]
+    assert account(spool) == whole
+    spool.close()
+
+
 def test_no_number_is_used_twice_when_the_last_events_were_gaps(open_spool):
     spool = open_spool()
     spool.append([tail(), tail("x" * 9_000), tail("x" * 9_000)])
