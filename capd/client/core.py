@@ -17,7 +17,7 @@ PathLike = str | os.PathLike[str]
 RECEIVE_BYTES = 120 << 10  # from 128 KiB on, each buffer would be mapped and unmapped
 
 _decode = msgspec.json.Decoder(Json).decode
-_PATH_FIELDS = ("path", "dir", "auth", "elements")
+_PATH_FIELDS = ("path", "dir", "auth", "elements", "files")
 
 
 def batch(operations: Iterable[Mapping[str, Any]], session: str, client: str | None) -> Json:
@@ -29,13 +29,19 @@ def with_absolute_paths(operation: Any) -> Any:
     """The daemon has another current folder. What is no operation is left for it to refuse."""
     if not isinstance(operation, Mapping):
         return operation
-    changed = dict(operation)
-    for field in _PATH_FIELDS:
-        path = operation.get(field)
-        is_reference = isinstance(path, str) and path.startswith("{{") and operation.get("references", True)
+    has_references = operation.get("references", True)
+
+    def absolute(path: object) -> object:
+        if isinstance(path, list | tuple):
+            return list(map(absolute, path))
+        is_reference = isinstance(path, str) and path.startswith("{{") and has_references
         if path and isinstance(path, str | os.PathLike) and not is_reference:
-            changed[field] = str(Path(path).absolute())
-    return changed
+            return str(Path(path).absolute())
+        return path
+
+    return dict(operation) | {
+        field: absolute(operation[field]) for field in _PATH_FIELDS if field in operation
+    }
 
 
 def connection_lost() -> CapdError:

@@ -1,7 +1,7 @@
 """A method for each managed operation, written once for both clients."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from ..wire import Json
@@ -47,14 +47,35 @@ class Methods(ABC, Generic[Result, Recording]):
     def navigate(self, url: str, **fields: Any) -> Result:
         return self._one(operation("navigate", url=url, **fields))
 
+    def back(self, **fields: Any) -> Result:
+        return self._one(operation("back", **fields))
+
+    def reload(self, **fields: Any) -> Result:
+        return self._one(operation("reload", **fields))
+
     def eval(self, expression: str, **fields: Any) -> Result:
         return self._one(operation("eval", expression=expression, **fields))
 
     def snapshot(self, selector: str | None = None, **fields: Any) -> Result:
         return self._one(operation("snapshot", selector=selector, **fields))
 
-    def click(self, selector: str, **fields: Any) -> Result:
+    def click(self, selector: str | None = None, **fields: Any) -> Result:
         return self._one(operation("click", selector=selector, **fields))
+
+    def hover(self, selector: str, **fields: Any) -> Result:
+        return self._one(operation("hover", selector=selector, **fields))
+
+    def fill(self, selector: str, text: str, **fields: Any) -> Result:
+        return self._one(operation("fill", selector=selector, text=text, **fields))
+
+    def select(self, selector: str, option: str | Sequence[str], **fields: Any) -> Result:
+        return self._one(operation("select", selector=selector, option=option, **fields))
+
+    def check(self, selector: str, checked: bool = True, **fields: Any) -> Result:
+        return self._one(operation("check", selector=selector, checked=checked, **fields))
+
+    def upload(self, selector: str, files: PathLike | Sequence[PathLike], **fields: Any) -> Result:
+        return self._one(operation("upload", selector=selector, files=files, **fields))
 
     def type(self, selector: str | None, text: str, **fields: Any) -> Result:
         return self._one(operation("type", selector=selector, text=text, **fields))

@@ -83,6 +83,20 @@ class BlockingMethods:
 
         Also `partial` if the page had not finished loading, and `retryAfter` if the server sent that header."""
 
+    def back(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Go to the previous page in the tab's history. Returns what `navigate` does."""
+
+    def reload(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Load the page again. Returns what `navigate` does."""
+
     def eval(
         self, expression: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., discard: bool | None = ...,
@@ -91,35 +105,84 @@ class BlockingMethods:
 
     def snapshot(
         self, selector: str | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ...,
+        references: bool | None = ..., find: str | None = ...,
     ) -> results.SnapshotResult:
         """Describe the visible page as compact `text`, with `url`, `title` and `truncated`.
 
         Each link, button and field has a line that starts with a selector for it, such as `[capd=e7]`."""
 
     def click(
-        self, selector: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        self, selector: str | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ..., x: float | None = ..., y: float | None = ...,
+        button: Literal["left", "middle", "right"] | None = ..., count: int | None = ...,
     ) -> Json:
         """Wait until an element is visible, enabled and uncovered, then click it with the mouse."""
 
+    def hover(
+        self, selector: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Move the mouse over an element, and leave it there."""
+
+    def fill(
+        self, selector: str, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Make `text` the exact value of a field, an editor, a date or a range, and read it back."""
+
+    def select(
+        self, selector: str, option: str | Sequence[str], *, label: str | None = ...,
+        timeout_ms: float | None = ..., references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Choose in a select, or in a combobox that a script draws, and read the choice back."""
+
+    def check(
+        self, selector: str, checked: bool = True, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Click a checkbox, a radio button or a switch if it is not yet as asked, and read it back."""
+
+    def upload(
+        self, selector: str, files: PathLike | Sequence[PathLike], *, label: str | None = ...,
+        timeout_ms: float | None = ..., references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Give files to a file input, and read their names and sizes back."""
+
     def type(
         self, selector: str | None, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
     ) -> Json:
-        """Type text, key by key."""
+        """Type text, key by key. In a select, a date or an editor, the outcome is checked."""
 
     def press(
         self, key: str, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ..., selector: str | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ..., selector: str | None = ...,
     ) -> Json:
         """Press a key."""
 
     def scroll(
         self, to: str | float | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ..., selector: str | None = ..., smooth: bool | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ..., selector: str | None = ..., smooth: bool | None = ...,
     ) -> Json:
-        """Scroll with the mouse wheel. Returns the new position, `x` and `y`."""
+        """Scroll the page, or its main panel, with the mouse wheel. Returns the new position, `x` and `y`."""
 
     def auth_save(
         self, path: PathLike, *, label: str | None = ..., timeout_ms: float | None = ...,
@@ -327,6 +390,20 @@ class AsyncMethods:
 
         Also `partial` if the page had not finished loading, and `retryAfter` if the server sent that header."""
 
+    async def back(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Go to the previous page in the tab's history. Returns what `navigate` does."""
+
+    async def reload(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Load the page again. Returns what `navigate` does."""
+
     async def eval(
         self, expression: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., discard: bool | None = ...,
@@ -335,35 +412,84 @@ class AsyncMethods:
 
     async def snapshot(
         self, selector: str | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ...,
+        references: bool | None = ..., find: str | None = ...,
     ) -> results.SnapshotResult:
         """Describe the visible page as compact `text`, with `url`, `title` and `truncated`.
 
         Each link, button and field has a line that starts with a selector for it, such as `[capd=e7]`."""
 
     async def click(
-        self, selector: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        self, selector: str | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ..., x: float | None = ..., y: float | None = ...,
+        button: Literal["left", "middle", "right"] | None = ..., count: int | None = ...,
     ) -> Json:
         """Wait until an element is visible, enabled and uncovered, then click it with the mouse."""
 
+    async def hover(
+        self, selector: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Move the mouse over an element, and leave it there."""
+
+    async def fill(
+        self, selector: str, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Make `text` the exact value of a field, an editor, a date or a range, and read it back."""
+
+    async def select(
+        self, selector: str, option: str | Sequence[str], *, label: str | None = ...,
+        timeout_ms: float | None = ..., references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Choose in a select, or in a combobox that a script draws, and read the choice back."""
+
+    async def check(
+        self, selector: str, checked: bool = True, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Click a checkbox, a radio button or a switch if it is not yet as asked, and read it back."""
+
+    async def upload(
+        self, selector: str, files: PathLike | Sequence[PathLike], *, label: str | None = ...,
+        timeout_ms: float | None = ..., references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ...,
+    ) -> Json:
+        """Give files to a file input, and read their names and sizes back."""
+
     async def type(
         self, selector: str | None, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
     ) -> Json:
-        """Type text, key by key."""
+        """Type text, key by key. In a select, a date or an editor, the outcome is checked."""
 
     async def press(
         self, key: str, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ..., selector: str | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ..., selector: str | None = ...,
     ) -> Json:
         """Press a key."""
 
     async def scroll(
         self, to: str | float | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ..., selector: str | None = ..., smooth: bool | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_ms: float | None = ..., selector: str | None = ..., smooth: bool | None = ...,
     ) -> Json:
-        """Scroll with the mouse wheel. Returns the new position, `x` and `y`."""
+        """Scroll the page, or its main panel, with the mouse wheel. Returns the new position, `x` and `y`."""
 
     async def auth_save(
         self, path: PathLike, *, label: str | None = ..., timeout_ms: float | None = ...,

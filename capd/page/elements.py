@@ -1,117 +1,164 @@
 """Finding an element, in whichever frame and process it is."""
 
+import re
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
-from typing import NamedTuple
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Literal
 
 import trio
 
-from ..browser.connection import Channel
 from ..common.waiting import on_timeout
-from ..wire import Json
 from ..wire.errors import CapdError
-from .javascript import Handle, context_was_lost, handle_of, invocation, own_world, script
+from ..wire.suggestions import similar_selectors
+from .frames import frames_of, owners_of, reveal_closed_roots
+from .javascript import Handle, context_was_lost, handle_of, invocation, script
 from .tab import Tab
 
 POLL_SECONDS = 0.025
 
 # An element, then the <iframe> that it is in, and so on up to the main frame.
 Element = list[Handle]
+# A hidden box or file input is "usable" through its label.
+State = Literal["attached", "visible", "usable"]
+
+_MARK = re.compile(r"\[capd=e\d+\]")
+_STALE_MARK_SECONDS = 2
+_FIRST_CLOSED_ROOTS_SECONDS = 0.1
+_SUGGESTION_SECONDS = 1
 
 
-class _Frame(NamedTuple):
-    channel: Channel
-    parent_id: str | None
+class _Search:
+    """Looks for a selector again and again. It looks less often in closed shadow roots, which cost more."""
+
+    def __init__(self, tab: Tab, selector: str) -> None:
+        self._tab, self._selector = tab, selector
+        self._began = trio.current_time()
+        self._reveal_after = _FIRST_CLOSED_ROOTS_SECONDS
+
+    @property
+    def seconds(self) -> float:
+        return trio.current_time() - self._began
+
+    async def find(self, state: State) -> Element:
+        try:
+            return await _find(self._tab, invocation(script("find", "controls"), self._selector, state))
+        except CapdError as error:
+            if error.code == "JS_ERROR" and "valid selector" in error.message:
+                problem = f"`selector` {self._selector!r} is not valid CSS, and does not begin with `text=`"
+                raise CapdError("BAD_REQUEST", problem) from None
+            raise
+
+    async def finds(self, state: State) -> bool:
+        with releasing(await self.find(state)) as element:
+            return bool(element)
+
+    async def pause(self) -> None:
+        if self.seconds > self._reveal_after:
+            self._reveal_after = self.seconds * 4
+            for frame in (await frames_of(self._tab)).values():
+                with suppress(CapdError):  # the frame has just gone
+                    await reveal_closed_roots(frame)
+        await trio.sleep(POLL_SECONDS)
 
 
 @asynccontextmanager
-async def visible_element(tab: Tab, selector: str) -> AsyncIterator[Element]:
-    """Wait for the first visible match."""
-    problem = "nothing matches"
-    with on_timeout(lambda: CapdError("NOT_FOUND", f"{problem} `selector` {selector!r}")):
-        while not (element := await _find(tab, selector, visible=True)):
-            if await exists(tab, selector, visible=False):
-                problem = "only hidden elements match"
-            await trio.sleep(POLL_SECONDS)
-    try:
+async def visible_element(tab: Tab, selector: str, state: State = "visible") -> AsyncIterator[Element]:
+    """Wait for the first match that is visible, or else in that `state`."""
+    search, hidden = _Search(tab, selector), False
+
+    def missing() -> CapdError:
+        if hidden:
+            return CapdError("NOT_FOUND", f"only hidden elements match `selector` {selector!r}", hidden=True)
+        return CapdError("NOT_FOUND", f"nothing matches `selector` {selector!r}")
+
+    async with _suggesting(tab, selector):
+        with on_timeout(missing):
+            while not (element := await search.find(state)):
+                hidden = hidden or await search.finds("attached")
+                if not hidden and _MARK.fullmatch(selector) and search.seconds > _STALE_MARK_SECONDS:
+                    raise missing()  # no new element can come to have it
+                await search.pause()
+    with releasing(element):
         yield element
-    finally:
-        _release(element)
+
+
+@asynccontextmanager
+async def first_match(tab: Tab, selector: str, state: State) -> AsyncIterator[Element]:
+    """The first match now, which is empty if there is none."""
+    with releasing(await _Search(tab, selector).find(state)) as element:
+        yield element
+
+
+@asynccontextmanager
+async def focused_element(tab: Tab) -> AsyncIterator[Element]:
+    """What has the keyboard's focus, which is empty if that is in a frame that cannot be reached."""
+    with releasing(await _find(tab, invocation(script("focused", "controls")))) as element:
+        yield element
 
 
 async def wait_for_selector(tab: Tab, selector: str, state: str) -> None:
     message = f"`selector` {selector!r} did not become {state} in time; check it, or raise `timeoutMs`"
-    with on_timeout(lambda: CapdError("TIMEOUT", message)):
-        while await exists(tab, selector, visible=state != "attached") == (state == "hidden"):  # noqa: ASYNC110
-            await trio.sleep(POLL_SECONDS)
+    search = _Search(tab, selector)
+    async with _suggesting(tab, selector):
+        with on_timeout(lambda: CapdError("TIMEOUT", message)):
+            while await search.finds("attached" if state == "attached" else "visible") == (state == "hidden"):
+                await search.pause()
 
 
-async def exists(tab: Tab, selector: str, *, visible: bool) -> bool:
-    element = await _find(tab, selector, visible=visible)
-    _release(element)
-    return bool(element)
+@contextmanager
+def releasing(element: Element) -> Iterator[Element]:
+    try:
+        yield element
+    finally:
+        for handle in element:
+            handle.release()
 
 
-def _release(element: Element) -> None:
-    for handle in element:
-        handle.release()
+@asynccontextmanager
+async def _suggesting(tab: Tab, selector: str) -> AsyncIterator[None]:
+    """If the block does not find its element, add to the error what to try instead."""
+    try:
+        yield
+    except CapdError as error:
+        if error.code not in ("NOT_FOUND", "TIMEOUT"):
+            raise
+        advice = ""
+        if error.details.get("hidden"):
+            advice = "; `hover` over or click what shows it"
+        elif _MARK.fullmatch(selector):
+            advice = "; the page has changed, so take a new snapshot"
+        else:
+            # Shielded, since the operation's own time is up.
+            with trio.move_on_after(_SUGGESTION_SECONDS, shield=True), suppress(CapdError):
+                if near := similar_selectors(selector, await _vocabulary(tab)):
+                    advice = f"; near to it: {', '.join(map(repr, near))}"
+        raise CapdError(error.code, error.message + advice) from None
 
 
-async def _find(tab: Tab, selector: str, *, visible: bool) -> Element:
-    search = invocation(script("find"), selector, visible)
+async def _vocabulary(tab: Tab) -> list[str]:
+    selectors: list[str] = []
+    for frame in (await frames_of(tab)).values():
+        if found := await handle_of(frame.channel, invocation(script("vocabulary", "controls")), frame.id):
+            with found:
+                selectors += await found.call("selectors => selectors")
+    return selectors
+
+
+async def _find(tab: Tab, search: str) -> Element:
     while True:
         try:
             if handle := await handle_of(tab.channel, search):
                 return [handle]
             return await _find_in_frames(tab, search)
         except CapdError as error:
-            if error.code == "JS_ERROR" and "valid selector" in error.message:
-                raise CapdError("BAD_REQUEST", f"`selector` {selector!r} is not valid CSS") from None
             if not context_was_lost(error):
                 raise
 
 
 async def _find_in_frames(tab: Tab, search: str) -> Element:
-    frames = await _frames(tab)
-    for frame_id, frame in frames.items():
-        if frame.parent_id is None:
-            continue
-        try:
-            if handle := await handle_of(frame.channel, search, frame_id):
-                return [handle, *await _owners(frames, frame_id)]
-        except (CapdError, KeyError):
-            continue  # the frame has just gone
+    frames = await frames_of(tab)
+    for frame in frames.values():
+        with suppress(CapdError, KeyError):  # the frame has just gone
+            if frame.parent_id and (handle := await handle_of(frame.channel, search, frame.id)):
+                return [handle, *await owners_of(frames, frame.id)]
     return []
-
-
-async def _frames(tab: Tab) -> dict[str, _Frame]:
-    frames = dict(_flatten(tab.channel, (await tab.channel.call("Page.getFrameTree"))["frameTree"]))
-    for child in list(tab.children.values()):
-        if child.kind == "iframe" and not child.in_popup:
-            try:
-                frames.update(
-                    _flatten(child.channel, (await child.channel.call("Page.getFrameTree"))["frameTree"])
-                )
-            except CapdError:
-                continue
-    return frames
-
-
-def _flatten(channel: Channel, tree: Json) -> Iterator[tuple[str, _Frame]]:
-    yield tree["frame"]["id"], _Frame(channel, tree["frame"].get("parentId"))
-    for child in tree.get("childFrames", ()):
-        yield from _flatten(channel, child)
-
-
-async def _owners(frames: dict[str, _Frame], frame_id: str) -> list[Handle]:
-    owners = []
-    while parent_id := frames[frame_id].parent_id:
-        channel = frames[parent_id].channel
-        owner = await channel.call("DOM.getFrameOwner", frameId=frame_id)
-        world = await own_world(channel, parent_id)
-        node = await channel.call(
-            "DOM.resolveNode", backendNodeId=owner["backendNodeId"], executionContextId=world
-        )
-        owners.append(Handle(channel, node["object"]["objectId"]))
-        frame_id = parent_id
-    return owners

@@ -1,100 +1,123 @@
-"""`click`, `type`, `press` and `scroll`, as real mouse and keyboard events."""
+"""The mouse and the keyboard, as real input events: `click` and `hover`, and what other actions build on."""
 
 import math
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 
 import trio
 
-from ..common.waiting import on_timeout, time_left
-from ..wire import Json
+from ..common.waiting import on_timeout
 from ..wire.errors import CapdError
-from ..wire.operations.page import Click, Press, Scroll, Type
+from ..wire.operations.actions import Click, Hover
 from .elements import POLL_SECONDS, Element, visible_element
-from .javascript import Handle, evaluate, handle_of, next_frames, script, tolerating_navigation
+from .javascript import evaluate, next_frames, script, tolerating_navigation
 from .keys import is_key, key_events
 from .tab import Tab
 
-_NAVIGATION_SECONDS = 5
+Point = tuple[float, float]
+
+GLIDE_SECONDS = 0.35
+
 _FRAME_SECONDS = 1 / 60
-_GLIDE_SECONDS = 0.35
 _KEYS_IN_FLIGHT = 200
+_BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 
 
 async def click(tab: Tab, operation: Click) -> None:
-    x, y = await _aim(tab, operation.selector)
-    await _move_mouse(tab, x, y)
-    async with _acting(tab):
-        where = {"x": x, "y": y, "button": "left", "clickCount": 1}
-        await tab.channel.call("Input.dispatchMouseEvent", type="mousePressed", buttons=1, **where)
+    if operation.selector is not None:
+        point = await aim(tab, operation.selector)
+    else:
+        assert operation.x is not None and operation.y is not None
+        point = await _in_viewport(tab, operation.x, operation.y)
+    await move_mouse(tab, point)
+    with giving_input(tab):
+        await click_at(tab, point, operation.button, operation.count)
+
+
+async def hover(tab: Tab, operation: Hover) -> None:
+    point = await aim(tab, operation.selector, "hover over")
+    with giving_input(tab):
+        await move_mouse(tab, point)
+
+
+async def aim(tab: Tab, selector: str, verb: str = "click") -> Point:
+    """Wait for a point that hits the element. Each try looks it up anew, since a page may replace it."""
+    obstacle = None
+    try:
+        with on_timeout(lambda: CapdError("TIMEOUT", f"cannot {verb} {selector!r}: the page did not answer")):
+            while True:
+                with tolerating_navigation():
+                    async with visible_element(tab, selector, "usable") as element:
+                        point = await point_on(tab, element, enabled=verb != "hover over")
+                    if not isinstance(point, str):
+                        return point
+                    obstacle = point
+                await trio.sleep(POLL_SECONDS)
+    except CapdError as error:
+        if obstacle and error.code in ("TIMEOUT", "NOT_FOUND"):
+            raise CapdError("TIMEOUT", f"cannot {verb} {selector!r}: it {obstacle}") from None
+        raise
+
+
+async def point_on(tab: Tab, element: Element, *, enabled: bool = True) -> Point | str:
+    """A point in the tab's viewport that hits the element, or words for what is in the way."""
+    aiming = script("aim", "controls")
+    point = await element[0].call(aiming, None, enabled)
+    if len(element) > 1:
+        await next_frames(tab.channel)  # another process's frame scrolls its parents a little later
+    for frame in element[1:]:
+        if not isinstance(point, str):
+            point = await frame.call(aiming, point)
+    return point if isinstance(point, str) else (point[0], point[1])
+
+
+async def move_mouse(tab: Tab, point: Point) -> None:
+    (from_x, from_y), (x, y) = tab.mouse, point
+    # Chrome takes one move a frame, which paces the glide.
+    for fraction in easing(GLIDE_SECONDS if tab.pointer_shown else 0):
+        tab.mouse = (from_x + (x - from_x) * fraction, from_y + (y - from_y) * fraction)
+        await tab.channel.call("Input.dispatchMouseEvent", type="mouseMoved", x=tab.mouse[0], y=tab.mouse[1])
+    tab.mouse = point
+
+
+async def click_at(tab: Tab, point: Point, button: str = "left", count: int = 1) -> None:
+    if tab.mouse != point:
+        await move_mouse(tab, point)
+    for number in range(1, count + 1):
+        where = {"x": point[0], "y": point[1], "button": button, "clickCount": number}
+        pressed = _BUTTON_BITS[button]
+        await tab.channel.call("Input.dispatchMouseEvent", type="mousePressed", buttons=pressed, **where)
         await tab.channel.call("Input.dispatchMouseEvent", type="mouseReleased", buttons=0, **where)
 
 
-async def type_text(tab: Tab, operation: Type) -> None:
-    if operation.selector:
-        await _focus(tab, operation.selector, editable=True)
-    async with _acting(tab):
-        if operation.clear:
-            select_all = {"type": "rawKeyDown", "commands": ["selectAll"]}
-            await tab.channel.call("Input.dispatchKeyEvent", **select_all)
-            await _press(tab, key_events("Backspace"))
-        calls = []
-        for character in operation.text.replace("\r\n", "\n"):
-            if is_key(character):
-                calls += [tab.channel.send("Input.dispatchKeyEvent", **e) for e in key_events(character)]
-            else:
-                calls.append(tab.channel.send("Input.insertText", text=character))
-            if operation.delay_ms or len(calls) >= _KEYS_IN_FLIGHT:
-                while calls:
-                    await calls.pop().raw()
-                await trio.sleep(operation.delay_ms / 1000)
-        while calls:
-            await calls.pop().raw()
+async def press_key(tab: Tab, chord: str) -> None:
+    for event in key_events(chord):
+        await tab.channel.call("Input.dispatchKeyEvent", **event)
 
 
-async def press(tab: Tab, operation: Press) -> None:
-    events = key_events(operation.key)
-    if operation.selector:
-        await _focus(tab, operation.selector, editable=False)
-    async with _acting(tab):
-        await _press(tab, events)
+async def select_all(tab: Tab, modifier: str) -> None:
+    """The page may answer the shortcut itself, as editors do. Otherwise Chrome runs the command."""
+    for event in key_events(f"{modifier}+a"):
+        commands = ["selectAll"] if event["key"] == "a" and event["type"] != "keyUp" else []
+        await tab.channel.call("Input.dispatchKeyEvent", commands=commands, **event)
 
 
-async def scroll(tab: Tab, operation: Scroll) -> Json:
-    if operation.selector:
-        async with visible_element(tab, operation.selector) as element:
-            return await _scroll(tab, element[0], operation)
-    root = await handle_of(tab.channel, "document.scrollingElement ?? document.documentElement")
-    assert root is not None
-    try:
-        return await _scroll(tab, root, operation)
-    finally:
-        root.release()
+async def type_keys(tab: Tab, text: str, delay_ms: float = 0) -> None:
+    calls = []
+    for character in text:
+        if is_key(character):
+            calls += [tab.channel.send("Input.dispatchKeyEvent", **e) for e in key_events(character)]
+        else:
+            calls.append(tab.channel.send("Input.insertText", text=character))
+        if delay_ms or len(calls) >= _KEYS_IN_FLIGHT:
+            while calls:
+                await calls.pop().raw()
+            await trio.sleep(delay_ms / 1000)
+    while calls:
+        await calls.pop().raw()
 
 
-async def _scroll(tab: Tab, target: Handle, operation: Scroll) -> Json:
-    """The wheel gives the page its events; the script then settles on exactly the place that was asked."""
-    plan = await target.derive(script("scroll"), operation.to)
-    try:
-        wheel = await plan.call("plan => plan.wheel()")
-        if wheel and target.channel is tab.channel:
-            distance = wheel.pop("distance")
-            seconds = (
-                min(_GLIDE_SECONDS + abs(distance) / 2500, time_left() / 2, 3) if operation.smooth else 0
-            )
-            done = 0.0
-            for fraction in _easing(seconds):
-                step, done = distance * fraction - done, distance * fraction
-                await tab.channel.call(
-                    "Input.dispatchMouseEvent", type="mouseWheel", deltaX=0, deltaY=step, **wheel
-                )
-        position: Json = await plan.call("(plan, smooth) => plan.arrive(smooth)", operation.smooth)
-        return position
-    finally:
-        plan.release()
-
-
-def _easing(seconds: float) -> Iterator[float]:
+def easing(seconds: float) -> Iterator[float]:
     """How far along a glide should be, each time that it is asked."""
     start = trio.current_time()
     while (elapsed := trio.current_time() - start + _FRAME_SECONDS) < seconds:
@@ -102,72 +125,13 @@ def _easing(seconds: float) -> Iterator[float]:
     yield 1
 
 
-async def _move_mouse(tab: Tab, x: float, y: float) -> None:
-    from_x, from_y = tab.mouse
-    # Chrome takes one move a frame, which paces the glide.
-    for fraction in _easing(_GLIDE_SECONDS if tab.pointer_shown else 0):
-        tab.mouse = (from_x + (x - from_x) * fraction, from_y + (y - from_y) * fraction)
-        await tab.channel.call("Input.dispatchMouseEvent", type="mouseMoved", x=tab.mouse[0], y=tab.mouse[1])
+def giving_input(tab: Tab) -> AbstractContextManager[object]:
+    """End the block if its input opens a dialog that is left open: Chrome then answers nothing."""
+    return tab.dialog_left_open.interrupting()
 
 
-async def _aim(tab: Tab, selector: str) -> tuple[float, float]:
-    """The element is looked up anew for each try, since a page may replace it."""
-    obstacle = None
-    try:
-        with on_timeout(lambda: CapdError("TIMEOUT", f"cannot click {selector!r}: the page did not answer")):
-            while True:
-                with tolerating_navigation():
-                    async with visible_element(tab, selector) as element:
-                        aim = await _point_on(tab, element)
-                    if not isinstance(aim, str):
-                        return aim[0], aim[1]
-                    obstacle = aim
-                await trio.sleep(POLL_SECONDS)
-    except CapdError as error:
-        if obstacle and error.code in ("TIMEOUT", "NOT_FOUND"):
-            raise CapdError("TIMEOUT", f"cannot click {selector!r}: it {obstacle}") from None
-        raise
-
-
-async def _point_on(tab: Tab, element: Element) -> list[float] | str:
-    """A point in the tab's viewport that hits the element, or what is in the way."""
-    point: list[float] | str = await element[0].call(script("aim"), None)
-    if len(element) > 1:
-        await next_frames(tab.channel)  # another process's frame scrolls its parents a little later
-    for frame in element[1:]:
-        if not isinstance(point, str):
-            point = await frame.call(script("aim"), point)
-    return point
-
-
-async def _focus(tab: Tab, selector: str, *, editable: bool) -> None:
-    if tab.pointer_shown and editable:
-        await _move_mouse(tab, *await _aim(tab, selector))
-    async with visible_element(tab, selector) as element:
-        problem = "did not answer"
-        with on_timeout(lambda: CapdError("TIMEOUT", f"cannot type in {selector!r}: it {problem}")):
-            while problem := await element[0].call(script("focus"), editable):
-                if problem == "takes no text":
-                    raise CapdError("BAD_REQUEST", f"`selector` {selector!r} is not a field that takes text")
-                await trio.sleep(POLL_SECONDS)
-        if len(element) > 1:
-            await next_frames(tab.channel)  # the focus takes a moment to cross processes
-
-
-async def _press(tab: Tab, events: list[Json]) -> None:
-    for event in events:
-        await tab.channel.call("Input.dispatchKeyEvent", **event)
-
-
-@asynccontextmanager
-async def _acting(tab: Tab) -> AsyncIterator[None]:
-    """Afterwards, give a navigation that the input began some time to bring its document."""
-    # Chrome does not acknowledge input while a dialog that it opened is up.
-    with tab.dialog_left_open.interrupting():
-        yield
-        with trio.move_on_after(min(_NAVIGATION_SECONDS, time_left() / 2)):
-            before = tab.loading.document
-            with tolerating_navigation():
-                await evaluate(tab.channel, "0")  # the round trip brings the news of one
-            if tab.loading.leaving or tab.loading.document is not before:
-                await tab.loading.changed.until(lambda: tab.loading.has_reached("domcontentloaded"))
+async def _in_viewport(tab: Tab, x: float, y: float) -> Point:
+    width, height = await evaluate(tab.channel, "[innerWidth, innerHeight]")
+    if x >= width or y >= height:
+        raise CapdError("BAD_REQUEST", f"`x` and `y` must lie in the viewport, which is {width}x{height}")
+    return x, y

@@ -1,81 +1,111 @@
 """The `snapshot` operation: the page and its frames as text, with a selector for each control."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 import trio
 
-from ..browser.connection import Channel
 from ..wire import Json
 from ..wire.errors import CapdError
+from ..wire.operations.page import BEHIND_A_DIALOG, Snapshot
 from .elements import visible_element
+from .frames import Frame, frame_in, reveal_closed_roots
+from .group import TabGroup
 from .javascript import Handle, context_was_lost, evaluate, handle_of, script
 from .tab import Tab
 
 _CHARACTERS = 2_000_000
+_LINES_BEFORE, _LINES_AFTER = 1, 2
+_SECTION = re.compile(rf"\s*(#+ |dialog(:|$)|frame: |{re.escape(BEHIND_A_DIALOG)})")
+_CUT = re.compile(r"\s*… cut: ")
 
 
 @dataclass
 class _Numbering:
-    """A tab never gives a number twice, so an earlier page's selector cannot hit anything on this one."""
+    """No number is given twice, so a selector from an earlier page, or from a popup, hits nothing here."""
 
     next: int = 1
     turn: trio.Lock = field(default_factory=trio.Lock)
 
 
-_numberings: WeakKeyDictionary[Tab, _Numbering] = WeakKeyDictionary()
+_numberings: WeakKeyDictionary[TabGroup, _Numbering] = WeakKeyDictionary()
 
 
-async def snapshot(tab: Tab, selector: str | None) -> Json:
-    async with _numberings.setdefault(tab, _Numbering()).turn:
+async def snapshot(tab: Tab, operation: Snapshot) -> Json:
+    numbering = _numberings.setdefault(tab.group, _Numbering())
+    async with numbering.turn:
         while True:
             try:
-                if selector is None:
-                    lines = await _describe_document(tab, tab.channel)
-                else:
-                    async with visible_element(tab, selector) as element:
-                        lines = await _describe(tab, element[0])
+                reader = _Reader(tab, numbering)
+                lines = await reader.page(operation.selector)
                 url, title = await evaluate(tab.channel, "[location.href, String(document.title)]")
                 break
             except CapdError as error:
                 if not context_was_lost(error):
                     raise
-    text = "\n".join(lines)
-    return {"url": url, "title": title, "text": text[:_CHARACTERS], "truncated": len(text) > _CHARACTERS}
+    result: Json = {"url": url, "title": title}
+    cut = reader.cut or sum(map(len, lines)) + len(lines) > _CHARACTERS
+    if operation.find is not None:
+        lines, result["matches"] = excerpts(lines, operation.find)
+    return result | {"text": "\n".join(lines)[:_CHARACTERS], "truncated": cut}
 
 
-async def _describe_document(tab: Tab, channel: Channel, frame_id: str | None = None) -> list[str]:
-    if not (root := await handle_of(channel, "document.documentElement", frame_id)):
-        return []
-    try:
-        return await _describe(tab, root)
-    finally:
-        root.release()
+def excerpts(lines: list[str], words: str) -> tuple[list[str], int]:
+    """The lines that hold the words, each with its neighbours and its heading, and how many there are."""
+    wanted = " ".join(words.casefold().split())
+    kept: set[int] = set()
+    matches, section = 0, None
+    for index, line in enumerate(lines):
+        if _SECTION.match(line):
+            section = index
+        if wanted in " ".join(line.casefold().split()):
+            matches += 1
+            kept.update(range(max(0, index - _LINES_BEFORE), min(len(lines), index + _LINES_AFTER + 1)))
+            kept.update([] if section is None else [section])
+        elif _CUT.match(line):  # the words may be in what is not drawn
+            kept.add(index)
+    shown = []
+    for index in sorted(kept):
+        shown += [lines[index]] if index - 1 in kept or index == 0 else ["…", lines[index]]
+    return shown, matches
 
 
-async def _describe(tab: Tab, root: Handle) -> list[str]:
-    walk = await root.derive(script("snapshot"), _numberings[tab].next, _CHARACTERS)
-    try:
-        items, _numberings[tab].next = await walk.call("walk => [walk.lines, walk.next]")
-        lines = []
-        for item in items:
-            if isinstance(item, str):
-                lines.append(item)
-            else:
-                with suppress(CapdError, KeyError):  # the frame has just gone
-                    lines += [f"  {line}" for line in await _describe_frame(tab, walk, item)]
-        return lines
-    finally:
-        walk.release()
+@dataclass
+class _Reader:
+    tab: Tab
+    numbering: _Numbering
+    cut: bool = False  # some content exists but is not drawn
 
+    async def page(self, selector: str | None) -> list[str]:
+        main = Frame(self.tab.channel, self.tab.target_id)
+        if selector is None:
+            return await self._document(main)
+        await reveal_closed_roots(main)
+        async with visible_element(self.tab, selector) as element:
+            return await self._element(element[0])
 
-async def _describe_frame(tab: Tab, walk: Handle, index: int) -> list[str]:
-    owner = await walk.derive("(walk, index) => walk.frames[index]", index)
-    try:
-        frame_id = (await owner.channel.call("DOM.describeNode", objectId=owner.object_id))["node"]["frameId"]
-    finally:
-        owner.release()
-    # A frame in another process is a target of its own, with the frame's id.
-    channel = next((c.channel for c in tab.children.values() if c.target_id == frame_id), owner.channel)
-    return await _describe_document(tab, channel, frame_id)
+    async def _document(self, frame: Frame) -> list[str]:
+        await reveal_closed_roots(frame)
+        if not (root := await handle_of(frame.channel, "document.documentElement", frame.id)):
+            return []
+        with root:
+            return await self._element(root)
+
+    async def _element(self, root: Handle) -> list[str]:
+        walker = script("snapshot", "controls", "layers")
+        with await root.derive(walker, self.numbering.next, _CHARACTERS, BEHIND_A_DIALOG) as walk:
+            items, self.numbering.next, cut = await walk.call("walk => [walk.lines, walk.next, walk.cut]")
+            self.cut |= cut
+            lines = []
+            for item in items:
+                if isinstance(item, str):
+                    lines.append(item)
+                    continue
+                with (
+                    suppress(CapdError, KeyError),  # the frame has just gone
+                    await walk.derive("(walk, index) => walk.frames[index]", item) as owner,
+                ):
+                    lines += [f"  {line}" for line in await self._document(await frame_in(self.tab, owner))]
+            return lines

@@ -12,6 +12,7 @@ Code = Literal[
     "JS_ERROR",
     "NAVIGATION_FAILED",
     "NOT_FOUND",
+    "ACTION_FAILED",
     "TIMEOUT",
     "BUSY",
     "TARGET_GONE",

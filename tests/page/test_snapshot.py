@@ -20,7 +20,7 @@ lines</pre>"""
 
 EXPECTED = """# Your basket
 Read
-[capd=e1] link: the terms
+[capd=e1] link: the terms (to: /terms)
 first.
 Really.
 Item | Price

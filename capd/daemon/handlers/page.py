@@ -1,18 +1,26 @@
 """Handlers that prepare and drive a session's tab."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
 import msgspec
 
+from ...page import choices, history, logins, navigation, text_entry
 from ...page import input as inputs
-from ...page import logins, navigation
 from ...page.evaluation import evaluate_expression
+from ...page.outcome import with_outcome
+from ...page.scrolling import scroll
 from ...page.snapshot import snapshot
 from ...page.tab import Tab
+from ...page.upload import upload
 from ...wire import Json
 from ...wire.errors import CapdError
+from ...wire.operations import actions
 from ...wire.operations.opening import Open, take_login
-from ...wire.operations.page import Click, Eval, Navigate, Press, SaveAuth, Scroll, Snapshot, Type
+from ...wire.operations.page import Eval, Navigate, SaveAuth, Snapshot
 from ...wire.urls import with_scheme
-from .context import Context, handles
+from .context import HANDLERS, Context, handles
 
 _SCHEMES_OF_THE_WEB = ("http:", "https:", "data:", "about:blank")
 
@@ -56,31 +64,33 @@ async def eval_(context: Context, operation: Eval) -> object:
 @handles(Snapshot)
 async def take_snapshot(context: Context, operation: Snapshot) -> object:
     async with context.tab() as tab:
-        return await snapshot(tab, operation.selector)
+        return await snapshot(tab, operation)
 
 
-@handles(Click)
-async def click(context: Context, operation: Click) -> None:
+_ACTIONS: dict[type[actions.Action], Callable[[Tab, Any], Awaitable[Json | None]]] = {
+    actions.Click: inputs.click,
+    actions.Hover: inputs.hover,
+    actions.Fill: text_entry.fill,
+    actions.Type: text_entry.type_text,
+    actions.Press: text_entry.press,
+    actions.Select: choices.select,
+    actions.Check: choices.check,
+    actions.Upload: upload,
+    actions.Scroll: scroll,
+    actions.Back: history.go_back,
+    actions.Reload: history.reload,
+}
+
+
+async def act(context: Context, action: actions.Action) -> object:
+    """The handler of every action."""
+    if isinstance(action, actions.Upload):
+        action.files = [str(context.core.configuration.captures_folder() / file) for file in action.paths]
     async with context.tab() as tab:
-        await inputs.click(tab, operation)
+        return await with_outcome(tab, action, partial(_ACTIONS[type(action)], tab, action))
 
 
-@handles(Type)
-async def type_(context: Context, operation: Type) -> None:
-    async with context.tab() as tab:
-        await inputs.type_text(tab, operation)
-
-
-@handles(Press)
-async def press(context: Context, operation: Press) -> None:
-    async with context.tab() as tab:
-        await inputs.press(tab, operation)
-
-
-@handles(Scroll)
-async def scroll(context: Context, operation: Scroll) -> object:
-    async with context.tab() as tab:
-        return await inputs.scroll(tab, operation)
+HANDLERS.update(dict.fromkeys(_ACTIONS, act))
 
 
 @handles(SaveAuth)

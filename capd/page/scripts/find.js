@@ -1,10 +1,8 @@
-// The first element that matches CSS or `text=…`, also inside open shadow roots.
-(selector, mustBeVisible) => {
-  const fits = element => !mustBeVisible || element.checkVisibility({ visibilityProperty: true });
-  function* roots(root) {
-    yield root;
-    for (const element of root.querySelectorAll("*")) if (element.shadowRoot) yield* roots(element.shadowRoot);
-  }
+// The first element that matches CSS or `text=…`, also inside shadow roots. `state` says how it must be:
+// "attached", "visible", or "usable", which is also a hidden box or file input that has a visible label.
+(selector, state) => {
+  const fits = element => state === "attached" || isVisible(element) || state === "usable"
+    && element.matches("[type=checkbox], [type=radio], [type=file]") && [...element.labels ?? []].some(isVisible);
   if (!selector.startsWith("text=")) {
     for (const root of roots(document)) {
       for (const element of root.querySelectorAll(selector)) if (fits(element)) return element;
@@ -12,20 +10,24 @@
     return null;
   }
 
-  const tidy = text => text.replace(/\s+/g, " ").trim();
   const quoted = /^text=(["'])(.*)\1$/s.exec(selector);
   const wanted = tidy(quoted ? quoted[2] : selector.slice(5));
+  const isWanted = text => quoted ? text === wanted : text.toLowerCase() === wanted.toLowerCase();
   const textOf = element => tidy(element.matches("input:is([type=submit], [type=button], [type=reset])")
     ? element.value : element.textContent);
-  const holds = element => !element.matches("script, style, noscript, head, head *")
+  const hasText = element => !element.matches("script, style, noscript, head, head *")
     && textOf(element).toLowerCase().includes(wanted.toLowerCase());
-  const innermost = [...roots(document)].flatMap(root => [...root.querySelectorAll("*")])
-    .filter(element => holds(element) && ![...element.children].some(holds) && fits(element))
+  const innermost = allIn(document, "*")
+    .filter(element => hasText(element) && ![...element.children].some(hasText) && fits(element))
     .filter(element => !element.querySelector("script, style")
       || element.innerText?.toLowerCase().includes(wanted.toLowerCase()));
-  const exact = innermost.filter(element => quoted
-    ? textOf(element) === wanted : textOf(element).toLowerCase() === wanted.toLowerCase());
+  let best = innermost.filter(element => isWanted(textOf(element)));
+  if (!best.length && !quoted) best = innermost;
+  if (!best.length && state === "usable") {  // an icon or a field, by the name that a snapshot gives it
+    best = allIn(document, CONTROLS).filter(element => fits(element) && isWanted(nameOf(element)));
+  }
+  const inDialog = best.filter(element => element.closest(MODALS));
+  if (inDialog.length) best = inDialog;
   // A heading often has the same words as the button under it.
-  const best = exact.length || quoted ? exact : innermost;
   return best.find(element => element.closest("a, button, input, label, summary, [role=button]")) ?? best[0] ?? null;
 }

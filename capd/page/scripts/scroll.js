@@ -1,10 +1,12 @@
-// Plans a scroll: inside `element` to `to`, or with no `to`, of the page until `element` is in the middle.
+// Plans a scroll: inside `element` to `to`, or with no `to`, around it until `element` is in the middle.
 (element, to) => {
   const page = document.scrollingElement ?? document.documentElement;
-  const scroller = to === null ? page : element;
+  const nearestScroller = node => ancestry(node).find(scrolls) ?? page;
+  const scroller = to !== null ? element : page.scrollHeight > page.clientHeight ? page : nearestScroller(parentOf(element));
   const end = scroller.scrollHeight - scroller.clientHeight;
   const box = element.getBoundingClientRect();
-  const middle = page.scrollTop + box.top + (box.height - page.clientHeight) / 2;
+  const scrollerTop = scroller === page ? 0 : scroller.getBoundingClientRect().top;
+  const middle = scroller.scrollTop + box.top - scrollerTop + (box.height - scroller.clientHeight) / 2;
   const goal = Math.max(0, Math.min(end, { top: 0, bottom: end }[to] ?? to ?? middle));
   const rest = async () => {
     for (let still = 0, last; still < 3; await frame()) {
@@ -13,9 +15,6 @@
       last = now;
     }
   };
-  const nearestScroller = node => !node || node === document.body || node === page ? page
-    : node.scrollHeight > node.clientHeight && /auto|scroll/.test(getComputedStyle(node).overflowY)
-      ? node : nearestScroller(node.parentElement);
 
   return {
     // Where to turn the wheel so that it moves this scroller and no other.
@@ -24,7 +23,7 @@
       if (scroller !== page) scroller.scrollIntoView({ block: "nearest", behavior: "instant" });
       const area = scroller === page ? new DOMRect(0, 0, innerWidth, innerHeight) : scroller.getBoundingClientRect();
       for (const x of [area.left + area.width / 2, area.left + 2, area.right - 2]) {
-        const y = area.top + area.height / 2, hit = document.elementFromPoint(x, y);
+        const y = area.top + area.height / 2, hit = elementAt(x, y);
         if (hit && hit.localName !== "iframe" && nearestScroller(hit) === scroller) {
           return { x, y, distance: goal - scroller.scrollTop };
         }

@@ -6,6 +6,9 @@ from .base import FilePath, Operation, Selector, doc
 
 Milestone = Literal["commit", "domcontentloaded", "load", "networkidle"]
 
+# In a snapshot, this line stands between an open dialog and the page that it blocks.
+BEHIND_A_DIALOG = "behind the dialog, and not usable until it closes:"
+
 
 class Navigate(Operation, tag="navigate", kw_only=True):
     """Load a URL, following redirects. Returns `url`, `httpStatus` and `title`.
@@ -32,40 +35,10 @@ class Snapshot(Operation, tag="snapshot", kw_only=True):
     """
 
     selector: Annotated[Selector | None, doc("Only this element: CSS, or `text=…`.")] = None
-
-
-class Click(Operation, tag="click", kw_only=True):
-    """Wait until an element is visible, enabled and uncovered, then click it with the mouse."""
-
-    selector: Annotated[Selector, doc("CSS, or `text=…`.")]
-
-
-class Type(Operation, tag="type", kw_only=True):
-    """Type text, key by key."""
-
-    text: Annotated[str, doc("What to type.")]
-    selector: Annotated[Selector | None, doc("The field. By default, whatever has the focus.")] = None
-    clear: Annotated[bool, doc("Empty the field first.")] = False
-    delay_ms: Annotated[float, doc("A pause after each key.", ge=0, le=10_000)] = 0
-
-
-class Press(Operation, tag="press", kw_only=True):
-    """Press a key."""
-
-    key: Annotated[str, doc("Such as `Enter`, `ArrowDown`, `a` or `Control+a`.", min_length=1)]
-    selector: Annotated[Selector | None, doc("An element to focus first.")] = None
-
-
-class Scroll(Operation, tag="scroll", kw_only=True):
-    """Scroll with the mouse wheel. Returns the new position, `x` and `y`."""
-
-    to: Annotated[Literal["top", "bottom"] | float | None, doc("An end, or a position in CSS pixels.")] = None
-    selector: Annotated[Selector | None, doc("What to bring into view or, with `to`, to scroll in.")] = None
-    smooth: Annotated[bool, doc("Glide there, for a video.")] = False
-
-    def __post_init__(self) -> None:
-        if self.to is None and self.selector is None:
-            raise ValueError("give `to`, `selector` or both")
+    find: Annotated[
+        Selector | None,
+        doc("Only lines with these words, in any case, and their neighbours. Adds `matches`."),
+    ] = None
 
 
 class SaveAuth(Operation, tag="auth.save", kw_only=True):
