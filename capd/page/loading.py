@@ -1,5 +1,30 @@
-"""Follows a tab's events to know which document it shows, how far that has loaded, and what comes next."""
+"""Follows a tab's events to know which document it shows, how far that has loaded, and what comes next.
 
+No I/O. There are two documents. `document` is the one that the tab shows, and only gains milestones:
+`commit`, then `domcontentloaded`, `paint` and `load`. `next_document` is the last one that was asked of the
+network. It collects its status, headers or error before it commits, and may never commit.
+
+While the tab is *leaving*, the milestones of `document` count for nothing, and Chrome holds back or drops the
+commands that are sent to it. The page announces a navigation first (*requested*) and the browser then begins
+it (*started*). One that capd begins is only ever started. The two states can hold at once.
+
+| State     | Event                                                   | Next state                    |
+|-----------|---------------------------------------------------------|-------------------------------|
+| any       | `frameRequestedNavigation`, for this tab                | requested                     |
+| any       | `frameStartedNavigating`, to another document           | started                       |
+| requested | `navigatedWithinDocument`                               | staying, at a new URL         |
+| leaving   | `frameNavigated` by the loader that started last        | staying, on the next document |
+| leaving   | `frameNavigated` by an earlier one, too far on to drop  | started, on that document     |
+| leaving   | a milestone of `next_document`, whose commit was untold | as for `frameNavigated`       |
+| leaving   | the request is aborted (204, a download, `stop()`)      | staying                       |
+| leaving   | `beforeunload` is answered with no                      | staying                       |
+| any       | `frameStoppedLoading`                                   | staying, and loaded           |
+
+`changed` fires after each event. `departed` fires on each step of leaving and at each commit, so that whoever
+is talking to the old document can start again.
+"""
+
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,6 +36,7 @@ from msgspec import Struct
 from ..browser.connection import Message
 from ..common.waiting import Signal
 from ..wire import Json
+from ..wire.notes import Note
 from .traffic import Traffic
 
 _MILESTONES = {"DOMContentLoaded": "domcontentloaded", "load": "load", "firstContentfulPaint": "paint"}
@@ -23,15 +49,33 @@ class Document:
     loader_id: str = ""
     url: str = "about:blank"
     http_status: int | None = None
-    retry_after: str | None = None
+    headers: dict[str, str] = field(default_factory=dict)  # by names in lower case
+    mime_type: str | None = None
+    fetched_from: str = ""  # `url` before any script rewrote it
     error: str | None = None  # why Chrome shows its error page instead
     committed_at: float = 0
     reached: set[str] = field(default_factory=lambda: {"commit"})
     traffic: Traffic = field(default_factory=Traffic)
+    refresh_awaited: bool = False
+    has_unseen_timers: bool = False  # it ran before `settling.prepare`
+    unsettled: list[Note] | None = None  # what came of the last wait for it, if there was one
+
+    @property
+    def retry_after(self) -> str | None:
+        return self.headers.get("retry-after")
+
+    def loaded_at(self) -> float:
+        """When it counts as loaded. A font that never comes holds `load` back, long after another shows."""
+        if "load" in self.reached:
+            return -math.inf
+        if "domcontentloaded" in self.reached:
+            return self.traffic.stuck_on_fonts_from() or math.inf
+        return math.inf
 
 
 class _Resource(Struct, rename="camel"):
     url: str = ""
+    method: str = ""
     status: int | None = None
     mime_type: str = ""
     headers: msgspec.Raw = msgspec.Raw(b"{}")
@@ -53,12 +97,22 @@ _NETWORK = {
     f"Network.{n}" for n in ("requestWillBeSent", "responseReceived", "loadingFinished", "loadingFailed")
 }
 
+# Whether the page then waits for an answer.
+_MESSAGES = {
+    "Network.webSocketCreated": True,
+    "Network.webSocketFrameSent": True,
+    "Network.webSocketFrameReceived": False,
+    "Network.webSocketClosed": False,
+    "Network.eventSourceMessageReceived": False,
+}
+
 
 class Loading:
     def __init__(self, frame_id: str) -> None:
         self.document = Document(reached={"commit", "domcontentloaded", "load"})
         self.next_document = Document()
         self.recent_loaders: deque[str] = deque(maxlen=32)
+        self.asked_for: str | None = None  # by the last `navigate`
         self.origins: set[str] = set()
         self.changed = Signal()
         self.departed = Signal()  # fires when the document may be about to be replaced
@@ -67,8 +121,6 @@ class Loading:
         self._started_loader = ""
         self._asked_to_leave = False
         self._handlers: dict[str, Callable[[Json], None]] = {
-            "Page.frameScheduledNavigation": self._scheduled,
-            "Page.frameClearedScheduledNavigation": lambda _: self._departures.discard("scheduled"),
             "Page.frameRequestedNavigation": self._requested,
             "Page.frameStartedNavigating": self._started,
             "Page.frameNavigated": self._committed,
@@ -95,6 +147,8 @@ class Loading:
     def take(self, event: Message) -> None:
         if event.method in _NETWORK:
             self._network(event.method, _decode_network(event.params))
+        elif event.method in _MESSAGES:
+            self.document.traffic.messaged(trio.current_time(), awaits_answer=_MESSAGES[event.method])
         elif handler := self._handlers.get(event.method):
             params = event.decoded()
             frame = params.get("frame", {})
@@ -110,10 +164,6 @@ class Loading:
     def _depart(self, stage: str) -> None:
         self._departures.add(stage)
         self.departed.fire()
-
-    def _scheduled(self, params: Json) -> None:
-        if params["delay"] == 0 and params["reason"] in ("metaTagRefresh", "httpHeaderRefresh"):
-            self._depart("scheduled")
 
     def _requested(self, params: Json) -> None:
         if params["disposition"] == "currentTab":
@@ -140,6 +190,7 @@ class Loading:
         document = self.next_document if self.next_document.loader_id == frame["loaderId"] else Document()
         document.loader_id, document.committed_at = frame["loaderId"], trio.current_time()
         document.url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
+        document.fetched_from = document.url
         # Full Chromium has a page of its own for an error status with no body. That is the server's answer.
         failed = "unreachableUrl" in frame and document.error != EMPTY_ERROR_PAGE
         document.error = (document.error or "it could not be loaded") if failed else None
@@ -164,8 +215,7 @@ class Loading:
 
     def _stopped(self, _params: Json) -> None:
         """Nothing more will come: a navigation was dropped, or the page called `stop()` and has no load."""
-        self._departures.discard("started")
-        self._departures.discard("requested")
+        self._departures.clear()
         self.document.reached.update(("domcontentloaded", "load"))
 
     def _network(self, method: str, event: _NetworkEvent) -> None:
@@ -174,7 +224,10 @@ class Loading:
             # A document's request has its loader's id.
             self.next_document = Document(event.request_id, event.request.url)
         elif event.request:
-            traffic.began(event.request_id, event.type, event.request.url, now)
+            is_post = event.request.method == "POST"
+            traffic.began(event.request_id, event.type, event.request.url, now, is_post=is_post)
+            if event.type == "EventSource":
+                traffic.messaged(now, awaits_answer=True)
         elif event.request_id == self.next_document.loader_id:
             self._answered(self.next_document, event)
         elif method != "Network.responseReceived" or _is_stream(event.response):
@@ -184,12 +237,12 @@ class Loading:
         if event.response:
             document.http_status = event.response.status or None
             headers = msgspec.json.decode(event.response.headers)
-            document.retry_after = next((v for k, v in headers.items() if k.lower() == "retry-after"), None)
+            document.headers = {name.lower(): value for name, value in headers.items()}
+            document.mime_type = event.response.mime_type
         elif event.error_text and document is not self.document:
             document.error = event.error_text
             if event.error_text == "net::ERR_ABORTED":
-                self._departures.discard("started")
-                self._departures.discard("requested")
+                self._departures.clear()
 
 
 def _is_stream(response: _Resource | None) -> bool:

@@ -1,55 +1,116 @@
 """`navigate`: go to a URL, and follow the page until it stands still."""
 
-import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import trio
 
 from ..common.waiting import on_timeout, time_left
 from ..wire import Json
 from ..wire.errors import CapdError
-from ..wire.operations.page import Navigate
+from ..wire.notes import Note
+from ..wire.operations.page import Milestone, Navigate
 from ..wire.urls import with_scheme
-from .javascript import evaluate, tolerating_navigation
+from . import arrival_notes, settling
+from .javascript import evaluate, invocation, script, tolerating_navigation
 from .loading import EMPTY_ERROR_PAGE, Document, Loading
 from .tab import Tab
 
 _IDLE_SECONDS = 0.5
 _ERROR_PAGE_SECONDS = 2
 _RESERVE_SECONDS = 1  # of the timeout, for describing a partial page
+_REFRESH_SECONDS = 2
+_NO_DELAY = re.compile(r"\s*0+(\.\d*)?\s*($|[;,\s])")
+_RELEASE = "dispatchEvent(new Event('capd-release'))"
+_TITLE_AND_REFRESH = "[document.title, document.querySelector('meta[http-equiv=refresh i]')?.content ?? '']"
+_NOT_LOADED = Note("UNSETTLED", "the page had not finished loading; raise `timeoutMs`")
+_NO_FONTS = Note("UNSETTLED", "the page had not finished loading: a font never came, so it shows another")
+_WORDS_AND_SOURCE = """[
+  `${document.title} ${document.body?.innerText}`.slice(0, 3000),
+  document.documentElement?.outerHTML.slice(0, 100000) ?? "",
+]"""
 
 
 async def navigate(tab: Tab, operation: Navigate) -> Json:
-    url, loading = with_scheme(operation.url), tab.loading
+    url = with_scheme(operation.url)
+    if operation.wait_until == "settled":
+        settling.prepare(tab)
     with on_timeout(lambda: _give_up(tab, url, operation)):
         await _commit(tab, url)
-        if operation.allow_partial:
-            with trio.move_on_after(time_left() - min(_RESERVE_SECONDS, time_left() / 4)):
-                return await _follow(tab, operation.wait_until)
-            await loading.changed.until(lambda: any(map(loading.has_reached, ("paint", "domcontentloaded"))))
-            return await _follow(tab, "commit") | {"partial": True}
-        return await _follow(tab, operation.wait_until)
+        tab.loading.asked_for = url
+        return await arrive(tab, operation.wait_until, allow_partial=operation.allow_partial, asked_for=url)
+
+
+async def arrive(
+    tab: Tab, wait_until: Milestone, *, allow_partial: bool = False, asked_for: str | None = None
+) -> Json:
+    """Follow a document that has committed until it reaches a milestone, and describe it."""
+    if wait_until == "settled":
+        give_up_at = trio.current_time() + time_left() / 2
+        while not (notes := await settling.settle(tab, max(0, give_up_at - trio.current_time()))):
+            settled = tab.loading.document
+            result = await _follow(tab, wait_until, asked_for)
+            if tab.loading.document is settled:
+                return result
+    elif allow_partial:
+        with trio.move_on_after(time_left() - min(_RESERVE_SECONDS, time_left() / 4)):
+            return await _follow(tab, wait_until, asked_for)
+        notes = [_NOT_LOADED]
+    else:
+        return await _follow(tab, wait_until, asked_for)
+    await tab.loading.changed.until(lambda: any(map(tab.loading.has_reached, ("paint", "domcontentloaded"))))
+    result = await _follow(tab, "commit", asked_for)
+    tab.loading.document.unsettled = notes
+    return result | {"partial": True, "notes": notes + result["notes"]}
+
+
+async def current_notes(tab: Tab, wait_until: Milestone) -> list[Note]:
+    """Return the notes of the document that the tab shows, first waiting for it if nobody has yet."""
+    loading = tab.loading
+    if loading.document.unsettled is not None and not loading.leaving:
+        with tolerating_navigation():
+            return loading.document.unsettled + await _remarks(tab, loading.document, loading.asked_for)
+    result = await arrive(tab, wait_until, allow_partial=True, asked_for=loading.asked_for)
+    return list(result["notes"])
 
 
 def require_loaded(document: Document) -> None:
-    """Chrome's error page is never passed off as the page."""
+    """Raise if the document is Chrome's error page, which is never passed off as the page."""
     if document.error:
-        raise CapdError("NAVIGATION_FAILED", f"could not load {document.url[:500]}: {document.error}")
+        raise _failure(document.url, document.error, document)
+
+
+def _failure(url: str, cause: str, answer: Document, *, is_download: bool = False) -> CapdError:
+    net_error = re.search(r"net::\w+", cause)
+    facts = {
+        "netError": net_error and net_error[0],
+        "httpStatus": answer.http_status,
+        "retryAfter": answer.retry_after,
+        "mimeType": answer.mime_type,
+        "download": is_download,
+    }
+    known = {name: value for name, value in facts.items() if value}
+    return CapdError("NAVIGATION_FAILED", f"could not load {url[:500]}: {cause}", **known)
 
 
 async def _commit(tab: Tab, url: str) -> None:
     loading, before = tab.loading, tab.loading.document
     try:
-        started = await tab.channel.call("Page.navigate", url=url)
+        with _kept_from_leaving(tab):
+            started = await tab.channel.call("Page.navigate", url=url)
     except CapdError as error:
         if error.code != "CDP_ERROR":
             raise
         started = {"errorText": error.message}
     cause = started.get("errorText")
     if cause and cause != EMPTY_ERROR_PAGE:
+        is_ours = loading.next_document.loader_id == started.get("loaderId")
+        answer = loading.next_document if is_ours else Document()
         if started.get("isDownload"):
             cause += " (it is a download, not a page)"
-        elif loading.next_document.loader_id == started.get("loaderId") and loading.next_document.http_status:
-            cause += f" (HTTP {loading.next_document.http_status})"
+        elif answer.http_status:
+            cause += f" (HTTP {answer.http_status})"
         if "loaderId" in started and "ERR_ABORTED" not in cause:
             # Chrome loses the events of a navigation that starts while its error page is committing.
             with trio.move_on_after(min(_ERROR_PAGE_SECONDS, time_left() / 2)):
@@ -57,12 +118,25 @@ async def _commit(tab: Tab, url: str) -> None:
                 await loading.changed.until(lambda: loading.has_reached("load"))
         if not before.loader_id:  # the blank page of a new tab is no page to fall back on
             before.url, before.error = url, cause
-        raise CapdError("NAVIGATION_FAILED", f"could not load {url[:500]}: {cause}")
+        raise _failure(url, cause, answer, is_download=bool(started.get("isDownload")))
     if "loaderId" in started:  # a move within the document has none, and no load to wait for
         await loading.changed.until(lambda: started["loaderId"] in loading.recent_loaders)
 
 
-async def _follow(tab: Tab, milestone: str) -> Json:
+@contextmanager
+def _kept_from_leaving(tab: Tab) -> Iterator[None]:
+    """Keep the old page from cancelling a navigation with one of its own. A stuck page delays nothing."""
+    if not tab.loading.document.loader_id:
+        yield
+        return
+    tab.channel.post("Runtime.evaluate", expression=invocation(script("stay")), silent=True)
+    try:
+        yield
+    finally:
+        tab.channel.post("Runtime.evaluate", expression=_RELEASE, silent=True)
+
+
+async def _follow(tab: Tab, milestone: str, asked_for: str | None) -> Json:
     loading = tab.loading
     while True:
         await loading.changed.until(lambda: not loading.leaving)
@@ -71,38 +145,47 @@ async def _follow(tab: Tab, milestone: str) -> Json:
             require_loaded(document)
             await _reach(loading, milestone)
             # The round trip also brings the news of a redirect that the load handler began.
-            title = await evaluate(tab.channel, "document.title")
+            title, refresh = await evaluate(tab.channel, _TITLE_AND_REFRESH)
+            await _let_refresh_begin(document, document.headers.get("refresh", refresh))
+            notes = await _remarks(tab, document, asked_for)
             if loading.document is document and not loading.leaving:
-                return _describe(document, title, milestone)
+                return _describe(document, title, milestone, notes)
+
+
+async def _let_refresh_begin(document: Document, refresh: str) -> None:
+    """Wait to be interrupted by a refresh with no delay, which Chrome begins a moment after `load`."""
+    if _NO_DELAY.match(refresh) and "load" in document.reached and not document.refresh_awaited:
+        document.refresh_awaited = True
+        await trio.sleep(min(_REFRESH_SECONDS, time_left() / 4))
+
+
+async def _remarks(tab: Tab, document: Document, asked_for: str | None) -> list[Note]:
+    notes = arrival_notes.redirected(asked_for, document.fetched_from, document.url) if asked_for else []
+    if arrival_notes.may_be_wall(document.http_status, document.headers):
+        notes += arrival_notes.wall(document.http_status, *await evaluate(tab.channel, _WORDS_AND_SOURCE))
+    return notes
 
 
 async def _reach(loading: Loading, milestone: str) -> None:
     document = loading.document
+    if milestone == "settled":  # `arrive` has seen to that
+        return
     if milestone in ("commit", "domcontentloaded"):
         await loading.changed.until(lambda: milestone in document.reached)
         return
-    await loading.until_time(lambda: loaded_at(document))
+    await loading.until_time(document.loaded_at)
     if milestone == "networkidle":
         loaded = trio.current_time()
         await loading.until_time(lambda: max(loaded, document.traffic.busy_until()) + _IDLE_SECONDS)
 
 
-def loaded_at(document: Document) -> float:
-    """A font that never comes holds `load` back for ever, although the page has long shown another."""
-    if "load" in document.reached:
-        return -math.inf
-    if "domcontentloaded" in document.reached:
-        return document.traffic.stuck_on_fonts_from() or math.inf
-    return math.inf
-
-
-def _describe(document: Document, title: object, milestone: str) -> Json:
-    result = {"url": document.url, "httpStatus": document.http_status, "title": str(title or "")}
-    extras = {
-        "retryAfter": document.retry_after,
-        "partial": milestone in ("load", "networkidle") and "load" not in document.reached,
-    }
-    return result | {name: value for name, value in extras.items() if value}
+def _describe(document: Document, title: object, milestone: str, notes: list[Note]) -> Json:
+    result: Json = {"url": document.url, "httpStatus": document.http_status, "title": str(title or "")}
+    if document.retry_after:
+        result["retryAfter"] = document.retry_after
+    is_partial = milestone in ("load", "networkidle", "settled") and "load" not in document.reached
+    document.unsettled = [_NO_FONTS] if is_partial else []
+    return result | {"notes": document.unsettled + notes} | ({"partial": True} if is_partial else {})
 
 
 def _give_up(tab: Tab, url: str, operation: Navigate) -> CapdError:

@@ -8,7 +8,7 @@ import trio
 from ..common.waiting import time_left
 from ..wire.errors import CapdError
 from .javascript import context_was_lost, evaluate, invocation, script
-from .navigation import loaded_at, require_loaded
+from .navigation import require_loaded
 from .tab import Tab
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ async def of_one_document(tab: Tab, capture: Callable[[], Awaitable[T]]) -> T:
             with loading.departed.interrupting() as attempt:
                 require_loaded(loading.document)
                 with trio.move_on_at(loading.document.committed_at + patience()):
-                    await loading.until_time(lambda: loaded_at(loading.document))
+                    await loading.until_time(loading.document.loaded_at)
                 try:
                     captured = await capture()
                 except CapdError as error:

@@ -1,11 +1,18 @@
 """Which requests a page is still waiting for. No I/O.
 
-A page with a stream or a poll is never silent, so those don't count: event streams, media and beacons, a
-request that has been open for five seconds, and one that keeps being repeated.
+A page with a stream or a poll is never silent, so `networkidle` does not count those: event streams, media
+and beacons, a request that has been open for five seconds, and one that keeps being repeated.
+
+`settled` must know a poll sooner, and so tells new work from routine. A request is new work if its path is
+new, or if it goes out with the first ones for that path or straight after their answers, as the next page of
+a list does. Anything else is routine.
 """
 
+import math
+import re
 from collections import Counter
 from collections.abc import Container
+from dataclasses import dataclass
 from typing import NamedTuple
 
 STREAM_SECONDS = 5
@@ -13,15 +20,53 @@ STREAM_SECONDS = 5
 FONT_SECONDS = 3.2
 
 _NEVER_AWAITED = ("EventSource", "WebSocket", "Media", "Ping")
+_DATA = ("Fetch", "XHR")
+_LEADS_TO_MORE = (*_DATA, "Script", "Document", "Stylesheet")
 _REPEATS_OF_A_URL = 2
 _REPEATS_OF_A_PATH = 8  # a poll often varies its query
 _REMEMBERED = 10_000
+_AT_ONCE_SECONDS = 0.08
+_ROUNDS_OF_NEW_WORK = 4
+_NUMBER = re.compile(r"\d+")
+_CACHE_BUSTER = re.compile(r"\d{9,}")  # the time, or the digits of a random number
+
+
+class Report(NamedTuple):
+    """What the network has done since some moment."""
+
+    awaited: bool = False  # new work is open, or has ended
+    advanced: bool = False  # the first answer from some path has come, of a kind that may set off more
+    overdue: bool = False  # new work has been open for so long that it may be a stream
+    routine: bool = False  # a routine request is open or has ended, or a socket waits for an answer
+    messaged: bool = False  # a socket or an event stream has carried something
+    has_fetched: bool = False  # at any time
+
+
+@dataclass(slots=True)
+class _Endpoint:
+    """The requests for one path, whatever numbers it has in it."""
+
+    round_began: float
+    last_url: str
+    last_ended: float = -math.inf
+    rounds: int = 1
+
+    def takes_as_new_work(self, url: str, is_post: bool, now: float) -> bool:
+        differs, self.last_url = is_post or url != self.last_url, url
+        if now - self.round_began < _AT_ONCE_SECONDS:
+            return True
+        if differs and now - self.last_ended < _AT_ONCE_SECONDS and self.rounds < _ROUNDS_OF_NEW_WORK:
+            self.round_began, self.rounds = now, self.rounds + 1
+            return True
+        return False
 
 
 class _Request(NamedTuple):
     kind: str
     path: str
     given_up_at: float
+    is_poll: bool
+    new_work_at: _Endpoint | None
 
 
 class Traffic:
@@ -29,48 +74,87 @@ class Traffic:
         self._open: dict[str, _Request] = {}
         self._open_paths: Counter[str] = Counter()
         self._repeats: Counter[int] = Counter()
+        self._endpoints: dict[str, _Endpoint] = {}
         self._last_ended = 0.0
+        self._work_ended = self._advanced = self._routine_ended = self._messaged = -math.inf
+        self._awaits_message = self._has_fetched = False
 
-    def began(self, request_id: str, kind: str, url: str, now: float) -> None:
+    def began(self, request_id: str, kind: str, url: str, now: float, *, is_post: bool = False) -> None:
         if kind in _NEVER_AWAITED or request_id in self._open:
             return
-        if len(self._repeats) + len(self._open) > _REMEMBERED:
+        if len(self._repeats) + len(self._endpoints) + len(self._open) > _REMEMBERED:
             self._forget(now)
+        self._has_fetched |= kind in _DATA
         path = url.partition("?")[0][:500]
-        if not self._open_paths[path] and self._is_poll(kind, url, path):  # not if they run side by side
-            return
-        self._open[request_id] = _Request(
-            kind, path, now + (FONT_SECONDS if kind == "Font" else STREAM_SECONDS)
-        )
-        self._open_paths[path] += 1
+        is_poll = not self._open_paths[path] and self._is_poll(kind, url, path)  # not side by side
+        given_up_at = now + (FONT_SECONDS if kind == "Font" else STREAM_SECONDS)
+        endpoint = self._new_work_at(kind, path, url[:2000], is_post, now)
+        self._open[request_id] = _Request(kind, path, given_up_at, is_poll, endpoint)
+        self._open_paths[path] += not is_poll
 
     def ended(self, request_id: str, now: float) -> None:
-        if request := self._open.pop(request_id, None):
+        if not (request := self._open.pop(request_id, None)):
+            return
+        if not request.is_poll:
             self._open_paths[request.path] -= 1
             self._last_ended = max(self._last_ended, min(now, request.given_up_at))
+        if endpoint := request.new_work_at:
+            self._work_ended = endpoint.last_ended = now
+            if endpoint.rounds == 1 and request.kind in _LEADS_TO_MORE:
+                self._advanced = now
+        else:
+            self._routine_ended = now
+
+    def messaged(self, now: float, *, awaits_answer: bool) -> None:
+        """Note that a WebSocket or an event stream was opened, or carried a message."""
+        self._messaged, self._awaits_message, self._has_fetched = now, awaits_answer, True
+
+    def report(self, since: float, now: float) -> Report:
+        current = [request for request in self._open.values() if request.given_up_at > now]
+        return Report(
+            awaited=self._work_ended >= since or any(request.new_work_at for request in current),
+            advanced=self._advanced >= since,
+            overdue=any(r.new_work_at and r.kind in _LEADS_TO_MORE for r in self._open.values()),
+            routine=self._routine_ended >= since or bool(current) or self._awaits_message,
+            messaged=self._messaged >= since,
+            has_fetched=self._has_fetched,
+        )
 
     def busy_until(self, kinds: Container[str] | None = None) -> float:
         """When the last request (of these kinds) ended or will be given up, if nothing more happens."""
-        awaited = (r.given_up_at for r in self._open.values() if kinds is None or r.kind in kinds)
+        awaited = (r.given_up_at for r in self._counted() if kinds is None or r.kind in kinds)
         return max(self._last_ended, max(awaited, default=0))
 
     def stuck_on_fonts_from(self) -> float | None:
         """When the fonts are given up, if fonts are all that is open."""
-        if self._open and all(request.kind == "Font" for request in self._open.values()):
-            return self.busy_until()
-        return None
+        return self.busy_until() if {request.kind for request in self._counted()} == {"Font"} else None
 
     def forget_repeats(self) -> None:
+        """Take what is asked for next as new, since somebody is about to act on the page."""
         self._repeats.clear()
+        self._endpoints.clear()
+        self._awaits_message = False
+
+    def _counted(self) -> list[_Request]:
+        return [request for request in self._open.values() if not request.is_poll]
 
     def _is_poll(self, kind: str, url: str, path: str) -> bool:
         same_url, same_path = hash(url), hash((path,))
         self._repeats.update((same_url, same_path))
         if self._repeats[same_url] > _REPEATS_OF_A_URL:
             return True
-        return kind in ("Fetch", "XHR") and self._repeats[same_path] > _REPEATS_OF_A_PATH
+        return kind in _DATA and self._repeats[same_path] > _REPEATS_OF_A_PATH
+
+    def _new_work_at(self, kind: str, path: str, url: str, is_post: bool, now: float) -> _Endpoint | None:
+        url = _CACHE_BUSTER.sub("", url)
+        if kind not in ("Script", "Stylesheet"):  # a bundler's chunks differ only by their numbers
+            path = _NUMBER.sub("", path)
+        if endpoint := self._endpoints.get(path):
+            return endpoint if endpoint.takes_as_new_work(url, is_post, now) else None
+        return self._endpoints.setdefault(path, _Endpoint(now, url))
 
     def _forget(self, now: float) -> None:
         self._repeats.clear()
+        self._endpoints.clear()
         self._open = {key: request for key, request in self._open.items() if request.given_up_at > now}
-        self._open_paths = Counter(request.path for request in self._open.values())
+        self._open_paths = Counter(request.path for request in self._counted())

@@ -14,7 +14,7 @@ from tests.support.pictures import GREEN, RED, WHITE, colours, picture
 
 def test_a_page_gives_its_url_status_and_title(each_client, site):
     url = site.url("solid.html?00ff00")
-    assert each_client.navigate(url) == {"url": url, "httpStatus": 200, "title": "solid"}
+    assert each_client.navigate(url) == {"url": url, "httpStatus": 200, "title": "solid", "notes": []}
 
 
 def test_a_url_may_lack_its_scheme(client, site):
@@ -25,7 +25,12 @@ def test_a_move_within_the_document_returns_with_the_earlier_status(each_client,
     url = site.url("hash-target.html")
     each_client.navigate(url)
     for _ in range(2):
-        assert each_client.navigate(f"{url}#end") == {"url": f"{url}#end", "httpStatus": 200, "title": "hash"}
+        assert each_client.navigate(f"{url}#end") == {
+            "url": f"{url}#end",
+            "httpStatus": 200,
+            "title": "hash",
+            "notes": [],
+        }
 
 
 @pytest.mark.parametrize("code", [404, 500])
@@ -98,6 +103,7 @@ def test_redirects_are_followed(each_client, site, first):
     in_handler = site.page("<script>onload = () => location = 'solid.html?00ff00'</script>")
     for _ in range(3):
         result = each_client.navigate(site.url(first) if first.endswith(".html") else in_handler)
+        assert [note["code"] for note in result.pop("notes")] == ["REDIRECTED"]
         assert result == {"url": site.url("solid.html?00ff00"), "httpStatus": 200, "title": "solid"}
 
 
@@ -182,3 +188,40 @@ def test_after_an_endless_loop_the_next_navigation_works(each_client, site, quer
     each_client.navigate(site.url("solid.html?00ff00"))
     shot = picture(each_client.screenshot())
     assert (shot.size, colours(shot)) == ((300, 200), {GREEN})
+
+
+@pytest.mark.parametrize(
+    "pending",
+    [
+        "<meta http-equiv=refresh content='1; url=/solid.html'>",
+        "<script>setTimeout(() => location = '/solid.html', 700)</script>",
+    ],
+)
+def test_the_old_page_cannot_cancel_a_navigation(client, site, pending):
+    client.navigate(site.page(pending))
+    client.eval("0")
+    slow = site.url("green.svg?seconds=1.5")
+    assert client.navigate(slow)["url"] == slow
+
+
+def test_the_old_page_may_leave_again_after_a_navigation_that_failed(client, site):
+    client.navigate(site.page("<a href=/solid.html>On</a>"))
+    with fails("NAVIGATION_FAILED"):
+        client.navigate(site.url("status?code=204"))
+    client.click("a")
+    assert client.eval("document.title")["value"] == "solid"
+
+
+def test_a_refresh_in_a_header_is_followed(client, site):
+    first = site.page("<title>first</title>", headers={"Refresh": "0; url=/solid.html"})
+    for wait_until in ("load", "settled"):
+        assert client.navigate(first, wait_until=wait_until)["title"] == "solid"
+
+
+def test_a_wall_needs_a_status_or_header_and_a_marker(client, site):
+    def codes(html, **reply):
+        return [note["code"] for note in client.navigate(site.page(html, **reply))["notes"]]
+
+    check = "<title>Just a moment...</title>Verify you are human"
+    assert codes(check, status=403) == codes(check, headers={"CF-Mitigated": "challenge"}) == ["WALL"]
+    assert codes(check) == codes("<h1>403 Forbidden</h1>", status=403) == []

@@ -6,8 +6,10 @@ import trio
 
 from ... import __version__
 from ...browser import protocol
+from ...common.waiting import time_left
 from ...page.elements import wait_for_selector
 from ...page.evaluation import wait_for_expression
+from ...page.settling import settle
 from ...page.tab import Tab
 from ...wire import manual
 from ...wire.errors import CapdError
@@ -35,6 +37,9 @@ async def wait(context: Context, operation: Wait) -> object:
     if operation.event is not None:
         return await _wait_for_event(context, operation)
     async with context.tab() as tab:
+        if operation.settled:
+            notes = await settle(tab, time_left() / 2)
+            return {"notes": notes} | ({"partial": True} if notes else {})
         if operation.expression is not None:
             return await wait_for_expression(tab, operation.expression)
         assert operation.selector is not None

@@ -26,9 +26,9 @@ class Command(Operation, tag="command", kw_only=True):
 
 
 class Wait(Operation, tag="wait", kw_only=True):
-    """Wait for one of `event`, `selector`, `expression` or `ms`.
+    """Wait for one of `event`, `selector`, `expression`, `settled` or `ms`.
 
-    Returns the event's line, or the expression's `value`.
+    Returns the event's line, the expression's `value`, or the `notes` of settling.
     """
 
     event: Annotated[Method | None, doc("An event's method, such as `Page.loadEventFired`.")] = None
@@ -39,6 +39,7 @@ class Wait(Operation, tag="wait", kw_only=True):
     selector: Annotated[Selector | None, doc("CSS, or `text=…`.")] = None
     state: Annotated[Literal["visible", "attached", "hidden"], doc("What `selector` must be.")] = "visible"
     expression: Annotated[str | None, doc("JavaScript that becomes truthy.")] = None
+    settled: Annotated[bool, doc("Until the page has finished, or for half of the timeout.")] = False
     ms: Annotated[Annotated[float, Meta(ge=0, le=DAY_MS)] | None, doc("A pause.")] = None
 
     @property
@@ -48,8 +49,9 @@ class Wait(Operation, tag="wait", kw_only=True):
         return (self.timeout_ms + pause) / 1000
 
     def __post_init__(self) -> None:
-        if len(given(event=self.event, selector=self.selector, expression=self.expression, ms=self.ms)) != 1:
-            raise ValueError("give exactly one of `event`, `selector`, `expression` and `ms`")
+        of_the_page = given(selector=self.selector, expression=self.expression, settled=self.settled)
+        if len(of_the_page + given(event=self.event, ms=self.ms)) != 1:
+            raise ValueError("give exactly one of `event`, `selector`, `expression`, `settled` and `ms`")
         starts = given(after=self.after, replayFrom=self.replay_from)
         if len(starts) > 1:
             raise ValueError("give `after` or `replayFrom`, not both")

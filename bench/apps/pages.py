@@ -1,0 +1,21 @@
+"""The pages that `make apps` captures, by application."""
+
+PAGES = {
+    "jupyterlab": ["/lab?reset", "/lab/tree/analysis.ipynb?reset", "/lab/tree/model.py?reset", "/lab/tree/readings.csv?reset"],
+    "streamlit": ["/", "/?page=form", "/?page=table"],
+    "django": ["/admin/", "/admin/library/book/", "/admin/library/book/add/"],
+    "adminlte": [
+        "/index.html",
+        "/index2.html",
+        "/index3.html",
+        "/pages/charts/chartjs.html",
+        "/pages/tables/data.html",
+        "/pages/forms/advanced.html",
+        "/pages/forms/editors.html",
+        "/pages/UI/general.html",
+        "/pages/kanban.html",
+        "/pages/mailbox/mailbox.html",
+        "/pages/examples/profile.html",
+    ],
+    "libraries": ["/swagger.html", "/reveal.html", "/vanilla-cookieconsent.html", "/tarteaucitron.html", "/cookieconsent.html"],
+}

@@ -1,0 +1,67 @@
+"""The notes of `navigate` that say that a document is not what was asked for. No I/O."""
+
+import posixpath
+import re
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from ..wire.notes import Note
+
+_LOGIN = re.compile(r"[^/]/(log|sign)[-_]?[io]n\b", re.IGNORECASE)
+_REFUSING_STATUSES = (401, 403, 429, 451, 503)
+# A challenge can come with any status if one of these headers marks it.
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "x-datadome-cid", "x-dd-b")
+_WALL_WORDS = re.compile(
+    r"just a moment|attention required|checking (if the site connection|your browser)|access denied"
+    r"|(verify|verifying|confirm|prove)( that)? you( a|')re (a )?(human|not a (ro)?bot)|are you a (ro)?bot"
+    r"|human verification|security checkpoint|unusual traffic|pardon our interruption|press (&|and) hold"
+    r"|(you have|you've|request( has| was)?)( been)? blocked|access to this page has been denied"
+    r"|captcha|enable javascript and cookies|automated (access|requests|queries)|not a (ro)?bot",
+    re.IGNORECASE,
+)
+_WALL_CODE = re.compile(
+    r"challenge-platform|cf[-_]chl|cf-turnstile|cf-error-details|captcha-delivery|px-captcha|_Incapsula_Resource"
+    r"|awswaf|class=.[gh]-(re)?captcha"
+)
+
+
+def redirected(asked_for: str, fetched_from: str, url: str) -> list[Note]:
+    """A script may rewrite its page's `url` without leaving it. That counts only if it goes to a login."""
+    if not asked_for.lower().startswith(("http:", "https:", "file:")):
+        return []
+    wants_login = bool(_LOGIN.search(url)) and not _LOGIN.search(asked_for)
+    if not wants_login and _place(asked_for) in (_place(fetched_from), _place(url)):
+        return []
+    advice = "give a login with `auth`" if wants_login else "ask for that one if it is what you want"
+    return [Note("REDIRECTED", f"the page is {_without_login(url)[:500]}, not the one asked for; {advice}")]
+
+
+def may_be_wall(status: int | None, headers: dict[str, str]) -> bool:
+    return status in _REFUSING_STATUSES or any(name in headers for name in _CHALLENGE_HEADERS)
+
+
+def wall(status: int | None, text: str, html: str) -> list[Note]:
+    """Judge a document for which `may_be_wall` holds, by its title and text, and by its source."""
+    if not (marker := _WALL_WORDS.search(text) or _WALL_CODE.search(html)):
+        return []
+    advice = "ask the site's owner for access, or give a login with `auth`"
+    return [Note("WALL", f"this is a bot check or a block page (HTTP {status}, {marker[0]!r}); {advice}")]
+
+
+def _without_login(url: str) -> str:
+    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
+
+
+def _place(url: str) -> object:
+    """Reduce a URL to what tells one page from another: no scheme, `www.`, last `/` or fragment."""
+    try:
+        parts = urlsplit(re.sub(r"[\t\r\n]", "", url.strip()).replace("\\", "/"))
+        host = ".".join(map(_readable, (parts.hostname or "").split("."))).removeprefix("www.").rstrip(".")
+        port = None if parts.port in (80, 443) else parts.port
+    except ValueError:
+        return url
+    path = posixpath.normpath("/" + unquote(parts.path).lstrip("/"))
+    return host, port, path, sorted(parse_qsl(parts.query, keep_blank_values=True))
+
+
+def _readable(label: str) -> str:
+    return label[4:].encode().decode("punycode") if label.startswith("xn--") else label

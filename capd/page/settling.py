@@ -1,0 +1,102 @@
+"""Waits until a page has settled: looks at it again and again, and asks `settling_rule.py` each time."""
+
+import logging
+import math
+from dataclasses import dataclass
+from weakref import WeakSet
+
+import msgspec
+import trio
+
+from ..wire.errors import CapdError
+from ..wire.notes import Note
+from .javascript import evaluate, invocation, script, tolerating_navigation
+from .loading import Document
+from .settling_rule import Look, Rule
+from .tab import Tab
+
+_FIRST_PAUSE_SECONDS = 0.01
+_LONGEST_PAUSE_SECONDS = 0.08
+_RECENT_SECONDS = 0.5
+_ABOUT_TO_ACT = "dispatchEvent(new Event('capd-act'))"
+
+_log = logging.getLogger(__name__)
+_prepared: WeakSet[Tab] = WeakSet()
+
+
+def prepare(tab: Tab) -> None:
+    """Have the tab's pages note their timers from now on. A tab that never settles is left alone."""
+    if tab not in _prepared:
+        _prepared.add(tab)
+        source = invocation(script("pending"))
+        tab.channel.post("Page.addScriptToEvaluateOnNewDocument", source=source, runImmediately=True)
+        tab.loading.document.has_unseen_timers = True
+
+
+async def watch(tab: Tab) -> None:
+    """Call this before an input, so that `settle` can tell what it set off from the page's routine."""
+    prepare(tab)
+    tab.loading.document.has_unseen_timers = False
+    tab.loading.document.traffic.forget_repeats()
+    with tolerating_navigation():
+        await evaluate(tab.channel, _ABOUT_TO_ACT)
+
+
+@dataclass
+class _Verdict:
+    objection: str | None = "it had not finished loading"
+
+
+async def settle(tab: Tab, seconds: float) -> list[Note]:
+    """Wait until the page has settled, following it to other documents. Returns a note if time runs out."""
+    prepare(tab)
+    loading, verdict = tab.loading, _Verdict()
+    with trio.move_on_after(seconds), tab.dialog_left_open.interrupting() as dialog:
+        while verdict.objection:
+            await loading.changed.until(lambda: not loading.leaving)
+            with loading.departed.interrupting(), tolerating_navigation():
+                await loading.until_time(loading.document.loaded_at)
+                await _look_until_settled(tab, loading.document, verdict)
+            if loading.leaving:
+                verdict.objection = "it was on its way to another page"
+    notes = []
+    if dialog.cancelled_caught:
+        notes = [Note("UNSETTLED", "the page is held up by a dialog; answer it, or set `dialogs`")]
+    elif verdict.objection:
+        problem = f"the page had not settled after {round(seconds, 1):g} s: {verdict.objection}"
+        notes = [Note("UNSETTLED", f"{problem}; raise `timeoutMs`, or wait for less with `waitUntil`")]
+    loading.document.unsettled = notes
+    return notes
+
+
+async def _look_until_settled(tab: Tab, document: Document, verdict: _Verdict) -> None:
+    since = trio.current_time()
+    rule, pause, is_first = Rule(since), _FIRST_PAUSE_SECONDS, True
+    talked = document.traffic.report(since - _RECENT_SECONDS, math.inf).messaged
+    verdict.objection = "its scripts were too busy to answer"
+    while True:
+        look = await _look(tab, is_first)
+        now = trio.current_time()
+        network = document.traffic.report(since, now)
+        if is_first and talked:
+            network = network._replace(messaged=True)
+        if document.has_unseen_timers and document.loader_id:
+            look.timers = None
+        verdict.objection = rule.objection(look, network, now)
+        if not verdict.objection:
+            document.has_unseen_timers = False
+            document.traffic.forget_repeats()
+            return
+        await trio.sleep(pause)
+        since, pause, is_first = now, min(2 * pause, _LONGEST_PAUSE_SECONDS), False
+
+
+async def _look(tab: Tab, is_first: bool) -> Look:
+    """A page that cannot be looked at is judged by its network alone."""
+    try:
+        return msgspec.convert(await evaluate(tab.channel, invocation(script("look"), is_first)), Look)
+    except (CapdError, msgspec.ValidationError) as error:
+        if isinstance(error, CapdError) and error.code != "JS_ERROR":
+            raise
+        _log.info("could not look at a page: %.200s", error)
+        return Look(timers=None)

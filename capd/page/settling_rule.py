@@ -1,0 +1,110 @@
+"""The rule that says when a page has settled. No I/O.
+
+The rule is given one `Look` at the page after another, each with a `Report` of the network since the last.
+It weighs four kinds of evidence:
+
+| Evidence                                             | Holds the page                                   |
+|------------------------------------------------------|--------------------------------------------------|
+| a spinner or a skeleton; a request that is new work  | for as long as it lasts                          |
+| an empty page that has scripts                       | for `EMPTY_SECONDS` after the last progress      |
+| something pending: a short timer, a finite animation,| until it is over, but for no more than           |
+| a poll, a question to a socket or a worker           | `ROUTINE_SECONDS` after the last progress        |
+| a stir: a change of the DOM, a frame, a message      | for a short silence, within the same bound       |
+
+Progress is what a clock, a poll or a carousel does not make: a first answer from a path, a spinner that is
+still there, or a document that is larger than it has ever been. A page that gives no evidence at the first
+look has settled, with no pause at all.
+
+Time here is time in which the page could answer. A look that took long, because the page or the machine was
+busy, counts for little, so a slow machine makes the rule wait longer instead of making it wrong.
+"""
+
+from msgspec import Struct
+
+from .traffic import Report
+
+EMPTY_SECONDS = 2.7
+ROUTINE_SECONDS = 1.6
+
+_TIMER_MS = 1250
+_LONGEST_STEP_SECONDS = 0.25
+_SILENCE_AFTER_DATA_SECONDS = 0.1
+_LONGEST_SILENCE_SECONDS = 0.5
+_SILENCE_AFTER_MESSAGE_SECONDS = 0.6
+# By how much each of `Look.size` must pass its record. A clock's text varies by a few characters.
+_GROWTH = (3, 40, 1, 20)
+
+
+class Look(Struct, rename="camel", kw_only=True):
+    """What `scripts/look.js` returns."""
+
+    sign: str | None = None  # of waiting, in words
+    empty: bool = False
+    changed: bool = False
+    awaits_worker: bool = False
+    animation_ms: float = float("inf")  # until the next finite animation ends
+    # Each delay that is pending, and how long after its first use it falls due. None if they are unknown.
+    timers: list[tuple[float, float]] | None = []
+    # Elements and characters in the viewport, then in the document once that has changed.
+    size: list[int] = []
+
+
+class Rule:
+    def __init__(self, now: float) -> None:
+        self._looked_at = now
+        self._clock = self._progressed = self._stirred = 0.0
+        self._grew = self._messaged = float("-inf")
+        self._records: list[int] = []
+
+    def objection(self, look: Look, network: Report, now: float) -> str | None:
+        """Take in a look. Returns why the page has not settled, or None if it has."""
+        step, self._looked_at = now - self._looked_at, now
+        self._clock += min(step, _LONGEST_STEP_SECONDS)
+        if self._has_grown(look.size):
+            self._grew = self._progressed = self._clock
+        if look.sign or network.advanced:
+            self._progressed = self._clock
+        if network.messaged:
+            self._messaged = self._clock
+        is_pending = look.awaits_worker or network.routine or self._awaits_timer_or_animation(look)
+        stirs = look.changed or network.awaited or bool(look.sign)
+        if stirs or look.awaits_worker or network.routine:
+            self._stirred = self._clock
+
+        idle = self._clock - self._progressed
+        if look.sign:
+            return f"it still showed {look.sign}"
+        if network.awaited or (look.empty and network.overdue):
+            return "it was still waiting for the network"
+        if look.empty and idle < EMPTY_SECONDS:
+            return "it was still empty"
+        if idle < ROUTINE_SECONDS and (stirs or is_pending or not self._is_silent(look, network)):
+            return "it was still changing"
+        return None
+
+    def _has_grown(self, size: list[int]) -> bool:
+        self._records += size[len(self._records) :]
+        grown = [n for n, value in enumerate(size) if value >= self._records[n] + _GROWTH[n]]
+        for n in grown:
+            self._records[n] = size[n]
+        return bool(grown)
+
+    def _awaits_timer_or_animation(self, look: Look) -> bool:
+        """A timer that comes again and again is a clock, unless the page grows with each turn."""
+        since_growth_ms = (self._clock - self._grew) * 1000
+        left_ms = (self._progressed + ROUTINE_SECONDS - self._clock) * 1000
+        return look.animation_ms < left_ms or any(
+            delay <= _TIMER_MS and (due <= _TIMER_MS or since_growth_ms < delay + 100)
+            for delay, due in look.timers or ()
+        )
+
+    def _is_silent(self, look: Look, network: Report) -> bool:
+        """The longer a page has worked, the longer the gaps that it may leave."""
+        least = _SILENCE_AFTER_DATA_SECONDS if network.has_fetched else 0
+        wanted = min(max(least, self._progressed / 2), _LONGEST_SILENCE_SECONDS)
+        if look.timers is None:
+            wanted = _LONGEST_SILENCE_SECONDS
+        return (
+            self._clock - self._stirred >= wanted
+            and self._clock - self._messaged >= _SILENCE_AFTER_MESSAGE_SECONDS
+        )

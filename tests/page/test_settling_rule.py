@@ -1,0 +1,88 @@
+"""The bounds of `settled`, on pages that are played to the rule with no browser and no clock."""
+
+import math
+
+import pytest
+
+from capd.page.settling_rule import Look, Rule
+from capd.page.traffic import Traffic
+
+NEVER = math.inf
+
+
+def settles_at(look=lambda now: Look(), requests=(), messages=(), step=0.05):
+    """`requests` are (url, begins, ends), and `messages` are (when, whether the page sent it)."""
+    traffic, rule = Traffic(), Rule(0)
+    events = [
+        (at, lambda at=at, sent=sent: traffic.messaged(at, awaits_answer=sent)) for at, sent in messages
+    ]
+    for n, (url, begins, ends) in enumerate(requests):
+        events.append((begins, lambda n=n, url=url, at=begins: traffic.began(str(n), "Fetch", url, at)))
+        events.append((ends, lambda n=n, at=ends: traffic.ended(str(n), at)))
+    events.sort(key=lambda event: event[0])
+    for turn in range(1000):
+        now = turn * step
+        while events and events[0][0] <= now:
+            events.pop(0)[1]()
+        if not rule.objection(look(now), traffic.report(now - step, now), now):
+            return now
+    return NEVER
+
+
+def every(seconds, url, takes=0.02):
+    return [(url.format(n=n, time=1_800_000_000 + n), n * seconds, n * seconds + takes) for n in range(500)]
+
+
+def test_a_finished_document_settles_at_the_first_look():
+    assert settles_at() == 0
+    assert settles_at(lambda now: Look(timers=[(60_000, 60_000)])) == 0
+
+
+def test_a_spinner_holds_the_page_for_as_long_as_it_shows():
+    assert settles_at(lambda now: Look(sign="a spinner")) == NEVER
+    assert 20 < settles_at(lambda now: Look(sign="a spinner" if now < 20 else None)) < 21
+
+
+def test_emptiness_alone_holds_it_for_three_seconds_at_most():
+    assert 2.5 < settles_at(lambda now: Look(empty=True)) < 3
+
+
+def test_a_request_is_given_up_as_a_stream_unless_the_page_is_empty():
+    assert 5 <= settles_at(requests=[("/api", 0, 12)]) < 5.5
+    assert 12 < settles_at(lambda now: Look(empty=now < 12), requests=[("/api", 0, 12)]) < 13
+
+
+@pytest.mark.parametrize(
+    "routine",
+    [
+        {"look": lambda now: Look(changed=True, size=[9, 100 + int(now) % 3])},
+        {"look": lambda now: Look(animation_ms=300)},
+        {"look": lambda now: Look(timers=[(1000, 1000 * (int(now) + 1))])},
+        {"look": lambda now: Look(awaits_worker=True)},
+        {"requests": every(0.05, "/poll")},
+        {"requests": every(0.2, "/poll?t={time}", takes=0.19)},
+        {"requests": every(0.1, "/poll?n={n}")},
+        {"requests": every(0.1, "/video/segment-{n}.ts")},
+        {"messages": [(n / 10, False) for n in range(500)]},
+        {"messages": [(0, True)]},
+    ],
+)
+def test_routine_holds_it_for_two_seconds_at_most(routine):
+    assert 0 < settles_at(**routine) < 2
+
+
+def test_a_page_that_grows_is_at_work():
+    assert 8 < settles_at(lambda now: Look(changed=now <= 8, size=[int(min(now, 8) * 10), 0])) < 9
+
+
+def test_each_answer_may_set_off_the_next_request():
+    chain = [(f"/{name}", 2.3 * n, 2.3 * n + 2) for n, name in enumerate(("user", "orders", "prices"))]
+    assert 6.6 < settles_at(requests=chain) < 7.6
+
+
+def test_a_socket_is_given_time_to_answer():
+    assert 1.4 < settles_at(messages=[(0, True), (1.4, False)]) < 2
+
+
+def test_on_a_slow_machine_the_bounds_stretch():
+    assert settles_at(lambda now: Look(empty=now < 8), step=1) >= 8
