@@ -1,7 +1,12 @@
 """The pages that `make apps` captures, by application."""
 
 PAGES = {
-    "jupyterlab": ["/lab?reset", "/lab/tree/analysis.ipynb?reset", "/lab/tree/model.py?reset", "/lab/tree/readings.csv?reset"],
+    "jupyterlab": [
+        "/lab?reset",
+        "/lab/tree/analysis.ipynb?reset",
+        "/lab/tree/model.py?reset",
+        "/lab/tree/readings.csv?reset",
+    ],
     "streamlit": ["/", "/?page=form", "/?page=table"],
     "django": ["/admin/", "/admin/library/book/", "/admin/library/book/add/"],
     "adminlte": [
@@ -17,5 +22,11 @@ PAGES = {
         "/pages/mailbox/mailbox.html",
         "/pages/examples/profile.html",
     ],
-    "libraries": ["/swagger.html", "/reveal.html", "/vanilla-cookieconsent.html", "/tarteaucitron.html", "/cookieconsent.html"],
+    "libraries": [
+        "/swagger.html",
+        "/reveal.html",
+        "/vanilla-cookieconsent.html",
+        "/tarteaucitron.html",
+        "/cookieconsent.html",
+    ],
 }

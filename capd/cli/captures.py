@@ -13,6 +13,8 @@ from ..client.methods import operation
 from ..client.page_options import PageOptions, check_operations
 from ..wire import Json
 from ..wire.errors import CapdError
+from ..wire.notes import in_flags
+from ..wire.operations.page import Milestone
 from ..wire.replies import only_result
 from .common import example, json_option, print_json, socket_option, warn
 from .page_options import URL, Parsed, page_options
@@ -20,6 +22,7 @@ from .page_options import URL, Parsed, page_options
 _FINISH_MS = 600_000  # an encoder may be far behind, and a trace large
 # `load` can come before the first paint, which belongs in the trace.
 _PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+_NOTED_AS = {"UNSETTLED": "partial", "CUT": "truncated"}
 _WARNINGS = {
     "partial": "the page had not finished loading",
     "truncated": "the picture shows only part of what was asked for",
@@ -34,6 +37,7 @@ class _Visit(NamedTuple):
     url: str | None
     page: PageOptions
     session: str | None
+    notes: list[Json]  # so far, in the command line's terms
 
     def open(self) -> None:
         sessions = self.client.status()["sessions"] if self.session else []
@@ -51,18 +55,37 @@ class _Visit(NamedTuple):
     def load(self) -> None:
         if self.url:
             loaded = only_result(self.client.run([self.page.navigation(self.url)]))
-            _pass_on_warnings(loaded)
+            self._keep_notes(loaded)
             if (loaded["httpStatus"] or 0) >= 400:
                 warn(f"the page answered with HTTP {loaded['httpStatus']}")
-        if operations := self.page.readying():
-            self.client.run(operations)
 
-    def act(self) -> None:
-        if operations := self.page.acting():
-            self.client.run(operations)
+    def run(self, operations: list[Json]) -> None:
+        outcomes = self.client.run(operations)["results"] if operations else []
+        for asked, outcome in zip(operations, outcomes, strict=True):
+            if asked.get("settled"):  # the latest word on that is the one that counts
+                self.notes[:] = [note for note in self.notes if note["code"] != "UNSETTLED"]
+            if outcome["kind"] != "command":  # whose result is Chrome's own
+                self._keep_notes(outcome.get("result", {}))
+
+    def load_and_act(self) -> None:
+        self.load()
+        self.run(self.page.after_load())
+
+    def with_notes(self, result: Json) -> Json:
+        """Return a capture's result, with the notes of all that led up to it."""
+        self._keep_notes(result)
+        is_unsettled = any(note["code"] == "UNSETTLED" for note in self.notes)
+        return result | {"notes": self.notes} | ({"partial": True} if is_unsettled else {})
+
+    def _keep_notes(self, result: Json) -> None:
+        for note in result.get("notes", ()):
+            if (worded := note | {"text": in_flags(note["text"])}) not in self.notes:
+                self.notes.append(worded)
 
 
-def _capture_command(*examples: str) -> Callable[[Callable[..., Json]], click.Command]:
+def _capture_command(
+    *examples: str, wait_until: Milestone = "settled"
+) -> Callable[[Callable[..., Json]], click.Command]:
     """Make a command of a function from a visit, an output path and its own options to a result."""
 
     def decorate(capture: Callable[..., Json]) -> click.Command:
@@ -81,7 +104,12 @@ def _capture_command(*examples: str) -> Callable[[Callable[..., Json]], click.Co
             **own: Any,
         ) -> None:
             with Client(socket, session=session or f"cli-{os.urandom(6).hex()}") as client:
-                result = capture(_Visit(client, url, page, session), **own)
+                visit = _Visit(client, url, page.by_default(wait_until), session, notes=[])
+                try:
+                    result = visit.with_notes(capture(visit, **own))
+                finally:  # a note may be why a step failed
+                    for note in visit.notes:
+                        warn(f"{note['code']}: {note['text']}")
             _pass_on_warnings(result)
             if as_json:
                 print_json(result)
@@ -106,8 +134,9 @@ def _output_file(path: str) -> str:
 
 
 def _pass_on_warnings(result: Json) -> None:
+    noted = {_NOTED_AS.get(note["code"]) for note in result["notes"]}
     for flag, warning in _WARNINGS.items():
-        if result.get(flag):
+        if result.get(flag) and flag not in noted:
             warn(warning)
 
 
@@ -125,16 +154,19 @@ def shot(visit: _Visit, output: str | None, **fields: Any) -> Json:
     if as_pdf and (fields["selector"] or fields["max_height"] or fields["transparent"]):
         raise click.UsageError("a PDF is of the whole page, on paper")
     operation = visit.page.timed(
-        "pdf" if as_pdf else "screenshot", path=output, references=False, **({} if as_pdf else fields)
+        "pdf" if as_pdf else "screenshot",
+        path=output,
+        animations=visit.page.animations,
+        references=False,
+        **({} if as_pdf else fields),
     )
     check_operations([operation])
     visit.open()
-    visit.load()
-    visit.act()
+    visit.load_and_act()
     return only_result(visit.client.run([operation]))
 
 
-@_capture_command("capd record example.com -o demo.webm --seconds 6 --fps 60")
+@_capture_command("capd record example.com -o demo.webm --seconds 6 --fps 60", wait_until="load")
 @click.option(
     "--seconds",
     type=click.FloatRange(0, 86_400, min_open=True),
@@ -156,10 +188,11 @@ def record(visit: _Visit, output: str | None, seconds: float, **fields: Any) -> 
     check_operations([operation("video.start", path=output, references=False, **fields)])
     visit.open()
     visit.load()
+    visit.run(visit.page.readying())
     limit = None if visit.page.acting() else seconds
     with visit.client.video(output, max_seconds=limit, timeout_ms=_FINISH_MS, **fields) as result:
         end = time.monotonic() + seconds
-        visit.act()
+        visit.run(visit.page.acting())
         time.sleep(max(0, end - time.monotonic()))
     return result
 
@@ -173,8 +206,7 @@ def trace(visit: _Visit, output: str | None, categories: tuple[str, ...], **fiel
     check_operations([operation("trace.start", path=output, references=False, **fields)])
     visit.open()
     with visit.client.trace(output, categories=categories or None, timeout_ms=_FINISH_MS, **fields) as result:
-        visit.load()
-        visit.act()
+        visit.load_and_act()
         visit.client.wait(expression=_PAINTED)
     return result
 
@@ -187,6 +219,5 @@ def auth(visit: _Visit, output: str | None) -> Json:
     if not output:
         raise click.UsageError("give the file to write with -o")
     visit.open()
-    visit.load()
-    visit.act()
+    visit.load_and_act()
     return visit.client.auth_save(output)

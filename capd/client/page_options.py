@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -31,7 +31,7 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
     scale: float | None = None
     device: str | None = None
     http_auth: HttpAuth | str | None = None  # USER:PASSWORD, until `for_urls` has given it its origin
-    wait_until: Milestone = "load"
+    wait_until: Milestone | Literal[""] = ""  # empty leaves it to the command, and otherwise means `load`
     wait_for: str | None = None
     js: str | None = None
     steps: tuple[dict[str, Any], ...] = ()
@@ -86,17 +86,29 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
             "scale": self.scale,
             "device": self.device,
             **{name: value for name, value in shared.items() if value is not None},
-            "waitUntil": self.wait_until,
+            "waitUntil": self.wait_until or "load",
             "waitFor": self.wait_for,
             "js": self.js,
             "steps": digest(self.steps) if self.steps else None,
         }
 
     def navigation(self, url: str, **fields: Any) -> Json:
-        return self.timed("navigate", url=url, wait_until=self.wait_until, references=False, **fields)
+        return self.timed("navigate", url=url, wait_until=self.wait_until or None, references=False, **fields)
+
+    def by_default(self, wait_until: Milestone) -> "PageOptions":
+        """Return these options with a command's default for `wait_until`."""
+        return msgspec.structs.replace(self, wait_until=self.wait_until or wait_until)
+
+    @property
+    def animations(self) -> str | None:
+        """That field of `screenshot` and `pdf`."""
+        return "finish" if self.wait_until == "settled" else None
 
     def after_load(self) -> list[Json]:
-        return self.readying() + self.acting()
+        """Return all that comes between the load and the capture."""
+        operations = self.readying() + self.acting()
+        settles = operations and self.wait_until == "settled"
+        return [*operations, self.timed("wait", settled=True)] if settles else operations
 
     def readying(self) -> list[Json]:
         """What makes the loaded page ready. A video begins after this."""

@@ -36,11 +36,11 @@ class BlockingMethods:
         event: str | None = ..., match: Mapping[str, Any] | None = ..., session_id: str | None = ...,
         after: str | None = ..., replay_from: str | int | None = ..., selector: str | None = ...,
         state: Literal["attached", "hidden", "visible"] | None = ..., expression: str | None = ...,
-        ms: float | None = ...,
+        settled: bool | None = ..., ms: float | None = ...,
     ) -> Json:
-        """Wait for one of `event`, `selector`, `expression` or `ms`.
+        """Wait for one of `event`, `selector`, `expression`, `settled` or `ms`.
 
-        Returns the event's line, or the expression's `value`."""
+        Returns the event's line, the expression's `value`, or the `notes` of settling."""
 
     def replay(
         self, replay_from: str | int = 0, *, label: str | None = ..., timeout_ms: float | None = ...,
@@ -76,7 +76,7 @@ class BlockingMethods:
     def navigate(
         self, url: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         allow_partial: bool | None = ...,
     ) -> results.NavigateResult:
         """Load a URL, following redirects. Returns `url`, `httpStatus` and `title`.
@@ -85,14 +85,14 @@ class BlockingMethods:
 
     def back(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Go to the previous page in the tab's history. Returns what `navigate` does."""
 
     def reload(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Load the page again. Returns what `navigate` does."""
@@ -114,7 +114,7 @@ class BlockingMethods:
     def click(
         self, selector: str | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., x: float | None = ..., y: float | None = ...,
         button: Literal["left", "middle", "right"] | None = ..., count: int | None = ...,
     ) -> Json:
@@ -123,7 +123,7 @@ class BlockingMethods:
     def hover(
         self, selector: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Move the mouse over an element, and leave it there."""
@@ -131,7 +131,7 @@ class BlockingMethods:
     def fill(
         self, selector: str, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Make `text` the exact value of a field, an editor, a date or a range, and read it back."""
@@ -139,7 +139,7 @@ class BlockingMethods:
     def select(
         self, selector: str, option: str | Sequence[str], *, label: str | None = ...,
         timeout_ms: float | None = ..., references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Choose in a select, or in a combobox that a script draws, and read the choice back."""
@@ -147,7 +147,7 @@ class BlockingMethods:
     def check(
         self, selector: str, checked: bool = True, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Click a checkbox, a radio button or a switch if it is not yet as asked, and read it back."""
@@ -155,7 +155,7 @@ class BlockingMethods:
     def upload(
         self, selector: str, files: PathLike | Sequence[PathLike], *, label: str | None = ...,
         timeout_ms: float | None = ..., references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Give files to a file input, and read their names and sizes back."""
@@ -163,7 +163,7 @@ class BlockingMethods:
     def type(
         self, selector: str | None, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
     ) -> Json:
         """Type text, key by key. In a select, a date or an editor, the outcome is checked."""
@@ -171,7 +171,7 @@ class BlockingMethods:
     def press(
         self, key: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., selector: str | None = ...,
     ) -> Json:
         """Press a key."""
@@ -179,7 +179,7 @@ class BlockingMethods:
     def scroll(
         self, to: str | float | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., selector: str | None = ..., smooth: bool | None = ...,
     ) -> Json:
         """Scroll the page, or its main panel, with the mouse wheel. Returns the new position, `x` and `y`."""
@@ -343,11 +343,11 @@ class AsyncMethods:
         event: str | None = ..., match: Mapping[str, Any] | None = ..., session_id: str | None = ...,
         after: str | None = ..., replay_from: str | int | None = ..., selector: str | None = ...,
         state: Literal["attached", "hidden", "visible"] | None = ..., expression: str | None = ...,
-        ms: float | None = ...,
+        settled: bool | None = ..., ms: float | None = ...,
     ) -> Json:
-        """Wait for one of `event`, `selector`, `expression` or `ms`.
+        """Wait for one of `event`, `selector`, `expression`, `settled` or `ms`.
 
-        Returns the event's line, or the expression's `value`."""
+        Returns the event's line, the expression's `value`, or the `notes` of settling."""
 
     async def replay(
         self, replay_from: str | int = 0, *, label: str | None = ..., timeout_ms: float | None = ...,
@@ -383,7 +383,7 @@ class AsyncMethods:
     async def navigate(
         self, url: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         allow_partial: bool | None = ...,
     ) -> results.NavigateResult:
         """Load a URL, following redirects. Returns `url`, `httpStatus` and `title`.
@@ -392,14 +392,14 @@ class AsyncMethods:
 
     async def back(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Go to the previous page in the tab's history. Returns what `navigate` does."""
 
     async def reload(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Load the page again. Returns what `navigate` does."""
@@ -421,7 +421,7 @@ class AsyncMethods:
     async def click(
         self, selector: str | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., x: float | None = ..., y: float | None = ...,
         button: Literal["left", "middle", "right"] | None = ..., count: int | None = ...,
     ) -> Json:
@@ -430,7 +430,7 @@ class AsyncMethods:
     async def hover(
         self, selector: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Move the mouse over an element, and leave it there."""
@@ -438,7 +438,7 @@ class AsyncMethods:
     async def fill(
         self, selector: str, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Make `text` the exact value of a field, an editor, a date or a range, and read it back."""
@@ -446,7 +446,7 @@ class AsyncMethods:
     async def select(
         self, selector: str, option: str | Sequence[str], *, label: str | None = ...,
         timeout_ms: float | None = ..., references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Choose in a select, or in a combobox that a script draws, and read the choice back."""
@@ -454,7 +454,7 @@ class AsyncMethods:
     async def check(
         self, selector: str, checked: bool = True, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Click a checkbox, a radio button or a switch if it is not yet as asked, and read it back."""
@@ -462,7 +462,7 @@ class AsyncMethods:
     async def upload(
         self, selector: str, files: PathLike | Sequence[PathLike], *, label: str | None = ...,
         timeout_ms: float | None = ..., references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
     ) -> Json:
         """Give files to a file input, and read their names and sizes back."""
@@ -470,7 +470,7 @@ class AsyncMethods:
     async def type(
         self, selector: str | None, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
     ) -> Json:
         """Type text, key by key. In a select, a date or an editor, the outcome is checked."""
@@ -478,7 +478,7 @@ class AsyncMethods:
     async def press(
         self, key: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., selector: str | None = ...,
     ) -> Json:
         """Press a key."""
@@ -486,7 +486,7 @@ class AsyncMethods:
     async def scroll(
         self, to: str | float | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle"] | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., selector: str | None = ..., smooth: bool | None = ...,
     ) -> Json:
         """Scroll the page, or its main panel, with the mouse wheel. Returns the new position, `x` and `y`."""

@@ -29,18 +29,18 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import msgspec
 import trio
-from msgspec import Struct
 
 from ..browser.connection import Message
 from ..common.waiting import Signal
 from ..wire import Json
 from ..wire.notes import Note
+from .exchanges import Exchange
 from .traffic import Traffic
 
 _MILESTONES = {"DOMContentLoaded": "domcontentloaded", "load": "load", "firstContentfulPaint": "paint"}
 _SAME_DOCUMENT = ("sameDocument", "historySameDocument")
+_STREAMS = ("text/event-stream", "multipart/x-mixed-replace")
 EMPTY_ERROR_PAGE = "net::ERR_HTTP_RESPONSE_CODE_FAILURE"
 
 
@@ -72,30 +72,6 @@ class Document:
             return self.traffic.stuck_on_fonts_from() or math.inf
         return math.inf
 
-
-class _Resource(Struct, rename="camel"):
-    url: str = ""
-    method: str = ""
-    status: int | None = None
-    mime_type: str = ""
-    headers: msgspec.Raw = msgspec.Raw(b"{}")
-
-
-class _NetworkEvent(Struct, rename="camel"):
-    """The few fields that matter here, since decoding all of these events would be most of the work."""
-
-    request_id: str
-    type: str = "Other"
-    frame_id: str = ""
-    request: _Resource | None = None
-    response: _Resource | None = None
-    error_text: str = ""
-
-
-_decode_network = msgspec.json.Decoder(_NetworkEvent).decode
-_NETWORK = {
-    f"Network.{n}" for n in ("requestWillBeSent", "responseReceived", "loadingFinished", "loadingFailed")
-}
 
 # Whether the page then waits for an answer.
 _MESSAGES = {
@@ -145,9 +121,7 @@ class Loading:
                 await self.changed.wait()
 
     def take(self, event: Message) -> None:
-        if event.method in _NETWORK:
-            self._network(event.method, _decode_network(event.params))
-        elif event.method in _MESSAGES:
+        if event.method in _MESSAGES:
             self.document.traffic.messaged(trio.current_time(), awaits_answer=_MESSAGES[event.method])
         elif handler := self._handlers.get(event.method):
             params = event.decoded()
@@ -159,6 +133,17 @@ class Loading:
             handler(params)
         else:
             return
+        self.changed.fire()
+
+    def take_exchange(self, exchange: Exchange) -> None:
+        """Take in a request that has started, been answered or ended."""
+        is_for_the_tab = exchange.kind == "Document" and exchange.frame_id == self._frame_id
+        if not is_for_the_tab:
+            self._count(exchange)
+        elif not (exchange.response or exchange.finished):
+            self.next_document = Document(exchange.request_id, exchange.url)  # the id is its loader's too
+        elif exchange.request_id == self.next_document.loader_id:
+            self._answered(self.next_document, exchange)
         self.changed.fire()
 
     def _depart(self, stage: str) -> None:
@@ -218,32 +203,22 @@ class Loading:
         self._departures.clear()
         self.document.reached.update(("domcontentloaded", "load"))
 
-    def _network(self, method: str, event: _NetworkEvent) -> None:
-        traffic, now = self.document.traffic, trio.current_time()
-        if event.request and event.type == "Document" and event.frame_id == self._frame_id:
-            # A document's request has its loader's id.
-            self.next_document = Document(event.request_id, event.request.url)
-        elif event.request:
-            is_post = event.request.method == "POST"
-            traffic.began(event.request_id, event.type, event.request.url, now, is_post=is_post)
-            if event.type == "EventSource":
-                traffic.messaged(now, awaits_answer=True)
-        elif event.request_id == self.next_document.loader_id:
-            self._answered(self.next_document, event)
-        elif method != "Network.responseReceived" or _is_stream(event.response):
-            traffic.ended(event.request_id, now)
-
-    def _answered(self, document: Document, event: _NetworkEvent) -> None:
-        if event.response:
-            document.http_status = event.response.status or None
-            headers = msgspec.json.decode(event.response.headers)
-            document.headers = {name.lower(): value for name, value in headers.items()}
-            document.mime_type = event.response.mime_type
-        elif event.error_text and document is not self.document:
-            document.error = event.error_text
-            if event.error_text == "net::ERR_ABORTED":
+    def _answered(self, document: Document, exchange: Exchange) -> None:
+        if response := exchange.response:
+            document.http_status, document.mime_type = response["status"] or None, response.get("mimeType")
+            document.headers = {name.lower(): value for name, value in response["headers"].items()}
+        if exchange.error and document is not self.document:
+            document.error = exchange.error
+            if exchange.error.startswith("net::ERR_ABORTED"):
                 self._departures.clear()
 
-
-def _is_stream(response: _Resource | None) -> bool:
-    return response is not None and response.mime_type in ("text/event-stream", "multipart/x-mixed-replace")
+    def _count(self, exchange: Exchange) -> None:
+        traffic, now = self.document.traffic, trio.current_time()
+        is_stream = (exchange.response or {}).get("mimeType") in _STREAMS
+        if is_stream and not exchange.finished:
+            traffic.messaged(now, awaits_answer=False)
+        if is_stream or (exchange.finished and not exchange.redirected):
+            traffic.ended(exchange.request_id, now)
+        elif not exchange.response:
+            is_post = exchange.request.get("method") == "POST"
+            traffic.began(exchange.request_id, exchange.kind, exchange.url, now, is_post=is_post)

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 import trio
 
 from ..common.waiting import on_timeout, time_left
-from ..wire import Json
+from ..wire import Json, arrival_notes
 from ..wire.errors import CapdError
 from ..wire.notes import Note
 from ..wire.operations.page import Milestone, Navigate
 from ..wire.urls import with_scheme
-from . import arrival_notes, settling
+from . import settling
 from .javascript import evaluate, invocation, script, tolerating_navigation
 from .loading import EMPTY_ERROR_PAGE, Document, Loading
 from .tab import Tab

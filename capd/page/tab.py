@@ -29,6 +29,7 @@ class Tab:
         self.opener = opener
         self.loading = Loading(self.target_id)  # a tab's id is also its main frame's
         self.network = Network(self.channel, lambda: self.options, group.targets.proxy)
+        self.network.listeners.add(self.loading.take_exchange)
         self.children: dict[str, Target] = {}
         self.frame_ids = {self.target_id}
         self.end_error: CapdError | None = None

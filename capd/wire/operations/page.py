@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from .base import FilePath, Operation, Selector, doc
 
-Milestone = Literal["commit", "domcontentloaded", "load", "networkidle"]
+Milestone = Literal["commit", "domcontentloaded", "load", "networkidle", "settled"]
 
 # In a snapshot, this line stands between an open dialog and the page that it blocks.
 BEHIND_A_DIALOG = "behind the dialog, and not usable until it closes:"

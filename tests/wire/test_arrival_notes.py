@@ -2,7 +2,7 @@
 
 import pytest
 
-from capd.page.arrival_notes import redirected
+from capd.wire.arrival_notes import redirected
 
 
 @pytest.mark.parametrize(

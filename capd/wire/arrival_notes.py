@@ -4,7 +4,8 @@ import posixpath
 import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from ..wire.notes import Note
+from .notes import Note
+from .urls import without_login
 
 _LOGIN = re.compile(r"[^/]/(log|sign)[-_]?[io]n\b", re.IGNORECASE)
 _REFUSING_STATUSES = (401, 403, 429, 451, 503)
@@ -32,7 +33,7 @@ def redirected(asked_for: str, fetched_from: str, url: str) -> list[Note]:
     if not wants_login and _place(asked_for) in (_place(fetched_from), _place(url)):
         return []
     advice = "give a login with `auth`" if wants_login else "ask for that one if it is what you want"
-    return [Note("REDIRECTED", f"the page is {_without_login(url)[:500]}, not the one asked for; {advice}")]
+    return [Note("REDIRECTED", f"the page is {without_login(url)[:500]}, not the one asked for; {advice}")]
 
 
 def may_be_wall(status: int | None, headers: dict[str, str]) -> bool:
@@ -45,10 +46,6 @@ def wall(status: int | None, text: str, html: str) -> list[Note]:
         return []
     advice = "ask the site's owner for access, or give a login with `auth`"
     return [Note("WALL", f"this is a bot check or a block page (HTTP {status}, {marker[0]!r}); {advice}")]
-
-
-def _without_login(url: str) -> str:
-    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
 
 
 def _place(url: str) -> object:
