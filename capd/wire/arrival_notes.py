@@ -33,7 +33,7 @@ def redirected(asked_for: str, fetched_from: str, url: str) -> list[Note]:
     if not wants_login and _place(asked_for) in (_place(fetched_from), _place(url)):
         return []
     advice = "give a login with `auth`" if wants_login else "ask for that one if it is what you want"
-    return [Note("REDIRECTED", f"the page is {without_login(url)[:500]}, not the one asked for; {advice}")]
+    return [Note("REDIRECTED", f"the page is {without_login(url)[0][:500]}, not the one asked for; {advice}")]
 
 
 def may_be_wall(status: int | None, headers: dict[str, str]) -> bool:
