@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Without bytecode, each of the hundreds of commands that the tests start would compile capd again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all lint docs bench soak
+.PHONY: demo test test-all lint docs bench apps soak
 
 demo: .venv/.capd
 	@.ci/install-programs demo $(BIN)/python
@@ -29,10 +29,10 @@ soak: .venv/.dev
 	@.ci/install-programs test $(BIN)/python
 	$(BIN)/python -m bench.soak $(SOAK)
 
-bench: .venv/.dev
+bench apps: .venv/.dev
 	@.ci/install-programs bench $(BIN)/python
 	$(BIN)/pip install -q -r bench/requirements.txt
-	$(BIN)/python -m bench
+	$(BIN)/python -m $(if $(filter apps,$@),bench.apps,bench)
 
 $(BIN)/pip:
 	@.ci/install-programs venv $(PYTHON)

@@ -93,6 +93,10 @@ class Table:
         met = abs(statistics.median(ours) - statistics.median(theirs)) <= within
         self._add(work, unit, _spread(ours), f"{peer} {_spread(theirs)}", None, f"± {within:.3g}", met, False)
 
+    def beside(self, work, unit, ours, peer, theirs):
+        """Counts that may be zero, so with no ratio."""
+        self._add(work, unit, _spread(ours), f"{peer} {_spread(theirs)}", None, "", None, False)
+
     def figure(self, work, unit, ours, *, at_least=None, at_most=None):
         """Samples of capd alone. The target, if there is one, is on their median."""
         target, met = _verdict(statistics.median(ours), at_least, at_most, "")

@@ -1,7 +1,11 @@
-"""Writes the saved results into docs/benchmarks.md, each under its method, and draws their chart."""
+"""Writes the saved results into docs/benchmarks.md, each under its method, and draws their chart.
+
+Given the names of workloads, it writes only their tables.
+"""
 
 import json
 import re
+import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -10,12 +14,14 @@ from .harness import RESULTS
 
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 # The page names each workload where its table belongs.
-SLOT = re.compile(r"(<!-- bench\.(\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-WORKLOADS = [name for _, name, _ in SLOT.findall(PAGE.read_text())]
+SLOT = re.compile(r"(<!-- bench\.([\w.]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_NAMES = [name for _, name, _ in SLOT.findall(PAGE.read_text())]
+APP_CHECKS = [name for name in _NAMES if name.startswith("apps.")]
+WORKLOADS = [name for name in _NAMES if name not in APP_CHECKS]
 
 
 def rows_of(name):
-    tables = sorted((RESULTS / name).iterdir(), key=lambda file: file.stat().st_mtime)
+    tables = sorted((RESULTS / name.removeprefix("apps.")).iterdir(), key=lambda file: file.stat().st_mtime)
     return [row for file in tables for row in json.loads(file.read_text())]
 
 
@@ -55,10 +61,17 @@ def draw(rows):
     figure.savefig(PAGE.with_suffix(".png"), dpi=100)
 
 
+def write_tables(names):
+    def filled(slot):
+        return slot[1] + markdown(rows_of(slot[2])) + slot[3] if slot[2] in names else slot[0]
+
+    PAGE.write_text(SLOT.sub(filled, PAGE.read_text()))
+
+
 def main():
-    PAGE.write_text(SLOT.sub(lambda slot: slot[1] + markdown(rows_of(slot[2])) + slot[3], PAGE.read_text()))
+    write_tables(WORKLOADS)
     draw([row for name in WORKLOADS for row in rows_of(name)])
 
 
 if __name__ == "__main__":
-    main()
+    write_tables(sys.argv[1:]) if sys.argv[1:] else main()

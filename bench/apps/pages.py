@@ -30,3 +30,12 @@ PAGES = {
         "/cookieconsent.html",
     ],
 }
+
+# One of each that shows neither the time nor anything random.
+UNCHANGING = {
+    "jupyterlab": "/lab/tree/model.py?reset",
+    "streamlit": "/",
+    "django": "/admin/library/book/",
+    "adminlte": "/pages/charts/chartjs.html",
+    "libraries": "/swagger.html",
+}

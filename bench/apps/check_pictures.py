@@ -1,0 +1,71 @@
+"""Pages of real applications, captured with default options, each against a capture after a long wait.
+
+Name applications or stages to take only those pictures again; `judge` takes none. They are all kept in
+`bench/.results/apps/`, to be looked at.
+"""
+
+import json
+import sys
+
+from ..harness import table
+from .pages import PAGES, UNCHANGING
+from .pictures import STAGES, differs, folder_of, started
+
+_DOUBTS = {"UNSETTLED", "CUT", "BLANK"}
+
+
+def _read(folder, name):
+    return json.loads((folder / f"{name}.json").read_text())
+
+
+def _is_wrong(folder, picture, reference):
+    return not (folder / f"{picture}.png").exists() or differs(
+        folder / f"{picture}.png", folder / f"{reference}.png"
+    )
+
+
+def judge():
+    """Print a line for each page, and save the table. Returns whether every target is met."""
+    folders = [folder_of(name, path) for name, paths in PAGES.items() for path in paths]
+    wrong = {folder for folder in folders if _is_wrong(folder, "capd", "capd-reference")}
+    codes = {folder: {note["code"] for note in _read(folder, "notes")} for folder in folders}
+    doubted = {folder for folder in folders if codes[folder] & _DOUBTS}
+    lateness = [_read(folder, "lateness") for folder in folders]
+    for folder, seconds in zip(folders, lateness, strict=True):
+        print(f"{folder.name:14} {'WRONG' if folder in wrong else 'right'} {seconds:5.2f} s", *codes[folder])
+    files = [len(set(_read(folder_of(name, path), "repeats"))) for name, path in UNCHANGING.items()]
+
+    with table("pictures") as results:
+        of_all = f"of {len(folders)}"
+        results.figure("capd: wrong pictures with no note", of_all, [len(wrong - doubted)], at_most=0)
+        results.figure("capd: wrong pictures with a note", of_all, [len(wrong & doubted)], at_most=1)
+        results.figure("capd: right pictures with a false note", of_all, [len(doubted - wrong)], at_most=1)
+        for wait_until in ("load", "networkidle"):
+            theirs = sum(
+                _is_wrong(each, f"playwright-{wait_until}", "playwright-reference") for each in folders
+            )
+            results.beside(
+                "Wrong pictures", of_all, [len(wrong)], f"Playwright with `{wait_until}`", [theirs]
+            )
+        results.figure("From the page's last change until it has settled", "s", lateness, at_most=1)
+        results.figure(
+            "Different files from six captures, on the worst of five pages", "files", [max(files)], at_most=1
+        )
+    return all(row["met"] is not False for row in results.rows)
+
+
+def main(words):
+    if unknown := set(words) - {*PAGES, *STAGES, "judge"}:
+        sys.exit(f"{unknown.pop()} is none of {', '.join([*PAGES, *STAGES])} and judge")
+    if words != ["judge"]:
+        for name in [word for word in words if word in PAGES] or PAGES:
+            with started(name) as site:
+                for stage in [word for word in words if word in STAGES] or STAGES:
+                    print(f"{name}: {stage}", flush=True)
+                    STAGES[stage](site)
+    if (not words or "judge" in words) and not judge():
+        sys.exit("a target was missed")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,162 @@
+"""Takes the pictures that `check_pictures.py` judges. A stage takes one kind, of one application."""
+
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image, ImageChops
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
+from playwright.sync_api import sync_playwright
+
+from capd import Client
+
+from ..harness import CHROME, RESULTS, daemon
+from .pages import PAGES, UNCHANGING
+from .servers import LOOPBACK_ONLY, serving
+
+PICTURES = RESULTS / "apps"
+VIEWPORT = {"width": 1280, "height": 720}
+
+_LONG_WAIT_SECONDS = 30
+_AFTERWARDS_SECONDS = 2
+_LOGIN = [
+    {"kind": "type", "selector": "#id_username", "text": "admin"},
+    {"kind": "type", "selector": "#id_password", "text": "admin\n"},
+]
+
+
+def differs(one, other):
+    """Tell whether two pictures differ in size, or visibly in more than a thousandth of their pixels."""
+    with Image.open(one) as first, Image.open(other) as second:
+        if first.size != second.size:
+            return True
+        shades = ImageChops.difference(first.convert("RGB"), second.convert("RGB")).convert("L").histogram()
+    return sum(shades[12:]) > sum(shades) / 1000
+
+
+class Site(NamedTuple):
+    name: str
+    origin: str
+    socket: Path
+    auth: Path | None
+
+    def pages(self):
+        """Yield each page's URL, and the folder for its pictures."""
+        for path in PAGES[self.name]:
+            (folder := folder_of(self.name, path)).mkdir(parents=True, exist_ok=True)
+            yield self.origin + path, folder
+
+    def capd(self, *arguments):
+        login = ["--auth", self.auth] if self.auth else []
+        command = [sys.executable, "-m", "capd", *arguments, *login, "--socket", self.socket, "--json"]
+        return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+    @contextmanager
+    def session(self, name):
+        with Client(self.socket, session=name, start=False) as client:
+            client.open(viewport=VIEWPORT, auth=self.auth, ephemeral=True)
+            yield client
+
+
+def folder_of(name, path):
+    return PICTURES / f"{name}-{PAGES[name].index(path):02}"
+
+
+@contextmanager
+def started(name):
+    with serving(name) as origin, daemon([LOOPBACK_ONLY]) as socket:
+        site = Site(name, origin, socket, None)
+        PICTURES.mkdir(parents=True, exist_ok=True)
+        if name == "django":
+            steps, auth = PICTURES / "login.json", PICTURES / "auth.json"
+            steps.write_text(json.dumps(_LOGIN))
+            site.capd("auth", f"{origin}/admin/", "--steps", steps, "-o", auth)
+            site = site._replace(auth=auth)
+        yield site
+
+
+@contextmanager
+def playwright_tabs(site):
+    """Yield a function that makes a tab in a new context."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROME, args=[LOOPBACK_ONLY])
+        yield lambda: browser.new_page(viewport=VIEWPORT, storage_state=site.auth)
+
+
+def references(site):
+    """capd's picture of each page, long after its load."""
+    with ExitStack() as sessions:
+        clients = {folder: sessions.enter_context(site.session(folder.name)) for _, folder in site.pages()}
+        for url, folder in site.pages():
+            clients[folder].navigate(url)
+        time.sleep(_LONG_WAIT_SECONDS)
+        for folder, client in clients.items():
+            client.screenshot(folder / "capd-reference.png", full_page=True, animations="finish")
+
+
+def playwright_references(site):
+    """The same by Playwright, so that it is judged on its waiting alone."""
+    with playwright_tabs(site) as new_tab:
+        tabs = {folder: new_tab() for _, folder in site.pages()}
+        for url, folder in site.pages():
+            tabs[folder].goto(url)
+        time.sleep(_LONG_WAIT_SECONDS)
+        for folder, tab in tabs.items():
+            tab.screenshot(path=folder / "playwright-reference.png", full_page=True)
+
+
+def shots(site):
+    for url, folder in site.pages():
+        result = site.capd("shot", url, "--full-page", "-o", folder / "capd.png")
+        (folder / "notes.json").write_text(json.dumps(result["notes"]))
+
+
+def playwright_shots(site):
+    with playwright_tabs(site) as new_tab:
+        for url, folder in site.pages():
+            for wait_until in ("load", "networkidle"):
+                path = folder / f"playwright-{wait_until}.png"
+                path.unlink(missing_ok=True)
+                with new_tab() as tab:
+                    try:
+                        tab.goto(url, wait_until=wait_until)
+                        tab.screenshot(path=path, full_page=True)
+                    except PlaywrightTimeout:
+                        print(f"Playwright timed out on {url} with {wait_until}")
+
+
+def lateness(site):
+    """Film a load, to see how long after the viewport's last visible change capd says that it has settled."""
+    for url, folder in site.pages():
+        shutil.rmtree(film := folder / "film", ignore_errors=True)
+        with site.session(folder.name) as client, client.screencast(film, max_fps=15):
+            client.navigate(url, wait_until="settled")
+            settled = time.time()
+            time.sleep(_AFTERWARDS_SECONDS)
+        frames = [json.loads(line) for line in (film / "manifest.jsonl").read_text().splitlines()]
+        last = finished = frames.pop()
+        while frames and not differs(film / frames[-1]["file"], film / last["file"]):
+            finished = frames.pop()
+        (folder / "lateness.json").write_text(json.dumps(settled - finished["time"]))
+        shutil.rmtree(film)
+
+
+def repeats(site):
+    folder, digests = folder_of(site.name, UNCHANGING[site.name]), []
+    folder.mkdir(exist_ok=True)
+    for path in (folder / f"repeat-{n}.png" for n in range(6)):
+        site.capd("shot", site.origin + UNCHANGING[site.name], "--full-page", "-o", path)
+        digests.append(hashlib.sha256(path.read_bytes()).hexdigest())
+    (folder / "repeats.json").write_text(json.dumps(digests))
+
+
+STAGES = {
+    stage.__name__: stage
+    for stage in (references, playwright_references, shots, playwright_shots, lateness, repeats)
+}
