@@ -1,16 +1,22 @@
 """`pdf`."""
 
+import base64
 import hashlib
 from functools import partial
 from pathlib import Path
 
 from ..browser.streams import read_stream
-from ..page.readiness import fonts_and_images, of_one_document
+from ..page.area import Area, Box, Layout, layout_of
+from ..page.javascript import script
+from ..page.readiness import of_one_document
+from ..page.staging import Scene, staged
 from ..page.tab import Tab
 from ..wire import Json
-from ..wire.operations.stills import Pdf
+from ..wire.operations.stills import Pdf, Screenshot
 from .artifacts import Artifacts
+from .screenshot import picture_of
 
+_TALLEST_PANEL = 200_000
 _INCHES = {
     "letter": (8.5, 11),
     "legal": (8.5, 14),
@@ -28,7 +34,38 @@ async def pdf(tab: Tab, operation: Pdf, artifacts: Artifacts) -> Json:
 
 
 async def _print(tab: Tab, operation: Pdf, file: Path) -> Json:
-    await fonts_and_images(tab)
+    async with staged(tab, Screenshot(full_page=True, animations=operation.animations)) as scene:
+        await scene.arrange(_Paper(), for_paper=True)
+        await scene.inspect()
+        await _stand_in_for_canvases(scene)
+        return await _save(tab, operation, file) | scene.report()
+
+
+class _Paper:
+    """There are always more sheets."""
+
+    def check(self, area: Area) -> None:
+        pass
+
+    def tallest(self, layout: Layout) -> int:
+        return _TALLEST_PANEL
+
+
+async def _stand_in_for_canvases(scene: Scene) -> None:
+    tab, top = scene.stages.tab, scene.stages.top
+    canvases = await scene.stages.keep(top.handle.derive(script("canvases")))
+    if not (boxes := await canvases.method("boxes")):
+        return
+    await top.handle.call("stage => stage.braced.shield()")
+    layout = await layout_of(tab)
+    for index, rectangle in enumerate(boxes):
+        box = layout.on_page(Box.of(rectangle))
+        if box.width and box.height:
+            png = base64.b64encode(await picture_of(tab, box, layout)).decode()
+            await canvases.method("replace", index, f"data:image/png;base64,{png}")
+
+
+async def _save(tab: Tab, operation: Pdf, file: Path) -> Json:
     width, height = _INCHES[operation.paper or "letter"]
     printed = await tab.channel.call(
         "Page.printToPDF",
@@ -46,4 +83,4 @@ async def _print(tab: Tab, operation: Pdf, file: Path) -> Json:
         await read_stream(tab.channel, printed["stream"], stream.write)
         stream.seek(0)
         digest = hashlib.file_digest(stream, "sha256").hexdigest()
-        return {"bytes": stream.tell(), "sha256": digest, "url": tab.loading.document.url, "notes": []}
+        return {"bytes": stream.tell(), "sha256": digest}

@@ -1,66 +1,152 @@
 """`screenshot`."""
 
-import hashlib
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
 
 import msgspec
 import trio
 
 from ..browser.connection import Message
 from ..common.waiting import on_timeout
-from ..page.area import Area, Box
+from ..page.area import Area, Box, Layout
 from ..page.javascript import next_frames
-from ..page.readiness import fonts_and_images, of_one_document
-from ..page.staging import Stage, staged
+from ..page.masks import apply_masks
+from ..page.readiness import of_one_document
+from ..page.staging import Scene, staged
 from ..page.tab import Tab
-from ..wire import Json, limits
+from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.notes import Note
-from ..wire.operations.stills import Screenshot, format_of
+from ..wire.operations.stills import Screenshot
 from .artifacts import Artifacts
-from .tiles import stitching, tiles_of
+from .picture_files import BLANK, PictureLimits, describe, is_blank
+from .tiles import Stitcher, stitching, tiles_of
 
-_LONGEST_SIDE = {"webp": 16_383, "jpeg": 65_500}  # past these, Chrome succeeds with empty data
-_WORTH_A_THREAD = 1 << 20
 _NO_FRAME = "Chrome drew no picture in time: the page is busy, large or has no body yet; raise `timeoutMs`"
-_NOTES = {
-    "truncated": Note("CUT", "the picture shows only part of what was asked for"),
-    "partial": Note("UNSETTLED", "an image had not come in time; raise `timeoutMs`"),
-}
+_TAKES = 3
+_MOVED = Note(
+    "UNSETTLED", "the page kept moving, so a box may lie beside its pixels; let it come to rest first"
+)
+
+# Entered around the taking of the pixels, for what else must be of that moment.
+Still = Callable[[], AbstractAsyncContextManager[object]]
 
 
 class _Image(msgspec.Struct):
     data: bytes
 
 
-async def screenshot(tab: Tab, operation: Screenshot, artifacts: Artifacts) -> Json:
+async def screenshot(
+    tab: Tab, operation: Screenshot, artifacts: Artifacts, still: Still = nullcontext
+) -> Json:
     suffix = {"jpeg": ".jpg"}.get(operation.image_format, f".{operation.image_format}")
     with artifacts.creating(operation.path, "screenshot", suffix) as artifact:
-        notes = await of_one_document(tab, partial(_take, tab, operation, artifact.draft))
-        if artifact.draft.stat().st_size > _WORTH_A_THREAD:
-            facts = await trio.to_thread.run_sync(_facts, artifact.draft)
-        else:
-            facts = _facts(artifact.draft)
-    return {"id": artifact.id, "path": str(artifact.path), **facts, **notes}
+        report = await of_one_document(tab, partial(_take, tab, operation, artifact.draft, still))
+        facts = await describe(artifact.draft)
+        if not (operation.selector or operation.clip) and await is_blank(artifact.draft, facts):
+            report["notes"].append(BLANK)
+    return {"id": artifact.id, "path": str(artifact.path), **facts, **report}
 
 
-async def _take(tab: Tab, operation: Screenshot, file: Path) -> Json:
-    with _background(tab, transparent=operation.transparent):
-        if operation.full_page or operation.selector or operation.clip or operation.max_height:
-            async with staged(tab, operation) as stage:
-                area = await stage.arrange(lambda area: _check_size(*area.size, operation))
-                await _save_area(tab, operation, stage, area, file)
-            notes = {"truncated": area.truncated, "partial": area.partial}
+async def _take(tab: Tab, operation: Screenshot, file: Path, still: Still) -> Json:
+    limits = PictureLimits(operation.image_format)
+    async with staged(tab, operation) as scene:
+        with _background(tab, transparent=operation.transparent):
+            if _is_viewport(operation):
+                if (viewport := tab.viewport) and viewport.scale:
+                    limits.check_size(
+                        round(viewport.width * viewport.scale), round(viewport.height * viewport.scale)
+                    )
+                await scene.freeze()
+                area = (await scene.measure())[0] if operation.mask else None
+            else:
+                area = await scene.arrange(limits)
+            await scene.inspect()
+            if area:
+                await _save_until_steady(scene, operation, area, file, still)
+            else:
+                async with still():
+                    file.write_bytes(await _viewport(tab, operation))
+        return scene.report()
+
+
+def _is_viewport(operation: Screenshot) -> bool:
+    return not (operation.full_page or operation.selector or operation.clip or operation.max_height)
+
+
+async def _save_until_steady(
+    scene: Scene, operation: Screenshot, area: Area, file: Path, still: Still
+) -> None:
+    """Take the picture again if the page moved meanwhile."""
+    tab, undrawn = scene.stages.tab, await scene.undrawn_parts(area)
+    for takes_left in reversed(range(_TAKES)):
+        masks = await apply_masks(scene.stages, operation.mask, area)
+        async with _picture(tab, operation, area, file, joined=bool(masks.boxes or undrawn)) as picture:
+            async with still():
+                await picture.take_tiles()
+            has_moved = masks != await apply_masks(scene.stages, operation.mask, area)
+            if (has_moved or await scene.was_shaken()) and takes_left:
+                await next_frames(tab.channel)
+                await scene.freeze()
+                continue
+            for part in undrawn:
+                await scene.show(part, picture.take_on_screen)
+            await picture.paint_over(masks.boxes)
+        scene.note(masks.note)
+        scene.note(_MOVED if has_moved else None)
+        return
+
+
+class _Picture:
+    """An area's pixels. They go straight to the file, unless there is a `stitcher`."""
+
+    def __init__(
+        self, tab: Tab, operation: Screenshot, area: Area, file: Path, stitcher: Stitcher | None
+    ) -> None:
+        self._tab, self._operation, self._area, self._file, self._stitcher = (
+            tab,
+            operation,
+            area,
+            file,
+            stitcher,
+        )
+
+    async def take_tiles(self) -> None:
+        for tile in tiles_of(self._area):
+            await self._take(tile, on_screen=self._area.in_viewport)
+
+    async def take_on_screen(self, box: Box) -> None:
+        await self._take(box, on_screen=True)
+
+    async def paint_over(self, boxes: list[Box]) -> None:
+        for box in boxes:
+            assert self._stitcher is not None
+            await self._stitcher.mask(box)
+
+    async def _take(self, box: Box, *, on_screen: bool) -> None:
+        area, clip = self._area, {}
+        if not _is_viewport(self._operation):
+            clip = {
+                "clip": {**box._asdict(), "scale": area.layout.zoom},
+                "captureBeyondViewport": not on_screen,
+            }
+        if self._stitcher:
+            x, y = area.pixels(box.x - area.box.x), area.pixels(box.y - area.box.y)
+            await self._stitcher.paste(x, y, await _capture(self._tab, **clip))
         else:
-            notes = {"partial": not await fonts_and_images(tab)}
-            await _save_viewport(tab, operation, file)
-    flags = {name: True for name, applies in notes.items() if applies}
-    return {"url": tab.loading.document.url, "notes": [_NOTES[name] for name in flags], **flags}
+            self._file.write_bytes(await _capture(self._tab, **_encoding(self._operation), **clip))
+
+
+@asynccontextmanager
+async def _picture(
+    tab: Tab, operation: Screenshot, area: Area, file: Path, *, joined: bool
+) -> AsyncIterator[_Picture]:
+    is_joined = joined or tiles_of(area) != [area.box]
+    async with stitching(operation, area, file) if is_joined else nullcontext() as stitcher:
+        yield _Picture(tab, operation, area, file, stitcher)
 
 
 @contextmanager
@@ -76,54 +162,22 @@ def _background(tab: Tab, *, transparent: bool) -> Iterator[None]:
             tab.channel.post("Emulation.setDefaultBackgroundColorOverride")
 
 
-def _check_size(width: int, height: int, operation: Screenshot) -> None:
-    if width * height > limits.SCREENSHOT_PIXELS:
-        limit = f"{limits.SCREENSHOT_PIXELS // 1_000_000} megapixels; set `maxHeight` or a lower scale"
-    elif max(width, height) > _LONGEST_SIDE.get(operation.image_format, math.inf):
-        side = _LONGEST_SIDE[operation.image_format]
-        limit = f"{side:,} px a side for {operation.image_format}; use PNG, or set `maxHeight`"
-    else:
-        return
-    raise CapdError("TOO_LARGE", f"the screenshot would be {width}x{height}, past the limit of {limit}")
-
-
 def _encoding(operation: Screenshot) -> Json:
     if operation.image_format == "png":
         return {"format": "png"}
     return {"format": operation.image_format, "quality": operation.image_quality}
 
 
-async def _save_viewport(tab: Tab, operation: Screenshot, file: Path) -> None:
-    if (viewport := tab.viewport) and viewport.scale:
-        _check_size(
-            round(viewport.width * viewport.scale), round(viewport.height * viewport.scale), operation
-        )
-    if operation.via == "capture":
-        file.write_bytes(await _capture(tab, **_encoding(operation)))
-    else:
-        file.write_bytes(await _cast_frame(tab, operation))
+async def _viewport(tab: Tab, operation: Screenshot) -> bytes:
+    if operation.via == "screencast":
+        return await _cast_frame(tab, operation)
+    return await _capture(tab, **_encoding(operation))
 
 
-async def _save_area(tab: Tab, operation: Screenshot, stage: Stage, area: Area, file: Path) -> None:
-    def clip(box: Box, *, on_screen: bool) -> Json:
-        return {"clip": {**box._asdict(), "scale": area.layout.zoom}, "captureBeyondViewport": not on_screen}
-
-    tiles, frames = tiles_of(area), await stage.foreign_frames(area)
-    if tiles == [area.box] and not frames:
-        file.write_bytes(
-            await _capture(tab, **_encoding(operation), **clip(area.box, on_screen=area.in_viewport))
-        )
-        return
-    async with stitching(operation, area, file) as paste:
-
-        async def add(box: Box, on_screen: bool = True) -> None:
-            tile = await _capture(tab, **clip(box, on_screen=on_screen))
-            await paste(area.pixels(box.x - area.box.x), area.pixels(box.y - area.box.y), tile)
-
-        for tile in tiles:
-            await add(tile, on_screen=area.in_viewport)
-        for frame in frames:
-            await stage.show(frame, add)
+async def picture_of(tab: Tab, box: Box, layout: Layout) -> bytes:
+    """A PNG of a small part of a staged page."""
+    clip = {**box._asdict(), "scale": layout.zoom}
+    return await _capture(tab, clip=clip, captureBeyondViewport=not layout.shows(box))
 
 
 async def _capture(tab: Tab, **params: object) -> bytes:
@@ -147,20 +201,3 @@ async def _cast_frame(tab: Tab, operation: Screenshot) -> bytes:
         return msgspec.json.decode(event.params, type=_Image).data
     finally:
         tab.detach(channel)
-
-
-def _facts(file: Path) -> Json:
-    """Measured on the file itself, so that the result cannot differ from it."""
-    from PIL import ImageFile, JpegImagePlugin, PngImagePlugin, WebPImagePlugin
-
-    # Not Image.open, which takes a very tall picture for an attack.
-    readers: dict[str, Callable[[BinaryIO], ImageFile.ImageFile]] = {
-        "png": PngImagePlugin.PngImageFile,
-        "jpeg": JpegImagePlugin.JpegImageFile,
-        "webp": WebPImagePlugin.WebPImageFile,
-    }
-    with file.open("rb") as stream:
-        width, height = readers[format_of(stream.peek(1))](stream).size
-        stream.seek(0)
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()
-        return {"width": width, "height": height, "bytes": stream.tell(), "sha256": digest}

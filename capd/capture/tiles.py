@@ -3,9 +3,10 @@
 import math
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import trio
@@ -37,11 +38,19 @@ def tiles_of(area: Area) -> list[Box]:
     ]
 
 
+class Stitcher(NamedTuple):
+    stream: trio.abc.SendStream
+
+    async def paste(self, x: int, y: int, tile: bytes) -> None:
+        await self.stream.send_all(msgspec.json.encode((x, y, tile)) + b"\n")
+
+    async def mask(self, box: Box) -> None:
+        await self.stream.send_all(msgspec.json.encode((box.x, box.y, (box.width, box.height))) + b"\n")
+
+
 @asynccontextmanager
-async def stitching(
-    operation: Screenshot, area: Area, file: Path
-) -> AsyncIterator[Callable[[int, int, bytes], Awaitable[None]]]:
-    """Yields a function of x, y and a tile. The picture is in `file` when the block is over."""
+async def stitching(operation: Screenshot, area: Area, file: Path) -> AsyncIterator[Stitcher]:
+    """The picture is in `file` when the block is over."""
     mode = "RGBA" if operation.transparent else "RGB"
     arguments = (file, operation.image_format, operation.image_quality, mode, *area.size)
     command = [sys.executable, "-P", "-m", f"{__package__}.stitch", *map(str, arguments)]
@@ -50,7 +59,7 @@ async def stitching(
     assert tiles is not None and complaints is not None
     try:
         with suppress(trio.BrokenResourceError):  # its exit status says why
-            yield lambda x, y, tile: tiles.send_all(msgspec.json.encode((x, y, tile)) + b"\n")
+            yield Stitcher(tiles)
             await tiles.send_all(b"\n")
         stderr = b"".join([chunk async for chunk in complaints]).decode(errors="replace")
         if status := await process.wait():

@@ -148,11 +148,14 @@ def _pass_on_warnings(result: Json) -> None:
 @click.option("--max-height", type=click.IntRange(1), metavar="PX", help="Stop at this height.")
 @click.option("--quality", type=click.IntRange(0, 100), metavar="N", help="For JPEG and WebP.")
 @click.option("--transparent", is_flag=True, help="Leave out the default white background.")
+@click.option("--mask", metavar="CSS", multiple=True, help="Paint over these elements.")
 def shot(visit: _Visit, output: str | None, **fields: Any) -> Json:
     """Save a screenshot as PNG, JPEG or WebP, or print the page as PDF."""
     as_pdf = Path(output or "").suffix.lower() == ".pdf"
     if as_pdf and (fields["selector"] or fields["max_height"] or fields["transparent"]):
         raise click.UsageError("a PDF is of the whole page, on paper")
+    if as_pdf and fields["mask"]:
+        raise click.UsageError("a PDF would still hold what --mask hides; save a picture, or use --hide")
     operation = visit.page.timed(
         "pdf" if as_pdf else "screenshot",
         path=output,

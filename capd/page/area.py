@@ -1,6 +1,7 @@
 """Rectangles of a page, as Chrome's screenshots address them."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +16,11 @@ class Box(NamedTuple):
     y: float
     width: float
     height: float
+
+    @classmethod
+    def of(cls, rectangle: Mapping[str, float]) -> "Box":
+        """From a script's `DOMRect`."""
+        return cls(*(rectangle[name] for name in cls._fields))
 
     def within(self, other: "Box") -> "Box":
         x, y = max(self.x, other.x), max(self.y, other.y)
@@ -34,6 +40,9 @@ class Box(NamedTuple):
         return Box(*(round(pixels / ratio, 6) for pixels in (x, y, max(0, right - x), max(0, bottom - y))))
 
 
+EVERYWHERE = Box(-1e9, -1e9, 2e9, 2e9)
+
+
 def nearest(value: float) -> int:
     return math.floor(value + 0.5)
 
@@ -51,8 +60,8 @@ class Layout:
         shown = box.within(self.view.snapped())
         return math.isclose(shown.width, box.width) and math.isclose(shown.height, box.height)
 
-    def on_page(self, in_viewport: dict[str, float]) -> Box:
-        x, y, width, height = (in_viewport[name] for name in Box._fields)
+    def on_page(self, in_viewport: Box) -> Box:
+        x, y, width, height = in_viewport
         return Box(x + self.scroll_x, y + self.scroll_y, width, height).snapped().within(self.page)
 
 
@@ -74,14 +83,6 @@ class Area:
 
     box: Box
     layout: Layout
-    truncated: bool = False
-    partial: bool = False
-
-    @classmethod
-    def of(cls, box: Box, layout: Layout, max_height: int | None, *, truncated: bool = False) -> "Area":
-        if max_height is not None and box.height > max_height:
-            return cls(box._replace(height=max_height), layout, truncated=True)
-        return cls(box, layout, truncated)
 
     @property
     def in_viewport(self) -> bool:
@@ -93,3 +94,10 @@ class Area:
     @property
     def size(self) -> tuple[int, int]:
         return self.pixels(self.box.width), self.pixels(self.box.height)
+
+    def in_picture(self, in_viewport: Box) -> Box:
+        """The picture's pixels that a box of the viewport lies on."""
+        x, y, width, height = in_viewport
+        x, y = x + self.layout.scroll_x - self.box.x, y + self.layout.scroll_y - self.box.y
+        scaled = Box(*(length * self.layout.ratio for length in (x, y, width, height)))
+        return scaled.within(Box(0, 0, *self.size))

@@ -1,66 +1,142 @@
-"""Finds the area of the page that a screenshot asks for, has it drawn, and leaves the page as it was."""
+"""Finds the area of the page that a picture asks for, has all of it drawn, and leaves the page as it was."""
 
+import math
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Protocol
 
 import trio
 
-from ..common.waiting import time_left
+from ..browser.connection import Channel
+from ..wire import Json
 from ..wire.errors import CapdError
+from ..wire.notes import Note, NoteCode
 from ..wire.operations.stills import Screenshot
 from .area import Area, Box, Layout, layout_of
 from .elements import visible_element
-from .javascript import Handle, handle_of, next_frames, script
+from .frames import frame_channels
+from .inspection import covering, missing_fonts
+from .javascript import Handle, next_frames, script
+from .masks import check_selectors
 from .readiness import fonts_and_images, patience
-from .tab import Child, Tab
+from .stages import Stages, stages_of
+from .tab import Tab
+from .touring import requested_content, tour
+from .unrolling import Panel, find_panel, unroll
 
-# How far a page that keeps growing is followed when there is no `maxHeight`.
-_GROWTH_PX = 20_000
-_SETTLE = "(stage, ms) => stage.settle(ms)"
-_MORE_CONTENT_SECONDS = 2
 _DRAW_SECONDS = 0.25
-_UNDO_SECONDS = 2
+_SUBJECT = f"element => ({script('subject', 'exposure')})(capdStage, element)"
+
+_LATE_IMAGE = Note("UNSETTLED", "an image had not come in time; raise `timeoutMs`")
+_CUTS = {
+    "limit": "the picture stops at {height:,.0f} px; raise `maxHeight` for more",
+    "endless": "the page went on after {height:,.0f} px; set `maxHeight` or raise `timeoutMs` to follow it",
+    "element": "a container or a frame clips the element; give the container as `selector`",
+    "clip": "`clip` reaches beyond the page",
+    "virtual": "a list draws only the rows that are on the screen; a taller `viewport` shows more of them",
+    "tall": "the page scrolls in a panel, which goes on below the picture's end",
+    "wide": "the page's main panel also scrolls sideways; a wider `viewport` shows more of it",
+}
 
 
-class Stage:
-    def __init__(self, tab: Tab, operation: Screenshot, frames: list[Handle]) -> None:
-        self._tab, self._operation = tab, operation
-        self._frames, self._top = frames, frames[-1]  # a `stage.js` in each frame, from the subject's up
+class Limits(Protocol):
+    def check(self, area: Area) -> None:
+        """Refuse an area that is too large."""
 
-    async def arrange(self, check: Callable[[Area], None]) -> Area:
-        """`check` sees the area before any slow work, and again at the end."""
-        whole = self._operation.full_page or self._operation.selector
-        scrolls_within = whole and await self._top.call("stage => stage.unroll()")
-        complete = await (
-            self._bring_into_view() if self._operation.selector else fonts_and_images(self._tab)
-        )
-        area = await self._measure(self._operation.max_height)
-        check(area)
-        if not area.in_viewport:
-            reached = await self._tour(area)
-            complete &= await fonts_and_images(self._tab)
-            area = await self._measure(reached or self._operation.max_height)
-            check(area)
-        area.partial = not complete
-        area.truncated |= self._operation.full_page and bool(scrolls_within)
+    def tallest(self, layout: Layout) -> int:
+        """The most CSS pixels that a picture as wide as the page may be high."""
+
+
+class Scene:
+    """A page that is arranged for one picture."""
+
+    def __init__(self, stages: Stages, operation: Screenshot, subjects: list[Handle]) -> None:
+        self.stages = stages
+        self.notes: dict[NoteCode, Note] = {}
+        self._tab, self._top, self._operation = stages.tab, stages.top, operation
+        self._subjects = subjects  # a `subject.js` in each frame, from the element's up
+        self._offscreen: Handle | None = None
+
+    def note(self, note: Note | None) -> None:
+        if note:
+            self.notes.setdefault(note.code, note)
+
+    def report(self) -> Json:
+        flags = {"truncated": "CUT" in self.notes, "partial": "UNSETTLED" in self.notes}
+        return {
+            "url": self._tab.loading.document.url,
+            "notes": list(self.notes.values()),
+            **{name: True for name, applies in flags.items() if applies},
+        }
+
+    async def arrange(self, limits: Limits, *, for_paper: bool = False) -> Area:
+        """`limits` sees the area before any slow work, and again at the end."""
+        operation = self._operation
+        await self._top.run("brace")
+        await self.freeze()
+        panel = None
+        if operation.full_page or len(self._subjects) == 1:
+            panel = await self._unroll(limits, for_paper=for_paper)
+        if operation.selector:
+            await self._bring_into_view()
+        area, cut = await self.measure()
+        limits.check(area)
+        if panel or not area.in_viewport:
+            reached = None if panel in ("scroller", "frame") else await self._tour(area)
+            await self._let_content_appear()
+            if not operation.selector:
+                await self._top.run("backdrops")
+            area, cut = await self.measure(reached)
+            limits.check(area)
+        if cut:
+            self._cut(cut, area.box.height)
+        if not area.in_viewport and not for_paper:
+            await self._top.handle.call("stage => stage.braced.shield()")
         return area
 
-    async def foreign_frames(self, area: Area) -> list[Box]:
-        """Where the area has frames of other origins. Chrome draws those only while they are on screen."""
+    async def freeze(self) -> None:
+        if self._operation.animations == "finish":
+            await self.stages.each(lambda stage: stage.run("freeze"))
+
+    async def inspect(self) -> None:
+        """Note what lies over the page, and text that has no font."""
+        operation = self._operation
+        if operation.selector or operation.clip:
+            await self._top.handle.call("() => globalThis.capdUncovering?.sweep()")
+        else:
+            self.note(await covering(self.stages))
+        self.note(await missing_fonts(self.stages, viewport_only=not operation.full_page))
+
+    async def was_shaken(self) -> bool:
+        """Whether the page's scripts saw the moment in which a capture shrinks the viewport."""
+        return bool(await self._top.handle.call("stage => stage.braced?.wasShaken()"))
+
+    async def measure(self, reached: int | None = None) -> tuple[Area, str | None]:
+        """Returns the area, and why it is less than what was asked for, if it is."""
+        operation = self._operation
+        box, layout, cut = await (self._element() if operation.selector else self._part_of_page())
+        if reached and reached < min(box.height, operation.max_height or box.height + 1):
+            box, cut = box._replace(height=reached), "endless"
+        elif operation.max_height and operation.max_height < box.height:
+            box, cut = box._replace(height=operation.max_height), "limit"
+        return Area(box, layout), cut
+
+    async def undrawn_parts(self, area: Area) -> list[Box]:
+        """The parts of the area that Chrome draws only while they are on the screen."""
         if area.in_viewport:
             return []
-        boxes = map(area.layout.on_page, await self._top.call("stage => stage.foreignFrames()"))
+        self._offscreen = await self.stages.keep(self._top.handle.derive(script("offscreen", "exposure")))
+        boxes = (area.layout.on_page(Box.of(box)) for box in await self._offscreen.method("boxes"))
         parts = (box.within(area.box.snapped()) for box in boxes)
         return [box for box in parts if min(box.width, box.height) > 1 and not area.layout.shows(box)]
 
     async def show(self, box: Box, on_screen: Callable[[Box], Awaitable[None]]) -> None:
-        """Put a box on the screen, a screenful at a time."""
+        """Put one of the undrawn parts on the screen, a screenful at a time."""
+        assert self._offscreen is not None
         layout = await layout_of(self._tab)
         for top in range(int(box.y), int(box.y + box.height), int(layout.view.height)):
             for left in range(int(box.x), int(box.x + box.width), int(layout.view.width)):
-                await self._top.call(
-                    "(s, x, y) => s.uncoverFrames(x, y)", left - layout.scroll_x, top - layout.scroll_y
-                )
+                await self._offscreen.method("scrollBy", left - layout.scroll_x, top - layout.scroll_y)
                 await next_frames(self._tab.channel)
                 await self._let_frames_draw()
                 layout = await layout_of(self._tab)
@@ -69,111 +145,99 @@ class Stage:
                     await on_screen(part)
 
     async def _let_frames_draw(self) -> None:
-        async def draw(frame: Child) -> None:
+        async def draw(channel: Channel) -> None:
             with suppress(CapdError):
-                await next_frames(frame.channel)
+                await next_frames(channel)
 
         # A frame that is still off screen will not answer.
         with trio.move_on_after(_DRAW_SECONDS):
             async with trio.open_nursery() as nursery:
-                for child in self._tab.children.values():
-                    if child.kind == "iframe":
-                        nursery.start_soon(draw, child)
+                for channel in frame_channels(self._tab):
+                    nursery.start_soon(draw, channel)
 
-    async def _bring_into_view(self) -> bool:
-        if await self._frames[0].call("stage => stage.bringIntoView()") or len(self._frames) > 1:
+    def _cut(self, why: str, height: float = 0) -> None:
+        self.note(Note("CUT", _CUTS[why].format(height=height)))
+
+    async def _unroll(self, limits: Limits, *, for_paper: bool) -> Panel | None:
+        if not (panel := await find_panel(self.stages, self._top)):
+            return None
+        if self._operation.full_page:
+            self.note(await covering(self.stages))  # now, since a banner goes down with the panel's end
+        layout = await layout_of(self._tab)
+        if panel != "locked" and self._operation.full_page and layout.page.height > 1.25 * layout.view.height:
+            await tour(self.stages, self._top, most=layout.page.height)  # what lies under the panel
+        room = limits.tallest(layout) - int(layout.page.height)
+        room = min(room, (self._operation.max_height or room) + 1)
+        shortfall = await unroll(self.stages, self._top, panel, room, for_paper=for_paper)
+        if shortfall and not (shortfall == "tall" and self._operation.max_height):
+            self._cut(shortfall)
+        return panel
+
+    async def _tour(self, area: Area) -> int | None:
+        operation = self._operation
+        if operation.full_page:
+            most = operation.max_height or math.inf
+            return await tour(self.stages, self._top, most=most, is_asked=bool(operation.max_height))
+        home = (None, area.layout.scroll_y) if operation.selector else (0, 0)
+        await tour(self.stages, self._top, top=area.box.y, most=area.box.y + area.box.height, home=home)
+        return None
+
+    async def _let_content_appear(self) -> None:
+        if not await fonts_and_images(self._tab):
+            self.note(_LATE_IMAGE)
+        if self._operation.animations == "finish":
+            await self.stages.enter_subframes()
+            await self.freeze()
+        else:
+            await self._top.run("appeared", patience() * 1000)
+
+    async def _bring_into_view(self) -> None:
+        subject = self._subjects[0]
+        if await subject.method("bringIntoView") or len(self._subjects) > 1:
             await next_frames(self._tab.channel)  # another process's frame scrolls its parents a little later
-            await self._await_what_was_asked_for()
-            await self._frames[0].call(_SETTLE, patience() * 1000)
-        complete = await fonts_and_images(self._tab)
-        await self._frames[0].call("stage => stage.bringIntoView()")  # what has loaded may have moved it
-        return complete
+            await requested_content(self._tab)
+            await subject.call(f"(_, ms) => ({script('appeared')})(capdStage, ms)", patience() * 1000)
+        await self._let_content_appear()
+        await subject.method("bringIntoView")  # what has loaded may have moved it
 
-    async def _measure(self, max_height: int | None) -> Area:
-        if not self._operation.selector:
-            return self._part_of_page(await layout_of(self._tab), max_height)
+    async def _element(self) -> tuple[Box, Layout, str | None]:
         exposed = None
-        for frame in self._frames:
-            exposed = await frame.call("(stage, inner) => stage.expose(inner)", exposed)
+        for subject in self._subjects:
+            exposed = await subject.method("expose", exposed)
         assert exposed is not None
         layout = await layout_of(self._tab)
-        box = layout.on_page(exposed)
+        box = layout.on_page(Box.of(exposed))
         if not min((pixels := box.inward(layout.ratio)).width, pixels.height):
             raise CapdError("CAPTURE_FAILED", f"the element {self._operation.selector!r} has no visible area")
         cut = exposed["cut"] or max(exposed["width"] - box.width, exposed["height"] - box.height) > 1
-        return Area.of(pixels, layout, max_height, truncated=cut)
+        return pixels, layout, "element" if cut else None
 
-    def _part_of_page(self, layout: Layout, max_height: int | None) -> Area:
+    async def _part_of_page(self) -> tuple[Box, Layout, str | None]:
+        layout = await layout_of(self._tab)
         if not (clip := self._operation.clip):
-            return Area.of(
-                layout.page if self._operation.full_page else layout.view.snapped(), layout, max_height
-            )
+            return layout.page if self._operation.full_page else layout.view.snapped(), layout, None
         asked = Box(clip.x, clip.y, clip.width, clip.height).snapped()
         box = asked.within(layout.page)
         if not (box.width and box.height):
             raise CapdError(
                 "BAD_REQUEST", f"`clip` lies outside the page of {layout.page.width}x{layout.page.height}"
             )
-        return Area.of(box, layout, max_height, truncated=box != asked)
-
-    async def _tour(self, area: Area) -> int | None:
-        """Put each part of the area on the screen, since much content waits for that.
-
-        Returns the height that was seen, if the page went on from there.
-        """
-        operation, screenful, y = self._operation, area.layout.view.height, area.box.y
-        bottom = y + area.box.height
-        if operation.full_page:
-            bottom = operation.max_height or bottom + _GROWTH_PX
-        give_up = trio.current_time() + time_left() / 2
-        await self._top.call("stage => stage.renderSkippedContent()")
-        tour = await self._top.derive(script("tour"))
-        try:
-            while True:
-                height = await self._visit(tour, y)
-                if y + screenful >= min(height, bottom):
-                    await self._await_what_was_asked_for()
-                    height = await self._visit(tour, y)
-                seen = min(y + screenful, height)
-                if seen >= min(height, bottom) or trio.current_time() > give_up:
-                    break
-                y = min(y + screenful / 2, height - screenful)  # some observers watch only the middle
-            home = (None, area.layout.scroll_y) if operation.selector else (0, 0)
-            await tour.call("(tour, x, y) => tour.end(x, y)", *home)
-            await self._top.call(_SETTLE, patience() * 1000)
-        finally:
-            tour.release()
-        return int(min(seen, bottom)) if operation.full_page and seen < height else None
-
-    async def _visit(self, tour: Handle, y: float) -> float:
-        self._tab.loading.document.traffic.forget_repeats()  # what a scroll asks for is no poll
-        height: float = await tour.call("(tour, y) => tour.visit(y)", y)
-        return height
-
-    async def _await_what_was_asked_for(self) -> None:
-        loading = self._tab.loading
-        with trio.move_on_after(min(_MORE_CONTENT_SECONDS, patience())):
-            await loading.until_time(loading.document.traffic.busy_until)
+        return box, layout, "clip" if box != asked else None
 
 
 @asynccontextmanager
-async def staged(tab: Tab, operation: Screenshot) -> AsyncIterator[Stage]:
+async def staged(tab: Tab, operation: Screenshot) -> AsyncIterator[Scene]:
+    """The waits that change nothing come first, since a cast looks away while the page is staged."""
     async with AsyncExitStack() as stack:
+        element = []
         if operation.selector:
-            subjects = await stack.enter_async_context(visible_element(tab, operation.selector))
-        elif root := await handle_of(tab.channel, "document.documentElement"):
-            stack.callback(root.release)
-            subjects = [root]
-        else:
-            raise CapdError("CAPTURE_FAILED", "the document is empty")
-        frames = []
-        for subject in subjects:
-            frames.append(await subject.derive(script("stage")))
-            stack.push_async_callback(_undo, frames[-1])
-        yield Stage(tab, operation, frames)
-
-
-async def _undo(frame: Handle) -> None:
-    with trio.move_on_after(_UNDO_SECONDS, shield=True), suppress(CapdError):
-        await frame.call("stage => stage.undo()")
-    frame.release()
+            element = await stack.enter_async_context(visible_element(tab, operation.selector))
+        complete = bool(element) or await fonts_and_images(tab)
+        strict = bool(operation.mask) or len(element) > 1
+        stages = await stack.enter_async_context(stages_of(tab, strict=strict))
+        await stages.enter_subframes()
+        if operation.mask:
+            await check_selectors(stages, operation.mask)
+        scene = Scene(stages, operation, [await stages.keep(each.derive(_SUBJECT)) for each in element])
+        scene.note(None if complete else _LATE_IMAGE)
+        yield scene

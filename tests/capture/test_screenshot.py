@@ -10,26 +10,9 @@ import pytest
 from PIL import Image
 
 from tests.support.errors import fails
-from tests.support.pictures import BLACK, BLUE, GREEN, RED, WHITE, colours, near, picture
+from tests.support.pictures import BLACK, BLUE, GREEN, RED, WHITE, colours, column, near, picture
+from tests.support.staging import PAGE_STATE, SMALL, show
 from tests.support.wire import Wire
-
-SMALL = {"width": 600, "height": 400}
-PAGE_STATE = """[scrollX, scrollY, innerWidth, innerHeight, document.documentElement.outerHTML,
-    document.getAnimations().length]"""
-
-
-def show(client, url, **viewport):
-    client.open(viewport=SMALL | viewport)
-    client.navigate(url)
-
-
-def column(image, x):
-    """The runs of one colour down a column, as (colour, height)."""
-    runs = []
-    for y in range(image.height):
-        colour = image.getpixel((x, y))
-        runs.append((colour, runs.pop()[1] + 1) if runs and runs[-1][0] == colour else (colour, 1))
-    return runs
 
 
 @pytest.mark.parametrize(("name", "kind"), [("a.png", "PNG"), ("a.JPG", "JPEG"), ("a.webp", "WEBP")])
@@ -164,11 +147,6 @@ def test_a_page_cannot_get_in_the_way(client, site, head, policy):
     for area in ({"full_page": True}, {"selector": "div"}):
         assert column(picture(client.screenshot(timeout_ms=15_000, **area)), 50) == [(GREEN, 5000)]
     client.click("div", timeout_ms=5_000)
-
-
-def test_a_page_that_scrolls_in_a_panel_is_marked_as_truncated(client, site):
-    show(client, site.page("<main style='position:fixed;inset:0;overflow:auto'><p style='height:900px'>"))
-    assert client.screenshot(full_page=True)["truncated"]
 
 
 def test_what_finishes_loading_off_screen_is_not_put_back(client, site):

@@ -17,3 +17,12 @@ def colours(image):
 
 def near(colour, expected, tolerance=8):
     return all(abs(a - b) <= tolerance for a, b in zip(colour, expected, strict=True))
+
+
+def column(image, x):
+    """The runs of one colour down a column, as (colour, height)."""
+    runs = []
+    for y in range(image.height):
+        colour = image.getpixel((x, y))
+        runs.append((colour, runs.pop()[1] + 1) if runs and runs[-1][0] == colour else (colour, 1))
+    return runs

@@ -1,16 +1,40 @@
-// Arranges a frame for a picture of `subject` (an element, or the <iframe> around one), and undoes it.
-subject => {
+// A frame's stage: the means to change its look for a picture, and to take every change back.
+// It lives in capd's world from the first script that needs it until `undo`.
+() => {
   const undos = [];
   const jump = (top, left = scrollX) => scrollTo({ top, left, behavior: "instant" });
 
   // Through the prototype, because a form's fields hide its properties of the same name.
   const parentOf = node =>
     node.assignedSlot ?? Reflect.get(Node.prototype, "parentElement", node) ?? node.getRootNode().host;
-  const ancestors = node => parentOf(node) ? [parentOf(node), ...ancestors(parentOf(node))] : [];
-  const everything = root => [...root.querySelectorAll("*")]
-    .flatMap(element => element.shadowRoot ? [element, ...everything(element.shadowRoot)] : element);
-  const withFrames = root => everything(root)
-    .flatMap(element => element.contentDocument ? [element, ...withFrames(element.contentDocument)] : element);
+  const shadowOf = element => element.shadowRoot ?? globalThis.capdClosedRoots?.get(element);
+  const childrenOf = element => {
+    const slotted = element.localName === "slot" ? element.assignedElements() : [];
+    if (slotted.length) return slotted;
+    return [...shadowOf(element)?.children ?? Reflect.get(Element.prototype, "children", element)];
+  };
+  const ancestors = node => {
+    const found = [];
+    while (node = parentOf(node)) found.push(node);
+    return found;
+  };
+  const everything = (root, found = []) => {
+    if (shadowOf(root)) everything(shadowOf(root), found);
+    const elements = root.querySelectorAll("*");
+    for (let index = 0; index < elements.length; index++) {
+      found.push(elements[index]);
+      if (shadowOf(elements[index])) everything(shadowOf(elements[index]), found);
+    }
+    return found;
+  };
+  const roots = () => [document, ...everything(document).map(shadowOf).filter(Boolean)];
+  const elementAt = (x, y) => {
+    let element = document.elementFromPoint(x, y);
+    for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element;) {
+      element = inner;
+    }
+    return element;
+  };
 
   // An animation overrides a style without touching the document or starting a transition.
   const pin = (element, style, pseudoElement = null) => {
@@ -18,33 +42,51 @@ subject => {
     animation.pause();
     undos.push(() => animation.cancel());
   };
-  // Gives an attribute another value for a while. A strict policy allows a style only as `cssText`.
+  const finishTransitions = element =>
+    element.getAnimations().forEach(animation => animation instanceof CSSTransition && animation.finish());
   const write = (element, name, value) => {
-    if (name === "style") element.style.cssText = value ?? "";
-    if (value === null) element.hasAttribute(name) && element.removeAttribute(name);
-    else if (name !== "style") element.setAttribute(name, value);
+    if (value === null) return element.hasAttribute(name) && element.removeAttribute(name);
+    if (name === "style") element.style.cssText = value;  // all that a strict policy allows
+    if (element.getAttribute(name) !== value) element.setAttribute(name, value);
   };
+  // Gives an attribute another value, unless the page gives it one of its own meanwhile.
   const lend = (element, name, value) => {
     const own = element.getAttribute(name);
     write(element, name, value);
-    undos.push(() => write(element, name, own));
+    undos.push(() => element.getAttribute(name) === value && write(element, name, own));
   };
-  const restyle = (element, css) =>
-    lend(element, "style", `${element.style.cssText} ${css.replaceAll(";", " !important;")}`);
-
-  for (const scroller of [subject, ...ancestors(subject)]) {
-    const { scrollLeft: left, scrollTop: top } = scroller;
-    undos.push(() => scroller.scrollTo({ left, top, behavior: "instant" }));
-  }
-  const steady = detail => dispatchEvent(new CustomEvent("capd-steady", { detail }));
-  steady(true);
-
-  const renderSkippedContent = () => {
-    for (const element of withFrames(document)) {
-      if (getComputedStyle(element).contentVisibility === "auto") {
-        restyle(element, "content-visibility: visible; contain: content;");
-      }
+  // For what an animation cannot override. What the page itself writes in the attribute meanwhile stays.
+  const restyle = (element, name, value) => {
+    const { style } = element, attribute = element.getAttribute("style");
+    const own = [name, style.getPropertyValue(name), style.getPropertyPriority(name)];
+    style.setProperty(name, value, "important");
+    const written = style.cssText;
+    finishTransitions(element);
+    undos.push(() => {
+      if (style.cssText === written) write(element, "style", attribute);
+      else style.setProperty(...own);
+      finishTransitions(element);
+    });
+  };
+  // Pins a style, even against the page's `!important`. Values must be written as they compute.
+  const force = (element, style) => {
+    pin(element, style);
+    for (const [property, value] of Object.entries(style)) {
+      const name = property.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`);
+      if (String(element.computedStyleMap().get(name)) !== value) restyle(element, name, value);
     }
+  };
+  // No content security policy blocks an adopted sheet. In a layer, its `!important` beats the page's.
+  const adopt = (css, where) => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(`@layer { ${css} }`);
+    for (const root of where) root.adoptedStyleSheets.push(sheet);
+    undos.push(() => where.forEach(root =>
+      root.adoptedStyleSheets = root.adoptedStyleSheets.filter(other => other !== sheet)));
+  };
+  const keepScroll = scroller => {
+    const { scrollLeft: left = scrollX, scrollTop: top = scrollY } = scroller === window ? {} : scroller;
+    undos.push(() => scroller.scrollTo({ left, top, behavior: "instant" }));
   };
 
   const overlap = (a, b) => {
@@ -52,46 +94,32 @@ subject => {
     const right = Math.min(a.right, b.right), bottom = Math.min(a.bottom, b.bottom);
     return new DOMRect(left, top, Math.max(0, right - left), Math.max(0, bottom - top));
   };
+  const screen = () => new DOMRect(0, 0, innerWidth, innerHeight);
   const scaleOf = element => element.getBoundingClientRect().width / element.offsetWidth || 1;
   const paddingBox = element => {
-    const { x, y } = element.getBoundingClientRect(), scale = scaleOf(element);
+    const { x, y, height } = element.getBoundingClientRect();
+    const across = scaleOf(element), down = height / element.offsetHeight || 1;
     const { clientLeft, clientTop, clientWidth, clientHeight } = element;
-    return new DOMRect(x + clientLeft * scale, y + clientTop * scale, clientWidth * scale, clientHeight * scale);
+    return new DOMRect(x + clientLeft * across, y + clientTop * down, clientWidth * across, clientHeight * down);
   };
   const isViewport = element => element === document.documentElement
     || (element === document.body && getComputedStyle(document.documentElement).overflow === "visible");
   const scrolls = element => element.scrollHeight > element.clientHeight + 1 && !isViewport(element)
     && /auto|scroll/.test(getComputedStyle(element).overflowY);
-
   const floats = (element, pseudo) => /fixed|sticky/.test(getComputedStyle(element, pseudo).position);
-  const GONE = { opacity: 0, clipPath: "inset(50%)" };  // both, since either may be `!important`
-  const hideWhatFloatsOver = (target, area) => {
-    const above = ancestors(target), family = new Set([target, ...above, ...everything(target)]);
-    const scroller = above.find(scrolls);
-    const inFront = (element, pseudo) => !(getComputedStyle(element, pseudo).zIndex < 0);
-    for (const element of everything(document)) {
-      if (family.has(element) || !inFront(element)) continue;
-      // What is placed over a scrolling container floats as much as what is fixed.
-      const overlies = scroller && getComputedStyle(element).position === "absolute" && !scroller.contains(element);
-      if (!overlies && !floats(element)) continue;
-      const shared = overlap(area, element.getBoundingClientRect());
-      const stack = document.elementsFromPoint(shared.x + shared.width / 2, shared.y + shared.height / 2);
-      if (!(stack.includes(target) && stack.indexOf(element) > stack.indexOf(target))) pin(element, GONE);
-      if (element.matches(":modal")) pin(element, GONE, "::backdrop");
-    }
-    for (const element of above) {
-      for (const pseudo of ["::before", "::after"]) {
-        if (floats(element, pseudo) && inFront(element, pseudo)) pin(element, GONE, pseudo);
-      }
-    }
+  const holdsFixed = style => /paint|layout|content|strict/.test(style.contain) || /transform/.test(style.willChange)
+    || [style.transform, style.translate, style.scale, style.rotate, style.filter].some(value => value !== "none");
+  // The part of `area` that an element's own `overflow` leaves to its content.
+  const inside = (element, style, area) => {
+    const contained = /paint|content|strict/.test(style.contain);
+    if (style.overflow === "visible" && !contained) return area;
+    if (isViewport(element) || /^(contents|table-row)/.test(style.display)) return area;
+    if (style.display === "inline" && element.localName !== "svg") return area;
+    const box = element instanceof SVGElement ? element.getBoundingClientRect() : paddingBox(element);
+    if (style.overflowX === "visible" && !contained) Object.assign(box, { x: area.x, width: area.width });
+    if (style.overflowY === "visible" && !contained) Object.assign(box, { y: area.y, height: area.height });
+    return overlap(area, box);
   };
-
-  const isForeign = element => /^(iframe|object|embed)$/.test(element.localName)
-    && (!element.contentDocument || everything(element.contentDocument).some(isForeign));
-  const foreignFrames = () => everything(document)
-    .filter(element => isForeign(element) && element.checkVisibility())
-    .filter(element => ![element, ...ancestors(element)].some(each => floats(each)));
-
   // The part of `area` that an element's scrolling or clipping ancestors let through.
   const letThrough = (element, area) => {
     let { position } = getComputedStyle(element), child = element;
@@ -99,80 +127,35 @@ subject => {
       if (child.matches(":modal, :popover-open")) break;  // the top layer is outside them all
       child = ancestor;
       const style = getComputedStyle(ancestor);
-      const holdsFixed = style.transform !== "none" || /paint|content|strict/.test(style.contain);
-      if (!holdsFixed && (position === "fixed" || (position === "absolute" && style.position === "static"))) continue;
+      const escapes = position === "fixed" || (position === "absolute" && style.position === "static");
+      if (escapes && !holdsFixed(style)) continue;
       position = style.position;
-      if (style.overflow === "visible" || isViewport(ancestor) || /^(inline|contents)$/.test(style.display)) continue;
-      const inside = paddingBox(ancestor);
-      if (style.overflowX === "visible") Object.assign(inside, { x: area.x, width: area.width });
-      if (style.overflowY === "visible") Object.assign(inside, { y: area.y, height: area.height });
-      area = overlap(area, inside);
+      area = inside(ancestor, style, area);
     }
     return area;
   };
 
   return {
-    undos, jump, everything, pin, lend, floats, renderSkippedContent,
+    undos, jump, keepScroll, pin, lend, restyle, force, adopt,
+    parentOf, shadowOf, childrenOf, ancestors, everything, roots, elementAt,
+    overlap, screen, scaleOf, paddingBox, isViewport, scrolls, floats, holdsFixed, inside, letThrough,
+    owners: new Map(),  // a child frame's id -> its <iframe>
 
-    // Has the viewport scroll in place of the body. Returns whether the page still scrolls within an element.
-    unroll() {
-      const { body, documentElement: root } = document;
-      if (body && scrolls(body)) {
-        const { scrollTop: top } = body;
-        undos.push(() => body.scrollTo({ top, behavior: "instant" }));
-        restyle(root, "overflow: hidden auto;");
-        restyle(body, "overflow: visible; overflow-x: clip;");
-      }
-      return (document.scrollingElement ?? root).scrollHeight <= innerHeight + 1 && everything(document)
-        .some(element => element.clientWidth * element.clientHeight > innerWidth * innerHeight / 2 && scrolls(element));
-    },
-
-    // To the middle of the screen, where it is least likely to be covered. Returns whether it had to move.
-    async bringIntoView() {
-      renderSkippedContent();
-      const box = subject.getBoundingClientRect();
-      const shown = overlap(letThrough(subject, box), new DOMRect(0, 0, innerWidth, innerHeight));
-      const block = box.height > innerHeight ? "start" : shown.height < box.height - 1 ? "center" : "nearest";
-      subject.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
-      const { x, y } = subject.getBoundingClientRect();
-      await frame();
-      return x !== box.x || y !== box.y;
-    },
-
-    // Gives what is still appearing `ms` to finish.
-    async settle(ms) {
-      const appearing = document.getAnimations().filter(animation => animation.playState === "running"
-        && animation.timeline === document.timeline && animation.effect.getComputedTiming().endTime <= 3000);
-      await Promise.race([Promise.allSettled(appearing.map(animation => animation.finished)), pause(ms)]);
-    },
-
-    // The subject's visible rectangle in this frame's viewport. For an <iframe>, that of `inner` within it.
-    expose(inner) {
-      let whole = subject.getBoundingClientRect(), area = whole;
-      if (inner) {
-        const inside = paddingBox(subject), scale = scaleOf(subject), style = getComputedStyle(subject);
-        const x = inside.x + (parseFloat(style.paddingLeft) + inner.x) * scale;
-        const y = inside.y + (parseFloat(style.paddingTop) + inner.y) * scale;
-        whole = new DOMRect(x, y, inner.width * scale, inner.height * scale);
-        area = overlap(whole, inside);
-      }
-      area = letThrough(subject, area);
-      hideWhatFloatsOver(subject, area);
-      const cut = inner?.cut || whole.width - area.width >= 1 || whole.height - area.height >= 1;
-      return { x: area.x, y: area.y, width: area.width, height: area.height, cut };
-    },
-
-    foreignFrames: () => foreignFrames().map(frame => letThrough(frame, frame.getBoundingClientRect()).toJSON()),
-
-    uncoverFrames(dx, dy) {
-      jump(scrollY + dy, scrollX + dx);
-      for (const frame of foreignFrames()) hideWhatFloatsOver(frame, frame.getBoundingClientRect());
+    // Where an <iframe> shows its document, at what scale, and the part of that which is not clipped.
+    windowOf(owner) {
+      const { x, y, width, height } = paddingBox(owner), style = getComputedStyle(owner), scale = scaleOf(owner);
+      const [top, right, bottom, left] =
+        ["Top", "Right", "Bottom", "Left"].map(side => parseFloat(style[`padding${side}`]) * scale);
+      const box = new DOMRect(x + left, y + top, width - left - right, height - top - bottom);
+      const shown = owner.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+      return { x: box.x, y: box.y, scale, shown: (shown ? letThrough(owner, box) : new DOMRect()).toJSON() };
     },
 
     async undo() {
-      while (undos.length) undos.pop()();
-      await frame();
-      steady(false);
+      if (globalThis.capdStage === this) delete globalThis.capdStage;
+      const late = [];
+      while (undos.length) late.push(undos.pop()());
+      await Promise.all(late.filter(result => result instanceof Promise));
     },
   };
 }

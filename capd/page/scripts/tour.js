@@ -1,19 +1,52 @@
-// Scrolls through a page for the content that waits to be on screen, and keeps that content as it looked there.
-stage => {
-  const { undos, jump, everything, pin, lend, floats } = stage;
-  const page = document.scrollingElement ?? document.documentElement;
+// Scrolls through a page or its panel for the content that waits to be on screen, and keeps that content as it
+// looked there.
+(stage, inPanel) => {
+  const { undos, jump, ancestors, elementAt, everything, roots, overlap, screen, pin, lend, floats } = stage;
+  const QUIET_MS = 130;  // longer than a throttled scroll handler waits
+  const LONGEST_ENTRANCE_MS = 2200;
+  const panel = inPanel ? stage.panel : null;
+  const page = panel ?? document.scrollingElement ?? document.documentElement;
+  const view = () => panel ? overlap(panel.getBoundingClientRect(), screen()) : screen();
+  const position = () => panel ? panel.scrollTop : scrollY;
+  const moveTo = (top, left) => panel ? panel.scrollTo({ top, behavior: "instant" }) : jump(top, left);
   const onScreen = element => {
-    const box = element.getBoundingClientRect();
-    return box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
+    const box = element.getBoundingClientRect(), { top, right, bottom, left } = view();
+    return box.bottom > top && box.top < bottom && box.right > left && box.left < right;
   };
+  stage.keepScroll(panel ?? window);
+
+  // What the page changes while it is scrolled.
+  const touched = new Map(), changedAt = new Map(), restless = new Set();
+  const watcher = new MutationObserver(changes => changes.forEach(({ target, attributeName }) => {
+    if (attributeName) touched.set(target, (touched.get(target) ?? new Set()).add(attributeName));
+    if (!restless.has(target)) changedAt.set(target, performance.now());
+  }));
+  const watched = roots();
+  for (const root of watched) watcher.observe(root, { subtree: true, attributes: true, childList: true, characterData: true });
+  undos.push(() => watcher.disconnect());
+  const animations = () => watched.flatMap(root => root.getAnimations());
+
+  // Waits until scripts have stopped changing the page. What never stops is not waited for a second time.
+  const rest = async (onlyIfChanged = false) => {
+    if (onlyIfChanged && !changedAt.size) return;
+    const began = performance.now();
+    const changing = () => [...changedAt].filter(([, time]) => performance.now() - time < QUIET_MS);
+    do await pause(QUIET_MS / 4);
+    while (performance.now() - began < (changing().length ? LONGEST_ENTRANCE_MS : QUIET_MS));
+    for (const [target] of changing()) restless.add(target);
+    changedAt.clear();
+  };
+  const appearing = () => animations().filter(animation => animation.playState === "running" && animation.playbackRate
+    && animation.timeline === document.timeline && animation.effect.getComputedTiming().endTime <= 3000);
 
   // Scripts and scroll-driven animations may take back what they showed, so each thing's look is noted
   // when it is nearest the middle of the screen.
   const looks = new Map();
   const note = (thing, element, lookOf) => {
-    const box = element.getBoundingClientRect(), distance = Math.abs(box.top + box.bottom - innerHeight);
+    const box = element.getBoundingClientRect(), { top, bottom } = view();
+    const distance = Math.abs(box.top + box.bottom - top - bottom);
     if (onScreen(element) && !(distance > looks.get(thing)?.distance + 1)) {
-      looks.set(thing, { element, distance, y: scrollY, ...lookOf(thing) });
+      looks.set(thing, { element, distance, y: position(), ...lookOf(thing) });
     }
   };
   const lookOfAnimation = effect => {
@@ -32,56 +65,107 @@ stage => {
     const changed = () => [...shown].filter(([name, value]) => element.getAttribute(name) !== value);
     return { changed, keep: () => changed().forEach(([name, value]) => lend(element, name, value)) };
   };
+  const lookOfBlock = ({ element }) => {
+    const { opacity, visibility, transform, translate, scale, filter, clipPath } = getComputedStyle(element);
+    const keep = () => pin(element, { opacity, visibility, transform, translate, scale, filter, clipPath });
+    return { changed: () => [], keep: () => opacity > 0 && isFaded(element) && keep() };
+  };
 
-  const touched = new Map();
-  const watcher = new MutationObserver(changes => changes.forEach(
-    ({ target, attributeName }) => touched.set(target, (touched.get(target) ?? new Set()).add(attributeName))));
-  for (const root of [document, ...everything(document).flatMap(element => element.shadowRoot ?? [])]) {
-    watcher.observe(root, { subtree: true, attributes: true });
-  }
-  undos.push(() => watcher.disconnect());
+  // Blocks that hold their place in the page, but do not show. Some appear only for a slow reader.
+  const isFaded = element => getComputedStyle(element).opacity < 0.05;
+  const fadedBlocks = () => everything(panel ?? document).filter(element => isFaded(element)
+    && element.offsetWidth * element.offsetHeight > 2000 && !onScreen(element)
+    && /static|relative/.test(getComputedStyle(element).position)
+    && overlap(stage.letThrough(element, view()), view()).width > 0);
+  let blocks = [];
+
+  // A virtual list shows itself by taking away the rows that were seen.
+  const sightings = new Map();
+  const placeOf = element => element.getBoundingClientRect().top + position();
+  const sight = () => {
+    const { x, y, width, height } = view(), element = elementAt(x + width / 2, y + height / 2);
+    if (!element) return;
+    const family = [element, ...ancestors(element)];
+    if (family.slice(0, panel ? family.indexOf(panel) : undefined).some(each => floats(each))) return;
+    sightings.set(position(), { element, family, place: placeOf(element) });
+  };
+  const isLost = ({ element, place }) => !element.isConnected || Math.abs(placeOf(element) - place) > view().height;
+  const lostPlaces = () => [...sightings].filter(([y, sighting]) => y >= view().height && isLost(sighting)).map(([y]) => y);
 
   // Some loaders act only once the scrolling has paused.
   const awaitsSource = image => (!image.currentSrc || image.currentSrc.startsWith("data:")) && image.complete
     && Object.keys(image.dataset).some(name => /src|lazy|original/i.test(name))
     && image.checkVisibility() && onScreen(image);
 
-  const stopAt = async (y, x) => {
-    jump(y, x);
+  const stopAt = async (y, x, slowly) => {
+    moveTo(y, x);
     await frame();
     for (let ms = 0; ms < 400 && [...document.images].some(awaitsSource); ms += 25) await pause(25);
+    if (slowly) {
+      await rest();
+      for (const animation of appearing()) animation.finish();
+      for (const block of blocks) note(block, block.element, lookOfBlock);
+    }
     for (const element of touched.keys()) if (!floats(element)) note(element, element, lookOfElement);
-    for (const { timeline, effect } of document.getAnimations()) {
+    for (const { timeline, effect } of animations()) {
       if (timeline?.subject) note(effect, timeline.subject, lookOfAnimation);
     }
+    if (changedAt.size || touched.size || slowly) sight();
   };
 
   // Shows the screenful at `y`, from side to side. Returns the page's height.
-  const visit = async y => {
+  const visit = async (y, slowly = false) => {
     const forward = getComputedStyle(page).direction === "rtl" ? -1 : 1, home = scrollX;
-    for (let x = 0; x === 0 || x < page.scrollWidth - innerWidth / 4; x += innerWidth) await stopAt(y, forward * x);
-    jump(y, home);
+    const width = panel ? 0 : page.scrollWidth - innerWidth / 4;
+    for (let x = 0; x === 0 || x < width; x += innerWidth) await stopAt(y, forward * x, slowly);
+    moveTo(y, home);
     return page.scrollHeight;
   };
 
-  return {
-    visit,
+  const away = () => [...looks.values()].filter(({ element }) => !onScreen(element));
+  let goHome;
 
-    // Goes to where the picture is taken from.
-    async end(x, y) {
-      const away = () => [...looks.values()].filter(({ element }) => !onScreen(element));
-      const goHome = async () => {
-        jump(y, x ?? scrollX);
+  return stage.tour = {
+    visit, rest,
+
+    // Returns the height of a screenful, and that of the page.
+    begin() {
+      renderSkippedContent(stage);
+      return [panel?.clientHeight ?? innerHeight, page.scrollHeight];
+    },
+
+    // Goes to where the picture is taken from. Returns the places that need a second, slower look: what has
+    // changed there since may have been hidden, or may have finished loading.
+    async goHome(x, y) {
+      goHome = async () => {
+        moveTo(y, x ?? scrollX);
         await frame();
-        if (touched.size) await pause(120);  // for a scroll handler that is throttled
+        if (touched.size || changedAt.size) await rest();
+        for (const animation of appearing()) if (!onScreen(animation.effect.target)) animation.finish();
       };
-      stage.renderSkippedContent();
+      renderSkippedContent(stage);
       await goHome();
-      // What has changed since may have been hidden, or may have finished loading. A second look tells.
-      const doubtful = new Set(away().filter(look => look.changed().length).map(look => look.y));
-      for (const place of doubtful) await visit(place);
-      if (doubtful.size) await goHome();
-      for (const { keep } of away()) keep();
+      blocks = fadedBlocks().map(element => ({ element }));
+      const step = view().height / 2, middle = view().top + step;
+      const centred = ({ element }) => Math.round((placeOf(element) + Math.min(element.offsetHeight / 2, step) - middle) / step) * step;
+      const lost = lostPlaces();
+      if (lost.length > 1) {
+        const place = lost[lost.length >> 1];
+        await visit(place, true);
+        const seen = sightings.get(position());
+        await goHome();
+        if (seen && isLost(seen)) {
+          stage.virtualList = seen.family.find(each => each.isConnected && each.offsetHeight > 1.5 * view().height) ?? page;
+          return [];
+        }
+      }
+      const changed = away().filter(look => look.changed().length && !restless.has(look.element));
+      return [...new Set([...changed.map(look => look.y), ...blocks.map(centred)])].sort((a, b) => a - b);
+    },
+
+    async end(wandered) {
+      if (wandered) await goHome();
+      for (const { keep, element } of away()) if (!stage.virtualList?.contains(element)) keep();
     },
   };
 }

@@ -79,6 +79,7 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
         if self.transparent and self.image_format == "jpeg":
             raise ValueError("`transparent` needs png or webp")
         extras = areas + given(transparent=self.transparent, maxHeight=self.max_height)
+        extras += given(mask=self.mask or None, elements=self.elements)
         if self.via == "screencast" and self.image_format == "webp":
             raise ValueError("`via` screencast gives png or jpeg, not webp")
         if self.via == "screencast" and extras:

@@ -1,0 +1,43 @@
+"""Looking a staged page over for what its picture's reader should be told."""
+
+from ..wire.notes import Note
+from .javascript import script
+from .stages import Stage, Stages
+
+_COVERS = f"""stage => {{
+  globalThis.capdUncovering?.sweep();
+  return ({script("covers")})(stage).map(cover => cover.kind);
+}}"""
+_CJK = (range(0x1100, 0x1200), range(0x2E80, 0xD7B0), range(0xF900, 0xFFF0), range(0x20000, 0x32400))
+_EMOJI = (range(0x2300, 0x2C00), range(0x1F000, 0x1FB00))
+
+
+async def covering(stages: Stages) -> Note | None:
+    kinds = await stages.top.handle.call(_COVERS)
+    if "banner" in kinds:
+        return Note("COVERED", "a consent banner lies over the page; `uncover` hides it")
+    if "dialog" in kinds:
+        return Note("COVERED", "a dialog lies over the page; close it first, or name it in `hide`")
+    return None
+
+
+async def missing_fonts(stages: Stages, *, viewport_only: bool) -> Note | None:
+    async def look(stage: Stage) -> list[int]:
+        missing: list[int] = await stage.run("glyphs", viewport_only)
+        return missing
+
+    missing = [point for points in (await stages.each(look)).values() for point in points]
+    if not missing:
+        return None
+    packages = ", ".join(sorted({font_package(point) for point in missing}))
+    return Note(
+        "NO_FONT",
+        f"some text is drawn as boxes, since no font on this machine has it; install {packages} "
+        "(as Debian and Ubuntu name them), then run `capd stop`",
+    )
+
+
+def font_package(code_point: int) -> str:
+    if any(code_point in block for block in _CJK):
+        return "fonts-noto-cjk"
+    return "fonts-noto-color-emoji" if any(code_point in block for block in _EMOJI) else "fonts-noto-core"

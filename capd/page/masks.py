@@ -1,0 +1,46 @@
+"""`mask`: matches are not drawn, and their boxes are painted over in the picture."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..wire.errors import CapdError
+from ..wire.notes import Note
+from .area import Area, Box
+from .stages import Stages
+
+_INVALID = """(_, selectors) => selectors.find(selector =>
+  !CSS.supports(`selector(:not(${selector}))`) || /[{}]/.test(selector)) ?? null"""
+
+
+class Masks(NamedTuple):
+    boxes: list[Box]  # in the picture's pixels
+    note: Note | None
+
+
+async def check_selectors(stages: Stages, selectors: Sequence[str]) -> None:
+    if invalid := await stages.top.handle.call(_INVALID, selectors):
+        raise CapdError("BAD_REQUEST", f"`mask`: {invalid!r} is not a valid CSS selector")
+
+
+async def apply_masks(stages: Stages, selectors: Sequence[str], area: Area) -> Masks:
+    """Also in frames that have appeared since the last call."""
+    if not selectors:
+        return Masks([], None)
+    await stages.enter_subframes()
+    found = await stages.each(lambda stage: stage.run("mask", selectors))
+    boxes = [
+        area.in_picture(window.place(Box.of(box)))
+        for stage, window in (await stages.windows()).items()
+        for box in found[stage]["boxes"]
+    ]
+    matched = zip(selectors, *(each["matched"] for each in found.values()), strict=True)
+    unmatched = ", ".join(repr(selector) for selector, *frames in matched if not any(frames))
+    note = Note("NO_MATCH", f"nothing matches `mask` {unmatched}, so what it should hide may show")
+    return Masks([_outward(box) for box in boxes if box.width and box.height], note if unmatched else None)
+
+
+def _outward(box: Box) -> Box:
+    x, y = math.floor(round(box.x, 2)), math.floor(round(box.y, 2))
+    right, bottom = math.ceil(round(box.x + box.width, 2)), math.ceil(round(box.y + box.height, 2))
+    return Box(x, y, right - x, bottom - y)

@@ -1,0 +1,92 @@
+// What lies over the page: `{element, kind}`, where the kind is "banner" (for consent), "dialog" or "backdrop".
+// A banner is known by its markup, by a word for cookies, or, in a language other than English, by its shape:
+// a sentence and a button, with nothing to fill in and nowhere to go.
+({ ancestors, childrenOf, elementAt, everything, overlap, screen, shadowOf }) => {
+  const MARKUP = /cookie|consent|gdpr|ccpa|privacy/i;
+  const WORDS = new RegExp("cookie|consent|gdpr|privacy|personal data|tracking tech|our partners|çerez|eväste|ciasteczk|"
+    + "süti|kolačić|sīkdat|slapuk|küpsis|kakor|informasjonskaps|piškot|témoins|куки|бисквитк|クッキー|쿠키|คุกกี้|कुकी|עוגיות|الارتباط", "i");
+  const ENGLISH = /\b(the|you|your|this|and|our|with|have|has|are)\b/i;
+  const DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
+  const BUTTON = "button, [role=button], [onclick], input:is([type=button], [type=submit]), "
+    + "a:is(:not([href]), [href^='#'], [href^=javascript], [href=''])";
+  const FIELD = "textarea, [contenteditable], input:not([type=checkbox], [type=radio], [type=button], [type=submit])";
+  const STRUCTURE = "main, nav, article, [role=main], [role=navigation], [role=toolbar], [role=log]";
+  if (!document.body) return [];
+
+  const styleOf = getComputedStyle.bind(window);
+  const onScreen = element => overlap(element.getBoundingClientRect(), screen());
+  const share = element => onScreen(element).width * onScreen(element).height / (innerWidth * innerHeight);
+  const shows = element => element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  const floats = element => /fixed|sticky/.test(styleOf(element).position) || element.matches("dialog[open]");
+  const isWithin = (element, outer) => element === outer || ancestors(element).includes(outer);
+
+  // Walking all of a large page would cost as much as its picture. What floats is near the top of the tree, or is hit.
+  const layers = new Set(), opaque = new Set();
+  const descend = (element, depth) => {
+    const children = childrenOf(element);
+    for (const child of children.length > 60 ? [...children.slice(0, 20), ...children.slice(-40)] : children) {
+      if (styleOf(child).display === "none") continue;
+      if (floats(child)) layers.add(child);
+      if (depth && child.childElementCount < 10) descend(child, depth - 1);
+    }
+  };
+  descend(document.documentElement, 0);
+  descend(document.body, 2);
+  for (const [across, down] of [[0.5, 0.5], [0.5, 0.04], [0.5, 0.8], [0.5, 0.96], [0.12, 0.9], [0.88, 0.9]]) {
+    const x = across * innerWidth, y = down * innerHeight, hit = elementAt(x, y);
+    if (!hit || hit === document.documentElement || hit === document.body) continue;
+    for (const element of [hit, ...ancestors(hit)].reverse()) if (floats(element)) layers.add(element);
+    // Only the host of a closed shadow root is hit where it has no box.
+    if (!hit.offsetHeight && !hit.firstElementChild && !shadowOf(hit) && across * down === 0.25) opaque.add(hit);
+  }
+  layers.delete(document.documentElement);
+  layers.delete(document.body);
+
+  const hasPageBehind = layer => {
+    const { x, y, width, height } = onScreen(layer);
+    const isOther = element => !isWithin(element, layer) && !isWithin(layer, element)
+      && (element.innerText?.trim() || ![element, ...ancestors(element)].slice(0, -2).some(floats));
+    return layer.matches(":modal") || document.querySelector("body > [inert]")
+      || [0.5, 0.15].some(part => document.elementsFromPoint(x + width * part, y + height * part).some(isOther))
+      || document.body.innerText.trim().length > (layer.innerText?.trim().length ?? 0) + 20;
+  };
+  const dims = element => {
+    const { backgroundColor, backdropFilter, opacity, zIndex } = styleOf(element);
+    const alpha = opacity * (/(?:rgba\(.*,|\/) ([\d.]+)\)/.exec(backgroundColor)?.[1] ?? 1);
+    return share(element) > 0.9 && !(zIndex < 0) && (backdropFilter !== "none" || (alpha > 0.05 && alpha < 1));
+  };
+
+  const kindOf = layer => {
+    if (!shows(layer) || share(layer) < 0.005 || styleOf(layer).zIndex < 0) return null;
+    const parts = [layer, ...everything(layer)].filter(shows), has = selector => parts.some(part => part.matches(selector));
+    const textOf = part => [...part.childNodes].map(node => node.nodeType === Node.TEXT_NODE ? node.data : "").join("");
+    const prose = parts.filter(part => !part.closest("a, button, [role=button]")).map(textOf).join(" ").replace(/\s+/g, " ").trim();
+    const isEmpty = !prose && !has(`${BUTTON}, a, ${FIELD}, iframe, img, svg, canvas, video`);
+    if (isEmpty) return dims(layer) ? "backdrop" : null;
+    const dialogs = parts.filter(part => part.matches(DIALOG) && share(part) > 0.005);
+    const isDialog = dialogs.length > 0 && (dialogs[0] === layer || !has(STRUCTURE) || dims(layer));
+    if (share(layer) > 0.5 && !hasPageBehind(layer)) return null;  // the page itself
+
+    const box = onScreen(layer), isSidebar = box.height > 0.7 * innerHeight && box.width < 0.4 * innerWidth;
+    const isOwn = has(FIELD) || parts.filter(part => part.matches("a[href]")).length > 12
+      || (!isDialog && (has(STRUCTURE) || isSidebar || layer.matches("header, [role=banner]")));
+    const names = [layer, layer.parentElement ?? layer.getRootNode().host, ...dialogs, ...parts.filter(part => part.matches("iframe"))]
+      .filter(part => !part.matches("html, body"))
+      .flatMap(part => [part.localName, ...["id", "class", "aria-label", "title", "src"].map(name => part.getAttribute(name))]);
+    const isSentence = prose.length >= 60 || (prose.length >= 12 && /\p{Sentence_Terminal}(\s|$)|。/u.test(prose));
+    const isAtTop = box.top < 1 && box.height < innerHeight / 3;
+    const hasShape = !ENGLISH.test(prose) && prose.length >= (/[\u2e80-\ud7af]/.test(prose) ? 15 : 35)
+      && (!isAtTop || parts.filter(part => part.matches(BUTTON)).length > 1) && (isDialog || share(layer) > 0.02);
+    const asks = has(BUTTON) && isSentence && (WORDS.test(prose) || hasShape);
+    if (!isOwn && (asks || (MARKUP.test(names.join(" ")) && has(`${BUTTON}, a, iframe`)))) return "banner";
+    return (isDialog && share(dialogs[0]) > 0.02) || dims(layer) ? "dialog" : null;
+  };
+
+  const found = [...opaque].map(element => ({ element, kind: "dialog" }));
+  for (const element of layers) {
+    if (found.some(cover => cover.kind === "banner" && isWithin(element, cover.element))) continue;
+    const kind = kindOf(element);
+    if (kind) found.push({ element, kind });
+  }
+  return found;
+}
