@@ -1,61 +1,98 @@
 """What each tool does in the agent's session."""
 
 import base64
+import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from ..traces.explanation import explain_file
 from ..traces.findings import findings_within
 from ..wire import Json
 from ..wire.errors import CapdError
+from ..wire.operations.page import BEHIND_A_DIALOG
 from . import arguments
 from .arguments import Arguments
 from .events import EventReader
 from .output import ANSWER_BYTES, Output, attach, size_of, start_of
+from .requests import list_requests, show_request
 from .session import Session, literal
 
 # An agent that has named the wrong element should hear so soon.
 _ELEMENT_MS = 10_000
+_SETTLE_MS = 5_000
+_LOAD_MS = 15_000
 _FINISH_MS = 120_000
 _TRACE_ANSWER_BYTES = 1_900
+_BEHIND_A_DIALOG_BYTES = 1_500
+_CAUSED = ("opened", "downloads", "dialogs")
+_OF_A_BATCH = ("results", "failedOperation", "skipped", "cursor", "id")
 
 
 class Actions:
     def __init__(self, session: Session, output: Output) -> None:
         self._session, self._output = session, output
-        self._events = EventReader(session, output)
+        self.events = EventReader(session, output)
 
-    def perform(self, asked: Arguments, images: list[Json]) -> Json:
+    def answer(self, parse: Callable[[], Arguments]) -> Json:
+        """Parse a call and perform it. Whatever happens, the answer is one that a model can take."""
+        images: list[Json] = []
+        try:
+            answer = {"status": "success", **self._perform(parse(), images)}
+            for note in answer.get("notes", ()):
+                note["text"] = _in_tools(note["text"])
+        except CapdError as error:
+            facts = {key: value for key, value in error.details.items() if key not in _OF_A_BATCH}
+            message = error.message if error.code == "JS_ERROR" else _in_tools(error.message)
+            answer = facts | _caused(error.details.get("results", []))
+            answer = {"status": "error", "code": error.code, "error": message, **answer}
+        except OSError as error:
+            answer = {"status": "error", "code": "CAPTURE_FAILED", "error": str(error)}
+        try:
+            return self._output.bounded(answer) | ({"images": images} if images else {})
+        except OSError as error:
+            message = f"the tool ran, but its long answer could not be saved: {error}"
+            return {"status": "error", "code": "CAPTURE_FAILED", "error": message}
+
+    def _perform(self, asked: Arguments, images: list[Json]) -> Json:
         """Pictures for the model to see are added to `images`."""
         one = self._session.one
+        if inputs := self._inputs(asked):
+            return self._act(inputs)
         match asked:
+            case arguments.Navigate(action=str(action)):
+                return one(action, waitUntil=asked.wait_until, waitMs=_LOAD_MS)
             case arguments.Navigate():
                 return one("navigate", url=asked.url, waitUntil=asked.wait_until, allowPartial=True)
             case arguments.Snapshot():
                 return self._snapshot(asked)
-            case arguments.Click():
-                return self._act(literal("click", selector=asked.selector, timeoutMs=_ELEMENT_MS))
-            case arguments.Type():
-                timeout = _ELEMENT_MS + 20 * len(asked.text)
-                keys = literal(
-                    "type", selector=asked.selector, text=asked.text, clear=asked.clear, timeoutMs=timeout
-                )
-                return self._act(keys, *([literal("press", key="Enter")] if asked.submit else []))
-            case arguments.Press():
-                return self._act(literal("press", key=asked.key))
-            case arguments.Scroll():
-                return one("scroll", to=asked.to, selector=asked.selector, timeoutMs=_ELEMENT_MS)
+            case arguments.Wait(selector=None):
+                return one("wait", settled=True)
             case arguments.Wait():
                 return one("wait", selector=asked.selector, state=asked.state)
+            case arguments.Tabs():
+                change = [] if asked.action == "list" else [literal(f"tab.{asked.action}", tab=asked.tab)]
+                return dict(self._session.run([*change, literal("tabs")])["results"][-1]["result"])
+            case arguments.Emulate():
+                size = None if asked.width is None else {"width": asked.width, "height": asked.height}
+                one(
+                    "open",
+                    viewport=size,
+                    device=asked.device,
+                    colorScheme=asked.color_scheme,
+                    locale=asked.locale,
+                )
+                return {}
             case arguments.Eval():
                 return one("eval", expression=asked.expression)
             case arguments.Screenshot():
-                timeout_ms = _ELEMENT_MS if asked.selector else None
-                shot = one(
-                    "screenshot", selector=asked.selector, fullPage=asked.full_page, timeoutMs=timeout_ms
-                )
-                return shot | attach(Path(shot["path"]).read_bytes(), images) if asked.attach else shot
+                return self._screenshot(asked, images)
+            case arguments.Requests(id=str(request_id)):
+                return show_request(self._session, self._output, request_id)
+            case arguments.Requests():
+                return list_requests(self._session, failed=asked.failed)
             case arguments.Events():
-                return self._events.read(asked)
+                return self.events.read(asked)
             case arguments.Video():
                 cursor = True if asked.action == "start" else None
                 return one(f"video.{asked.action}", cursor=cursor, timeoutMs=_FINISH_MS)
@@ -65,21 +102,72 @@ class Actions:
         assert isinstance(asked, arguments.Cdp)
         return self._batch(asked.operations, images)
 
-    def _act(self, *operations: Json) -> Json:
-        """Input may have led to another page, and the agent should know."""
-        status = self._session.run([*operations, {"kind": "status"}])["results"][-1]["result"]
-        page: Json = next((s for s in status["sessions"] if s["name"] == self._session.name), {})
-        return {"url": page.get("url"), "title": page.get("title")}
+    def _inputs(self, asked: Arguments) -> list[Json]:
+        """The actions that a tool stands for, or none if it gives the page no input."""
+        enter = [_input("press", key="Enter")] if getattr(asked, "submit", False) else []
+        match asked:
+            case arguments.Click():
+                point = {"x": asked.x, "y": asked.y}
+                return [
+                    _input("click", selector=asked.selector, button=asked.button, count=asked.count, **point)
+                ]
+            case arguments.Fill():
+                fields = asked.fields or {str(asked.selector): str(asked.text)}
+                return [*(_setting(selector, value) for selector, value in fields.items()), *enter]
+            case arguments.Type():
+                keys = _input("type", selector=asked.selector, text=asked.text, clear=asked.clear)
+                return [keys | {"timeoutMs": _ELEMENT_MS + 20 * len(asked.text)}, *enter]
+            case arguments.Press():
+                return [_input("press", key=asked.key)]
+            case arguments.Select():
+                return [_input("select", selector=asked.selector, option=asked.option)]
+            case arguments.Check():
+                return [_input("check", selector=asked.selector, checked=asked.checked)]
+            case arguments.Hover():
+                return [_input("hover", selector=asked.selector)]
+            case arguments.Upload():
+                names = [asked.files] if isinstance(asked.files, str) else asked.files
+                return [
+                    _input(
+                        "upload", selector=asked.selector, files=list(map(self._session.uploadable, names))
+                    )
+                ]
+            case arguments.Scroll():
+                return [_input("scroll", to=asked.to, selector=asked.selector)]
+        return []
+
+    def _act(self, inputs: list[Json]) -> Json:
+        """Let the page settle after the last of them, and tell what they all caused."""
+        settling = {"waitUntil": "settled", "waitMs": _SETTLE_MS}
+        outcomes = self._session.run([*inputs[:-1], inputs[-1] | settling])["results"]
+        return {key: value for key, value in outcomes[-1]["result"].items() if value != []} | _caused(
+            outcomes
+        )
 
     def _snapshot(self, asked: arguments.Snapshot) -> Json:
-        page = self._session.one(
-            "snapshot", selector=asked.selector, timeoutMs=asked.selector and _ELEMENT_MS
-        )
-        if size_of(page) < ANSWER_BYTES - 100:
+        timeout_ms = asked.selector and _ELEMENT_MS
+        page = self._session.one("snapshot", selector=asked.selector, find=asked.find, timeoutMs=timeout_ms)
+        room = ANSWER_BYTES - 500 - size_of(page | {"text": ""})
+        dialog, heading, _ = page["text"].partition(f"\n{BEHIND_A_DIALOG}\n")
+        if heading and asked.find is None:
+            room = min(room, size_of(dialog) + _BEHIND_A_DIALOG_BYTES)
+        if size_of(page["text"]) <= room:
             return page
-        start = start_of(page["text"], ANSWER_BYTES - 2_000)
+        start = start_of(page["text"], max(room, 1_000))
         path = self._output.save(page["text"].encode(), ".txt")
-        return page | {"text": start.rpartition("\n")[0] or start, "truncated": True, "path": path}
+        text = start.rpartition("\n")[0] or start
+        return page | {"text": text, "truncated": True, "path": path, "note": "`find` searches all of it"}
+
+    def _screenshot(self, asked: arguments.Screenshot, images: list[Json]) -> Json:
+        timeout_ms = _ELEMENT_MS if asked.selector else None
+        shot = self._session.one(
+            "screenshot",
+            selector=asked.selector,
+            fullPage=asked.full_page,
+            animations="finish",
+            timeoutMs=timeout_ms,
+        )
+        return shot | attach(Path(shot["path"]).read_bytes(), images) if asked.attach else shot
 
     def _batch(self, operations: list[Json], images: list[Json]) -> Json:
         try:
@@ -97,6 +185,29 @@ class Actions:
                 for event in result.get("events", [result]):
                     self._output.set_frame_aside(event)
         return reply
+
+
+def _input(kind: str, **fields: Any) -> Json:
+    return literal(kind, timeoutMs=_ELEMENT_MS, **fields)
+
+
+def _setting(selector: str, value: str | bool) -> Json:
+    if isinstance(value, bool):
+        return _input("check", selector=selector, checked=value)
+    return _input("fill", selector=selector, text=value)
+
+
+def _caused(outcomes: list[Json]) -> Json:
+    caused = {key: [item for each in outcomes for item in each["result"].get(key, ())] for key in _CAUSED}
+    return {key: items for key, items in caused.items() if items}
+
+
+def _in_tools(text: str) -> str:
+    """Reword an error or a note for a model, which has tools and no batches or timeouts."""
+    text = re.sub(r"^operation \d+ \([\w.]+\): ", "", text)
+    text = re.sub(r"(; |, or )raise `(timeoutMs|waitMs)`.*$", r"\1wait longer with browser_wait", text)
+    text = text.removesuffix("; give a login with `auth`")
+    return re.sub(r"`(fill|type|select|check|hover|upload|navigate)`", r"browser_\1", text)
 
 
 def _explained(trace: Json) -> Json:

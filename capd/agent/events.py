@@ -1,4 +1,4 @@
-"""`browser_events`: a page of what is new, cut to fit an answer."""
+"""`browser_events`: a page of what is new, errors first, cut to fit an answer."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,10 @@ from .arguments import Events
 from .output import ANSWER_BYTES, Output, size_of
 from .session import Session
 
+STATIC_TYPES = ("Image", "Font", "Stylesheet", "Script", "Media", "Manifest")
+
 _EVENT_BYTES = 6_000
+_LOOK_AHEAD = 5_000  # events, among which errors are sought
 
 
 def _pick(source: Json, *keys: str) -> Json:
@@ -34,7 +37,7 @@ _IN_BRIEF: dict[str, Callable[[Json], Json]] = {
     "Log.entryAdded": lambda p: _pick(p["entry"], "level", "text", "url"),
     "Network.requestWillBeSent": lambda p: _pick(p, "requestId") | _pick(p["request"], "method", "url"),
     "Network.responseReceived": lambda p: _pick(p, "requestId") | _pick(p["response"], "status", "url"),
-    "Network.loadingFailed": lambda p: _pick(p, "requestId", "errorText", "blockedReason"),
+    "Network.loadingFailed": lambda p: _pick(p, "requestId", "errorText", "blockedReason", "url"),
     "Page.frameNavigated": lambda p: _pick(p["frame"], "url", "parentId"),
     "Page.navigatedWithinDocument": lambda p: _pick(p, "url"),
     "Page.loadEventFired": lambda p: {},
@@ -46,42 +49,88 @@ _IN_BRIEF: dict[str, Callable[[Json], Json]] = {
 }
 
 
+def _is_error(line: Json) -> bool:
+    params = line["params"]
+    match line["method"]:
+        case "Runtime.consoleAPICalled":
+            return params["type"] in ("error", "assert")
+        case "Log.entryAdded":
+            return bool(params["entry"]["level"] == "error")
+        case "Network.responseReceived":
+            return bool(params["response"]["status"] >= 400)
+        case "Network.loadingFailed":
+            return not params.get("canceled")
+    return line["method"] in ("Runtime.exceptionThrown", "Inspector.targetCrashed")
+
+
+def _is_static_file(line: Json) -> bool:
+    return line["method"].startswith("Network.") and line["params"].get("type") in STATIC_TYPES
+
+
+def _name_failed_requests(lines: list[Json]) -> None:
+    """Chrome leaves the URL out of a failure, and its request's own event may not be shown."""
+    urls = {}
+    for line in lines:
+        params = line["params"]
+        if line["method"] == "Network.requestWillBeSent":
+            urls[params["requestId"]] = params["request"]["url"]
+        elif line["method"] == "Network.loadingFailed" and params["requestId"] in urls:
+            params["url"] = urls[params["requestId"]]
+
+
 class EventReader:
     def __init__(self, session: Session, output: Output) -> None:
         self._session, self._output = session, output
-        self._cursor: str | None = None
+        self.cursor: str | None = None
+        self.errors_shown_to = 0  # errors go ahead, so some that follow the cursor may have been shown
 
     def read(self, asked: Events) -> Json:
+        if asked.cursor not in (None, self.cursor):
+            self.errors_shown_to = 0
         try:
             page = self._replay(asked, self._unread() if asked.cursor is None else asked.cursor)
         except CapdError as error:
             if error.code != "BAD_CURSOR" or asked.cursor is not None:
                 raise
+            self.errors_shown_to = 0
             page = self._replay(asked, 0) | {"lost": True}  # the spool has been started afresh
+        errors, others = self._sorted_out(page["events"]) if asked.events is None else ([], page["events"])
+        events = self._as_many_as_fit([*errors, *others], asked)
+        for error_line in errors[: len(events)]:
+            self.errors_shown_to = error_line["seq"]
         cursor, more, gaps = page["next"], page["more"], page["gaps"]
-        events: list[Json] = []
-        room = ANSWER_BYTES - 2_000
-        for line in page["events"]:
+        if left := [*errors, *others][len(events) :]:
+            last = min(line["seq"] for line in left) - 1
+            cursor, more = f"{cursor.partition(':')[0]}:{last}", True
+            gaps = [gap for gap in gaps if gap["to"] <= last]
+            page["lost"] = bool(gaps) or (not page["gaps"] and page["lost"])
+        self.cursor = cursor
+        return {"events": events, "gaps": gaps, "lost": page["lost"], "cursor": cursor, "more": more}
+
+    def _sorted_out(self, lines: list[Json]) -> tuple[list[Json], list[Json]]:
+        """The errors that are yet to be shown, and the other events but for those of static files."""
+        _name_failed_requests(lines)
+        errors = [line for line in lines if _is_error(line) and line["seq"] > self.errors_shown_to]
+        return errors, [line for line in lines if not _is_error(line) and not _is_static_file(line)]
+
+    def _as_many_as_fit(self, lines: list[Json], asked: Events) -> list[Json]:
+        events, room = [], ANSWER_BYTES - 2_000
+        for line in lines[: asked.limit]:
             event = self._shown(line, in_brief=asked.events is None)
             if (room := room - size_of(event) - 1) < 0:
-                last = events[-1]["seq"]
-                cursor, more = f"{cursor.partition(':')[0]}:{last}", True
-                gaps = [gap for gap in gaps if gap["to"] < last]
-                page["lost"] = bool(gaps) or (not page["gaps"] and page["lost"])
                 break
             events.append(event)
-        self._cursor = cursor
-        return {"events": events, "gaps": gaps, "lost": page["lost"], "cursor": cursor, "more": more}
+        return events
 
     def _unread(self) -> str | int:
         if self._session.first_cursor is None:
             self._session.one("status")
-        return self._cursor or self._session.first_cursor or 0
+        return self.cursor or self._session.first_cursor or 0
 
     def _replay(self, asked: Events, cursor: str | int) -> Json:
-        globs = list(_IN_BRIEF) if asked.events is None else asked.events
+        globs, limit = (list(_IN_BRIEF), _LOOK_AHEAD) if asked.events is None else (asked.events, asked.limit)
         return self._session.one(
-            "replay", replayFrom=cursor, events=globs, session=self._session.name, limit=asked.limit
+            "replay", replayFrom=cursor, events=globs, session=self._session.name, limit=limit
         )
 
     def _shown(self, line: Json, *, in_brief: bool) -> Json:

@@ -6,12 +6,16 @@ import uuid
 import warnings
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from ..common.files import rewrite
 from ..wire import Json
 from ..wire.operations.stills import format_of
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 ANSWER_BYTES = 20_000
 PREVIEW_BYTES = 8_000
@@ -22,7 +26,8 @@ _KEPT_BYTES = 256 << 20
 # Past these, models' APIs refuse the whole conversation.
 _IMAGES = 8
 _IMAGE_BYTES = 3_750_000
-_IMAGE_SIDE = 8_000
+_IMAGE_SIDE = 2_000
+_LEGIBLE_SIDE = 8_000  # a longer picture would be shrunk until no text could be read
 
 
 def size_of(value: object) -> int:
@@ -81,20 +86,32 @@ def attach(image: bytes, images: list[Json]) -> Json:
     """Add a picture to an answer's `images` if a model can take it. Returns fields that say which."""
     from PIL import Image
 
-    refusal = f"too large to attach: the limits are {_IMAGE_SIDE:,} px a side and {_IMAGE_BYTES:,} bytes"
     if len(images) >= _IMAGES:
-        refusal = f"only {_IMAGES} images are attached to one answer"
-    elif not image:
-        refusal = "Chrome returned an empty picture"
-    elif len(image) <= _IMAGE_BYTES:
-        with (
-            suppress(Image.DecompressionBombError),
-            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-            Image.open(io.BytesIO(image)) as header,
-        ):
-            if max(header.size) <= _IMAGE_SIDE:
-                images.append(
-                    {"mimeType": header.get_format_mimetype(), "data": base64.b64encode(image).decode()}
-                )
-                return {"attached": True}
-    return {"attached": False, "note": refusal}
+        return _refused(f"only {_IMAGES} images are attached to one answer")
+    if not image:
+        return _refused("Chrome returned an empty picture")
+    fields: Json = {"attached": True}
+    with (
+        suppress(Image.DecompressionBombError),
+        warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+        Image.open(io.BytesIO(image)) as picture,
+    ):
+        if max(picture.size) <= _LEGIBLE_SIDE:
+            if max(picture.size) > _IMAGE_SIDE:
+                picture.thumbnail((_IMAGE_SIDE, _IMAGE_SIDE))
+                image = _encoded(picture, format_of(image))
+                fields["note"] = f"attached at {picture.width}x{picture.height}, since a model takes no more"
+            if len(image) > _IMAGE_BYTES:
+                image = _encoded(picture.convert("RGB"), "jpeg")
+            images.append({"mimeType": f"image/{format_of(image)}", "data": base64.b64encode(image).decode()})
+            return fields
+    return _refused(f"too large to read when shrunk: over {_LEGIBLE_SIDE:,} px a side. Picture a part of it")
+
+
+def _encoded(picture: "Image.Image", image_format: str) -> bytes:
+    picture.save(file := io.BytesIO(), image_format)
+    return file.getvalue()
+
+
+def _refused(why: str) -> Json:
+    return {"attached": False, "note": why}

@@ -13,6 +13,7 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler
 from mcp.shared.subscriptions import ToolsListChanged
 
 from .. import __version__
+from ..wire import Json
 from .tools import Tools
 
 _INSTRUCTIONS = (
@@ -36,22 +37,43 @@ class _Adapter:
             self._older_client = context.session
         return types.ListToolsResult(
             tools=[
-                types.Tool(name=tool.name, description=tool.description, input_schema=tool.input_schema)
+                types.Tool(
+                    name=tool.name,
+                    description=tool.description,
+                    input_schema=tool.input_schema,
+                    annotations=types.ToolAnnotations.model_validate(tool.annotations),
+                )
                 for tool in self._tools.values()
             ]
         )
 
     async def call_tool(self, _: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         async with self._turn:
-            answer = await trio.to_thread.run_sync(
-                self._tools.call, call.name, call.arguments or {}, abandon_on_cancel=True
-            )
+            answer = await self._call_cancellably(call.name, call.arguments or {})
         images = [
             types.ImageContent(type="image", data=image["data"], mime_type=image["mimeType"])
             for image in answer.pop("images", ())
         ]
         text = types.TextContent(type="text", text=msgspec.json.encode(answer).decode())
         return types.CallToolResult(content=[text, *images], is_error=answer["status"] == "error")
+
+    async def _call_cancellably(self, name: str, keywords: Json) -> Json:
+        """Run the call in a thread. If it is cancelled, stop it in the daemon, and wait for the thread."""
+        session, answered = self._tools._session, trio.Event()
+
+        async def cancel_with_the_call() -> None:
+            try:
+                await answered.wait()
+            finally:
+                if not answered.is_set():
+                    session.cancel()
+
+        session.cancelled = False
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(cancel_with_the_call)
+            answer = await trio.to_thread.run_sync(self._tools.call, name, keywords)
+            answered.set()
+        return answer
 
     async def announce_changes(self) -> None:
         offered = list(self._tools)

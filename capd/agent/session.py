@@ -1,17 +1,23 @@
-"""An agent's own session: opened at first need, and closed with its connection however the agent ends."""
+"""An agent's own session, opened at first need. Unless it is named, it ends however the agent does."""
 
+import socket as sockets
 import uuid
+import weakref
+from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from ..client.blocking import Client
-from ..client.core import PathLike
+from ..client import core
+from ..client.blocking import Client, Connection
 from ..client.methods import operation
+from ..client.page_options import check_operations
+from ..settings.places import Places
 from ..wire import Json
+from ..wire.devices import DEFAULT_SIZE
 from ..wire.errors import CapdError
-from ..wire.replies import only_result
+from ..wire.replies import checked, only_result
 
-_WIDTH, _HEIGHT = 1280, 720
 _BRINGS_A_PAGE = ("open", "navigate")
 _NEEDS_NO_PAGE = (
     *("command", "replay", "requests", "status", "help", "dashboard", "session.close", "close", "shutdown"),
@@ -19,44 +25,100 @@ _NEEDS_NO_PAGE = (
 )
 
 
+class _Interruptible(Connection):
+    def hang_up(self) -> None:
+        """End an exchange from another thread. The daemon cancels the batch of a client that has gone."""
+        if stream := self._socket:
+            with suppress(OSError):
+                stream.shutdown(sockets.SHUT_RDWR)
+
+
 class Session:
-    def __init__(self, socket: PathLike, *, logins: bool) -> None:
-        self.name = f"agent-{uuid.uuid4().hex[:8]}"
-        self.first_cursor: str | None = None  # none of its events comes before this
-        self._socket, self._logins = socket, logins
-        self._client = Client(socket, session=self.name)
-        self._had_a_page = False
+    def __init__(self, places: Places, *, options: Json, lasting_name: str | None = None) -> None:
+        """`options` are fields of `open`."""
+        self.name = lasting_name or f"agent-{uuid.uuid4().hex[:8]}"
+        self.options = options
+        self.first_cursor: str | int | None = None  # none of its events comes before this
+        self.cancelled = False
+        self._places, self._lasts = places, lasting_name is not None
+        # One connection owns the session. Calls go over another, which can be dropped to cancel one.
+        self._client = Client(places.socket, session=self.name)
+        self._calls = _Interruptible(places, start=True)
+        weakref.finalize(self, self._calls.close)
+        self._had_a_page = self._lasts
 
     def run(self, operations: list[Json]) -> Json:
         first = next(filter(_uses_the_page, operations), None)
         if first is not None or self.first_cursor is None:
-            reply = self._client.run([{"kind": "status"}])
-            self.first_cursor = self.first_cursor or reply["cursor"]
+            reply = self._send([{"kind": "status"}])
+            if self.first_cursor is None:
+                self.first_cursor = reply["cursor"]
             if first is not None and not any(s["name"] == self.name for s in only_result(reply)["sessions"]):
                 self._open(first)
-        return self._client.run(operations)
+        return self._send(operations)
 
     def one(self, kind: str, **fields: Any) -> Json:
         return only_result(self.run([literal(kind, **fields)]))
 
+    def cancel(self) -> None:
+        """Stop the running call from another thread. Nothing more is sent until `cancelled` is cleared."""
+        self.cancelled = True
+        self._calls.hang_up()
+
     def close(self) -> None:
-        """Returns when the tab is closed and its recordings are finished."""
-        if self._had_a_page:
-            with suppress(CapdError), Client(self._socket, session=self.name, start=False) as client:
+        """Disconnect. Unless the session lasts, first close its tab and finish its recordings."""
+        if self._had_a_page and not self._lasts:
+            with suppress(CapdError), Client(self._places.socket, session=self.name, start=False) as client:
                 client.session_close()
+            self._had_a_page = False
+        self._calls.close()
         self._client.close()
-        self._had_a_page = False
+
+    def uploadable(self, name: str) -> str:
+        """The file's path. A session that keeps to public addresses uploads only from the working folder."""
+        if not self.options.get("publicOnly"):
+            return name
+        try:
+            path = Path(name).resolve()
+        except (ValueError, RuntimeError) as error:  # a NUL, or a loop of links
+            raise CapdError("BAD_REQUEST", f"`files`: {error}") from None
+        if not path.is_relative_to(folder := Path.cwd()):
+            raise CapdError("BAD_REQUEST", f"with --public-only, only files in {folder} may be uploaded")
+        return str(path)
+
+    def _send(self, operations: list[Json]) -> Json:
+        if self.cancelled:
+            raise CapdError("TIMEOUT", "the call was cancelled")
+        return checked(self._calls.exchange(core.batch(operations, self.name, None)))
 
     def _open(self, first: Json) -> None:
         if self._had_a_page and first.get("kind") not in _BRINGS_A_PAGE:
             # A blank stand-in would pass for the page that the agent thinks it is on.
-            raise CapdError(
-                "TARGET_GONE", "your tab was closed or has crashed; browser_navigate opens a new one"
+            problem = (
+                f"session {self.name!r} has no tab" if self._lasts else "your tab was closed or has crashed"
             )
-        isolated = first.get("isolated") if first.get("kind") == "open" else None
-        isolated = isolated if isinstance(isolated, bool) else not self._logins
-        self._client.open(ephemeral=True, isolated=isolated, viewport={"width": _WIDTH, "height": _HEIGHT})
+            raise CapdError("TARGET_GONE", f"{problem}; browser_navigate opens a new one")
+        size = dict(zip(("width", "height"), DEFAULT_SIZE, strict=True))
+        opening = literal("open", ephemeral=not self._lasts, viewport=size, bodies=True, **self.options)
+        if first.get("kind") == "open" and isinstance(first.get("isolated"), bool):
+            opening["isolated"] = first["isolated"]
+        self._client.run([opening])
         self._had_a_page = True
+
+
+def session_options(*, logins: bool, public_only: bool, allow_hosts: Sequence[str]) -> Json:
+    """The fields of `open` for an agent's flags. Raises CapdError if they cannot work."""
+    if logins and (public_only or allow_hosts):
+        raise CapdError(
+            "BAD_REQUEST", "--public-only needs cookies of its own, so it cannot go with --logins"
+        )
+    options = {
+        "isolated": not logins,
+        "publicOnly": public_only or None,
+        "allowHosts": list(allow_hosts) or None,
+    }
+    check_operations([operation("open", **options)])
+    return options
 
 
 def literal(kind: str, **fields: Any) -> Json:
@@ -66,5 +128,5 @@ def literal(kind: str, **fields: Any) -> Json:
 
 def _uses_the_page(step: Json) -> bool:
     if step.get("kind") == "wait":
-        return "selector" in step or "expression" in step
+        return any(field in step for field in ("selector", "expression", "settled"))
     return step.get("kind") not in _NEEDS_NO_PAGE

@@ -1,9 +1,8 @@
 """The tools, as plain callables."""
 
-import inspect
 import re
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -16,11 +15,10 @@ from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.suggestions import did_you_mean
 from .actions import Actions
-from .arguments import Arguments
+from .arguments import TOOLS, Arguments
 from .output import Output
-from .session import Session
-
-_STRUCTS = {str(struct.__struct_config__.tag): struct for struct in Arguments.__subclasses__()}
+from .schemas import annotations_of, description_of, schema_of
+from .session import Session, session_options
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,7 @@ class Tool:
     name: str
     description: str
     input_schema: Json
+    annotations: Json
     _call: Callable[[str, Json], Json] = field(repr=False)
 
     def __call__(self, /, **keywords: Any) -> Json:
@@ -40,15 +39,24 @@ class Tools(Mapping[str, Tool]):
     """One agent's tools by name, all working in a session of its own. Calls from several threads take turns.
 
     `chrome_cdp` is among them with `chrome`, or for as long as the setting `enable` is true. With `logins`,
-    the session shares the profile's cookies.
+    the session shares the profile's cookies. With `public_only` it reaches only public addresses and
+    `allow_hosts`, and uploads only from the working folder.
     """
 
-    def __init__(self, socket: PathLike | None = None, *, chrome: bool = False, logins: bool = False) -> None:
+    def __init__(
+        self,
+        socket: PathLike | None = None,
+        *,
+        chrome: bool = False,
+        logins: bool = False,
+        public_only: bool = False,
+        allow_hosts: Iterable[str] = (),
+    ) -> None:
         self._places = find_places(socket)
         self._chrome = chrome
-        self._session = Session(self._places.socket, logins=logins)
-        self._output = Output(self._places.state / "tool-output")
-        self._actions = Actions(self._session, self._output)
+        options = session_options(logins=logins, public_only=public_only, allow_hosts=list(allow_hosts))
+        self._session = Session(self._places, options=options)
+        self._actions = Actions(self._session, Output(self._places.state / "tool-output"))
         self._turn = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -62,7 +70,7 @@ class Tools(Mapping[str, Tool]):
         self._session.close()
 
     def __iter__(self) -> Iterator[str]:
-        return (name for name in _STRUCTS if self._offers(name))
+        return (name for name in TOOLS if self._offers(name))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -70,29 +78,19 @@ class Tools(Mapping[str, Tool]):
     def __getitem__(self, name: str) -> Tool:
         if not self._offers(name):
             raise KeyError(name)
-        struct = _STRUCTS[name]
-        return Tool(name, " ".join((inspect.getdoc(struct) or "").split()), _schema(struct), self.call)
+        struct = TOOLS[name]
+        return Tool(name, description_of(struct), schema_of(struct), annotations_of(struct), self.call)
 
     def call(self, name: str, keywords: Mapping[str, Any]) -> Json:
         """Answer a model's call, whatever name and arguments it has made up."""
-        images: list[Json] = []
-        try:
-            asked = self._parse(name, keywords)
-            with self._turn:
-                answer = {"status": "success", **self._actions.perform(asked, images)}
-        except CapdError as error:
-            answer = {"status": "error", "code": error.code, "error": error.message}
-        except OSError as error:
-            answer = {"status": "error", "code": "CAPTURE_FAILED", "error": str(error)}
-        try:
-            return self._output.bounded(answer) | ({"images": images} if images else {})
-        except OSError as error:
-            message = f"the tool ran, but its long answer could not be saved: {error}"
-            return {"status": "error", "code": "CAPTURE_FAILED", "error": message}
+        with self._turn:
+            return self._actions.answer(lambda: self._parse(name, keywords))
 
     def _offers(self, name: str) -> bool:
         if name != "chrome_cdp" or self._chrome:
-            return name in _STRUCTS
+            return name in TOOLS
+        if self._session.options["publicOnly"]:
+            return False  # it could open a session without that limit
         try:
             return resolve(self._places, {}).values.enable
         except CapdError:
@@ -101,24 +99,18 @@ class Tools(Mapping[str, Tool]):
     def _parse(self, name: str, keywords: Mapping[str, Any]) -> Arguments:
         if not self._offers(name):
             hint = (
-                "; it is off until the user runs `capd chrome`"
-                if name in _STRUCTS
+                "; it is off until the user runs `capd chrome`, and with --public-only"
+                if name in TOOLS
                 else did_you_mean(name, self)
             )
             raise CapdError("NOT_FOUND", f"there is no tool `{name[:100]}`{hint}")
-        try:
-            return msgspec.convert(dict(keywords), _STRUCTS[name])
-        except msgspec.ValidationError as error:
-            unknown = re.search(r"unknown field `([^`]*)`$", str(error))
-            hint = did_you_mean(unknown[1], self[name].input_schema["properties"]) if unknown else ""
-            raise CapdError("BAD_REQUEST", f"{name}: {error}{hint}") from None
+        return parse_call(name, keywords)
 
 
-def _schema(struct: type[Arguments]) -> Json:
-    schema = msgspec.json.schema_components([struct])[1][struct.__name__]
-    return {
-        "type": "object",
-        "properties": {name: each for name, each in schema["properties"].items() if name != "tool"},
-        "required": [name for name in schema.get("required", ()) if name != "tool"],
-        "additionalProperties": False,
-    }
+def parse_call(name: str, keywords: Mapping[str, Any]) -> Arguments:
+    try:
+        return msgspec.convert(dict(keywords), TOOLS[name])
+    except msgspec.ValidationError as error:
+        unknown = re.search(r"unknown field `([^`]*)`$", str(error))
+        hint = did_you_mean(unknown[1], TOOLS[name].__struct_encode_fields__) if unknown else ""
+        raise CapdError("BAD_REQUEST", f"{name}: {error}{hint}") from None

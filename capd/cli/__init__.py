@@ -31,6 +31,7 @@ _COMMANDS = {
     "chrome": "settings",
     "protocol": "protocol",
     "mcp": "mcp",
+    "browse": "browse",
     "dashboard": "dashboard",
     "status": "daemon",
     "stop": "daemon",

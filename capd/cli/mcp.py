@@ -1,18 +1,20 @@
 """`capd mcp`."""
 
 import signal
+from typing import Any
 
 import click
 
 from ..agent.tools import Tools
+from .agent_options import agent_options
 from .common import example, socket_option
 
 
 @click.command(epilog=example("capd mcp --logins"))
 @click.option("--chrome", is_flag=True, help="Also offer chrome_cdp, which is unrestricted.")
-@click.option("--logins", is_flag=True, help="Let the agent use the profile's logins.")
+@agent_options
 @socket_option
-def mcp(chrome: bool, logins: bool, socket: str | None) -> None:
+def mcp(chrome: bool, socket: str | None, **options: Any) -> None:
     """Serve browser tools to an agent, as an MCP server on stdio."""
     try:
         from ..agent.server import serve
@@ -20,5 +22,5 @@ def mcp(chrome: bool, logins: bool, socket: str | None) -> None:
         raise click.ClickException(f"this needs {error.name}; run `pip install 'capd[mcp]'`") from None
     # A thread that waits for input cannot be interrupted, and the daemon clears up after a client that dies.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with Tools(socket, chrome=chrome, logins=logins) as tools:
+    with Tools(socket, chrome=chrome, **options) as tools:
         serve(tools)

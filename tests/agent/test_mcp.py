@@ -87,6 +87,24 @@ async def test_the_tool_list_follows_capd_chrome_for_old_and_new_clients(home):
     assert not home.is_listening()
 
 
+async def test_a_cancelled_call_does_nothing_more_and_the_session_stays(daemon, site):
+    url = site.page("<button hidden onclick='clicked = true'>Go</button><script>clicked = false</script>")
+    async with agent(daemon) as client:
+        hints = {tool.name: tool.annotations.read_only_hint for tool in (await client.list_tools()).tools}
+        assert (hints["browser_snapshot"], hints["browser_click"]) == (True, False)
+        await call(client, "browser_navigate", url=url)
+        with daemon.client() as user:
+            cursor = user.run([])["cursor"]
+        with trio.move_on_after(1):
+            await call(client, "browser_click", selector="button")
+        await call(client, "browser_eval", expression="document.querySelector('button').hidden = false")
+        await call(client, "browser_hover", selector="button")
+        assert (await call(client, "browser_eval", expression="clicked"))[0]["value"] is False
+        with daemon.client() as user:
+            ended = user.replay(cursor, events=["capd.operation"])["events"]
+        assert [e["params"].get("code") for e in ended if e["params"]["kind"] == "click"] == ["CANCELLED"]
+
+
 @pytest.mark.parametrize("end", ["kill", "hang up"])
 def test_a_server_that_ends_in_mid_call_leaves_no_session(daemon, site, end):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}

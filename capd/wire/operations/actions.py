@@ -19,8 +19,12 @@ class Action(Operation, kw_only=True):
     ] = None
     wait_ms: Annotated[
         Annotated[float, Meta(ge=0, le=DAY_MS)] | None,
-        doc("The longest wait for `waitUntil`. When time runs out, the result is `partial`."),
+        doc("The longest wait for `waitUntil`, on top of `timeoutMs`. After it the result is `partial`."),
     ] = None
+
+    @property
+    def seconds(self) -> float:
+        return (self.timeout_ms + (self.wait_ms or 0)) / 1000
 
 
 class Click(Action, tag="click", kw_only=True):

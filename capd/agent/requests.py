@@ -1,0 +1,74 @@
+"""`browser_requests`: the list of a session's requests, or one of them with its body."""
+
+import base64
+import mimetypes
+from functools import partial
+
+from ..wire import Json
+from ..wire.errors import CapdError
+from .events import STATIC_TYPES
+from .output import ANSWER_BYTES, Output, size_of, start_of
+from .session import Session
+
+_LIST_BYTES = 8_000
+_URL_CHARACTERS = 300
+_POSTED_BYTES = 2_000
+_BODY_BYTES = 12_000
+# Chrome sends these with every request, and they explain no failure.
+_ROUTINE_HEADERS = ("sec-", "user-agent", "accept-encoding", "connection", "host", "upgrade-insecure", ":")
+
+
+def list_requests(session: Session, *, failed: bool) -> Json:
+    """List as many as fit. Static files make way first, then other successes, and the oldest of each."""
+    asking = partial(session.one, "requests", session=session.name, failed=failed)
+    try:
+        found = asking(replayFrom=session.first_cursor or 0)
+    except CapdError as error:
+        if error.code != "BAD_CURSOR":
+            raise
+        found = asking(replayFrom=0) | {"lost": True}  # the spool has been started afresh
+    requests = found["requests"]
+
+    def importance(index: int) -> tuple[bool, bool, int]:
+        request = requests[index]
+        has_failed = request["error"] is not None or (request["httpStatus"] or 0) >= 400
+        return has_failed, request["type"] not in STATIC_TYPES, index
+
+    kept, room = {}, _LIST_BYTES
+    for index in sorted(range(len(requests)), key=importance, reverse=True):
+        summary = _summary(requests[index])
+        if (room := room - size_of(summary) - 1) < 0:
+            break
+        kept[index] = summary
+    extras = {"omitted": len(requests) - len(kept), "lost": found["lost"]}
+    return {"requests": [kept[index] for index in sorted(kept)]} | {k: v for k, v in extras.items() if v}
+
+
+def show_request(session: Session, output: Output, request_id: str) -> Json:
+    request = session.one("request", requestId=request_id)
+    request["requestHeaders"] = {
+        name: value
+        for name, value in request["requestHeaders"].items()
+        if not name.lower().startswith(_ROUTINE_HEADERS)
+    }
+    answer = {"id": request.pop("requestId")} | {
+        k: v for k, v in request.items() if v is not None or k == "body"
+    }
+    if answer.pop("encoding", None):  # a model can make nothing of base64
+        suffix = mimetypes.guess_extension(answer.get("mimeType", "")) or ".bin"
+        answer |= {"path": output.save(base64.b64decode(answer["body"]), suffix), "body": None}
+        answer["missing"] = "it is no UTF-8 text, so it is in the file at `path`"
+    if size_of(answer) <= ANSWER_BYTES - 100:
+        return answer
+    path = answer.get("path") or output.save_json(answer)
+    for field, most in (("postData", _POSTED_BYTES), ("body", _BODY_BYTES)):
+        if answer.get(field):
+            answer[field] = start_of(answer[field], most)
+    return answer | {"truncated": True, "path": path}
+
+
+def _summary(request: Json) -> Json:
+    url = request["url"] or ""
+    short_url = url if len(url) <= _URL_CHARACTERS else f"{url[:_URL_CHARACTERS]}…"
+    outcome = {key: request[key] for key in ("method", "httpStatus", "error") if request[key] is not None}
+    return {"id": request["requestId"], "url": short_url, **outcome}

@@ -1,0 +1,30 @@
+"""The flags that `capd mcp` and `capd browse` share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_OPTIONS = (
+    click.option("--logins", is_flag=True, help="Let the agent use the profile's logins."),
+    click.option(
+        "--public-only",
+        is_flag=True,
+        help="Reach only public addresses and no file, and upload only from the working folder.",
+    ),
+    click.option(
+        "--allow-host",
+        "allow_hosts",
+        multiple=True,
+        metavar="HOST[:PORT]",
+        help="With --public-only, a private host that stays within reach. Repeatable.",
+    ),
+)
+
+
+def agent_options(command: Command) -> Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
