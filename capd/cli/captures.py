@@ -211,6 +211,9 @@ def trace(visit: _Visit, output: str | None, categories: tuple[str, ...], **fiel
     with visit.client.trace(output, categories=categories or None, timeout_ms=_FINISH_MS, **fields) as result:
         visit.load_and_act()
         visit.client.wait(expression=_PAINTED)
+    from .explain import print_top_findings  # here, or every `shot` would import it
+
+    print_top_findings(result["path"])
     return result
 
 

@@ -9,6 +9,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ MOST_LISTED = 1_000
 _HEAVIEST = 10
 _HOLD_UPS = 3
 _LONGEST_TEXT = 2_000
+_STAMP_MS = 2_000  # the pointer may glide to its target first
 _SAME_FRAME_MS = 0.01
 _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 _ID = re.compile(r"#(.*)")
@@ -164,6 +166,17 @@ class Explainer:
             result.missing["lcp.parts"] = "the trace does not have the timing of the document's request"
         return result
 
+    def between(self, whole: Explanation, start: float, end: float) -> Explanation:
+        """Return the part of an explanation that is about one stretch of the trace's clock."""
+        first, last = self._since(start), end - self._page.origin
+        interactions = self._page.interactions(start, end)
+        return Explanation(
+            url=whole.url,
+            shifts=[shift for shift in whole.shifts or () if first <= shift.ms < last],
+            tasks=[task for task in whole.tasks or () if first <= task.ms < last],
+            inp=self.interaction(interactions[0]) if interactions else None,
+        )
+
     def blamed(self, tasks: list[LongTask]) -> list[Activity | None]:
         """What filled each of these tasks."""
         culprits: dict[LongTask, Activity | None] = {}
@@ -275,7 +288,7 @@ class Explainer:
         largest = heapq.nlargest(MOST_LISTED, self._page.shifts, key=lambda pair: pair[0].score)
         if (count := len(self._page.shifts)) > MOST_LISTED:
             self._warnings.append(f"only the largest {MOST_LISTED:,} of {count:,} layout shifts are listed")
-        names = self._node_names()
+        names = self._node_names
         return [
             Shift(
                 self._since(shift.time),
@@ -354,9 +367,23 @@ class Explainer:
         node_id = busiest.node_id or next((event.node_id for event in events if event.node_id), 0)
         listeners = self._index.work.listening_elements(busiest.thread, began, ended)
         listener = next((name for name in listeners if name[:2].isupper() and name != "DOMWindow"), None)
-        name = self._node_names().get((busiest.pid, node_id)) or (listener and _ID.sub(r" id='\1'", listener))
+        name = self._node_names.get((busiest.pid, node_id)) or self._stamped_name(busiest, node_id)
+        name = name or (listener and _ID.sub(r" id='\1'", listener))
         return _text(name) or (f"node {node_id}" if node_id else None)
 
+    def _stamped_name(self, event: InputEvent, node_id: int) -> str | None:
+        """Return the name that capd left just before it gave this input, or the first of a row of keys."""
+        is_key = event.type.startswith("key")
+        start = "capd focuses " if is_key else "capd clicks "
+        stamps = [s for s in self._index.stamps if s.time < event.time and s.message.startswith(start)]
+        if not stamps or stamps[-1].thread != event.thread:
+            return None
+        since = [each for each in self._page.inputs if stamps[-1].time < each.time <= event.time]
+        if since[0].time - stamps[-1].time > _STAMP_MS or any(e.node_id not in (0, node_id) for e in since):
+            return None
+        return stamps[-1].message.removeprefix(start)
+
+    @cached_property
     def _node_names(self) -> dict[tuple[int, int], str]:
         index = self._index
         named: list[Node | Mark] = [*index.hits, *index.largest_paints]

@@ -1,7 +1,7 @@
 """The events of a trace that explain a page, gathered in one pass and in bounded memory."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -16,12 +16,14 @@ from .records import (
     ImagePaint,
     InputEvent,
     Mark,
+    Marker,
     Node,
     Record,
     RequestEvent,
     Screenshot,
     Shift,
     SoftNavigation,
+    Stamp,
     Thread,
     TracingStarted,
 )
@@ -70,15 +72,15 @@ class TraceIndex:
         self.shifts = self._keep(Shift, "LayoutShift")
         self.inputs = self._keep(InputEvent, "EventTiming", only=attrgetter("interaction_id"))
         self.hits = self._keep(Node, "HitTest")
+        self.stamps = self._keep(Stamp, "TimeStamp", only=lambda stamp: stamp.message.startswith("capd "))
         self.will_sends = self._keep(RequestEvent, "ResourceWillSendRequest")
         self.sends = self._keep(RequestEvent, "ResourceSendRequest", only=lambda r: r.url[:5] != "data:")
         self.responses = self._keep(RequestEvent, "ResourceReceiveResponse")
         self.finishes = self._keep(RequestEvent, "ResourceFinish")
-        self.screenshots: list[Screenshot] = []
-        if screenshots:
-            self._takers["Screenshot"] = self._take_screenshot
+        self.markers = self._keep(Marker, "clock_sync", flat=True)
+        self.screenshots = self._keep(Screenshot, "Screenshot", flat=True) if screenshots else []
         self.first_time = self._take_all(batches)
-        for records in (*self._lists, self.screenshots):
+        for records in self._lists:
             records.sort(key=attrgetter("time"))
 
     @classmethod
@@ -135,36 +137,30 @@ class TraceIndex:
                         continue  # another program's event of the same name
         return first
 
-    def _keep(self, kind: type[R], *names: str, only: Callable[[R], object] = bool) -> list[R]:
+    def _keep(
+        self, kind: type[R], *names: str, flat: bool = False, only: Callable[[R], object] = bool
+    ) -> list[R]:
+        """Return the list that these events will fill. The arguments of a `flat` one have no `data`."""
         records: list[R] = []
-        decode = msgspec.json.Decoder(_Arguments[kind]).decode  # type: ignore[valid-type]
-        self._lists.append(records)
-        self._takers |= dict.fromkeys(names, partial(self._take, records, kind, decode, only))
-        return records
+        decode = msgspec.json.Decoder(kind if flat else _Arguments[kind]).decode  # type: ignore[valid-type]
 
-    def _take(
-        self,
-        records: list[R],
-        kind: type[R],
-        decode: Callable[[msgspec.Raw], _Arguments[R]],
-        only: Callable[[R], object],
-        event: Event,
-    ) -> None:
-        if len(records) >= MOST_OF_A_KIND:
-            self.overflowed.add(event.name)
-            return
-        arguments = decode(event.args)
-        record = arguments.data or arguments.end_data or arguments.context or kind()
-        if only(record):
-            record.time, record.pid, record.tid = event.ts / 1000, event.pid, event.tid
-            record.frame = record.frame or arguments.frame
-            records.append(record)
+        def take(event: Event) -> None:
+            if len(records) >= MOST_OF_A_KIND:
+                self.overflowed.add(event.name)
+                return
+            arguments: Any = decode(event.args)
+            record = (
+                arguments if flat else arguments.data or arguments.end_data or arguments.context or kind()
+            )
+            if only(record):
+                record.time, record.pid, record.tid = event.ts / 1000, event.pid, event.tid
+                record.frame = record.frame or arguments.frame
+                records.append(record)
+
+        self._lists.append(records)
+        self._takers |= dict.fromkeys(names, take)
+        return records
 
     def _take_name(self, event: Event) -> None:
         if b'"CrRendererMain"' in bytes(event.args):
             self._main_threads.add((event.pid, event.tid))
-
-    def _take_screenshot(self, event: Event) -> None:
-        shot = msgspec.json.decode(event.args, type=Screenshot)
-        shot.time = event.ts / 1000
-        self.screenshots.append(shot)

@@ -104,5 +104,17 @@ class SoftNavigation(Record, kw_only=True):
     number: int = field(default=0, name="performanceTimelineNavigationId")
 
 
+class Stamp(Record, kw_only=True):
+    """A `console.timeStamp`. capd leaves one, such as `capd clicks A id='home'`, before it gives input."""
+
+    message: str = ""
+
+
+class Marker(Record, kw_only=True):
+    """A moment that a client of the browser has marked."""
+
+    id: str = field(default="", name="sync_id")
+
+
 class Screenshot(Record, kw_only=True):
     jpeg: bytes = field(default=b"", name="snapshot")

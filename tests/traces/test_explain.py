@@ -5,7 +5,7 @@ import json
 import pytest
 
 import capd
-from tests.traces.planted import plant
+from tests.traces.planted import BLOCK, plant
 
 AFTER_A_PAINT = "new Promise(done => requestAnimationFrame(() => setTimeout(done, 200)))"
 
@@ -36,6 +36,8 @@ def test_a_script_that_holds_the_image_back_is_blamed_and_a_slow_tracker_is_not(
     options = "--wait-for", "#done", "--steps", tmp_path / "steps.json"
     recorded = daemon.capd("trace", site.url("/planted/held"), "-o", path, *options)
     assert recorded.stdout == f"{path}\n"
+    assert "render delay" in recorded.stderr and "/planted/hold.js ran for" in recorded.stderr
+    assert "tracker" not in recorded.stderr
 
     found = json.loads(daemon.capd("explain", path, "--json").stdout)
     assert found == capd.explain(path) and found["missing"] == {}
@@ -77,6 +79,20 @@ def test_text_waits_for_its_stylesheet(traced):
     assert (lcp["url"], lcp["parts"]["loadDelay"], lcp["parts"]["loadTime"]) == (None, 0, 0)
     assert lcp["parts"]["renderDelay"] >= 400
     assert (lcp["heldBy"][0]["kind"], name(lcp["heldBy"][0]["url"])) == ("request", "style.css?seconds=0.4")
+
+
+@pytest.mark.parametrize("target", ["BUTTON class='b'", "INPUT id='name'"])
+def test_the_target_is_named_even_if_a_listener_further_up_does_the_work(client, site, tmp_path, target):
+    slow = f"{BLOCK} app.onclick = app.onkeydown = () => block(80)"
+    client.navigate(
+        site.page(f"<div id=app><button class=b>Go</button><input id=name></div><script>{slow}</script>")
+    )
+    with client.trace(tmp_path / "trace.json"):
+        client.click("button") if "BUTTON" in target else client.type("#name", "abc")
+        client.eval(AFTER_A_PAINT)
+    found = capd.explain(tmp_path / "trace.json")
+    assert found["inp"]["target"] == target
+    assert found["lcp"] is None and "no page load" in found["missing"]["lcp"]
 
 
 def test_what_was_not_recorded_is_null_with_the_reason(traced):

@@ -60,6 +60,7 @@ async (element, inner, mustBeEnabled) => {
     if (!point) continue;
     await frame();
     if (!element.isConnected) return "was removed";
+    if (mustBeEnabled) nameInTrace("clicks", target);
     // It may pulse or drift, so long as the point stays on it.
     return cover(target, point) ?? onScreen(point);
   }

@@ -67,6 +67,7 @@
       const wasFocused = field.getRootNode().activeElement === field;
       if (field.matches(":disabled")) return "is disabled";
       if (mustTakeText && (field.readOnly || codeEditor && field.ariaReadOnly === "true")) return "is read-only";
+      nameInTrace("focuses", field);
       field.focus();
       if (!mustTakeText) return null;
       if (!field.matches(":focus-within") && !field.isContentEditable && field.getRootNode().activeElement !== field) {
