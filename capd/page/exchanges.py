@@ -36,6 +36,7 @@ class Exchange:
     from_cache: bool = False
     body_bytes: int = 0
     wire_bytes: int | None = None
+    wire_bytes_so_far: int = 0  # all that is known of one that fails or stays open
     has_extra_info: bool = False
 
     @property
@@ -183,11 +184,13 @@ def _cached(chain: _Chain, _params: Json, _: Message) -> None:
 def _answered(chain: _Chain, params: Json, _: Message) -> None:
     hop = chain.hops[-1]
     hop.response, hop.last_heard = params["response"], params["timestamp"]
+    hop.wire_bytes_so_far = max(0, params["response"].get("encodedDataLength", 0))
     hop.has_extra_info = params.get("hasExtraInfo", False) and not hop.from_cache
 
 
 def _streamed(chain: _Chain, params: Json, _: Message) -> None:
     chain.hops[-1].body_bytes += params["dataLength"]
+    chain.hops[-1].wire_bytes_so_far += params.get("encodedDataLength", 0)
     chain.hops[-1].last_heard = params["timestamp"]
 
 
