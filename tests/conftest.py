@@ -14,7 +14,16 @@ from tests.support.site import CASES, DOCS, serving  # noqa: E402
 # A background job ignores SIGINT, and would pass that on to the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-_SLOW_TO_REPEAT = ("screenshot", "navigation", "video", "host", "output", "measuring")
+_SLOW_TO_REPEAT = (
+    "screenshot",
+    "navigation",
+    "video",
+    "host",
+    "output",
+    "measuring",
+    "rows_apart",
+    "content",
+)
 
 
 def pytest_collection_modifyitems(items):

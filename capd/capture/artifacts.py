@@ -90,7 +90,9 @@ def partial_name(path: Path) -> Path:
 
 
 def with_partial(error: CapdError, kept: Path) -> CapdError:
-    return CapdError(error.code, f"{error}; what was recorded is in {kept}", partialPath=str(kept))
+    return CapdError(
+        error.code, f"{error}; what was recorded is in {kept}", **error.details, partialPath=str(kept)
+    )
 
 
 @contextmanager
@@ -98,4 +100,5 @@ def writing(what: object) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise CapdError("CAPTURE_FAILED", f"cannot write {what}: {error.strerror or error}") from None
+        message = f"cannot write {what}: {error.strerror or error}"
+        raise CapdError("CAPTURE_FAILED", message, errno=error.errno) from None

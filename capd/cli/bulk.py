@@ -36,6 +36,7 @@ from .progress import show_progress
 @click.option("--quality", type=click.IntRange(0, 100), metavar="N", help="For jpeg and webp.")
 @click.option("--full-page", is_flag=True, help="The whole height of each page.")
 @click.option("--max-height", type=click.IntRange(1), metavar="PX", help="The full page, down to here.")
+@click.option("--mask", multiple=True, metavar="CSS", help="Elements to paint over. Only for screenshots.")
 @page_options(many_devices=True)
 @click.option("--tabs", type=click.IntRange(1, MOST_TABS), metavar="N", help="[default: by cores and load]")
 @click.option("--isolate", is_flag=True, help="Give each page fresh cookies, storage and cache.")
@@ -50,7 +51,7 @@ from .progress import show_progress
 )
 @click.option("--robots", is_flag=True, help="Obey robots.txt.")
 @click.option(
-    "--retries", type=click.IntRange(0), default=2, metavar="N", help="For passing faults. [default: 2]"
+    "--retries", type=click.IntRange(0), default=2, metavar="N", help="For transient faults. [default: 2]"
 )
 @click.option("--retry-failed", is_flag=True, help="Capture again the rows that failed.")
 @click.option("--shard", metavar="I/N", help="Capture one of N parts of the list.")
@@ -60,7 +61,7 @@ from .progress import show_progress
 def bulk(urls: str, output: str, page: PageOptions, as_json: bool, **options: Any) -> None:
     """Capture every URL of LIST into a dataset.
 
-    LIST is text, CSV, TSV or JSON Lines, or - for standard input. The same command goes on with a job
+    LIST is text, CSV, TSV or JSON Lines, or - for standard input. The same command resumes a job
     that was stopped.
     """
     began = time.monotonic()
@@ -68,7 +69,9 @@ def bulk(urls: str, output: str, page: PageOptions, as_json: bool, **options: An
         with show_progress("pages") as progress:
             summary = run_bulk(urls, output, progress=progress, **options, **msgspec.structs.asdict(page))
     except OSError as error:
-        raise click.ClickException(f"{error}. Once that is mended, the same command goes on.") from None
+        raise click.ClickException(
+            f"{error}. Once that is mended, the same command resumes the job."
+        ) from None
     click.echo(_describe(summary, time.monotonic() - began), err=True)
     if as_json:
         print_json(summary)
@@ -85,6 +88,7 @@ def _describe(summary: dict[str, Any], seconds: float) -> str:
     counts = {
         **{f"failed: {cause}": count for cause, count in summary["causes"].items()},
         **{f"captured with HTTP {status}": count for status, count in summary["httpErrors"].items()},
+        **{f"noted: {code}": count for code, count in summary["notes"].items()},
         **{name: summary[name] for name in ("partial", "blank", "duplicates")},
     }
     ordered = sorted(counts.items(), key=lambda item: (not item[0].startswith("failed"), -item[1]))

@@ -2,16 +2,18 @@
 
 import hashlib
 import os
+import re
 import shutil
 import tempfile
+import threading
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from ..common.files import private_folder
+from ..common.files import private_folder, replacing
 from ..settings.places import user_places
 from ..wire.errors import CapdError
 
@@ -85,15 +87,11 @@ class LocalStore(Store):
     @contextmanager
     def create(self, name: str) -> Iterator[IO[bytes]]:
         self.work.mkdir(parents=True, exist_ok=True)
-        draft = self.work / f"{uuid.uuid4().hex}.draft"
-        try:
-            with draft.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())  # it may replace the only copy
-            self.take(draft, name)
-        finally:
-            draft.unlink(missing_ok=True)
+        (target := self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(target, self.work / f"{uuid.uuid4().hex}.draft") as draft, draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())  # it may replace the only copy
 
     def take(self, file: Path, name: str) -> None:
         target = self.root / name
@@ -118,21 +116,28 @@ class LocalStore(Store):
 
 
 class RemoteStore(Store):
-    def __init__(self, url: str) -> None:
-        try:
-            import fsspec
+    """Whatever its file system raises becomes an OSError that names the location."""
 
-            self._files, root = fsspec.url_to_fs(url, use_listings_cache=False)
-        except (ImportError, ValueError) as error:
-            message = f"cannot write to {url}: {error}. A URL needs `pip install 'capd[cluster]'`"
-            raise CapdError("BAD_REQUEST", message) from None
-        self.location, self._root = url.rstrip("/"), root.rstrip("/")
+    def __init__(self, url: str) -> None:
+        self.location = url.rstrip("/")
+        self._shown = re.sub(r"://[^/]*@", "://", self.location)
+        self._turns: AbstractContextManager[object] = nullcontext()
+        with self._reaching():
+            self._files, root = self._file_system()
+        self._files.dircache.use_listings_cache = False  # other shards and workers write here too
+        self._root = root.rstrip("/")
+        # An object store has no folders, and asked to make one, it would make a mistyped bucket.
+        self._is_object_store: bool = self._files.async_impl
+        if not self._is_object_store:
+            self._turns = threading.RLock()  # SFTP and FTP have one connection, which threads cannot share
         digest = hashlib.sha256(self.location.encode()).hexdigest()[:16]
         self.work = private_folder(user_places().state / "jobs" / digest)
 
     def open(self, name: str) -> IO[bytes]:
-        file: IO[bytes] = self._files.open(f"{self._root}/{name}", "rb")
-        return file
+        """Return a local copy, since a remote file is slow to read by lines and may break off."""
+        with tempfile.NamedTemporaryFile(prefix="capd-download-") as copy, self._reaching(reading=True):
+            self._files.get_file(self._path(name), copy.name)
+            return Path(copy.name).open("rb")
 
     @contextmanager
     def create(self, name: str) -> Iterator[IO[bytes]]:
@@ -143,33 +148,74 @@ class RemoteStore(Store):
             self.take(draft, name)
 
     def take(self, file: Path, name: str) -> None:
-        self._files.put_file(str(file), self._with_parent(name))
+        with self._reaching():
+            if self._is_object_store:  # where an upload is whole or not at all
+                self._files.put_file(str(file), self._path(name))
+            else:
+                draft = f"{WORK}/{uuid.uuid4().hex}.draft"
+                self._files.put_file(str(file), self._with_parent(draft))
+                self.rename(draft, name)
         file.unlink()
 
     def rename(self, name: str, new_name: str) -> None:
-        # Not `mv`, which reads a name as a glob.
-        self._files.cp_file(f"{self._root}/{name}", self._with_parent(new_name))
-        self._files.rm_file(f"{self._root}/{name}")
+        with self._reaching(reading=True):
+            if "sftp" in self._files.protocol:  # which cannot copy
+                self._files.mv(self._path(name), self._with_parent(new_name))
+            else:  # not `mv`, which reads a name as a glob
+                self._files.cp_file(self._path(name), self._with_parent(new_name))
+                self._files.rm_file(self._path(name))
 
     def remove(self, name: str) -> None:
-        with suppress(FileNotFoundError):
-            self._files.rm_file(f"{self._root}/{name}")
+        with suppress(FileNotFoundError), self._reaching(reading=True):
+            self._files.rm_file(self._path(name))
 
     def remove_folder(self, name: str) -> None:
-        with suppress(FileNotFoundError):
-            self._files.rm(f"{self._root}/{name}", recursive=True)
+        with suppress(FileNotFoundError), self._reaching(reading=True):
+            self._files.rm(self._path(name), recursive=True)
 
     def size(self, name: str) -> int | None:
-        try:
-            return int(self._files.size(f"{self._root}/{name}"))
-        except FileNotFoundError:
-            return None
+        with suppress(FileNotFoundError), self._reaching(reading=True):
+            return int(self._files.size(self._path(name)))
+        return None
 
     def names(self, folder: str) -> list[str]:
-        paths = self._files.find(f"{self._root}/{folder}", maxdepth=1)
+        with self._reaching():
+            paths = self._files.find(self._path(folder), maxdepth=1)
         return sorted(f"{folder}/{path.rpartition('/')[2]}" for path in paths)
 
+    def _file_system(self) -> tuple[Any, str]:
+        try:
+            import fsspec
+
+            files, root = fsspec.url_to_fs(self.location)
+        except (ImportError, ValueError) as error:
+            needs = "A URL needs `pip install 'capd[cluster]'`, and its scheme's package"
+            raise CapdError("BAD_REQUEST", f"cannot write to {self._shown}: {error}. {needs}") from None
+        return files, root
+
+    @contextmanager
+    def _reaching(self, *, reading: bool = False) -> Iterator[None]:
+        """While `reading`, a missing file is no fault of the store's."""
+        try:
+            with self._turns:
+                yield
+        except Exception as error:
+            if isinstance(error, CapdError | _Unreachable) or (
+                reading and isinstance(error, FileNotFoundError)
+            ):
+                raise
+            raise _Unreachable(
+                f"cannot use {self._shown}: {str(error).rstrip('.') or repr(error)}"
+            ) from error
+
+    def _path(self, name: str) -> str:
+        return f"{self._root}/{name}"
+
     def _with_parent(self, name: str) -> str:
-        path = f"{self._root}/{name}"
-        self._files.makedirs(path.rpartition("/")[0], exist_ok=True)
-        return path
+        if not self._is_object_store:
+            self._files.makedirs(self._path(name).rpartition("/")[0], exist_ok=True)
+        return self._path(name)
+
+
+class _Unreachable(OSError):
+    pass

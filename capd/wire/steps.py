@@ -16,11 +16,12 @@ from . import limits, references
 from .errors import CapdError, Code
 from .operations import KINDS, Operation
 from .operations.control import Close, Shutdown
+from .operations.jobs import JOB_KINDS
 from .references import OMIT, Reference, Results
 from .suggestions import did_you_mean
 
 _NEVER_REFERENCES = ("kind", "label", "after", "event", "references")
-_decode_operation = msgspec.json.Decoder(Union[*KINDS.values()]).decode
+_decode_operation = msgspec.json.Decoder(Union[*KINDS.values(), *JOB_KINDS.values()]).decode
 
 
 class Step(Struct):
@@ -60,7 +61,7 @@ def admit(operations: list[Raw]) -> list[Step]:
                 raise ValueError(f"duplicate `label` {step.label!r}")
             if step.after is not None:
                 _require_label(step.after, labels, "`after`")
-            if KINDS[step.kind] in (Close, Shutdown) and len(operations) > 1:
+            if KINDS.get(step.kind) in (Close, Shutdown) and len(operations) > 1:
                 raise ValueError("it must stand alone in its batch")
         except CapdError as error:
             raise _refusal(error.code, error.message, index, operations) from None
@@ -134,9 +135,9 @@ def _require_label(label: str, labels: Container[str], user: str) -> None:
 
 def _refusal(code: Code, problem: str, index: int, operations: list[Raw]) -> CapdError:
     kind = _kind_of(operations[index])
-    if kind is not None and kind not in KINDS:
+    if kind is not None and kind not in KINDS | JOB_KINDS:
         problem = "unknown `kind`" + (did_you_mean(kind, KINDS) or f"; the kinds are {', '.join(KINDS)}")
-    elif kind is not None and (unknown := re.search(r"unknown field `([^`]*)`$", problem)):
+    elif kind in KINDS and (unknown := re.search(r"unknown field `([^`]*)`$", problem)):
         problem += did_you_mean(unknown[1], _fields(KINDS[kind]))
     return CapdError(
         code,

@@ -28,7 +28,7 @@ from .. import history
 from .context import Context, Op, handles
 
 
-def _register(
+def handle_recording(
     start: type[Op], stop: type[Operation], record: Callable[[Tab, Op, Artifacts, Control], Awaitable[Json]]
 ) -> None:
     kind = start.kind().removesuffix(".start")
@@ -44,10 +44,10 @@ def _register(
         return await context.core.recordings.stop(context.session, kind)
 
 
-_register(StartScreencast, StopScreencast, record_screencast)
-_register(StartVideo, StopVideo, record_video)
-_register(StartTrace, StopTrace, record_trace)
-_register(StartHar, StopHar, har.record_har)
+handle_recording(StartScreencast, StopScreencast, record_screencast)
+handle_recording(StartVideo, StopVideo, record_video)
+handle_recording(StartTrace, StopTrace, record_trace)
+handle_recording(StartHar, StopHar, har.record_har)
 
 
 @handles(ExportHar)

@@ -26,6 +26,7 @@ def bulk(
     quality: int | None = None,
     full_page: bool = False,
     max_height: int | None = None,
+    mask: str | Iterable[str] = (),
     url_column: str | None = None,
     allow_files: bool = False,
     tabs: int | None = None,
@@ -41,7 +42,7 @@ def bulk(
     progress: OnProgress | None = None,
     **page_options: Any,
 ) -> dict[str, Any]:
-    """Capture every row of a list into the dataset at `output`, or go on with it. Returns its summary.
+    """Capture every row of a list into the dataset at `output`, or resume it. Returns its summary.
 
     `urls` is a file's path, `-` for standard input, or an iterable of URLs or of mappings with a `url`.
     The keywords are the options of `capd bulk`, its page options included. `progress` is called with how
@@ -60,6 +61,7 @@ def bulk(
                 "quality": quality,
                 "full_page": full_page or max_height is not None,
                 "max_height": max_height,
+                "mask": _several(mask),
                 "isolate": isolate,
                 "robots": robots,
                 "allow_files": allow_files,

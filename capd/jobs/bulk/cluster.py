@@ -24,15 +24,18 @@ import msgspec
 from ...wire.errors import CapdError
 from ..folder import RECORD
 from ..store import WORK, open_store
-from .backlog import Backlog, HostPages, Page, scratch_database
-from .crew import Crew
 from .manifest import Line
 from .names import file_names
+from .pending import HostPages, Page, PendingPages, scratch_database
 from .plan import Pace, Plan, default_tabs
+from .pool import TabPool
+from .worker import Destination
 
 _PART_PAGES = range(10, 501)
 _PARTS_A_SLOT = 4
 _LOOK_FOR_WORKERS_SECONDS = 5
+
+_log = logging.getLogger(__name__)
 
 
 class Assignment(NamedTuple):
@@ -57,18 +60,32 @@ def capture_part(job: Assignment, pages: list[Page]) -> Attempt:
         raise CapdError("BAD_REQUEST", message)
     folder = f"{job.attempts}/{uuid.uuid4().hex}"
     attempt = Attempt(f"{WORK}/{folder}/", [], [])
-    crew = Crew(
+    pool = TabPool(
         job.plan,
         job.pace,
-        store,
-        staging=store.work / f"{folder}-staging",
-        prefix=attempt.prefix,
+        Destination(store, store.work / f"{folder}-staging", attempt.prefix),
         on_line=attempt.lines.append,
         on_browser=attempt.browsers.append,
+        check=_require_still_wanted,
     )
-    with scratch_database() as database:
-        crew.run(Backlog(database, ((page.number, page.row) for page in pages)))
+    try:
+        with scratch_database() as database:
+            pool.run(PendingPages(database, ((page.number, page.row) for page in pages)))
+    except CancelledError:
+        store.remove_folder(attempt.prefix.rstrip("/"))
+        raise
     return attempt
+
+
+def _require_still_wanted() -> None:
+    """Raise if the job has gone, however it ended. Dask cannot stop a running task, but marks it."""
+    try:
+        worker = distributed.get_worker()
+    except ValueError:
+        return  # not called as a task
+    task = worker.state.tasks.get(worker.get_current_task())
+    if task is None or task.state == "cancelled":
+        raise CancelledError
 
 
 def publish_part(job: Assignment, pages: list[Page], attempt: Attempt) -> None:
@@ -87,15 +104,15 @@ def publish_part(job: Assignment, pages: list[Page], attempt: Attempt) -> None:
     store.remove_folder(attempt.prefix.rstrip("/"))
 
 
-class Dealer:
-    """Cuts a backlog into parts. A host with a limit is in one running part at most, so its limit holds."""
+class Partitioner:
+    """Cuts the pending pages into parts. A host with a limit is in one running part at most."""
 
-    def __init__(self, backlog: Backlog, pace: Pace) -> None:
-        self._unopened, self._pace = backlog.hosts(), pace
+    def __init__(self, pending: PendingPages, pace: Pace) -> None:
+        self._unopened, self._pace = pending.hosts(), pace
         self._free: deque[HostPages] = deque()
 
-    def deal(self, size: int) -> tuple[list[Page], list[HostPages]]:
-        """A part, and the hosts to `give_back` when it has been captured."""
+    def next_part(self, size: int) -> tuple[list[Page], list[HostPages]]:
+        """Return a part, and the hosts to `give_back` when it has been captured."""
         pages: list[Page] = []
         held: list[HostPages] = []
         while len(pages) < size and (
@@ -115,16 +132,17 @@ class Cluster:
     def __init__(self, client: Any, tabs: int | None) -> None:
         self._client, self._tabs = client, tabs
         self._executor: Executor = client.get_executor(pure=False)
+        self._had_workers = True
 
-    def capture(self, job: Assignment, backlog: Backlog, commit: Callable[[Attempt], object]) -> None:
+    def capture(self, job: Assignment, pending: PendingPages, commit: Callable[[Attempt], object]) -> None:
         job = job._replace(pace=msgspec.structs.replace(job.pace, tabs=job.pace.tabs or self._tabs))
-        dealer = Dealer(backlog, job.pace)
+        partitioner = Partitioner(pending, job.pace)
         capturing: dict[Future[Any], tuple[list[Page], list[HostPages]]] = {}
         publishing: dict[Future[Any], Attempt] = {}
         while True:
             slots = self._slots()
-            size = min(max(backlog.size // (_PARTS_A_SLOT * slots), _PART_PAGES[0]), _PART_PAGES[-1])
-            while len(capturing) + len(publishing) < slots and (part := dealer.deal(size))[0]:
+            size = min(max(pending.size // (_PARTS_A_SLOT * slots), _PART_PAGES[0]), _PART_PAGES[-1])
+            while len(capturing) + len(publishing) < slots and (part := partitioner.next_part(size))[0]:
                 capturing[self._submit(capture_part, job, part[0])] = part
             if not (running := [*capturing, *publishing]):
                 return
@@ -132,7 +150,7 @@ class Cluster:
                 result = future.result()
                 if future in capturing:
                     pages, held = capturing.pop(future)
-                    dealer.give_back(held)
+                    partitioner.give_back(held)
                     publishing[self._submit(publish_part, job, pages, result)] = result
                 else:
                     commit(publishing.pop(future))
@@ -148,7 +166,15 @@ class Cluster:
         return self._executor.submit(lambda: function(*arguments))
 
     def _slots(self) -> int:
-        return max(1, sum(self._client.nthreads().values()))
+        """Count the workers' threads. With none, say so once, since the job then waits for one to join."""
+        threads = sum(self._client.nthreads().values())
+        if self._had_workers and not threads:
+            address = self._client.scheduler.address
+            _log.warning(
+                "the scheduler has no workers; waiting for one: `dask worker %s --nthreads 1`", address
+            )
+        self._had_workers = threads > 0
+        return max(1, threads)
 
 
 def _ignore_ctrl_c() -> None:
@@ -186,5 +212,5 @@ def connect(address: str) -> Iterator[Cluster]:
             yield Cluster(client, tabs)
         except (distributed.KilledWorker, CancelledError) as error:
             raise ConnectionError(
-                f"the cluster gave up on a task; run the job again to go on: {error}"
+                f"the cluster gave up on a task; run the job again to resume it: {error}"
             ) from error

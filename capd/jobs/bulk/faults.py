@@ -3,44 +3,69 @@
 import errno
 import os
 import re
+import tempfile
 import time
 from email.utils import mktime_tz, parsedate_tz
+from pathlib import Path
 
+from ...wire import limits
 from ...wire.errors import CapdError
 
 SLOW_DOWN = (429, 503)
-PASSING_STATUSES = (*SLOW_DOWN, 502, 504)
+TRANSIENT_STATUSES = (*SLOW_DOWN, 502, 504)
 LONGEST_WAIT = 300
 
-# An abort whose reason follows it, such as a download, will happen again.
-_PASSING_NETWORK = re.compile(
-    r"ERR_(?:CONNECTION_(?:RESET|CLOSED|ABORTED|TIMED_OUT)|TIMED_OUT|EMPTY_RESPONSE|ABORTED$|NETWORK_CHANGED"
-    r"|INTERNET_DISCONNECTED|NAME_RESOLUTION_FAILED|INSUFFICIENT_RESOURCES|HTTP2_|QUIC_)"
+_TRANSIENT_NETWORK = re.compile(
+    r"net::ERR_(?:CONNECTION_(?:RESET|CLOSED|ABORTED|TIMED_OUT)|TIMED_OUT|EMPTY_RESPONSE|ABORTED|HTTP2_|QUIC_"
+    r"|NETWORK_CHANGED|NAME_RESOLUTION_FAILED|INSUFFICIENT_RESOURCES)"
 )
-_NO_ROOM = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)))
+_NO_NETWORK = ("net::ERR_INTERNET_DISCONNECTED", "net::ERR_PROXY_CONNECTION_FAILED")
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO)
+_ROOM_BYTES = 32 * limits.MIB
+
+
+class Retry(Exception):
+    """The page is to be tried again after `seconds`, during which perhaps its whole host must wait."""
+
+    def __init__(self, seconds: float, *, whole_host: bool = False) -> None:
+        self.seconds, self.whole_host = seconds, whole_host
 
 
 def ends_the_job(error: CapdError) -> bool:
-    """Every other page would fail too, so none of them gets a line for it."""
+    """Tell whether the fault is the machine's. Every page would fail, so none gets a line for it."""
     return (
-        error.code in ("LAUNCH_FAILED", "BAD_SETTING") or error.code.startswith("BROWSER_") or _no_room(error)
+        error.code in ("LAUNCH_FAILED", "BAD_SETTING")
+        or error.code.startswith("BROWSER_")
+        or error.details.get("errno") in _DISK_FAULTS
+        or error.details.get("netError") in _NO_NETWORK
     )
 
 
-def _no_room(error: CapdError) -> bool:
-    return error.code in ("CAPTURE_FAILED", "INTERNAL") and any(text in error.message for text in _NO_ROOM)
+def require_room(*folders: Path) -> None:
+    """Raise OSError if a folder's disk is full, or as good as.
+
+    Chrome does not say that it had no room: it crashes, or fails to print. So this is asked before a page is
+    blamed for anything.
+    """
+    for folder in folders:
+        try:
+            with tempfile.TemporaryFile(dir=folder) as probe:
+                os.posix_fallocate(probe.fileno(), 0, _ROOM_BYTES)
+        except OSError as error:
+            if error.errno in _DISK_FAULTS:
+                raise OSError(error.errno, error.strerror, os.fspath(folder)) from None
 
 
-def may_be_a_new_document(error: CapdError) -> bool:
-    return error.code in ("JS_ERROR", "CDP_ERROR", "CAPTURE_FAILED") and not _no_room(error)
-
-
-def is_passing(error: CapdError, attempts: int) -> bool:
+def is_transient(error: CapdError, attempts: int) -> bool:
     if error.code == "TIMEOUT":
         return attempts == 1  # each try costs a whole timeout
-    if error.code == "NAVIGATION_FAILED":
-        return _PASSING_NETWORK.search(error.message) is not None
-    return lost_the_browser(error)
+    if error.code != "NAVIGATION_FAILED":
+        return lost_the_browser(error)
+    if status := error.details.get("httpStatus"):  # the server has answered, and would do so again
+        return status in TRANSIENT_STATUSES
+    return not error.details.get("download") and bool(
+        _TRANSIENT_NETWORK.match(error.details.get("netError", ""))
+    )
 
 
 def lost_the_browser(error: CapdError) -> bool:
@@ -52,7 +77,7 @@ def backoff(attempts: int) -> float:
 
 
 def retry_after(header: object) -> float | None:
-    """The seconds that a Retry-After header asks for, by number or by date."""
+    """Return the seconds that a Retry-After header asks for, by number or by date."""
     text = str(header).strip()
     if re.fullmatch(r"\d+(?:\.\d*)?", text):
         return float(text)

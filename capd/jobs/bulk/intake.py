@@ -3,14 +3,19 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
+from ...wire.urls import origin_of
 from ..lists import Row
 from .manifest import FAILED, SUCCEEDED
 from .names import output_problem, output_stem
+from .pending import shown_url
 from .plan import Pace, Plan, Shard
+
+_encode = msgspec.json.Encoder().encode
 
 
 class Intake:
@@ -19,20 +24,27 @@ class Intake:
     def __init__(self, database: sqlite3.Connection, plan: Plan, outcomes: bytearray) -> None:
         self._database, self._plan, self._outcomes = database, plan, outcomes
         self._digest = hashlib.sha256()
+        self._with_logins: hashlib._Hash | None = None  # from the first login on
+        self.origins: set[str] = set()  # enough of the list's to tell whether there is just one
         self.rows = self.done = self.failed = self.total = 0
         database.execute("CREATE TABLE outputs (name TEXT PRIMARY KEY, owner INTEGER) WITHOUT ROWID")
 
-    def recorded(self) -> dict[str, Any]:
-        """The digest is of the rows, so saving the list another way does not change it."""
+    def recorded(self, earlier: dict[str, Any] | None) -> dict[str, Any]:
+        """Describe the list, as the `earlier` record does if that is of the same list.
+
+        The digest is of the rows without their logins, so neither a new password nor saving the list another
+        way changes it. That of 1.0.0 had the logins too.
+        """
+        if self._with_logins and earlier == {"rows": self.rows, "sha256": self._with_logins.hexdigest()}:
+            return earlier
         return {"rows": self.rows, "sha256": self._digest.hexdigest()}
 
     def pages(
         self, rows: Iterator[Row], shard: Shard | None, pace: Pace, *, retry_failed: bool
     ) -> Iterator[tuple[int, Row]]:
-        encode, devices, outcomes = msgspec.json.Encoder().encode, len(self._plan.devices), self._outcomes
+        devices, outcomes = len(self._plan.devices), self._outcomes
         for row in rows:
-            self.rows += 1
-            self._digest.update(encode((row.url, row.output, row.meta)))
+            self._count(row)
             if row.output and not row.problem:
                 row.problem = output_problem(row, self._plan) or self._claim_output(row)
             if shard and not shard.has(row, pace):
@@ -45,6 +57,18 @@ class Intake:
                     self.failed += outcome == FAILED
                 else:
                     yield number, row
+
+    def _count(self, row: Row) -> None:
+        self.rows += 1
+        url = shown_url(row.url, is_valid=not row.problem)
+        if url != row.url:
+            self._with_logins = self._with_logins or self._digest.copy()
+        if self._with_logins:
+            self._with_logins.update(_encode((row.url, row.output, row.meta)))
+        self._digest.update(_encode((url, row.output, row.meta)))
+        if self._plan.page.http_auth and row.host and len(self.origins) < 2:
+            with suppress(ValueError):  # such a row fails on its own
+                self.origins.add(origin_of(url))
 
     def _claim_output(self, row: Row) -> str | None:
         name = output_stem(row.output).casefold()  # for file systems that ignore case

@@ -15,10 +15,10 @@ from ..folder import JobFolder
 from ..lists import Row
 from ..store import WORK, LocalStore
 from . import manifest, tars
-from .backlog import Backlog, scratch_database
 from .gallery import GALLERY, Gallery
 from .intake import Intake
 from .manifest import MANIFEST, Line
+from .pending import PendingPages, scratch_database
 from .plan import Pace, Plan, Shard
 from .summary import Summary
 
@@ -65,6 +65,10 @@ class Job(Struct, kw_only=True):
     def _locked(self) -> Iterator[None]:
         """Different shards may share a folder."""
         with self.folder.lock(shared=self.shard is not None), self.folder.lock(str(self.shard or "all")):
+            # A dataset that was begun under `load`, as those of 1.0.0 were by default, resumes under it.
+            record = self.folder.record()
+            was_load = record is not None and record.options.get("waitUntil") == "load"
+            self.plan = self.plan.with_page(self.plan.page.by_default("load" if was_load else "settled"))
             self.folder.check(self.plan.recorded())
             try:
                 yield
@@ -98,18 +102,20 @@ class Job(Struct, kw_only=True):
         with scratch_database() as database:
             intake = Intake(database, self.plan, outcomes)
             pages = intake.pages(rows, self.shard, self.pace, retry_failed=self.retry_failed)
-            backlog = Backlog(database, pages)
+            pending = PendingPages(database, pages)
             if not intake.rows:
                 raise CapdError("BAD_REQUEST", "the list has no rows")
-            self.folder.begin(self.plan.recorded(), intake.recorded(), writes=(MANIFEST, GALLERY))
+            self.plan = self.plan.with_page(self.plan.page.for_urls(intake.origins))
+            listed = intake.recorded(record.input if record else None)
+            self.folder.begin(self.plan.recorded(), listed, writes=(MANIFEST, GALLERY))
             self.progress(intake.done, intake.failed, intake.total)
             if intake.done < intake.total:
                 store.remove(_FINISHED)
                 store.remove_folder(f"{WORK}/{self._attempts}")  # what a killed run left
                 with self._recording(intake) as record_lines:
-                    self._refuse_bad_rows(backlog, record_lines)
-                    if backlog.size:
-                        self._capture(backlog, cluster, record_lines)
+                    self._refuse_bad_rows(pending, record_lines)
+                    if pending.size:
+                        self._capture(pending, cluster, record_lines)
         return intake.rows * len(self.plan.devices)
 
     @contextmanager
@@ -124,26 +130,26 @@ class Job(Struct, kw_only=True):
 
             yield record_lines
 
-    def _refuse_bad_rows(self, backlog: Backlog, record_lines: Callable[..., None]) -> None:
+    def _refuse_bad_rows(self, pending: PendingPages, record_lines: Callable[..., None]) -> None:
         lines = (
             manifest.line_of(page, self.plan, status="error", code="BAD_REQUEST", error=page.row.problem)
-            for page in backlog.bad_rows()
+            for page in pending.bad_rows()
         )
         while some := list(islice(lines, 1000)):
             record_lines(*some)
 
     def _capture(
-        self, backlog: Backlog, cluster: "Cluster | None", record_lines: Callable[..., None]
+        self, pending: PendingPages, cluster: "Cluster | None", record_lines: Callable[..., None]
     ) -> None:
         store, note_browser = self.folder.store, self.folder.note_browser
         if cluster is None:
-            from .crew import Crew
+            from .pool import TabPool
+            from .worker import Destination
 
-            staging = store.work / self._attempts / uuid.uuid4().hex
-            crew = Crew(
-                self.plan, self.pace, store, staging=staging, on_line=record_lines, on_browser=note_browser
+            destination = Destination(store, staging=store.work / self._attempts / uuid.uuid4().hex)
+            TabPool(self.plan, self.pace, destination, on_line=record_lines, on_browser=note_browser).run(
+                pending
             )
-            crew.run(backlog)
             return
         from .cluster import Assignment
 
@@ -152,7 +158,7 @@ class Job(Struct, kw_only=True):
                 note_browser(version)
             record_lines(*attempt.lines)
 
-        cluster.capture(Assignment(self.plan, self.pace, store.location, self._attempts), backlog, commit)
+        cluster.capture(Assignment(self.plan, self.pace, store.location, self._attempts), pending, commit)
 
     def _own_journals(self) -> list[str]:
         names = self.folder.store.names(manifest.JOURNALS)

@@ -19,7 +19,7 @@ from ...wire.errors import CapdError
 from ...wire.notes import Note
 from ..journal import Journal, read_lines
 from ..store import WORK, LocalStore, Store
-from .backlog import Page
+from .pending import Page, shown_url
 from .plan import Kind, Plan, Shard
 
 T = TypeVar("T")
@@ -59,7 +59,7 @@ class Line(Struct, rename="camel", kw_only=True, gc=False):
 
 
 class _Outcome(Struct, gc=False):
-    """As much of a line as going on needs, which is quicker to read."""
+    """As much of a line as resuming needs, which is quicker to read."""
 
     index: int
     status: Literal["success", "error"]
@@ -69,7 +69,7 @@ class _Outcome(Struct, gc=False):
 def line_of(page: Page, plan: Plan, **fields: Any) -> Line:
     row, device = page.row, plan.device_of(page.number)
     fields.setdefault("notes", [])
-    return Line(index=row.index, url=row.url, device=device, attempts=page.attempts, meta=row.meta, **fields)
+    return Line(index=row.index, url=page.url, device=device, attempts=page.attempts, meta=row.meta, **fields)
 
 
 def sources(store: Store) -> list[str]:
@@ -100,6 +100,8 @@ def merged(database: sqlite3.Connection, lines: Iterable[Line], plan: Plan) -> I
 
     def entries() -> Iterator[tuple[int, bool, str | None, bytes]]:
         for line in lines:
+            if line.notes is None:
+                _hide_login(line)
             if line.device in plan.devices:
                 digest = line.sha256.get(plan.capture[0])
                 content = digest and f"{digest}{line.device or ''}"
@@ -123,6 +125,13 @@ def merged(database: sqlite3.Connection, lines: Iterable[Line], plan: Plan) -> I
         yield line
 
 
+def _hide_login(line: Line) -> None:
+    """Take a password out of a line that 1.0.0 wrote."""
+    typed, line.url = line.url, shown_url(line.url, is_valid=line.code != "BAD_REQUEST")
+    line.final_url = line.final_url and shown_url(line.final_url)
+    line.error = line.error and line.error.replace(typed[:500], line.url[:500])
+
+
 def require_same_split(store: Store, shard: Shard) -> None:
     """Shards of two different splits would share rows."""
     for name in store.names(JOURNALS):
@@ -130,7 +139,7 @@ def require_same_split(store: Store, shard: Shard) -> None:
             raise CapdError(
                 "BAD_REQUEST",
                 f"{store.location} is being written in {found[1]} shards, not {shard.of}: "
-                f"go on with --shard I/{found[1]}, or without --shard",
+                f"resume with --shard I/{found[1]}, or without --shard",
             )
 
 

@@ -6,14 +6,17 @@ import zlib
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from ...client.page_options import PageOptions
+from ...wire.operations.base import Selector
 from ...wire.operations.stills import ImageFormat, Quality
-from ..folder import recorded_page_options
 from ..lists import Row
 
 Kind = Literal["screenshot", "html", "text", "pdf", "har", "console"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+
+_MASKED_KINDS = ("screenshot", "elements")
 
 POLITE_PER_HOST = 2
 MOST_TABS = 64
@@ -32,9 +35,19 @@ class Plan(Struct, frozen=True, kw_only=True):
     isolate: bool = False
     robots: bool = False
     allow_files: bool = False
+    mask: Annotated[tuple[Selector, ...], Meta(max_length=256)] = ()
+
+    def __post_init__(self) -> None:
+        if self.mask and (revealing := [kind for kind in self.capture if kind not in _MASKED_KINDS]):
+            raise ValueError(
+                f"`mask` covers only the screenshot, and {revealing[0]} would still hold what it hides"
+            )
+
+    def with_page(self, page: PageOptions) -> "Plan":
+        return replace(self, page=page)
 
     def recorded(self) -> dict[str, Any]:
-        page = recorded_page_options(self.page)
+        page = self.page.recorded()
         del page["device"]
         return {
             "capture": self.capture,
@@ -46,11 +59,12 @@ class Plan(Struct, frozen=True, kw_only=True):
             "isolate": self.isolate,
             "robots": self.robots,
             "allowFiles": self.allow_files,
+            **({"mask": self.mask} if self.mask else {}),
             **page,
         }
 
     def number(self, index: int, device: str | None) -> int:
-        """A page's place in the manifest. A page is one row on one device."""
+        """Return a page's place in the manifest. A page is one row on one device."""
         return index * len(self.devices) + self.devices.index(device)
 
     def device_of(self, number: int) -> str | None:
@@ -64,7 +78,7 @@ class Pace(Struct, frozen=True, kw_only=True):
     retries: Annotated[int, Meta(ge=0, le=100)] = 2
 
     def limit(self, host: str) -> int | None:
-        """How many of a host's pages may load at once."""
+        """Return how many of a host's pages may load at once."""
         if self.delay:
             return 1
         if self.per_host is None:

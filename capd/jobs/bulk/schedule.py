@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import trio
 
-from .backlog import HostPages, Page
+from .pending import HostPages, Page
 from .plan import Pace
 from .robots import Robots
 
@@ -16,7 +16,7 @@ _OPEN_HOSTS = 2000  # the rest stay on disk until one of these is finished
 
 class Host:
     def __init__(self, pages: HostPages, pace: Pace, *, robots: bool) -> None:
-        self.robots = Robots() if robots and pages.host else None
+        self.robots = Robots(pages.host, pace.retries) if robots and pages.host else None
         self.loading = 0
         self.refusals = 0  # answers in a row that asked for a longer wait than the job will make
         self._pages, self._pace = pages, pace

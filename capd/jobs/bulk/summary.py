@@ -6,8 +6,6 @@ from msgspec import Struct
 
 from .manifest import Line
 
-_NETWORK_ERROR = re.compile(r"net::ERR_\w+")
-
 
 class Summary(Struct, rename="camel"):
     pages: int  # in the whole list, those of other shards too
@@ -18,17 +16,28 @@ class Summary(Struct, rename="camel"):
     duplicates: int = 0
     causes: dict[str, int] = {}
     http_errors: dict[str, int] = {}
+    notes: dict[str, int] = {}
 
     def add(self, line: Line) -> None:
         if line.status == "error":
             self.failed += 1
-            network = line.code == "NAVIGATION_FAILED" and _NETWORK_ERROR.search(line.error or "")
-            cause = f"{line.code} {network[0]}" if network else str(line.code)
-            self.causes[cause] = self.causes.get(cause, 0) + 1
+            _count(self.causes, " ".join(filter(None, (line.code, _net_error(line)))))
             return
         self.succeeded += 1
         self.partial += line.partial
         self.blank += line.blank
         self.duplicates += line.duplicate_of is not None
         if (line.http_status or 0) >= 400:
-            self.http_errors[str(line.http_status)] = self.http_errors.get(str(line.http_status), 0) + 1
+            _count(self.http_errors, str(line.http_status))
+        for note in line.notes or ():
+            _count(self.notes, note.code)
+
+
+def _count(counts: dict[str, int], name: str) -> None:
+    counts[name] = counts.get(name, 0) + 1
+
+
+def _net_error(line: Line) -> str | None:
+    if line.notes is None and line.code == "NAVIGATION_FAILED":  # 1.0.0 had it only in the message
+        return found[0] if (found := re.search(r"net::ERR_\w+", line.error or "")) else None
+    return line.net_error

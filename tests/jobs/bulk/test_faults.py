@@ -1,20 +1,25 @@
 """Pages, hosts and browsers that misbehave, and being polite to hosts."""
 
 import json
+import socket
 import threading
 import time
 from contextlib import suppress
 from email.utils import formatdate
 from itertools import pairwise
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 import capd
+from capd.jobs.bulk import robots
 from capd.jobs.bulk.faults import retry_after
 from capd.jobs.bulk.plan import Pace
-from tests.jobs.bulk.datasets import SMALL, Visits, assert_solids, colours_of, solids, verified
+from capd.jobs.fetch import Fetched
+from tests.jobs.bulk.datasets import SMALL, Visits, assert_solids, colours_of, line_count, solids, verified
 from tests.support.errors import fails
+from tests.support.home import browser_path
 from tests.support.pictures import GREEN
 
 
@@ -49,7 +54,7 @@ def test_a_page_has_a_deadline_however_many_steps_it_has(site, out):
     assert "deadline of 3 s" in verified(out)[0]["error"]
 
 
-def test_passing_faults_are_retried_and_retry_after_is_kept(site, out):
+def test_transient_faults_are_retried_and_retry_after_is_kept(site, out):
     asked, drops = [], iter(range(3))
 
     def busy(request):
@@ -106,13 +111,13 @@ def test_per_host_holds_and_a_slow_host_idles_no_tab(site, out):
 
 
 def test_delay_and_robots(site, out):
-    def robots(request):
+    def robots_txt(request):
         rules = "User-agent: *\nDisallow: /*secret\nAllow: /visit?no-secret\nCrawl-delay: 0.6\n"
         host = request.headers["Host"].partition(":")[0]
         request.reply(rules, {"127.0.0.1": 200, "localhost": 404}[host])
 
     ruled, free = Visits(), Visits()
-    site.routes |= {"/robots.txt": robots, "/visit": ruled, "/secret": free}
+    site.routes |= {"/robots.txt": robots_txt, "/visit": ruled, "/secret": free}
     urls = [site.url(f"visit?{query}") for query in ("a", "secret", "no-secret")]
     urls += [site.url(f"secret?{n}", "localhost") for n in range(3)]
     capd.bulk(urls, out, robots=True, delay=0.3, **SMALL)
@@ -126,6 +131,69 @@ def test_robots_that_cannot_be_read_forbids(site, out):
     site.routes["/robots.txt"] = lambda request: request.reply(status=500)
     assert capd.bulk(solids(site, 2), out, robots=True)["causes"] == {"ROBOTS": 2}
     assert [path for path, _ in site.requests] == ["/robots.txt"]
+
+
+def test_robots_is_asked_again_after_a_503_and_as_pages_are(site, out):
+    """The site is the proxy, too, so its routes see whole URLs."""
+    answers = iter([("", 503), ("", 302, {"Location": "/moved"})])
+    site.routes["/robots.txt"] = lambda request: request.reply(*next(answers))
+    site.routes["/moved"] = lambda request: request.reply("User-agent: *\nDisallow: /no", content_type="x/y")
+    site.routes["/yes"] = lambda request: request.reply("yes")
+    urls = [f"http://far.test/{path}" for path in ("yes", "no", "yes?2")]
+    capd.bulk(urls, out, robots=True, proxy=site.url(""), headers={"X-Key": "k"}, **SMALL)
+    assert [(line["code"], line["attempts"]) for line in verified(out)] == [
+        (None, 1),
+        ("ROBOTS", 0),
+        (None, 1),
+    ]
+    asked = [(path, headers["X-Key"]) for path, headers in site.requests[:3]]
+    assert asked == [(f"http://far.test/{path}", "k") for path in ("robots.txt", "robots.txt", "moved")]
+
+
+async def test_robots_is_read_again_each_day_and_a_failure_is_not_for_ever(monkeypatch):
+    answers = iter([(500, ""), (200, "/a"), (500, ""), (200, "/b")])
+
+    async def fetch(url, most_bytes):
+        status, path = next(answers)
+        return Fetched(url, status, "text/plain", None, f"User-agent: *\nDisallow: {path}".encode(), False)
+
+    rules, forbidden = robots.Robots("site.test", retries=2), []
+    for now in (0, 30, 100, 80_000, 90_000, 90_100):
+        monkeypatch.setattr(robots, "time", SimpleNamespace(monotonic=lambda now=now: now))
+        forbidden.append("".join([p for p in "ab" if await rules.objection(f"http://site.test/{p}", fetch)]))
+    assert forbidden == ["ab", "ab", "a", "a", "a", "b"]
+
+
+@pytest.mark.parametrize("browser", ["shell", "full"])
+def test_a_429_that_chrome_will_not_show_is_like_any_other(home, site, out, browser):
+    home.configure(executablePath=browser_path(browser))
+    asked = {"empty": [], "binary": [], "always": []}
+
+    def busy(request):
+        (times := asked[kind := request.query["kind"]]).append(time.monotonic())
+        if len(times) > 1 and kind != "always":
+            request.reply("here")
+        else:
+            body, content_type = (
+                ("", "text/html") if kind == "empty" else ("wait", "application/octet-stream")
+            )
+            request.reply(body, 429, {"Retry-After": 1}, content_type)
+
+    site.routes["/busy"] = busy
+    capd.bulk([site.url(f"busy?kind={kind}", f"{kind}.localhost") for kind in asked], out, retries=1, **SMALL)
+    assert [(line["httpStatus"], line["attempts"]) for line in verified(out)] == [
+        (200, 2),
+        (200, 2),
+        (429, 2),
+    ]
+    assert all(min(gaps(times)) >= 1 for times in asked.values())
+
+
+def test_a_proxy_that_is_down_stops_the_job_and_fails_no_row(site, out):
+    with socket.socket() as unused, fails("NAVIGATION_FAILED", "PROXY"):
+        unused.bind(("127.0.0.1", 0))
+        capd.bulk(solids(site, 3), out, proxy=f"127.0.0.1:{unused.getsockname()[1]}", **SMALL)
+    assert line_count(out) == 0
 
 
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "--job-folder"])

@@ -189,9 +189,10 @@ def test_page_options_and_local_files(out, tmp_path):
     [line] = verified(out)
     assert colours_of(out, line) == {GREEN}
     assert picture(out / line["files"]["screenshot"]).size == (160, 500)
+    assert (line["partial"], line["notes"]) == (False, [])  # that height was asked for
 
 
-def test_a_version_1_dataset_is_gone_on_with(out):
+def test_a_version_1_dataset_opens_whole(out):
     shutil.copytree(SAMPLE / "dataset", out)
     before = verified(out)
     summary = capd.bulk(SAMPLE / "urls.csv", out, **SMALL)

@@ -1,10 +1,13 @@
-"""Going on after a stop, refusing what would spoil a dataset, and shards."""
+"""Resuming after a stop, refusing what would spoil a dataset, and shards."""
 
+import json
 import resource
+import shutil
 import signal
 import subprocess
 import tracemalloc
 from itertools import chain
+from pathlib import Path
 
 import psutil
 import pytest
@@ -23,6 +26,7 @@ from tests.support.errors import fails
 from tests.support.home import eventually
 
 PAGES = 16
+HALF_MADE = Path(__file__).parents[2] / "formats" / "dataset-v1-half-made"
 
 
 @pytest.fixture
@@ -52,7 +56,7 @@ STOPS = {
 
 
 @pytest.mark.parametrize("how", STOPS)
-def test_the_same_job_goes_on_where_it_stopped(home, site, out, start, how):
+def test_the_same_job_resumes_where_it_stopped(home, site, out, start, how):
     stop, status, message = STOPS[how]
     job = start("--delay", 0.1, "--tabs", 1)
     eventually(lambda: line_count(out) >= 3)
@@ -69,6 +73,22 @@ def test_the_same_job_goes_on_where_it_stopped(home, site, out, start, how):
     assert_solids(out, PAGES)
     assert done < PAGES and counts == [(n, 0, PAGES) for n in range(done, PAGES + 1)]
     assert sum("solid" in path for path, _ in site.requests) == PAGES - done
+
+
+def test_what_1_0_0_left_half_made_resumes_with_the_same_command_under_load(home, site, out):
+    shutil.copytree(HALF_MADE / "dataset", out)
+    home.configure(flags=[f"--host-resolver-rules=MAP site.test 127.0.0.1:{site.port}, MAP * ~NOTFOUND"])
+    site.routes["/late.html"] = lambda request: request.reply("<p aria-busy=true>never settles")
+    flags = ("--capture", "screenshot,text", "--json", *SMALL_FLAGS)
+    summary = json.loads(home.capd("bulk", HALF_MADE / "urls.txt", "-o", out, *flags).stdout)
+    assert (summary["succeeded"], summary["causes"]) == (
+        3,
+        {"NAVIGATION_FAILED net::ERR_NAME_NOT_RESOLVED": 1},
+    )
+    assert [line["notes"] for line in verified(out)] == [None, None, None, []]
+    assert [path for path, _ in site.requests if path != "/favicon.ico"] == ["/late.html"]
+    assert json.loads((out / "job.json").read_text())["options"]["waitUntil"] == "load"
+    assert "opensesame" not in (out / "manifest.jsonl").read_text() + (out / "index.html").read_text()
 
 
 def test_a_second_job_and_a_changed_one_are_refused(site, out, start):

@@ -1,5 +1,6 @@
 """The pages still to capture, by host. They wait on disk, so memory does not grow with the list."""
 
+import re
 import sqlite3
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -8,10 +9,12 @@ from typing import NamedTuple
 
 import msgspec
 
+from ...wire.urls import without_login
 from ..lists import Row
 
 _BAD_ROWS = "!"  # no host has this name
 _READ_AHEAD = 16
+_POSSIBLE_LOGIN = re.compile(r"^((?:[^:]*://)?+)(?!mailto:)[^:]*:.*@", re.DOTALL)
 _decode_row = msgspec.json.Decoder(Row).decode
 
 
@@ -21,6 +24,18 @@ class Page(NamedTuple):
     number: int
     row: Row
     attempts: int = 0
+
+    @property
+    def url(self) -> str:
+        """The row's URL without any login, which is all of it that may be loaded or written."""
+        return shown_url(self.row.url, is_valid=not self.row.problem)
+
+
+def shown_url(url: str, *, is_valid: bool = True) -> str:
+    """Take the login out of a URL. In one that is not valid, that is whatever might be one."""
+    if "@" not in url:
+        return url
+    return without_login(url)[0] if is_valid else _POSSIBLE_LOGIN.sub(r"\1", url)
 
 
 @contextmanager
@@ -60,7 +75,9 @@ class HostPages:
             self._last = number
 
 
-class Backlog:
+class PendingPages:
+    """All of a run's pages. `size` leaves out those of bad rows, which are never loaded."""
+
     def __init__(self, database: sqlite3.Connection, pages: Iterable[tuple[int, Row]]) -> None:
         self._database = database
         encode = msgspec.json.Encoder().encode

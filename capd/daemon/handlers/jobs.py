@@ -1,0 +1,30 @@
+"""Handlers for what only capd's own jobs ask."""
+
+from ...capture.console import record_console
+from ...capture.content import content
+from ...capture.fetch import fetch
+from ...page.leaving import leave
+from ...wire.operations.jobs import Content, Fetch, Leave, StartConsole, StopConsole
+from .context import Context, handles
+from .recordings import handle_recording
+
+
+@handles(Content)
+async def capture_content(context: Context, operation: Content) -> object:
+    async with context.tab() as tab:
+        return await content(tab, operation, context.core.artifacts)
+
+
+@handles(Fetch)
+async def fetch_file(context: Context, operation: Fetch) -> object:
+    async with context.tab(replace_if_gone=True) as tab:
+        return await fetch(tab, operation, context.core.artifacts)
+
+
+@handles(Leave)
+async def leave_page(context: Context, _: Leave) -> object:
+    async with context.tab() as tab:
+        return await leave(tab)
+
+
+handle_recording(StartConsole, StopConsole, record_console)

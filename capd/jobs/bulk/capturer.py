@@ -1,0 +1,178 @@
+"""Loads and captures one page at a time, into a staging folder, and leaves nothing of it for the next."""
+
+import hashlib
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from ...client.asynchronous import AsyncClient
+from ...client.methods import operation
+from ...wire import Json, limits
+from ...wire.errors import CapdError
+from ...wire.notes import Note
+from ...wire.operations.opening import HttpAuth
+from ..fetch import Fetched, fetch
+from .plan import Kind, Plan
+
+_PAGES_A_TAB = 100  # then it gets a new renderer and cache, which keeps Chrome's memory flat
+_OPEN_SECONDS = 120  # Chrome's start is not the page's fault, so a short timeout does not apply
+_LEAVE_SECONDS = 3
+_PDF_BYTES = 256 * limits.MIB
+
+_READ: tuple[Kind, ...] = ("html", "text")  # the forms that `job.content` returns as text
+_RECORDINGS: dict[Kind, str] = {"har": "har", "console": "job.console"}
+
+
+class Capture(Struct, kw_only=True):
+    url: str
+    http_status: int | None
+    title: str = ""
+    notes: list[Note] = []
+    pixels: int = 0
+    files: dict[Kind, Path] = {}
+    sha256: dict[Kind, str] = {}
+
+    @property
+    def partial(self) -> bool:
+        return any(note.code in ("UNSETTLED", "CUT") for note in self.notes)
+
+    def add(self, kind: Kind, file: Path, sha256: str | None = None) -> None:
+        if sha256 is None:
+            with file.open("rb") as stream:
+                sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+        self.files[kind], self.sha256[kind] = file, sha256
+
+    def heed(self, result: Json) -> None:
+        """Take in the notes of an operation's result, one of each code."""
+        for note in msgspec.convert(result.get("notes", []), list[Note]):
+            if all(note.code != known.code for known in self.notes):
+                self.notes.append(note)
+
+
+class Capturer:
+    """For each page: `open`, `load`, `capture`, `leave`. After a failure, `close`.
+
+    It has a session for each device, so that no device is served what was cached for another.
+    """
+
+    def __init__(self, client: AsyncClient, plan: Plan, staging: Path) -> None:
+        self._client, self._plan, self._page, self._staging = client, plan, plan.page, staging
+        self._sessions: dict[str | None, str] = {}
+        self._session = ""
+        self._pages = 0
+        self._login: HttpAuth | None = None
+        self._recordings = {kind: name for kind, name in _RECORDINGS.items() if kind in plan.capture}
+
+    async def open(self, device: str | None, login: HttpAuth | None = None) -> None:
+        """Have a session ready. Chrome remembers a login, so a page with one has a session to itself."""
+        if login != self._login:
+            await self.close()
+            self._login = login
+        is_new = device not in self._sessions
+        self._session = self._sessions.setdefault(device, f"bulk-{uuid.uuid4().hex}")
+        if is_new:
+            domains = ["Runtime", "Log"] if "console" in self._plan.capture else []
+            page = msgspec.structs.replace(self._page, device=device, http_auth=login or self._page.http_auth)
+            opening = page.opening(ephemeral=True, downloads="deny", domains=domains)
+            await self._run({**opening, "timeoutMs": _OPEN_SECONDS * 1000})
+
+    async def close(self) -> None:
+        """Close the sessions, with all that runs in them. The next page gets a new tab, in a new context."""
+        sessions, self._sessions, self._pages = self._sessions, {}, 0
+        for session in sessions.values():
+            with suppress(CapdError):
+                await self._client.run([operation("session.close")], session=session)
+            for leftover in self._staging.glob(f"{session}*"):
+                leftover.unlink(missing_ok=True)
+
+    async def fetch(self, url: str, most_bytes: int) -> Fetched:
+        seconds = self._page.timeout
+        return await fetch(self._client, url, most_bytes=most_bytes, seconds=seconds, session=self._session)
+
+    async def load(self, url: str) -> Json:
+        """Start the recordings and navigate. Returns the result of `navigate`."""
+        self._pages += 1
+        starts = [
+            self._page.timed(f"{name}.start", path=self._path(k)) for k, name in self._recordings.items()
+        ]
+        return (await self._run(*starts, self._page.navigation(url, allow_partial=True)))[-1]
+
+    async def capture(self, image_suffix: str) -> Capture:
+        """Run the steps, and capture the page that has been loaded."""
+        steps = self._page.after_load()
+        stops = [self._page.timed(f"{name}.stop") for name in self._recordings.values()]
+        content = (await self._run(*steps, self._content(image_suffix), *stops))[len(steps)]
+        capture = Capture(url=content["url"], http_status=content["httpStatus"], title=content["title"])
+        capture.heed(content)
+        if picture := content.get("screenshot"):
+            capture.add("screenshot", Path(picture["path"]), picture["sha256"])
+            capture.heed(picture)
+            capture.pixels = picture["width"] * picture["height"]
+        if pdf := content.get("pdf"):
+            capture.add("pdf", Path(pdf["path"]), pdf["sha256"])
+            capture.heed(pdf)
+        for kind in _READ:
+            if kind in self._plan.capture:
+                self._path(kind).write_bytes(content.get(kind, "").encode())
+                capture.add(kind, self._path(kind))
+        for kind in self._recordings:
+            capture.add(kind, self._path(kind))
+        return capture
+
+    async def download_pdf(self, url: str) -> Capture | None:
+        """Save the PDF that a URL serves. Returns None if it serves something else."""
+        path = self._path("pdf")
+        [got] = await self._run(
+            self._page.timed("job.fetch", url=url, path=path, most_bytes=_PDF_BYTES, references=False)
+        )
+        with path.open("rb") as file:
+            if b"%PDF-" not in file.read(1024):
+                return None
+        if got["cut"]:
+            raise CapdError("TOO_LARGE", f"the PDF is past the limit of {_PDF_BYTES // limits.MIB} MiB")
+        capture = Capture(url=got["url"], http_status=got["httpStatus"])
+        capture.add("pdf", path, got["sha256"])
+        return capture
+
+    async def leave(self) -> None:
+        """End the page. The tab is kept for the next only if nothing that the page started runs on."""
+        if not (self._plan.isolate or self._login) and self._pages < _PAGES_A_TAB * len(self._plan.devices):
+            with suppress(CapdError):
+                [left] = await self._run(operation("job.leave", timeout_ms=_LEAVE_SECONDS * 1000))
+                if left["alone"]:
+                    return
+        await self.close()
+
+    def _content(self, image_suffix: str) -> Json:
+        plan = self._plan
+        stills: dict[Kind, Json] = {
+            "screenshot": self._page.timed(
+                "screenshot",
+                path=str(self._path("screenshot").with_suffix(image_suffix)),
+                quality=None if image_suffix.lower() == ".png" else plan.quality,
+                full_page=plan.full_page,
+                max_height=plan.max_height,
+                mask=plan.mask,
+                animations=self._page.animations,
+            ),
+            "pdf": self._page.timed("pdf", path=str(self._path("pdf")), animations=self._page.animations),
+        }
+        wanted: Json = {kind: stills[kind] for kind in plan.capture if kind in stills}
+        return operation(
+            "job.content",
+            timeout_ms=self._page.timeout * 1000 * max(1, len(wanted)),
+            wait_until=self._page.wait_until,
+            references=False,
+            **wanted,
+            **{kind: kind in plan.capture for kind in _READ},
+        )
+
+    async def _run(self, *operations: Json) -> list[Json]:
+        reply = await self._client.run(operations, session=self._session)
+        return [outcome["result"] for outcome in reply["results"]]
+
+    def _path(self, kind: Kind) -> Path:
+        return self._staging / f"{self._session}.{kind}"

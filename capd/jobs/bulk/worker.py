@@ -1,0 +1,184 @@
+"""One try of one page: whether its host allows it, capturing it, and what its line says."""
+
+import tempfile
+import time
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+import trio
+
+from ...wire import Json
+from ...wire.errors import CapdError
+from ...wire.notes import Note, in_flags
+from ...wire.operations.opening import take_login
+from ..store import Store
+from . import faults
+from .blank import is_blank
+from .capturer import Capture, Capturer
+from .manifest import Line, line_of
+from .names import file_names
+from .pending import Page
+from .plan import Kind, Pace, Plan
+from .schedule import Host
+
+_DEADLINE_TIMEOUTS = 3  # a page's deadline: a timeout to load, one for its steps and one to be captured
+_REFUSALS = 3
+_ERROR_CHARACTERS = 2000
+_URL_CHARACTERS = 8192
+
+
+class Destination(NamedTuple):
+    """Files are made in `staging`, and then moved into `store`, with their names behind `prefix`."""
+
+    store: Store
+    staging: Path
+    prefix: str = ""
+
+
+class Worker:
+    def __init__(self, capturer: Capturer, plan: Plan, pace: Pace, destination: Destination) -> None:
+        self.lost_the_daemon = False
+        self._capturer, self._plan, self._pace, self._destination = capturer, plan, pace, destination
+        self._tab_is_open = self._tab_is_spoilt = False
+
+    async def try_page(self, host: Host, page: Page) -> Line | None:
+        """Return the page's line, or None if it has gone back to its host to be tried again."""
+        began, spoilt = time.monotonic(), True
+        names = file_names(page.row, self._plan.device_of(page.number), self._plan)
+        tried = page._replace(attempts=page.attempts + 1)
+        try:
+            fields = await self._objection(host, page)
+            if fields is None:
+                page = tried
+                fields = await self._capture(host, page, names)
+            spoilt = False
+        except faults.Retry as retry:
+            host.retry(page, retry.seconds)
+            host.pause(retry.seconds if retry.whole_host else 0)
+            return None
+        except CapdError as error:
+            page = tried
+            if self._is_worth_a_retry(error, page):
+                host.retry(page, faults.backoff(page.attempts))
+                return None
+            fields = _failure(error.code, in_flags(error.message), error.details)
+        finally:
+            self._tab_is_spoilt = spoilt
+        if fields["status"] == "error":
+            await trio.to_thread.run_sync(self._remove, names)
+        return line_of(page, self._plan, ms=round((time.monotonic() - began) * 1000), **fields)
+
+    async def clear_tab(self) -> None:
+        """End the page that was tried. After a failure its tab may be stuck, or still recording."""
+        await (self._capturer.close() if self._tab_is_spoilt else self._capturer.leave())
+
+    def _is_worth_a_retry(self, error: CapdError, page: Page) -> bool:
+        """Raises what ends the job, so that a fault of the machine never becomes a page's line."""
+        if faults.ends_the_job(error) or not (self._tab_is_open or faults.lost_the_browser(error)):
+            raise error
+        faults.require_room(Path(tempfile.gettempdir()), self._destination.staging)
+        self.lost_the_daemon |= error.code == "DAEMON_UNAVAILABLE"
+        return page.attempts <= self._pace.retries and faults.is_transient(error, page.attempts)
+
+    async def _open_tab(self, page: Page) -> None:
+        self._tab_is_open = False
+        await self._capturer.open(self._plan.device_of(page.number), take_login(page.row.url)[1])
+        self._tab_is_open = True
+
+    async def _objection(self, host: Host, page: Page) -> Json | None:
+        """Return the fields of the line of a page that must not be loaded."""
+        if host.refusals >= _REFUSALS:
+            wait = faults.LONGEST_WAIT
+            return _failure("BUSY", f"not loaded: the host keeps asking for a wait of over {wait} s", {})
+        if host.robots:
+            await self._open_tab(page)
+            if reason := await host.robots.objection(page.url, self._capturer.fetch):
+                return _failure("ROBOTS", reason, {})
+        return None
+
+    async def _capture(self, host: Host, page: Page, names: dict[Kind, str]) -> Json:
+        await self._open_tab(page)
+        deadline = _DEADLINE_TIMEOUTS * self._plan.page.timeout
+        try:
+            with trio.move_on_after(deadline):
+                capture = await self._page_or_pdf(
+                    host, page, PurePosixPath(names.get("screenshot", "")).suffix
+                )
+                return await trio.to_thread.run_sync(self._keep, page, capture, names)
+        finally:
+            host.pause(host.delay)
+        raise CapdError("TIMEOUT", f"the page passed its deadline of {deadline:g} s: raise --timeout")
+
+    async def _page_or_pdf(self, host: Host, page: Page, image_suffix: str) -> Capture:
+        try:
+            await self._load(host, page)
+            return await self._capturer.capture(image_suffix)
+        except CapdError as error:
+            if not error.details.get("download"):
+                raise
+            if self._plan.capture == ("pdf",) and (capture := await self._capturer.download_pdf(page.url)):
+                return capture
+            if self._plan.capture != ("pdf",) and error.details.get("mimeType") == "application/pdf":
+                error.message += "; `--capture pdf` alone saves such a file"
+            raise
+
+    async def _load(self, host: Host, page: Page) -> None:
+        try:
+            navigation = await self._capturer.load(page.url)
+        except CapdError as error:
+            if "httpStatus" in error.details:  # an answer that Chrome would not show
+                self._heed(host, page, error.details)
+            raise
+        self._heed(host, page, navigation)
+
+    def _heed(self, host: Host, page: Page, answer: Json) -> None:
+        """Slow down if the server says so. Raises Retry if it may answer better next time."""
+        status = answer.get("httpStatus")
+        asked = faults.retry_after(answer.get("retryAfter")) if status in faults.SLOW_DOWN else None
+        if asked and asked > faults.LONGEST_WAIT:
+            host.refusals += 1
+            message = f"HTTP {status}, with a Retry-After of {asked:.0f} s: use --retry-failed after that"
+            raise CapdError("BUSY", message, httpStatus=status)
+        host.refusals = 0
+        if status in faults.SLOW_DOWN:
+            host.pause(faults.backoff(page.attempts) if asked is None else asked)
+        if status in faults.TRANSIENT_STATUSES and page.attempts <= self._pace.retries:
+            raise faults.Retry(faults.backoff(page.attempts))
+
+    def _keep(self, page: Page, capture: Capture, names: dict[Kind, str]) -> Json:
+        """Move the files into the store, and return the fields of their line."""
+        store, _, prefix = self._destination
+        blank = "screenshot" in names and is_blank(capture.files["screenshot"], capture.pixels)
+        for kind, name in names.items():
+            try:
+                store.take(capture.files[kind], prefix + name)
+            except (IsADirectoryError, NotADirectoryError, FileExistsError):
+                raise CapdError(
+                    "BAD_REQUEST", f"something else in the folder is in the way of {name}"
+                ) from None
+        return {
+            "status": "success",
+            "final_url": capture.url[: len(page.url) + _URL_CHARACTERS],
+            "http_status": capture.http_status,
+            "title": capture.title,
+            "files": names,
+            "sha256": {kind: capture.sha256[kind] for kind in names},
+            "partial": capture.partial,
+            "blank": blank,
+            "notes": [Note(note.code, in_flags(note.text)) for note in capture.notes],
+        }
+
+    def _remove(self, names: dict[Kind, str]) -> None:
+        """Remove what a run that was killed between a page's files and its line has left."""
+        for name in names.values():
+            self._destination.store.remove(self._destination.prefix + name)
+
+
+def _failure(code: str, message: str, details: Json) -> Json:
+    return {
+        "status": "error",
+        "code": code,
+        "error": message[:_ERROR_CHARACTERS],
+        "net_error": details.get("netError"),
+        "http_status": details.get("httpStatus"),
+    }

@@ -1,0 +1,51 @@
+"""Reads a document's title, HTML and text, and holds the page still so that a picture can agree with them."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import msgspec
+import trio
+
+from ..wire import Json
+from ..wire.errors import CapdError
+from .javascript import invocation, own_world, script, value_of
+from .tab import Tab
+
+_MOST_CHARACTERS = 64_000_000
+
+
+@asynccontextmanager
+async def paused(tab: Tab) -> AsyncIterator[None]:
+    """Stop the page's scripts for the length of the block. It still draws, but no promise is resolved.
+
+    The debugger does this and nothing else. Turning scripts off would lose timers and blank every canvas.
+    """
+    channel = await tab.side_channel()
+    try:
+        with trio.CancelScope() as running:
+            channel.listeners.add(
+                lambda event: running.cancel() if event.method == "Debugger.paused" else None
+            )
+            channel.post("Debugger.enable", maxScriptsCacheSize=0)
+            await channel.call(
+                "Runtime.evaluate", expression="debugger"
+            )  # answered only where no script may run
+        yield
+    finally:
+        tab.detach(channel)
+
+
+async def read_content(tab: Tab, **wanted: bool) -> Json:
+    """Return `title`, `contentType`, and each form of `content.js` that is wanted. The page may be paused."""
+    call = tab.channel.send(
+        "Runtime.evaluate",
+        expression=invocation(script("content"), wanted, _MOST_CHARACTERS),
+        contextId=await own_world(tab.channel, None),
+        returnByValue=True,
+    )
+    content: Json = msgspec.json.decode((await value_of(call)).value)
+    if form := content.get("tooLarge"):
+        raise CapdError(
+            "TOO_LARGE", f"the page's {form} is past the limit of {_MOST_CHARACTERS:,} characters"
+        )
+    return content

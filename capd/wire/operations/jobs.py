@@ -1,0 +1,52 @@
+"""Operations that capd's own jobs send to their own daemons.
+
+Both ends are of one release, so these are left out of `help` and the reference, and may change.
+"""
+
+from .base import FilePath, Operation
+from .page import Milestone
+from .stills import Pdf, Screenshot
+
+
+class Content(Operation, tag="job.content", kw_only=True):
+    """Capture one document in several forms. The screenshot, the HTML and the text are of one moment.
+
+    Returns `url`, `title`, `httpStatus`, `contentType` and `notes`, and what was asked for under its name.
+    If the page replaces its document meanwhile, the new one is captured once it has reached `waitUntil`.
+    """
+
+    screenshot: Screenshot | None = None
+    pdf: Pdf | None = None
+    html: bool = False
+    text: bool = False
+    wait_until: Milestone = "load"
+
+
+class Fetch(Operation, tag="job.fetch", kw_only=True):
+    """Save what a URL serves, asked for as the session asks for a page. The tab stays on its document.
+
+    Returns `url`, `httpStatus`, `contentType`, `retryAfter`, `sha256`, and `cut` if it was over `mostBytes`.
+    """
+
+    url: str
+    path: FilePath
+    most_bytes: int
+
+
+class Leave(Operation, tag="job.leave", kw_only=True):
+    """Leave the page for a blank one. Returns `alone`: whether none of its popups or workers runs on."""
+
+
+class StartConsole(Operation, tag="job.console.start", kw_only=True):
+    """Start recording the console as JSON Lines. The session's `domains` must have `Runtime` and `Log`."""
+
+    path: FilePath
+
+
+class StopConsole(Operation, tag="job.console.stop", kw_only=True):
+    """Finish the console's file. Returns `path`."""
+
+
+JOB_KINDS: dict[str, type[Operation]] = {
+    struct.kind(): struct for struct in (Content, Fetch, Leave, StartConsole, StopConsole)
+}
