@@ -84,6 +84,11 @@ class Call:
         self._outcome = outcome
         self._answered.set()
 
+    @property
+    def succeeded(self) -> bool:
+        """Whether it has been answered by now, and not refused."""
+        return self._answered.is_set() and not isinstance(self._outcome, CapdError)
+
     async def raw(self) -> Raw:
         await self._answered.wait()
         if isinstance(self._outcome, CapdError):
@@ -104,6 +109,7 @@ class Channel:
         self.session: str | None = None
         self.frame_id: str | None = None  # of the page or frame that it is attached to
         self.private = False
+        self.client_intercepts = False  # a client sent `Fetch.enable`, and answers what that pauses
         self.muted_domains: set[str] = set()
         self.listeners = Listeners[Message]()
 

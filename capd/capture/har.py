@@ -5,7 +5,8 @@ Entries wait in a temporary file, in the order in which they ended, and are sort
 
 import tempfile
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,9 @@ import trio
 
 from .. import __version__
 from ..browser.connection import Message
+from ..common.waiting import Signal, plain_nursery
 from ..page import exchanges
+from ..page.bodies import Body, keeps_bodies
 from ..page.exchanges import Exchange, Exchanges
 from ..page.tab import Tab
 from ..wire import Json
@@ -29,6 +32,9 @@ METHODS = [*exchanges.METHODS, "Page.frameNavigated", "Page.lifecycleEvent"]
 
 _MILESTONES = {"DOMContentLoaded": "onContentLoad", "load": "onLoad"}
 _ENTRIES_A_TURN = 500
+_LAST_BODIES_SECONDS = 20
+
+BodyReader = Callable[[Exchange], Awaitable[Body]]
 
 _encode = msgspec.json.Encoder().encode
 
@@ -60,7 +66,12 @@ class _Page:
 
 
 class Har:
-    def __init__(self, store: IO[bytes]) -> None:
+    """With `read_body`, an exchange waits until `store_bodies` or `save` has read its body."""
+
+    def __init__(self, store: IO[bytes], read_body: BodyReader | None) -> None:
+        self._read_body = read_body
+        self._awaiting_body: deque[Exchange] = deque()
+        self._added = Signal()
         self._store = store
         self._stored: list[_Stored] = []
         self._exchanges = Exchanges(self._add)
@@ -81,9 +92,24 @@ class Har:
         else:
             self._exchanges.take(event)
 
+    async def store_bodies(self) -> None:
+        """Read each body as its request ends, before Chrome can drop it. Runs until it is cancelled."""
+        while True:
+            await self._added.until(lambda: self._awaiting_body)
+            await self._store_waiting_bodies()
+
+    async def _store_waiting_bodies(self) -> None:
+        while self._read_body and self._awaiting_body:
+            body = await self._read_body(self._awaiting_body[0])
+            self._write(self._awaiting_body.popleft(), body)
+
     async def save(self, path: Path, comment: str = "") -> int:
         """Returns the number of entries."""
         self._exchanges.flush()
+        with trio.move_on_after(_LAST_BODIES_SECONDS):
+            await self._store_waiting_bodies()
+        while self._awaiting_body:
+            self._write(self._awaiting_body.popleft(), Body(None, "the page did not answer"))
         if self._failure:
             raise self._failure
         pages = self._begun_pages()
@@ -108,7 +134,14 @@ class Har:
             self._document_starts.setdefault(exchange.loader_id, (exchange.wall_time, exchange.began))
         if self._failure or exchange.url.startswith("data:"):
             return
-        line = _encode(har_entry.entry(exchange))
+        if self._read_body:
+            self._awaiting_body.append(exchange)
+            self._added.fire()
+        else:
+            self._write(exchange, None)
+
+    def _write(self, exchange: Exchange, body: Body | None) -> None:
+        line = _encode(har_entry.entry(exchange, body))
         try:
             self._stored.append(_Stored(exchange.wall_time, self._store.tell(), len(line), exchange.session))
             self._store.write(line)
@@ -134,20 +167,23 @@ def _started(page: _Page) -> float:
 
 
 @contextmanager
-def open_har() -> Iterator[Har]:
+def open_har(read_body: BodyReader | None = None) -> Iterator[Har]:
     with tempfile.TemporaryFile() as store:
-        yield Har(store)
+        yield Har(store, read_body)
 
 
 async def record_har(tab: Tab, operation: StartHar, artifacts: Artifacts, control: Control) -> Json:
     with (
         artifacts.creating(operation.path, "requests", ".har", secret=True, keep_partial=True) as artifact,
-        open_har() as har,
+        open_har(tab.group.body if keeps_bodies(tab.options) else None) as har,
     ):
         try:
-            with tab.alive(), tab.group.listeners.listening(har.take):
+            with tab.group.tabs[0].alive(), tab.group.listeners.listening(har.take):
                 control.begin(path=str(artifact.path))
-                await control.stopping.wait()
+                async with plain_nursery() as nursery:
+                    nursery.start_soon(har.store_bodies)
+                    await control.stopping.wait()
+                    nursery.cancel_scope.cancel()
         finally:
             with trio.CancelScope(shield=True):
                 entries = await har.save(artifact.draft)

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urljoin
 
+from ..page.bodies import Body, as_text, posted_bytes
 from ..page.exchanges import Exchange
 from ..wire import Json
 
@@ -14,7 +15,7 @@ def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def entry(exchange: Exchange) -> Json:
+def entry(exchange: Exchange, body: Body | None = None) -> Json:
     response = exchange.response or {}
     protocol = response.get("protocol", "")
     version = _VERSIONS.get(protocol, protocol.upper())
@@ -28,8 +29,8 @@ def entry(exchange: Exchange) -> Json:
     return {
         "startedDateTime": iso_time(exchange.wall_time),
         "time": round(sum(ms for phase, ms in timings.items() if phase != "ssl" and ms > 0), 3),
-        "request": _request(exchange.request, version),
-        "response": _response(exchange, response, version),
+        "request": _request(exchange, version),
+        "response": _response(exchange, response, version, body),
         "cache": {},
         "timings": timings,
         "_resourceType": exchange.kind.lower(),
@@ -37,10 +38,11 @@ def entry(exchange: Exchange) -> Json:
     }
 
 
-def _request(request: Json, version: str) -> Json:
+def _request(exchange: Exchange, version: str) -> Json:
+    request = exchange.request
     headers = _headers(request)
     cookies = [pair for line in _values(headers, "cookie") for pair in line.split(";")]
-    body = request.get("postData")
+    posted = posted_bytes(exchange)
     described = {
         "method": request["method"],
         "url": request["url"],
@@ -51,13 +53,18 @@ def _request(request: Json, version: str) -> Json:
         "headersSize": _UNKNOWN,
         "bodySize": _UNKNOWN if request.get("hasPostData") else 0,
     }
-    if body is not None:
-        described["bodySize"] = len(body.encode())
-        described["postData"] = {"mimeType": "".join(_values(headers, "content-type")[:1]), "text": body}
+    if posted is not None:
+        text, encoding = as_text(posted)
+        described["bodySize"] = len(posted)
+        described["postData"] = {"mimeType": "".join(_values(headers, "content-type")[:1]), "text": text}
+        if encoding:
+            described["postData"]["_encoding"] = encoding
+    elif sent := "".join(_values(headers, "content-length")[:1]):
+        described["bodySize"] = int(sent)
     return described
 
 
-def _response(exchange: Exchange, response: Json, version: str) -> Json:
+def _response(exchange: Exchange, response: Json, version: str, body: Body | None) -> Json:
     headers = _headers(response)
     head = response.get("headersText")
     on_the_wire = exchange.wire_bytes
@@ -72,13 +79,23 @@ def _response(exchange: Exchange, response: Json, version: str) -> Json:
         "httpVersion": version,
         "cookies": [_set_cookie(line) for line in _values(headers, "set-cookie")],
         "headers": headers,
-        "content": {"size": exchange.body_bytes, "mimeType": response.get("mimeType") or "x-unknown"},
+        "content": _content(exchange, response.get("mimeType") or "x-unknown", body),
         "redirectURL": _resolved(exchange.url, location[0]) if location else "",
         "headersSize": len(head) if head else _UNKNOWN,
         "bodySize": body_size,
         "_transferSize": int(on_the_wire or 0),
         "_error": exchange.error,
     }
+
+
+def _content(exchange: Exchange, mime_type: str, body: Body | None) -> Json:
+    content: Json = {"size": exchange.body_bytes, "mimeType": mime_type}
+    if body is None:
+        return content
+    if body.content is None:
+        return content | {"comment": f"No body: {body.missing}"}
+    text, encoding = as_text(body.content)
+    return content | {"size": len(body.content), "text": text} | ({"encoding": encoding} if encoding else {})
 
 
 def _timings(exchange: Exchange, response: Json) -> dict[str, float]:

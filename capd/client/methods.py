@@ -41,6 +41,18 @@ class Methods(ABC, Generic[Result, Recording]):
     def requests(self, replay_from: str | int = 0, **fields: Any) -> Result:
         return self._one(operation("requests", replay_from=replay_from, **fields))
 
+    def request(self, request_id: str, **fields: Any) -> Result:
+        return self._one(operation("request", request_id=request_id, **fields))
+
+    def tabs(self, **fields: Any) -> Result:
+        return self._one(operation("tabs", **fields))
+
+    def tab_select(self, tab: int, **fields: Any) -> Result:
+        return self._one(operation("tab.select", tab=tab, **fields))
+
+    def tab_close(self, tab: int | None = None, **fields: Any) -> Result:
+        return self._one(operation("tab.close", tab=tab, **fields))
+
     def open(self, **fields: Any) -> Result:
         return self._one(operation("open", **fields))
 

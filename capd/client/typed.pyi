@@ -55,6 +55,31 @@ class BlockingMethods:
     ) -> results.RequestsResult:
         """Return the `requests` made after a cursor, each with `url`, `httpStatus` and `error`, and `lost`."""
 
+    def request(
+        self, request_id: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> results.RequestResult:
+        """Return a recent request, with `requestHeaders`, `postData`, `responseHeaders` and `body`.
+
+        A body that is not UTF-8 has `encoding` `base64`. With no body, `missing` says why."""
+
+    def tabs(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+    ) -> results.TabsResult:
+        """Return `tabs`: the session's tab and its popups, each with `tab`, `url`, `title` and `current`."""
+
+    def tab_select(
+        self, tab: int, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> results.TabSelectResult:
+        """Make a tab current, so that the session's operations act on it. Returns it, as `tabs` would."""
+
+    def tab_close(
+        self, tab: int | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> results.TabCloseResult:
+        """Close a popup. If it was current, its opener is current again. Returns the `tabs` that are left."""
+
     def open(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
         viewport: _Viewport | None = ..., device: str | None = ..., scale: float | None = ...,
@@ -361,6 +386,31 @@ class AsyncMethods:
         references: bool | None = ..., failed: bool | None = ..., session: str | None = ...,
     ) -> results.RequestsResult:
         """Return the `requests` made after a cursor, each with `url`, `httpStatus` and `error`, and `lost`."""
+
+    async def request(
+        self, request_id: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> results.RequestResult:
+        """Return a recent request, with `requestHeaders`, `postData`, `responseHeaders` and `body`.
+
+        A body that is not UTF-8 has `encoding` `base64`. With no body, `missing` says why."""
+
+    async def tabs(
+        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
+    ) -> results.TabsResult:
+        """Return `tabs`: the session's tab and its popups, each with `tab`, `url`, `title` and `current`."""
+
+    async def tab_select(
+        self, tab: int, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> results.TabSelectResult:
+        """Make a tab current, so that the session's operations act on it. Returns it, as `tabs` would."""
+
+    async def tab_close(
+        self, tab: int | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+    ) -> results.TabCloseResult:
+        """Close a popup. If it was current, its opener is current again. Returns the `tabs` that are left."""
 
     async def open(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,

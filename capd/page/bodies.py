@@ -1,6 +1,6 @@
 """Response bodies. Chrome keeps them, within capd's limits, until they are asked for."""
 
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from typing import NamedTuple
 
 from ..browser.connection import Channel
@@ -17,8 +17,19 @@ class Body(NamedTuple):
     missing: str | None = None  # why there is no content
 
 
+_TOO_LARGE = Body(None, f"it was dropped: one body may have {limits.BODY_BYTES // limits.MIB} MiB")
+
+
 def keeps_bodies(options: Open) -> bool:
     return bool(options.bodies or options.rewind)
+
+
+def as_text(content: bytes) -> tuple[str, str | None]:
+    """Return bytes as they can stand in JSON with no loss, and "base64" if they were not UTF-8."""
+    try:
+        return content.decode(), None
+    except UnicodeDecodeError:
+        return b64encode(content).decode(), "base64"
 
 
 def posted_bytes(exchange: Exchange) -> bytes | None:
@@ -41,15 +52,16 @@ async def read_body(tab_channel: Channel, exchange: Exchange, options: Open) -> 
         return Body(None, "Chrome reads no body of a redirect")
     if exchange.http_status in _NO_CONTENT or exchange.request["method"] == "HEAD":
         return Body(b"")
-    if exchange.body_bytes > limits.BODY_BYTES:
-        return Body(None, f"it was dropped: one body may have {limits.BODY_BYTES // limits.MIB} MiB")
+    if max(exchange.body_bytes, exchange.wire_bytes or 0) > limits.BODY_BYTES:
+        return _TOO_LARGE
     own = tab_channel.connection.channels.get(exchange.channel_id, tab_channel)
     for channel in dict.fromkeys([own, tab_channel]):
         try:
             found = await channel.call("Network.getResponseBody", requestId=exchange.request_id)
         except CapdError:
             continue
-        return Body(b64decode(found["body"]) if found["base64Encoded"] else found["body"].encode())
+        content = b64decode(found["body"]) if found["base64Encoded"] else found["body"].encode()
+        return Body(content) if len(content) <= limits.BODY_BYTES else _TOO_LARGE
     if exchange.error or not exchange.finished:
         return Body(None, f"it broke off: {exchange.error}" if exchange.error else "it is still arriving")
     most = limits.BODIES_BYTES // limits.MIB

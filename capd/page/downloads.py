@@ -16,7 +16,7 @@ _INCOMING = ".incoming"
 _MOST_FILES = 1_000
 
 
-@dataclass
+@dataclass(eq=False)
 class Download:
     """`file` is its own for as long as it is among the newest. `error` says why it has none."""
 

@@ -1,16 +1,21 @@
 """A session's tab and its popups, of which one is current."""
 
+from collections import deque
 from itertools import count
 from typing import TYPE_CHECKING
 
 from ..browser.connection import Message
 from ..common.listeners import Listeners
 from ..common.waiting import Signal
+from .bodies import Body
 from .downloads import Download
+from .exchanges import Exchange
 from .targets import Targets
 
 if TYPE_CHECKING:
     from .tab import Tab
+
+_DOWNLOADS_A_REPORT = 100
 
 
 class TabGroup:
@@ -23,6 +28,8 @@ class TabGroup:
         self.opened = Listeners["Tab"]()  # hear of a popup before it runs
         self.selected = Listeners["Tab"]()
         self.downloads = Listeners[Download]()  # hear of one when it begins
+        self.unreported_downloads: deque[Download] = deque(maxlen=_DOWNLOADS_A_REPORT)
+        self.downloads.add(self.unreported_downloads.append)
         self.changed = Signal()
         self._numbers = count(1)
 
@@ -36,6 +43,14 @@ class TabGroup:
         if tab.opener is None:
             self.current = tab
         return next(self._numbers)
+
+    def find_request(self, request_id: str) -> Exchange | None:
+        return next(filter(None, (tab.network.find(request_id) for tab in self.tabs)), None)
+
+    async def body(self, exchange: Exchange) -> Body:
+        """Return a response's body from whichever tab asked for it."""
+        asker = next((tab for tab in self.popups if tab.network.find(exchange.request_id)), self.tabs[0])
+        return await asker.network.body(exchange)
 
     def select(self, tab: "Tab") -> None:
         if tab is not self.current:

@@ -25,7 +25,7 @@ _EMPTY_PAGE = {
 }
 
 
-def commands(options: Open, proxy: Proxy | None) -> Iterator[Command]:
+def commands(options: Open, proxy: Proxy | None, chrome_version: str) -> Iterator[Command]:
     """Yield what brings a target's `Network` and `Fetch` into the state that the options ask for."""
     # Keeping response bodies costs time, and only those who see the events can ask for one.
     wanted = "Network" in options.spooled_domains() or keeps_bodies(options)
@@ -35,14 +35,16 @@ def commands(options: Open, proxy: Proxy | None) -> Iterator[Command]:
         sizes = {"maxTotalBufferSize": limits.BODIES_BYTES, "maxResourceBufferSize": limits.BODY_BYTES}
         yield Command("Network.configureDurableMessages", sizes)
     patterns = [glob.replace("\\", "\\\\").replace("?", "\\?") for glob in _globs(options.block or [])]
-    if proxy and proxy.login:
+    # Chrome tells only of the challenges of requests that it paused. The headless shell declines the others,
+    # but full Chromium holds them for a person to answer.
+    all_challenges = bool(proxy and proxy.login) or not chrome_version.startswith("HeadlessChrome")
+    if all_challenges:
         patterns = ["*"]
     elif options.http_auth:
         patterns.append(f"{options.http_auth.origin}/*")
     if patterns:
-        logs_in = bool(options.http_auth or (proxy and proxy.login))
         yield Command(
-            "Fetch.enable", {"patterns": [{"urlPattern": p} for p in patterns], "handleAuthRequests": logs_in}
+            "Fetch.enable", {"patterns": [{"urlPattern": p} for p in patterns], "handleAuthRequests": True}
         )
     else:
         yield Command("Fetch.disable", {})
@@ -104,11 +106,11 @@ class Network:
             channel.post("Fetch.fulfillRequest", requestId=params["requestId"], **_EMPTY_PAGE)
         elif is_blocked(options.block or [], url) or (options.public_only and url.startswith("file:")):
             channel.post("Fetch.failRequest", requestId=params["requestId"], errorReason="BlockedByClient")
-        elif not self._client_intercepts(channel):
+        elif not channel.client_intercepts:
             channel.post("Fetch.continueRequest", requestId=params["requestId"])
 
     def _challenged(self, channel: Channel, params: Json) -> None:
-        if self._client_intercepts(channel):
+        if channel.client_intercepts:
             return
         challenge = params["authChallenge"]
         attempt, login = (params["requestId"], challenge.get("source", "")), self._login_for(challenge)
@@ -124,11 +126,6 @@ class Network:
             return self._proxy.login if self._proxy else None
         login = self._options().http_auth
         return (login.username, login.password) if login and login.origin == challenge["origin"] else None
-
-    def _client_intercepts(self, channel: Channel) -> bool:
-        """Tell whether a client has sent its own `Fetch.enable`, and so answers what that pauses."""
-        logs_in = self._options().http_auth or (self._proxy and self._proxy.login)
-        return "Fetch" not in channel.muted_domains and not logs_in
 
 
 def _weight(exchange: Exchange) -> int:

@@ -1,5 +1,6 @@
 """One page with its frames and workers: a session's own tab, or a popup."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -39,6 +40,7 @@ class Tab:
         self.mouse = (0.0, 0.0)
         self.pointer_shown = False  # while a video draws it, the mouse glides
         self.timed_out = False
+        self.asked_for_tab_at = -math.inf  # by a middle click, whose new tab names no opener
         self.listeners = Listeners[Message]()  # of the page, its frames and its workers, spooled or not
         self.channel.frame_id = self.target_id
         self.channel.listeners.add(self._take)
@@ -145,6 +147,10 @@ class Tab:
                 "Page.handleJavaScriptDialog", accept=accept, promptText=params.get("defaultPrompt", "")
             )
 
+    def _navigation_requested(self, _: Channel, params: Json) -> None:
+        if params["disposition"] in ("newTab", "newWindow"):
+            self.asked_for_tab_at = trio.current_time()
+
     def _frame_detached(self, _: Channel, params: Json) -> None:
         if params.get("reason") != "swap":  # or it lives on in another process
             self.frame_ids.discard(params["frameId"])
@@ -156,5 +162,6 @@ _HANDLERS: dict[str, Callable[[Tab, Channel, Json], object]] = {
     "Inspector.targetCrashed": Tab._crashed,
     "Page.javascriptDialogOpening": Tab._dialog_opened,
     "Page.frameAttached": lambda tab, _, params: tab.frame_ids.add(params["frameId"]),
+    "Page.frameRequestedNavigation": Tab._navigation_requested,
     "Page.frameDetached": Tab._frame_detached,
 }

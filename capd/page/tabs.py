@@ -1,7 +1,11 @@
 """A running browser's tabs: making them, and giving each its popups, shared workers and downloads."""
 
+import math
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+
+import trio
 
 from ..browser.connection import Channel, Connection, Message
 from ..wire import Json, limits
@@ -12,6 +16,8 @@ from .group import TabGroup
 from .tab import Tab
 from .targets import Target, Targets, naming_context
 
+_NEW_TAB_SECONDS = 5
+
 
 class Tabs:
     def __init__(self, connection: Connection, downloads: Path) -> None:
@@ -21,6 +27,7 @@ class Tabs:
         self._downloads_folder = downloads
         self._open: dict[str, Tab] = {}  # with the popups, by CDP session
         self._proxies: dict[str | None, Proxy | None] = {}  # of each context that capd made
+        self._creating = Counter[str | None]()  # capd's own new tabs, by context
         self._crashed: set[str] = set()  # targets' ids
         self._watcher: Channel
         self._handlers: dict[str, Callable[[Json], object]] = {
@@ -71,7 +78,11 @@ class Tabs:
         root = self.connection.root
         context = naming_context(context_id)
         # A window each, since full Chromium shares one's size among its tabs and paints only the front one.
-        created = await root.call("Target.createTarget", url="about:blank", newWindow=True, **context)
+        self._creating[context_id] += 1
+        try:
+            created = await root.call("Target.createTarget", url="about:blank", newWindow=True, **context)
+        finally:
+            self._creating -= Counter([context_id])
         attached = await root.call("Target.attachToTarget", targetId=created["targetId"], flatten=True)
         channel = self.connection.channel(attached["sessionId"], session=session, private=session is None)
         target = Target(channel, created["targetId"], "page")
@@ -104,11 +115,31 @@ class Tabs:
                 owner.adopt(attached)
             else:  # it stays attached, since a worker that is detached this early never starts
                 self.connection.channel(session_id, private=True).post("Runtime.runIfWaitingForDebugger")
-        elif opener := next((t for t in self._open.values() if t.target_id == info.get("openerId")), None):
+        elif opener := self._opener_of(info):
             self._popup_started(opener, attached)
         else:
             self.connection.post("Runtime.runIfWaitingForDebugger", {}, session_id)
             self._watcher.post("Target.detachFromTarget", sessionId=session_id)
+
+    def _opener_of(self, info: Json) -> Tab | None:
+        if "openerId" in info:
+            return next((tab for tab in self._open.values() if tab.target_id == info["openerId"]), None)
+        if not self._creating[self._context_of(info)]:
+            for tab in self._neighbours_of(info):
+                if trio.current_time() < tab.asked_for_tab_at + _NEW_TAB_SECONDS:
+                    tab.asked_for_tab_at = -math.inf
+                    return tab
+        return None
+
+    def _context_of(self, info: Json) -> str | None:
+        return info["browserContextId"] if info["browserContextId"] in self._proxies else None
+
+    def _neighbours_of(self, info: Json) -> list[Tab]:
+        """List the live tabs in a target's context."""
+        context_id = self._context_of(info)
+        return [
+            tab for tab in self._open.values() if tab.group.context_id == context_id and not tab.end_error
+        ]
 
     def _popup_started(self, opener: Tab, attached: Json) -> None:
         group, target = opener.group, opener.attached_target(attached)
@@ -125,10 +156,9 @@ class Tabs:
 
     def _owner_of_shared_worker(self, info: Json) -> Tab | None:
         """Chrome does not say who started it, so among the tabs of its context, prefer one of its origin."""
-        context_id = info["browserContextId"] if info["browserContextId"] in self._proxies else None
         url = info["url"].removeprefix("blob:")
         return max(
-            (tab for tab in self._open.values() if tab.group.context_id == context_id and not tab.end_error),
+            self._neighbours_of(info),
             key=lambda tab: any(url.startswith(f"{origin}/") for origin in tab.loading.origins),
             default=None,
         )

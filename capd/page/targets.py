@@ -70,6 +70,10 @@ class Targets:
         # Only now, since a paused request is answered by the committed options.
         if self._started:
             steps = _new(self._network(old), self._network(options))
+            if old.block != options.block or old.http_auth != options.http_auth:
+                steps = list(self._network(options))  # a client's own `Fetch` commands may have come between
+                for target in (main, *self._others.values()):
+                    target.channel.client_intercepts = False
             calls = [_send(main, step) for step in steps]
             for target in self._others.values():
                 _post(target, [*steps, *(step for _, step in self._difference(target, old, options))])
@@ -108,7 +112,7 @@ class Targets:
                 yield from ((effect, step) for step in _new(before, after))
 
     def _network(self, options: Open) -> list[Command]:
-        return list(network.commands(options, self.proxy))
+        return list(network.commands(options, self.proxy, self._chrome_version))
 
     def _mute(self, old: Open, new: Open) -> None:
         """Stop spooling the domains that are no longer asked for. Chrome goes on sending their events."""

@@ -21,6 +21,7 @@ class OpenResult(TypedDict):
     session: str
     sessionId: str
     targetId: str
+    replaced: NotRequired[str]
 
 
 class NavigateResult(TypedDict):
@@ -30,6 +31,22 @@ class NavigateResult(TypedDict):
     notes: list[Note]
     partial: NotRequired[bool]
     retryAfter: NotRequired[str]
+    replaced: NotRequired[str]
+
+
+class TabSelectResult(TypedDict):
+    tab: int
+    url: str
+    title: str
+    current: bool
+
+
+class TabsResult(TypedDict):
+    tabs: list[TabSelectResult]
+
+
+class TabCloseResult(TabsResult):
+    pass
 
 
 class EvalResult(TypedDict):
@@ -128,6 +145,23 @@ class RequestSummary(TypedDict):
 
 class RequestsResult(_Read):
     requests: list[RequestSummary]
+
+
+class RequestResult(TypedDict):
+    requestId: str
+    url: str
+    method: str
+    type: str
+    httpStatus: int | None
+    error: str | None
+    mimeType: str | None
+    requestHeaders: dict[str, str]
+    postData: str | None
+    postEncoding: NotRequired[Literal["base64"]]
+    responseHeaders: dict[str, str]
+    body: str | None
+    encoding: NotRequired[Literal["base64"]]
+    missing: NotRequired[str]
 
 
 class HarExportResult(HarStopResult, _Read):

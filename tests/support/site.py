@@ -1,5 +1,6 @@
 """A loopback web server for the hard cases, real documentation, and pages made on the spot."""
 
+import ssl
 import sys
 import threading
 import time
@@ -53,7 +54,7 @@ class Server(ThreadingHTTPServer):
     request_queue_size = 256
 
     def handle_error(self, request, client_address):
-        if not isinstance(sys.exception(), ConnectionError):
+        if not isinstance(sys.exception(), ConnectionError | ssl.SSLError):
             super().handle_error(request, client_address)
 
 
@@ -98,8 +99,10 @@ class Site:
 
 
 @contextmanager
-def serving(folder):
+def serving(folder, tls=None):
     with Server(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
         server.site = Site(server.server_port)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:

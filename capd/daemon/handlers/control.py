@@ -26,6 +26,7 @@ async def command(context: Context, operation: Command) -> object:
     domain, _, name = operation.method.partition(".")
     if name in _ASKS_FOR_EVENTS and (channel := connection.channels.get(operation.session_id)):
         channel.muted_domains.discard(domain)
+        channel.client_intercepts |= domain == "Fetch"
     return await connection.send(operation.method, operation.params, operation.session_id).raw()
 
 

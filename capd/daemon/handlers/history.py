@@ -1,11 +1,14 @@
-"""Handlers that read the spool."""
+"""Handlers that look back: at the spool, and at requests."""
 
 from msgspec import Raw
 
+from ...page.bodies import as_text, posted_bytes
 from ...spool import Gap, Spool
-from ...wire.operations.history import Replay, Requests
+from ...wire.errors import CapdError
+from ...wire.operations.history import ReadRequest, Replay, Requests
 from .. import history
 from ..requests import requests_after
+from . import tabs  # noqa: F401
 from .context import Context, handles
 
 _PAGE_BYTES = 4 << 20
@@ -41,6 +44,35 @@ async def requests(context: Context, operation: Requests) -> object:
     found, lost, last = await requests_after(spool, spool.position(operation.replay_from), operation.session)
     wanted = [request for request in found if request.failed or not operation.failed]
     return {"requests": wanted, "lost": lost, "next": spool.cursor(last)}
+
+
+@handles(ReadRequest)
+async def request(context: Context, operation: ReadRequest) -> object:
+    tab = context.core.sessions.last_tab(context.session)
+    if tab is None or (exchange := tab.group.find_request(operation.request_id)) is None:
+        raise CapdError(
+            "NOT_FOUND",
+            f"{operation.request_id!r} is not among the recent requests of session {context.session!r}",
+        )
+    body = await tab.group.body(exchange)
+    posted, post_encoding = as_text(sent) if (sent := posted_bytes(exchange)) is not None else (None, None)
+    text, encoding = as_text(body.content) if body.content is not None else (None, None)
+    response = exchange.response or {}
+    optional = {"postEncoding": post_encoding, "encoding": encoding, "missing": body.missing}
+    return {
+        "requestId": exchange.request_id,
+        "url": exchange.url,
+        "method": exchange.request["method"],
+        "type": exchange.kind,
+        "httpStatus": exchange.http_status,
+        "error": exchange.error,
+        "mimeType": response.get("mimeType"),
+        "requestHeaders": exchange.request["headers"],
+        "postData": posted,
+        "responseHeaders": response.get("headers", {}),
+        "body": text,
+        **{name: value for name, value in optional.items() if value},
+    }
 
 
 def _account(spool: Spool, gaps: list[Gap], last: int) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Handlers that prepare and drive a session's tab."""
 
+import math
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -20,6 +21,8 @@ from ...wire.operations import actions
 from ...wire.operations.opening import Open, take_login
 from ...wire.operations.page import Eval, Navigate, SaveAuth, Snapshot
 from ...wire.urls import with_scheme
+from ..remedies import with_remedy
+from ..side_effects import SideEffects
 from .context import HANDLERS, Context, handles
 
 _SCHEMES_OF_THE_WEB = ("http:", "https:", "data:", "about:blank")
@@ -48,7 +51,11 @@ async def navigate(context: Context, operation: Navigate) -> object:
                 "NAVIGATION_FAILED",
                 f"could not load {operation.url[:500]}: `publicOnly` allows only web pages",
             )
-        return await navigation.navigate(tab, operation) | _replacement(before)
+        try:
+            return await navigation.navigate(tab, operation) | _replacement(before)
+        except CapdError as error:
+            own = sessions.context(context.session)
+            raise with_remedy(error, tab.loading.next_document.url, own.guard if own else None) from None
 
 
 def _replacement(before: Tab | None) -> Json:
@@ -87,7 +94,10 @@ async def act(context: Context, action: actions.Action) -> object:
     if isinstance(action, actions.Upload):
         action.files = [str(context.core.configuration.captures_folder() / file) for file in action.paths]
     async with context.tab() as tab:
-        return await with_outcome(tab, action, partial(_ACTIONS[type(action)], tab, action))
+        with SideEffects(tab).watched() as side_effects:
+            result = await with_outcome(tab, action, partial(_ACTIONS[type(action)], tab, action))
+            patience = math.inf if action.wait_ms is None else action.wait_ms / 1000
+            return result | await side_effects.report(context.core.artifacts, patience)
 
 
 HANDLERS.update(dict.fromkeys(_ACTIONS, act))

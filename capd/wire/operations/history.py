@@ -1,4 +1,4 @@
-"""Operations that read the spool."""
+"""Operations that look back: at the spool, and at requests."""
 
 from typing import Annotated
 
@@ -21,3 +21,12 @@ class Requests(Operation, tag="requests", kw_only=True):
     replay_from: Annotated[Cursor, doc("A cursor, or 0 for the start.")] = 0
     failed: Annotated[bool, doc("Only those with an error or a status of 400 or more.")] = False
     session: Annotated[Name | None, doc("Only this session's requests.")] = None
+
+
+class ReadRequest(Operation, tag="request", kw_only=True):
+    """Return a recent request, with `requestHeaders`, `postData`, `responseHeaders` and `body`.
+
+    A body that is not UTF-8 has `encoding` `base64`. With no body, `missing` says why.
+    """
+
+    request_id: Annotated[Name, doc("As `requests` gave it.")]

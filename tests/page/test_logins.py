@@ -1,0 +1,65 @@
+"""Logins that live in IndexedDB or in partitioned cookies, and files of logins that are wrong."""
+
+import json
+import os
+
+from tests.support.errors import fails
+from tests.support.pictures import GREEN, colours, picture
+
+OPENED = """new Promise(resolve => {
+    const opening = indexedDB.open("app", 3);
+    opening.onupgradeneeded = () =>
+        opening.result.createObjectStore("users", {keyPath: "id"}).createIndex("by", "name");
+    opening.onsuccess = () => resolve(opening.result.transaction("users", "readwrite").objectStore("users"));
+})"""
+
+
+def cookie(name, **fields):
+    return {"name": name, "value": "1", "domain": "127.0.0.1", **fields}
+
+
+def test_a_login_in_indexeddb_is_kept(daemon, client, site, tmp_path):
+    url = site.url("login-in-indexeddb.html")
+    client.navigate(url)
+    client.wait(selector="#ready")
+    client.click("#login")
+    client.wait(selector=".in")
+    client.eval(f"""{OPENED}.then(users => new Promise(done => {{
+        users.put({{id: 1, name: "ada", since: new Date(5),
+            salt: new Uint8Array([255]), roles: [null, NaN]}});
+        users.put({{id: 2, photo: new Blob()}}).transaction.oncomplete = () => done() }}))""")
+    assert client.auth_save(tmp_path / "auth.json")["unsaved"] == 1
+    with daemon.client(session="signed-in") as other:
+        other.open(auth=tmp_path / "auth.json", ephemeral=True, hide=["button"])
+        other.navigate(url)
+        other.wait(selector="#ready", state="attached")
+        assert colours(picture(other.screenshot())) == {GREEN}
+        found = other.eval(f"""{OPENED}.then(users => new Promise(done =>
+            users.index("by").get("ada").onsuccess =
+            ({{target: {{result: user}}}}) =>
+                done([user.since.getTime(), user.salt[0], user.roles.map(String)])))""")
+    assert found["value"] == [5, 255, ["null", "NaN"]]
+
+
+def test_a_partitioned_cookie_stays_partitioned(client, tmp_path):
+    partition = {"partitionKey": "https://example.com", "_crHasCrossSiteAncestor": True}
+    given = cookie("chip", domain="widget.example", secure=True, sameSite="None", **partition)
+    (tmp_path / "in.json").write_text(json.dumps({"cookies": [given]}))
+    client.open(auth=tmp_path / "in.json")
+    client.auth_save(tmp_path / "out.json")
+    (saved,) = json.loads((tmp_path / "out.json").read_text())["cookies"]
+    assert saved.items() >= given.items()
+
+
+def test_a_bad_cookie_is_named_and_no_other_is_set(client, site, tmp_path):
+    client.navigate(site.url("solid.html"))
+    (tmp_path / "auth.json").write_text(json.dumps({"cookies": [cookie("good"), cookie("bad;name")]}))
+    with fails("BAD_REQUEST", "'bad;name' of 127.0.0.1"):
+        client.open(auth=tmp_path / "auth.json")
+    assert client.eval("document.cookie") == {"value": ""}
+
+
+def test_a_fifo_is_refused_and_not_waited_for(client, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with fails("BAD_REQUEST", "not a regular file"):
+        client.open(auth=tmp_path / "pipe")
