@@ -34,7 +34,7 @@ _MILESTONES = {"DOMContentLoaded": "onContentLoad", "load": "onLoad"}
 _ENTRIES_A_TURN = 500
 _LAST_BODIES_SECONDS = 20
 
-BodyReader = Callable[[Exchange], Awaitable[Body]]
+BodyReader = Callable[[Exchange], Awaitable[Body | None]]
 
 _encode = msgspec.json.Encoder().encode
 

@@ -8,7 +8,6 @@ from ...wire.errors import CapdError
 from ...wire.operations.history import ReadRequest, Replay, Requests
 from .. import history
 from ..requests import requests_after
-from . import tabs  # noqa: F401
 from .context import Context, handles
 
 _PAGE_BYTES = 4 << 20

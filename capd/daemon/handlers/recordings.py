@@ -9,6 +9,8 @@ from ...capture.control import Control
 from ...capture.screencast import record_screencast
 from ...capture.trace import record_trace
 from ...capture.video import record_video
+from ...page.bodies import Body, keeps_bodies
+from ...page.exchanges import Exchange
 from ...page.tab import Tab
 from ...spool import Gap
 from ...wire import Json
@@ -55,9 +57,14 @@ async def export_har(context: Context, operation: ExportHar) -> object:
     spool, artifacts = context.core.spool, context.core.artifacts
     after = spool.position(operation.replay_from)
     gaps: list[Gap] = []
+
+    async def read_body(exchange: Exchange) -> Body | None:
+        tab = context.core.sessions.last_tab(exchange.session or "")
+        return await tab.group.body(exchange) if tab and keeps_bodies(tab.options) else None
+
     with (
         artifacts.creating(operation.path, "requests", ".har", secret=True) as artifact,
-        har.open_har() as log,
+        har.open_har(read_body) as log,
     ):
 
         def take(entry: bytes | Gap) -> None:
