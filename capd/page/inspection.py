@@ -1,19 +1,14 @@
 """Looking a staged page over for what its picture's reader should be told."""
 
 from ..wire.notes import Note
-from .javascript import script
 from .stages import Stage, Stages
 
-_COVERS = f"""stage => {{
-  globalThis.capdUncovering?.sweep();
-  return ({script("covers")})(stage).map(cover => cover.kind);
-}}"""
 _CJK = (range(0x1100, 0x1200), range(0x2E80, 0xD7B0), range(0xF900, 0xFFF0), range(0x20000, 0x32400))
 _EMOJI = (range(0x2300, 0x2C00), range(0x1F000, 0x1FB00))
 
 
 async def covering(stages: Stages) -> Note | None:
-    kinds = await stages.top.handle.call(_COVERS)
+    kinds = await stages.top.run("covered")
     if "banner" in kinds:
         return Note("COVERED", "a consent banner lies over the page; `uncover` hides it")
     if "dialog" in kinds:

@@ -1,5 +1,6 @@
 """Running capd's own JavaScript in a page, in a world where the page's globals cannot get in its way."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -35,9 +36,21 @@ _decode_outcome = msgspec.json.Decoder(_Outcome).decode
 
 @cache
 def script(name: str, *libraries: str) -> str:
-    """Each script is one function expression. It may use what `prelude.js` and the `libraries` define."""
-    *definitions, function = ((_SCRIPTS / f"{stem}.js").read_text() for stem in ("prelude", *libraries, name))
+    """Each script is one function expression. It may use what `prelude.js` and the `libraries` define.
+
+    A script or a library may also name libraries itself, in a line such as `// Uses tree.js, stage.js.`
+    """
+    sources = {stem: source for each in ("prelude", *libraries, name) for stem, source in _sources(each)}
+    *definitions, function = sources.values()
     return f"(...all) => {{\n{''.join(definitions)}\nreturn ({function})(...all)}}"
+
+
+def _sources(name: str) -> Iterator[tuple[str, str]]:
+    source = (_SCRIPTS / f"{name}.js").read_text()
+    for line in re.findall(r"^// Uses (.*)", source, re.MULTILINE):
+        for library in re.findall(r"(\w+)\.js", line):
+            yield from _sources(library)
+    yield name, source
 
 
 def invocation(function: str, *arguments: object) -> str:

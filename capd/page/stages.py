@@ -19,7 +19,6 @@ F = TypeVar("F", Frame, "Stage")
 
 _FRAME_SECONDS = 2
 _UNDO_SECONDS = 2
-_HAS_FRAMES = "stage => window.length > 0 || stage.roots().some(root => root.querySelector('iframe'))"
 
 
 class Window(NamedTuple):
@@ -83,9 +82,7 @@ class Stages:
         for stage in (parents := [self.top]):
             await stage.introduce_owners()
             for child in stage.children:
-                where = await stage.handle.call(
-                    "(s, id) => s.owners.has(id) ? s.windowOf(s.owners.get(id)) : null", child.frame.id
-                )
+                where = await stage.run("window", child.frame.id)
                 if where and not child.is_lost:
                     outer = windows[stage]
                     x, y = outer.x + where["x"] * outer.scale, outer.y + where["y"] * outer.scale
@@ -96,7 +93,7 @@ class Stages:
 
     async def enter_subframes(self) -> None:
         """Put a stage in each frame that has none yet."""
-        if not await self.top.handle.call(_HAS_FRAMES):
+        if not await self.top.run("framed"):
             return
         known = {stage.frame.id for stage in self.all}
         frames = []
@@ -136,7 +133,7 @@ class Stages:
 
 
 async def _stage_in(frame: Frame) -> Stage:
-    handle = await handle_of(frame.channel, f"globalThis.capdStage = {invocation(script('stage'))}", frame.id)
+    handle = await handle_of(frame.channel, invocation(script("enter")), frame.id)
     assert handle is not None
     return Stage(frame, handle)
 

@@ -25,7 +25,7 @@ from .touring import requested_content, tour
 from .unrolling import Panel, find_panel, unroll
 
 _DRAW_SECONDS = 0.25
-_SUBJECT = f"element => ({script('subject', 'exposure')})(capdStage, element)"
+_SUBJECT = f"element => ({script('subject')})(capdStage, element)"
 
 _LATE_IMAGE = Note("UNSETTLED", "an image had not come in time; raise `timeoutMs`")
 _CUTS = {
@@ -125,7 +125,7 @@ class Scene:
         """The parts of the area that Chrome draws only while they are on the screen."""
         if area.in_viewport:
             return []
-        self._offscreen = await self.stages.keep(self._top.handle.derive(script("offscreen", "exposure")))
+        self._offscreen = await self.stages.keep(self._top.handle.derive(script("offscreen")))
         boxes = (area.layout.on_page(Box.of(box)) for box in await self._offscreen.method("boxes"))
         parts = (box.within(area.box.snapped()) for box in boxes)
         return [box for box in parts if min(box.width, box.height) > 1 and not area.layout.shows(box)]

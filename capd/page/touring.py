@@ -29,7 +29,7 @@ async def tour(
     Returns the height that was seen, if the page went on from there.
     """
     tab, give_up = stages.tab, trio.current_time() + time_left() / 2
-    guide = await stages.keep(stage.handle.derive(script("tour", "exposure"), in_panel))
+    guide = await stages.keep(stage.handle.derive(script("tour"), in_panel))
 
     async def visit(y: float, *, slowly: bool = False) -> float:
         tab.loading.document.traffic.forget_repeats()  # what a scroll asks for is no poll

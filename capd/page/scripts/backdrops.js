@@ -1,5 +1,6 @@
 // Makes backgrounds that are fixed to the viewport reach as far as the page does.
-({ everything, force, pin }) => {
+// Uses tree.js.
+({ force, pin }) => {
   const { scrollHeight } = document.scrollingElement ?? document.documentElement;
   const fillsScreen = style => parseFloat(style.height) >= innerHeight - 1 && parseFloat(style.width) >= innerWidth - 20;
   const isBehind = style => style.position === "fixed" && style.zIndex < 0 && fillsScreen(style);

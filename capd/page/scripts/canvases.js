@@ -1,6 +1,7 @@
 // Chrome prints a WebGL canvas from its drawing buffer, which is wiped once it is on the screen.
 // Such a canvas is printed from a picture of it instead.
-({ everything, pin }) => {
+// Uses tree.js.
+({ pin }) => {
   const readsEmpty = canvas => {
     const pen = new OffscreenCanvas(32, 32).getContext("2d");
     try {

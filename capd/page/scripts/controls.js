@@ -1,4 +1,5 @@
-// A library: what counts as a control, what it is called, and how to look through shadow roots.
+// A library: what counts as a control, and what it is called.
+// Uses tree.js.
 const CONTROLS = `a[href], button, input, select, textarea, summary, [contenteditable]:not([contenteditable=false]),
   ${["button", "link", "checkbox", "radio", "switch", "tab", "menuitem", "menuitemcheckbox", "menuitemradio",
     "option", "treeitem", "combobox", "textbox", "searchbox", "slider", "spinbutton",
@@ -10,35 +11,6 @@ const MODALS = "dialog:modal, [aria-modal=true]";
 const tidy = words => String(words ?? "").replace(/\s+/g, " ").trim();
 const isVisible = element => element.checkVisibility({ visibilityProperty: true });
 const tagOf = element => `<${element.localName}${element.id ? ` id="${element.id}"` : ""}>`;
-
-// Closed roots are there once `reveal_closed_roots` has handed them over.
-const shadowOf = element => element.shadowRoot ?? globalThis.capdClosedRoots?.get(element);
-const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
-const childrenOf = element => {
-  if (element.matches("details:not([open])")) return element.querySelectorAll(":scope > summary");
-  const assigned = element.localName === "slot" ? element.assignedNodes() : [];
-  return assigned.length ? assigned : (shadowOf(element) ?? element).childNodes;
-};
-function* ancestry(node) {
-  for (; node; node = parentOf(node)) yield node;
-}
-const holds = (outer, node) => ancestry(node).some(each => each === outer);
-function* roots(root) {
-  yield root;
-  if (shadowOf(root)) yield* roots(shadowOf(root));
-  for (const element of root.querySelectorAll("*")) if (shadowOf(element)) yield* roots(shadowOf(element));
-}
-const allIn = (root, css) => [...roots(root)].flatMap(each => [...each.querySelectorAll(css)]);
-const elementAt = (x, y) => {
-  let hit = document.elementFromPoint(x, y);
-  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && !holds(inner, hit);) hit = inner;
-  return hit;
-};
-const focusedElement = () => {
-  let element = document.activeElement;
-  while (element && shadowOf(element)?.activeElement) element = shadowOf(element).activeElement;
-  return element;
-};
 
 const isField = element => element.matches("input, select, textarea") || element.isContentEditable;
 const roleOf = element => element.getAttribute("role")
@@ -100,8 +72,3 @@ const editedText = root => {
   endBlock();
   return lines.join("\n").replaceAll("\u00a0", " ").replace(/[\u200b\ufeff]/g, "");
 };
-
-// A panel with more content than it shows. The body's `overflow` belongs to the page, unless the root has its own.
-const scrolls = element => element.scrollHeight > element.clientHeight + 1 && element !== document.documentElement
-  && /auto|scroll/.test(getComputedStyle(element).overflowY)
-  && (element !== document.body || getComputedStyle(document.documentElement).overflowY !== "visible");

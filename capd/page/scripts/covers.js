@@ -1,7 +1,8 @@
-// What lies over the page: `{element, kind}`, where the kind is "banner" (for consent), "dialog" or "backdrop".
+// A library: what lies over the page: `{element, kind}`, where the kind is "banner" (for consent), "dialog" or "backdrop".
 // A banner is known by its markup, by a word for cookies, or, in a language other than English, by its shape:
 // a sentence and a button, with nothing to fill in and nowhere to go.
-({ ancestors, childrenOf, elementAt, everything, overlap, screen, shadowOf }) => {
+// Uses geometry.js.
+const findCovers = () => {
   const MARKUP = /cookie|consent|gdpr|ccpa|privacy/i;
   const WORDS = new RegExp("cookie|consent|gdpr|privacy|personal data|tracking tech|our partners|çerez|eväste|ciasteczk|"
     + "süti|kolačić|sīkdat|slapuk|küpsis|kakor|informasjonskaps|piškot|témoins|куки|бисквитк|クッキー|쿠키|คุกกี้|कुकी|עוגיות|الارتباط", "i");
@@ -14,19 +15,18 @@
   if (!document.body) return [];
 
   const styleOf = getComputedStyle.bind(window);
-  const onScreen = element => overlap(element.getBoundingClientRect(), screen());
+  const onScreen = element => overlap(element.getBoundingClientRect(), viewport());
   const share = element => onScreen(element).width * onScreen(element).height / (innerWidth * innerHeight);
   const shows = element => element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
-  const floats = element => /fixed|sticky/.test(styleOf(element).position) || element.matches("dialog[open]");
-  const isWithin = (element, outer) => element === outer || ancestors(element).includes(outer);
+  const isLayer = element => floats(element) || element.localName === "dialog";
 
   // Walking all of a large page would cost as much as its picture. What floats is near the top of the tree, or is hit.
   const layers = new Set(), opaque = new Set();
   const descend = (element, depth) => {
-    const children = childrenOf(element);
+    const children = childElements(element);
     for (const child of children.length > 60 ? [...children.slice(0, 20), ...children.slice(-40)] : children) {
       if (styleOf(child).display === "none") continue;
-      if (floats(child)) layers.add(child);
+      if (isLayer(child)) layers.add(child);
       if (depth && child.childElementCount < 10) descend(child, depth - 1);
     }
   };
@@ -35,7 +35,7 @@
   for (const [across, down] of [[0.5, 0.5], [0.5, 0.04], [0.5, 0.8], [0.5, 0.96], [0.12, 0.9], [0.88, 0.9]]) {
     const x = across * innerWidth, y = down * innerHeight, hit = elementAt(x, y);
     if (!hit || hit === document.documentElement || hit === document.body) continue;
-    for (const element of [hit, ...ancestors(hit)].reverse()) if (floats(element)) layers.add(element);
+    for (const element of [hit, ...ancestors(hit)].reverse()) if (isLayer(element)) layers.add(element);
     // Only the host of a closed shadow root is hit where it has no box.
     if (!hit.offsetHeight && !hit.firstElementChild && !shadowOf(hit) && across * down === 0.25) opaque.add(hit);
   }
@@ -44,8 +44,8 @@
 
   const hasPageBehind = layer => {
     const { x, y, width, height } = onScreen(layer);
-    const isOther = element => !isWithin(element, layer) && !isWithin(layer, element)
-      && (element.innerText?.trim() || ![element, ...ancestors(element)].slice(0, -2).some(floats));
+    const isOther = element => !holds(layer, element) && !holds(element, layer)
+      && (element.innerText?.trim() || ![element, ...ancestors(element)].slice(0, -2).some(isLayer));
     return layer.matches(":modal") || document.querySelector("body > [inert]")
       || [0.5, 0.15].some(part => document.elementsFromPoint(x + width * part, y + height * part).some(isOther))
       || document.body.innerText.trim().length > (layer.innerText?.trim().length ?? 0) + 20;
@@ -84,9 +84,9 @@
 
   const found = [...opaque].map(element => ({ element, kind: "dialog" }));
   for (const element of layers) {
-    if (found.some(cover => cover.kind === "banner" && isWithin(element, cover.element))) continue;
+    if (found.some(cover => cover.kind === "banner" && holds(cover.element, element))) continue;
     const kind = kindOf(element);
     if (kind) found.push({ element, kind });
   }
   return found;
-}
+};

@@ -1,5 +1,6 @@
-// Definitions for the scripts that get a part of the page drawn, with nothing in front of it.
-const renderSkippedContent = ({ everything, restyle }) => {
+// A library: getting a part of the page drawn, with nothing in front of it.
+// Uses geometry.js.
+const renderSkippedContent = ({ restyle }) => {
   const documents = [document];
   for (const each of documents) {
     for (const element of everything(each)) {
@@ -11,7 +12,7 @@ const renderSkippedContent = ({ everything, restyle }) => {
   }
 };
 
-const hideWhatFloatsOver = ({ ancestors, everything, floats, overlap, pin, scrolls }, target, area) => {
+const hideWhatFloatsOver = ({ pin }, target, area) => {
   const GONE = { opacity: 0, clipPath: "inset(50%)" };  // both, since either may be `!important`
   const above = ancestors(target), family = new Set([target, ...above, ...everything(target)]);
   const scroller = above.find(scrolls);

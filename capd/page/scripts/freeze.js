@@ -1,6 +1,7 @@
 // Puts finite animations at their end and endless ones at their start, and hides the caret.
+// Uses tree.js.
 async stage => {
-  const { undos, force, roots, shadowOf } = stage;
+  const { undos, force } = stage;
   const rewound = stage.rewound ??= new Set();
 
   // By its rate, since `pause` would outrank the page's `animation-play-state` for good.
@@ -18,7 +19,7 @@ async stage => {
     undos.push(() => (svg.setCurrentTime(time), svg.unpauseAnimations()));
   };
 
-  const everywhere = roots();
+  const everywhere = [...roots(document)];
   // The end of one animation often starts the next. A page that chains them for ever is left at that.
   for (let round = 0; round < 5; round++) {
     const running = everywhere.flatMap(root => root.getAnimations()).filter(animation =>
@@ -34,8 +35,7 @@ async stage => {
     }
   }
 
-  let focused = document.activeElement;
-  while (focused && shadowOf(focused)?.activeElement) focused = shadowOf(focused).activeElement;
+  const focused = focusedElement();
   if (focused?.matches(":read-write, input, textarea")) {
     const holder = getSelection().focusNode?.parentElement;  // in an editor, it may have a colour of its own
     for (const element of new Set([focused, focused.contains(holder) ? holder : focused])) {

@@ -1,5 +1,6 @@
 // The characters in the page's text that no font can draw, or in the viewport's text only.
-({ roots, overlap, screen }, viewportOnly) => {
+// Uses geometry.js.
+(_, viewportOnly) => {
   // Letters from Greek on, and emoji. An icon font that is missing is the page's fault, not the machine's.
   const EXOTIC = /(?![\0-\u036f])[\p{L}\p{Emoji_Presentation}]/gu;
   const MOST_TRIALS = 2000;
@@ -13,11 +14,11 @@
   const shows = text => {
     if (!text.parentElement?.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
     range.selectNode(text);
-    const box = viewportOnly ? overlap(range.getBoundingClientRect(), screen()) : range.getBoundingClientRect();
+    const box = viewportOnly ? overlap(range.getBoundingClientRect(), viewport()) : range.getBoundingClientRect();
     return box.width > 1 && box.height > 1;
   };
 
-  for (const root of roots()) {
+  for (const root of [...roots(document)]) {
     const top = root === document ? document.body : root;
     if (!top || top.textContent.search(/[\u0370-\u1fff\u2300-\uffff]/) < 0) continue;
     const texts = document.createTreeWalker(top, NodeFilter.SHOW_TEXT);

@@ -1,8 +1,9 @@
 // Keeps the matches of some selectors from being drawn, wherever they move. Returns the boxes to paint over,
 // and which selectors matched. A later call only measures.
+// Uses geometry.js.
 (stage, selectors) => {
-  const { adopt, letThrough, roots, undos } = stage;
-  const everywhere = roots();
+  const { adopt, undos } = stage;
+  const everywhere = [...roots(document)];
   const matches = selectors.map(selector => everywhere.flatMap(root => [...root.querySelectorAll(selector)]));
   if (!stage.masked) {
     const all = `:is(${selectors.join()}), :is(${selectors.join()}) *`;

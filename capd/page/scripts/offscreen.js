@@ -1,6 +1,7 @@
 // What is drawn only while it is on the screen: frames of other origins, and a virtual list.
+// Uses exposure.js.
 stage => {
-  const { ancestors, everything, floats, jump, letThrough } = stage;
+  const { jump } = stage;
   const isForeign = element => /^(iframe|object|embed)$/.test(element.localName)
     && (!element.contentDocument || everything(element.contentDocument).some(isForeign));
   const scrollsAlong = element => ![element, ...ancestors(element)].some(each => floats(each));

@@ -1,12 +1,13 @@
 // Finds the panel in which a page scrolls, when it does not scroll as a whole, and keeps it as `stage.panel`.
 // Returns "scroller", "frame", "locked" for one that a user cannot scroll, or null.
 // `bannersHidden` says that what hides the rest of a page may be a banner's scroll lock.
+// Uses geometry.js.
 (stage, bannersHidden) => {
-  const { ancestors, childrenOf, elementAt, everything, force, isViewport, overlap, screen, scrolls, subject } = stage;
+  const { force, subject } = stage;
   const { body, documentElement: root } = document;
   const pageHeight = () => (document.scrollingElement ?? root).scrollHeight;
   const isFixed = element => getComputedStyle(element).position === "fixed";
-  const shown = element => overlap(element.getBoundingClientRect(), screen());
+  const shown = element => overlap(element.getBoundingClientRect(), viewport());
   const share = element => shown(element).width * shown(element).height / (innerWidth * innerHeight);
   const isFrame = element => element.localName === "iframe";
 
@@ -21,7 +22,7 @@
     return element.clientHeight >= least * innerHeight && element.clientWidth >= 0.35 * innerWidth
       && share(element) >= 0.25 && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
   };
-  const flowEnd = element => childrenOf(element).reduce((end, child) =>
+  const flowEnd = element => childElements(element).reduce((end, child) =>
     /static|relative/.test(getComputedStyle(child).position) ? Math.max(end, child.getBoundingClientRect().bottom) : end, 0);
   const isLocked = element => {
     if (isViewport(element) || share(element) < 0.6 || scrolls(element)) return false;

@@ -1,6 +1,7 @@
 // Brings an element, or the <iframe> around one, into view, and says where it is.
+// Uses exposure.js.
 (stage, subject) => {
-  const { ancestors, keepScroll, letThrough, overlap, screen, windowOf } = stage;
+  const { keepScroll } = stage;
   [window, subject, ...ancestors(subject)].forEach(keepScroll);
   stage.subject ??= subject;
 
@@ -8,7 +9,7 @@
     // To the middle of the screen, where it is least likely to be covered. Returns whether it had to move.
     async bringIntoView() {
       renderSkippedContent(stage);
-      const box = subject.getBoundingClientRect(), shown = overlap(letThrough(subject, box), screen());
+      const box = subject.getBoundingClientRect(), shown = overlap(letThrough(subject, box), viewport());
       const block = box.height > innerHeight ? "start" : shown.height < box.height - 1 ? "center" : "nearest";
       subject.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
       const { x, y } = subject.getBoundingClientRect();
@@ -25,7 +26,7 @@
         area = overlap(whole, shown);
       }
       hideWhatFloatsOver(stage, subject, area);
-      const cut = (inner ? inner.cut : stage.scrolls(subject))
+      const cut = (inner ? inner.cut : scrolls(subject))
         || whole.width - area.width >= 1 || whole.height - area.height >= 1;
       return { x: area.x, y: area.y, width: area.width, height: area.height, cut };
     },

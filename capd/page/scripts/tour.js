@@ -1,12 +1,13 @@
 // Scrolls through a page or its panel for the content that waits to be on screen, and keeps that content as it
 // looked there.
+// Uses exposure.js.
 (stage, inPanel) => {
-  const { undos, jump, ancestors, elementAt, everything, roots, overlap, screen, pin, lend, floats } = stage;
+  const { undos, jump, pin, lend } = stage;
   const QUIET_MS = 130;  // longer than a throttled scroll handler waits
   const LONGEST_ENTRANCE_MS = 2200;
   const panel = inPanel ? stage.panel : null;
   const page = panel ?? document.scrollingElement ?? document.documentElement;
-  const view = () => panel ? overlap(panel.getBoundingClientRect(), screen()) : screen();
+  const view = () => panel ? overlap(panel.getBoundingClientRect(), viewport()) : viewport();
   const position = () => panel ? panel.scrollTop : scrollY;
   const moveTo = (top, left) => panel ? panel.scrollTo({ top, behavior: "instant" }) : jump(top, left);
   const onScreen = element => {
@@ -21,7 +22,7 @@
     if (attributeName) touched.set(target, (touched.get(target) ?? new Set()).add(attributeName));
     if (!restless.has(target)) changedAt.set(target, performance.now());
   }));
-  const watched = roots();
+  const watched = [...roots(document)];
   for (const root of watched) watcher.observe(root, { subtree: true, attributes: true, childList: true, characterData: true });
   undos.push(() => watcher.disconnect());
   const animations = () => watched.flatMap(root => root.getAnimations());
@@ -76,7 +77,7 @@
   const fadedBlocks = () => everything(panel ?? document).filter(element => isFaded(element)
     && element.offsetWidth * element.offsetHeight > 2000 && !onScreen(element)
     && /static|relative/.test(getComputedStyle(element).position)
-    && overlap(stage.letThrough(element, view()), view()).width > 0);
+    && overlap(letThrough(element, view()), view()).width > 0);
   let blocks = [];
 
   // A virtual list shows itself by taking away the rows that were seen.

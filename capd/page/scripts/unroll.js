@@ -1,7 +1,8 @@
 // Makes `stage.panel` as tall as its content, and the page as it would be in a window that much taller.
 // The viewport stays, and with it every media query and `vh` length.
+// Uses geometry.js.
 stage => {
-  const { panel, ancestors, childrenOf, everything, force, isViewport, keepScroll, pin, scrolls } = stage;
+  const { panel, force, keepScroll, pin } = stage;
   const root = document.documentElement;
   const boxOf = element => element.getBoundingClientRect();
   const px = length => `${Math.ceil(length)}px`;
@@ -30,8 +31,8 @@ stage => {
   // The boxes around the panel: bars, sidebars and what floats.
   const neighbours = () => {
     const chain = new Set([panel, ...ancestors(panel)]), within = new Set(everything(panel));
-    const drawn = element => boxOf(element).height ? [element] : childrenOf(element).flatMap(drawn);
-    const siblings = ancestors(panel).flatMap(childrenOf).filter(element => !chain.has(element)).flatMap(drawn);
+    const drawn = element => boxOf(element).height ? [element] : childElements(element).flatMap(drawn);
+    const siblings = ancestors(panel).flatMap(childElements).filter(element => !chain.has(element)).flatMap(drawn);
     const fixed = everything(document).filter(element => !chain.has(element) && !within.has(element) && isFixed(element));
     return [...new Set([...siblings, ...fixed])].filter(element => boxOf(element).height);
   };
@@ -44,7 +45,7 @@ stage => {
   const growBy = extra => {
     const pageHeight = (document.scrollingElement ?? root).scrollHeight, old = boxOf(panel);
     const around = neighbours().map(element => [element, boxOf(element), sizeOf(element, "height")]);
-    const restore = holdSizes(childrenOf(panel));
+    const restore = holdSizes(childElements(panel));
     let total = 0;
     const chain = enclosing().map(element => {
       total += element === panel ? extra : scrolls(element) ? hidden(element) : 0;
@@ -71,7 +72,7 @@ stage => {
   const widen = () => {
     const extra = panel.scrollWidth - panel.clientWidth;
     if (extra <= 1 || !/auto|scroll/.test(getComputedStyle(panel).overflowX)) return;
-    const restore = holdSizes(childrenOf(panel), "Width");
+    const restore = holdSizes(childElements(panel), "Width");
     force(panel, { minWidth: px(sizeOf(panel, "width") + extra) });
     restore();
     for (const element of ancestors(panel)) {
@@ -126,7 +127,7 @@ stage => {
         if (/absolute|fixed/.test(position)) force(element, { position: "absolute", bottom: "auto" });
         if (getComputedStyle(element).contain !== "none") stage.restyle(element, "contain", "none");
         force(element, { height: "auto", maxHeight: "none", overflowX: "visible", overflowY: "visible" });
-        const isColumn = getComputedStyle(stage.parentOf(element) ?? root).flexDirection === "column";
+        const isColumn = getComputedStyle(parentOf(element) ?? root).flexDirection === "column";
         if (isColumn && display !== "contents") force(element, { flexBasis: "auto" });
       }
       return stage.virtualList ? "virtual" : null;

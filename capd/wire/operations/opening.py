@@ -92,6 +92,11 @@ def _hiding(options: "Open", _: str) -> Iterator[Script]:
     yield Script("hide", options.hide or [])
 
 
+@effect(PAGES)
+def _uncovering(options: "Open", _: str) -> Iterator[Script]:
+    yield Script("uncover", bool(options.uncover))
+
+
 @effect(FRAMES)
 def _media(options: "Open", _: str) -> Iterator[Command]:
     features = [
@@ -231,7 +236,7 @@ class Open(Operation, tag="open", kw_only=True):
     uncover: Annotated[
         bool | None,
         doc("Hide consent banners and their backdrops, and lift the scroll lock. It clicks nothing."),
-        Option(flag=Flag()),
+        Option(_uncovering, Flag()),
     ] = None
     dialogs: Annotated[
         Literal["accept", "dismiss", "leave"] | None,
