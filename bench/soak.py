@@ -23,7 +23,7 @@ from PIL import Image
 from capd import CapdError
 from tests.support.home import eventually, fresh_home
 from tests.support.site import CASES, serving
-from tests.support.spool import Tally, disk_bytes
+from tests.support.spool import Tally, disk_bytes_while_stopped
 from tests.support.wire import Wire, bind_emit, emitting
 
 PAGES = ("barcode.html", "frame-counter.html", "lazy-images.html", "alert-on-load.html", "hash-target.html")
@@ -96,6 +96,7 @@ class Soak:
 
     def kill(self, client, dice):
         time.sleep(dice.uniform(1, 7))
+        assert disk_bytes_while_stopped(self.home.path / "spool", self.daemon) <= QUOTA
         victim = dice.choice(("chrome", "renderer", "renderer", "ffmpeg", "ffmpeg"))
         with suppress(psutil.Error):
             chrome = client.status()["chrome"]["pid"]
@@ -126,7 +127,6 @@ class Soak:
                 try:
                     job(client, dice)
                     self.counts[f"{name} done"] += 1
-                    assert disk_bytes(self.home.path / "spool") <= QUOTA
                 except CapdError as error:
                     self.counts[f"{name} {error.code}"] += 1
                     if error.code not in EXCUSED:

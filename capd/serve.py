@@ -5,7 +5,7 @@ import resource
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,21 +14,26 @@ import trio
 
 from .common.scratch import claimed
 from .daemon.core import Core, open_core
-from .daemon.server import Server, listening
+from .daemon.listener import Listener
+from .daemon.server import Server
 from .settings.places import Places, home_places
 from .web import Dashboard
 from .wire import limits
-from .wire.errors import ungrouped
+from .wire.errors import CapdError, ungrouped
 
 Reason = Callable[[], Awaitable[object]]
 
 _LAST_REPLY_SECONDS = 0.05
+_PLACES_CHECK_SECONDS = 0.5
+_REMOVAL_SECONDS = 0.1
+
+_log = logging.getLogger(__name__)
 
 
 def serve(
     places: Places, flags: Mapping[str, Any], *, idle_seconds: float | None, job_folder: Path | None
 ) -> None:
-    """A job's daemon keeps everything in `job_folder`, and ends when its standard input does."""
+    """Run the daemon. A job's keeps everything in `job_folder`, and ends when its standard input does."""
     logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
     _allow_enough_descriptors()
     with ungrouped():
@@ -45,13 +50,14 @@ async def _serve(
             places = places._replace(socket=own.socket, spool=own.spool, state=own.state)
             flags = {**flags, "profile": None}  # its tabs are isolated, and the user's daemon may hold it
         core = await stack.enter_async_context(open_core(places, flags, Dashboard))
-        listener = stack.enter_context(listening(places.socket))
+        listener = stack.enter_context(closing(Listener(places)))
         server = Server(core, listener)
         with suppress(OSError):  # the log may be on a full disk
-            print(f"capd is listening at {places.socket}", file=sys.stderr)
+            print(f"capd is listening at {listener.path}", file=sys.stderr)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(server.serve)
             reasons: list[Reason] = [signals.__anext__, core.shutdown_asked.wait]
+            reasons.append(partial(_until_unreachable, core, server, listener))
             if idle_seconds:
                 reasons.append(partial(_idle_for, idle_seconds, core, server))
             if job_folder:
@@ -79,6 +85,24 @@ async def _idle_for(seconds: float, core: Core, server: Server) -> None:
         await trio.sleep(min(5, seconds / 10))
         if core.dashboard.viewers or core.recordings.describe() or core.spool.usage().pinned_bytes:
             needed_at = trio.current_time()
+
+
+async def _until_unreachable(core: Core, server: Server, listener: Listener) -> None:
+    """Put back the socket and the state folder when they are removed. Returns if the daemon should stop."""
+    while not core.spool.is_abandoned:
+        await trio.sleep(_PLACES_CHECK_SECONDS)
+        if listener.has_file() and listener.has_link():
+            continue
+        await trio.sleep(_REMOVAL_SECONDS)  # or an `rm -r` that is under way would fail
+        has_a_place = listener.has_file() or core.spool.has_folder()
+        if not (has_a_place or server.has_clients or core.recordings.describe()):
+            core.spool.abandon()  # all of it was thrown away, and nobody is using it
+        elif core.spool.keep_folder():
+            try:
+                listener.restore()
+            except CapdError as error:
+                _log.error("stopping, since the socket was removed: %s", error)
+                return
 
 
 def _stop_signals() -> list[signal.Signals]:

@@ -5,10 +5,11 @@ wrong here: it fires when the spawning thread ends, and trio's threads end when 
 """
 
 import os
+import re
 import signal
 import subprocess
 from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -16,8 +17,8 @@ import trio
 
 from ..common.files import private_folder
 from ..common.locks import locked
-from ..common.scratch import SHORT_TEMP, scratch_folder
-from ..settings.programs import find_chrome, why_no_chrome
+from ..common.scratch import SHORT_TEMP, scratch_folder, sweep
+from ..settings.programs import find_chrome, snap_folder, why_no_chrome
 from ..settings.values import Settings
 from ..wire.errors import CapdError
 from .flags import chrome_flags
@@ -27,7 +28,12 @@ from .providers import Link, Provider
 # Chrome wants its pipe on descriptors 3 and 4, where subprocess cannot put it.
 _ON_3_AND_4 = ("/bin/sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh")
 _LONGEST_TEMP = 55  # Chrome binds a socket some 50 bytes below its TMPDIR
-_STDERR_BYTES = 2_000
+_STDERR_BYTES = 32 << 10
+_QUOTED_CHARACTERS = 2_000
+_NO_SANDBOX = (
+    "This system does not let that browser make its sandbox, and capd never turns the sandbox off. "
+    "Install Google Chrome, which Ubuntu allows one, or on Debian `chromium-sandbox`."
+)
 _EXIT_SECONDS = 3
 
 
@@ -44,35 +50,39 @@ class LocalProvider(Provider):
     def advice(self) -> str:
         return why_no_chrome(self._settings())
 
-    @asynccontextmanager
-    async def browser(self) -> AsyncIterator[Link]:
-        settings = self._settings()
-        if not (executable := find_chrome(settings)):
+    def browser(self) -> AbstractAsyncContextManager[Link]:
+        if not (executable := find_chrome(self._settings())):
             raise CapdError("LAUNCH_FAILED", self.advice())
+        return self.launch(executable)
+
+    @asynccontextmanager
+    async def launch(self, executable: str) -> AsyncIterator[Link]:
+        settings, snap = self._settings(), snap_folder(executable)
+        if snap:
+            sweep(private_folder(snap))
         with ExitStack() as held:
-            temp = held.enter_context(scratch_folder())
-            profile = self._claim(settings.profile, held) if settings.profile else temp / "profile"
+            temp = held.enter_context(scratch_folder(parent=snap))
+            profile, downloads = temp / "profile", private_folder(temp / "downloads") if snap else None
+            if settings.profile:
+                profile = _claim((snap / "profiles" if snap else self._profiles) / settings.profile, held)
             if len(os.fsencode(temp)) > _LONGEST_TEMP:
                 temp = held.enter_context(scratch_folder(parent=SHORT_TEMP))
             async with _running([executable, *chrome_flags(settings, profile)], temp) as link:
-                link.executable_path, link.profile, link.profile_dir = (
-                    executable,
-                    settings.profile,
-                    str(profile),
-                )
+                link.executable_path, link.downloads = executable, downloads
+                link.profile, link.profile_dir = settings.profile, str(profile)
                 link.protocol_url = lambda: _protocol_url(profile)
                 yield link
 
-    def _claim(self, name: str, held: ExitStack) -> Path:
-        """Two headless shells would share a profile without complaint, so capd locks it itself."""
-        profile = private_folder(self._profiles / name)
-        try:
-            held.enter_context(locked(profile))
-        except BlockingIOError:
-            raise CapdError("BUSY", f"another daemon is using the profile {name!r}") from None
-        for stale in (*profile.glob("Singleton*"), profile / "DevToolsActivePort"):
-            stale.unlink(missing_ok=True)
-        return profile
+
+def _claim(profile: Path, held: ExitStack) -> Path:
+    """Lock a named profile, which two headless shells would share without complaint."""
+    try:
+        held.enter_context(locked(private_folder(profile)))
+    except BlockingIOError:
+        raise CapdError("BUSY", f"another daemon is using the profile {profile.name!r}") from None
+    for stale in (*profile.glob("Singleton*"), profile / "DevToolsActivePort"):
+        stale.unlink(missing_ok=True)
+    return profile
 
 
 @asynccontextmanager
@@ -101,7 +111,7 @@ async def _running(command: list[str], temp: Path) -> AsyncIterator[Link]:
                 yield Link(
                     transport,
                     pid=cache(lambda: _browser_pid(process.pid)),
-                    last_words=lambda: stderr.decode(errors="replace").strip(),
+                    last_words=lambda: _last_words(stderr),
                 )
                 nursery.cancel_scope.cancel()
         finally:
@@ -117,8 +127,17 @@ async def _keep_the_end(process: trio.Process, tail: bytearray) -> None:
         del tail[:-_STDERR_BYTES]
 
 
+def _last_words(stderr: bytearray) -> str:
+    """The end of Chrome's output, up to a fatal error: a long stack trace follows that."""
+    text = stderr.decode(errors="replace").strip()
+    if fatal := re.search(r":FATAL:.*", text):
+        text = text[: fatal.end()]
+    text = text[-_QUOTED_CHARACTERS:]
+    return f"{text}\n{_NO_SANDBOX}" if re.search("No usable sandbox|SUID sandbox helper", text) else text
+
+
 async def _end(process: trio.Process) -> None:
-    """Its pipe has closed, so Chrome is saving its profile and leaving. Then make sure."""
+    """Wait for Chrome to save its profile and leave, as it does when its pipe closes. Then make sure."""
     assert process.stderr is not None
     with trio.move_on_after(_EXIT_SECONDS):
         await _keep_the_end(process, bytearray())  # ends when every process of Chrome's has
@@ -129,7 +148,7 @@ async def _end(process: trio.Process) -> None:
 
 
 def _browser_pid(started: int) -> int:
-    """What was started may be a wrapper script, with Chrome as its child."""
+    """Find Chrome's own process. What was started may be a wrapper script, with Chrome as its child."""
     import psutil
 
     with suppress(psutil.Error):

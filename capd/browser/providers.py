@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..wire.errors import CapdError
 from .connection import Transport
@@ -17,6 +18,7 @@ class Link:
     executable_path: str | None = None
     profile: str | None = None
     profile_dir: str | None = None
+    downloads: Path | None = None  # for a browser that cannot write the daemon's usual folder
     borrowed: bool = False  # the browser will outlive the link
     pid: Callable[[], int | None] = lambda: None
     protocol_url: Callable[[], str | None] = lambda: None

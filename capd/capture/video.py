@@ -8,7 +8,7 @@ import trio
 
 from ..common.waiting import plain_nursery
 from ..page.tab import Tab
-from ..settings.ffmpeg import Ffmpeg, find_ffmpeg
+from ..settings.ffmpeg import FOR_REPACKING, Ffmpeg, find_ffmpeg
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.lines import Splitter
@@ -25,6 +25,8 @@ from .subtitles import subtitling
 
 async def record_video(tab: Tab, operation: StartVideo, artifacts: Artifacts, control: Control) -> Json:
     ffmpeg = await trio.to_thread.run_sync(find_ffmpeg)
+    if operation.ending == ".mp4" or operation.codec == "av1" or operation.audio:
+        ffmpeg.require(FOR_REPACKING, "MP4, AV1 and sound need")
     with artifacts.creating(operation.path, "video", operation.ending, keep_partial=True) as artifact:
         job = VideoJob(tab, operation, ffmpeg, artifact, control)
         async with AsyncExitStack() as extras:

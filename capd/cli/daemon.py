@@ -1,13 +1,19 @@
 """`capd status` and `capd stop`. Neither starts a daemon."""
 
+import time
 from contextlib import suppress
 
 import click
 
 from ..client.blocking import Client
+from ..client.deadlines import went_unanswered
+from ..client.start import connect
+from ..client.versions import why_outdated
+from ..settings.places import find_places
+from ..settings.sockets import peer_pid
 from ..wire.errors import CapdError
 from ..wire.results import StatusResult
-from .common import example, json_option, print_json, printable, socket_option
+from .common import example, json_option, print_json, printable, socket_option, warn
 
 _EXIT_SECONDS = 30
 
@@ -19,6 +25,8 @@ def status(as_json: bool, socket: str | None) -> None:
     """Describe the daemon, Chrome, the sessions and the spool. Exits 1 if no daemon runs."""
     with Client(socket, start=False) as client:
         state = client.status()
+    if outdated := why_outdated(state["version"]):
+        state["warnings"].append(outdated)
     if as_json:
         print_json(state)
         return
@@ -46,19 +54,34 @@ def stop(socket: str | None) -> None:
     """Finish any recordings, then stop Chrome and the daemon."""
     import psutil
 
-    with Client(socket, start=False) as client:
-        try:
-            daemon = psutil.Process(client.status()["pid"])
-        except CapdError as error:
-            if error.code != "DAEMON_UNAVAILABLE":
-                raise
-            click.echo(str(error), err=True)
-            return
-        client.shutdown()
-    # Its parent may be slow to reap it, and a zombie has let go of everything.
+    try:
+        with connect(find_places(socket), start=False) as stream:
+            pid = peer_pid(stream)
+    except CapdError as error:
+        click.echo(str(error), err=True)
+        return
     with suppress(psutil.NoSuchProcess):
-        for _ in range(_EXIT_SECONDS * 50):
-            if daemon.status() == psutil.STATUS_ZOMBIE:
-                break
+        daemon = psutil.Process(pid) if pid else None
+        if daemon:
+            daemon.resume()  # it may have been suspended
+        if not _shut_down(socket) and daemon:
+            warn("the daemon did not answer, so it was killed; recordings under way are cut short")
+            daemon.kill()
+        # Its parent may be slow to reap it, and a zombie has let go of everything.
+        deadline = time.monotonic() + _EXIT_SECONDS
+        while daemon and daemon.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
             with suppress(psutil.TimeoutExpired):
                 daemon.wait(0.02)
+
+
+def _shut_down(socket: str | None) -> bool:
+    """Ask the daemon to stop. False if it does not answer."""
+    try:
+        with Client(socket, start=False) as client:
+            client.run([])  # which has the shortest deadline
+            client.shutdown()
+    except CapdError as error:
+        if error.code not in ("DAEMON_UNAVAILABLE", "TIMEOUT"):  # after either, it is gone or going
+            raise
+        return not went_unanswered(error)
+    return True

@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
@@ -12,8 +13,11 @@ import click
 import msgspec
 
 from ..client.blocking import Client
+from ..client.deadlines import went_unanswered
 from ..client.own_daemon import own_daemon
-from ..settings.ffmpeg import INSTALL_FFMPEG, find_ffmpeg
+from ..client.versions import why_outdated
+from ..settings.failures import recent_failures
+from ..settings.ffmpeg import FOR_REPACKING, INSTALL_FFMPEG, find_ffmpeg
 from ..settings.places import Places, find_places
 from ..settings.values import Resolved, resolve
 from ..wire.errors import CapdError
@@ -44,7 +48,14 @@ def doctor(as_json: bool, socket: str | None) -> None:
     """
     places = find_places(socket)
     settings = resolve(places, {})
-    checks = [*_settings(settings), _browser(settings), *_ffmpeg(), *_folders(places, settings), *_extras()]
+    checks = [
+        *_settings(settings),
+        *_daemon(socket),
+        *_browsers(places, settings),
+        *_ffmpeg(),
+        *_folders(places, settings),
+        *_extras(),
+    ]
     values = {
         key: {
             "value": None if key in settings.errors else value,
@@ -78,8 +89,30 @@ def _settings(settings: Resolved) -> Iterator[_Check]:
         yield _Check("settings", "ok", "valid")
 
 
+def _daemon(socket: str | None) -> Iterator[_Check]:
+    """Check the daemon, if one runs."""
+    try:
+        with Client(socket, start=False) as client:
+            version = client.status()["version"]
+    except CapdError as error:
+        if went_unanswered(error):
+            yield _Check("daemon", "fail", str(error))
+    else:
+        outdated = why_outdated(version)
+        yield _Check("daemon", "fail" if outdated else "ok", outdated or f"capd {version}")
+
+
+def _browsers(places: Places, settings: Resolved) -> Iterator[_Check]:
+    """Try the browsers afresh, and say why any was passed over."""
+    with suppress(OSError):
+        places.failed_browsers.unlink()
+    yield _browser(settings)
+    for failure in recent_failures(places.failed_browsers).values():
+        yield _Check("chrome", "note", f"passed over: {failure.reason}")
+
+
 def _browser(settings: Resolved) -> _Check:
-    """Only a real launch shows a missing library, display or sandbox."""
+    """Launch the browser, since only that shows a missing library, display or sandbox."""
     if settings.errors.keys() - {"enable"}:
         return _Check("chrome", "fail", "not tried; mend the settings first")
     try:
@@ -101,6 +134,8 @@ def _ffmpeg() -> Iterator[_Check]:
         yield _Check("ffmpeg", "note", str(error))
         return
     yield _Check("ffmpeg", "ok", ffmpeg.path)
+    if too_old := ffmpeg.why_too_old(FOR_REPACKING, "MP4, AV1 and sound need"):
+        yield _Check("ffmpeg", "note", too_old)
     if ffmpeg.encoders:
         yield _Check(
             "codecs", "ok", ", ".join(f"{codec} ({name})" for codec, name in ffmpeg.encoders.items())

@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from math import inf
 from typing import Any, Self
 
 import msgspec
@@ -17,7 +18,8 @@ from ..wire.errors import CapdError
 from ..wire.lines import Splitter
 from ..wire.replies import checked, only_result
 from ..wire.requests import request_line
-from . import core
+from . import core, deadlines
+from .blocking import explain_refusal
 from .core import PathLike
 from .start import RETRY_SECONDS, connect, try_reconnect
 from .typed import AsyncMethods
@@ -56,21 +58,27 @@ class AsyncClient(AsyncMethods):
 
     async def run(self, operations: Iterable[Mapping[str, Any]], *, session: str | None = None) -> Json:
         """Run a batch and return its reply. Raises CapdError if an operation fails."""
-        line = request_line(core.batch(operations, session or self._session, self._name))
+        request = core.batch(operations, session or self._session, self._name)
+        line, seconds = request_line(request), deadlines.reply_seconds(request)
         async with self._turn:
             if self._socket is None or has_departed(self._socket):
                 self._disconnect()
                 self._socket = await self._connect()
             stream = self._socket
             try:
-                await _send(stream, line)
-                lines = await _receive_lines(stream, Splitter(b"\n"))
+                await _send(stream, line, seconds)
+                lines = await _receive_lines(stream, Splitter(b"\n"), seconds)
             except BaseException as error:
                 self._disconnect()  # or the next batch would get this one's reply
                 if isinstance(error, ConnectionError | trio.ClosedResourceError):
                     raise core.connection_lost() from None
                 raise
-        return checked(msgspec.json.decode(lines[0]))
+        reply = msgspec.json.decode(lines[0])
+        if reply.get("code") == "BAD_REQUEST":
+            reply = await trio.to_thread.run_sync(
+                explain_refusal, self._places, reply, abandon_on_cancel=True
+            )
+        return checked(reply)
 
     async def follow(
         self,
@@ -84,14 +92,14 @@ class AsyncClient(AsyncMethods):
         stream = await self._connect()
         while True:
             with stream, suppress(ConnectionError):
-                await _send(stream, following.request())
+                await _send(stream, following.request(), deadlines.MARGIN_SECONDS)
                 splitter = Splitter(b"\n")
-                greeting, *lines = await _receive_lines(stream, splitter)
+                greeting, *lines = await _receive_lines(stream, splitter, deadlines.MARGIN_SECONDS)
                 following.greeted(greeting)
                 while True:
                     for item in following.items(lines):
                         yield item
-                    lines = await _receive_lines(stream, splitter)
+                    lines = await _receive_lines(stream, splitter, inf)
             stream = await self._reconnect()
 
     async def _connect(self) -> sockets.socket:
@@ -120,27 +128,36 @@ class AsyncClient(AsyncMethods):
         result = await self._one(start)
         try:
             yield result
-        except BaseException:
-            with trio.move_on_after(_STOP_SECONDS, shield=True), suppress(CapdError):
-                result.update(await self._one(stop))
+        except BaseException as error:
+            if not deadlines.went_unanswered(error):
+                with trio.move_on_after(_STOP_SECONDS, shield=True), suppress(CapdError):
+                    result.update(await self._one(stop))
             raise
         result.update(await self._one(stop))
 
 
 # A plain socket, because trio's spends a turn of the scheduler on each call, even one that need not wait.
-async def _send(stream: sockets.socket, data: bytes) -> None:
+async def _send(stream: sockets.socket, data: bytes, seconds: float) -> None:
     unsent = memoryview(data)
     while unsent:
         try:
             unsent = unsent[stream.send(unsent) :]
         except BlockingIOError:
-            await trio.lowlevel.wait_writable(stream)
+            with trio.move_on_after(seconds) as waiting:
+                await trio.lowlevel.wait_writable(stream)
+            if waiting.cancelled_caught:
+                raise deadlines.no_answer(seconds) from None
 
 
-async def _receive_lines(stream: sockets.socket, splitter: Splitter) -> list[bytes]:
+async def _receive_lines(stream: sockets.socket, splitter: Splitter, seconds: float) -> list[bytes]:
     while True:
-        await trio.lowlevel.wait_readable(stream)
-        if not (chunk := stream.recv(core.RECEIVE_BYTES)):
+        with trio.move_on_after(seconds):
+            await trio.lowlevel.wait_readable(stream)
+        try:  # also after the deadline, since it may be this process that was suspended
+            chunk = stream.recv(core.RECEIVE_BYTES)
+        except BlockingIOError:
+            raise deadlines.no_answer(seconds) from None
+        if not chunk:
             raise ConnectionResetError
         if lines := splitter.feed(chunk):
             return lines

@@ -3,7 +3,7 @@
 import socket as sockets
 import time
 from collections.abc import Generator, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any, Self
 
 import msgspec
@@ -15,10 +15,11 @@ from ..wire.errors import CapdError
 from ..wire.lines import Splitter
 from ..wire.replies import checked, only_result
 from ..wire.requests import request_line
-from . import core
+from . import core, deadlines
 from .core import PathLike
 from .start import RETRY_SECONDS, connect, try_reconnect
 from .typed import BlockingMethods
+from .versions import why_outdated
 
 
 class Connection:
@@ -34,19 +35,36 @@ class Connection:
             self._socket = None
 
     def exchange(self, request: Json) -> Json:
-        line = request_line(request)
+        """Send a request, and return its reply, whatever its status."""
+        reply = self._exchange(request)
+        return explain_refusal(self.places, reply) if reply.get("code") == "BAD_REQUEST" else reply
+
+    def _exchange(self, request: Json) -> Json:
+        line, seconds = request_line(request), deadlines.reply_seconds(request)
         if self._socket is None or has_departed(self._socket):
             self.close()
             self._socket = connect(self.places, start=self.start)
         try:
+            self._socket.settimeout(seconds)
             self._socket.sendall(line)
             reply: Json = msgspec.json.decode(next(_blocks(self._socket))[0])
         except BaseException as error:
             self.close()  # or the next batch would get this one's reply
             if isinstance(error, ConnectionError | StopIteration):
                 raise core.connection_lost() from None
+            if isinstance(error, TimeoutError):
+                raise deadlines.no_answer(seconds) from None
             raise
         return reply
+
+
+def explain_refusal(places: Places, reply: Json) -> Json:
+    """Add to a BAD_REQUEST that the daemon is older than this client, if it is: that may be the cause."""
+    with closing(Connection(places, start=False)) as connection, suppress(CapdError):
+        status = only_result(checked(connection._exchange({"operations": [{"kind": "status"}]})))
+        if outdated := why_outdated(status["version"]):
+            return reply | {"error": f"{reply['error']}; {outdated}"}
+    return reply
 
 
 class Client(BlockingMethods):
@@ -107,9 +125,10 @@ class Client(BlockingMethods):
         result = self._one(start)
         try:
             yield result
-        except BaseException:
-            with suppress(CapdError):
-                result.update(self._one(stop))
+        except BaseException as error:
+            if not deadlines.went_unanswered(error):
+                with suppress(CapdError):
+                    result.update(self._one(stop))
             raise
         result.update(self._one(stop))
 
@@ -119,15 +138,31 @@ def followed_lines(places: Places, following: core.Following, *, start: bool) ->
     stream: sockets.socket | None = connect(places, start=start)
     while stream:
         with stream, suppress(ConnectionError):
-            stream.sendall(following.request())
-            for index, lines in enumerate(_blocks(stream)):
-                if index == 0:
-                    following.greeted(lines.pop(0))
-                    yield []
-                yield lines
+            blocks = _blocks(stream)
+            first_lines = _ask_to_follow(stream, blocks, following)
+            yield []
+            yield first_lines
+            yield from blocks
         lost_at = time.monotonic()
         while not (stream := try_reconnect(places, start=start, lost_at=lost_at)):
             time.sleep(RETRY_SECONDS)
+
+
+def _ask_to_follow(
+    stream: sockets.socket, blocks: Iterator[list[bytes]], following: core.Following
+) -> list[bytes]:
+    """Returns the lines that came with the greeting. Only that has a deadline, since events may pause."""
+    stream.settimeout(deadlines.MARGIN_SECONDS)
+    try:
+        stream.sendall(following.request())
+        greeting, *lines = next(blocks)
+    except TimeoutError:
+        raise deadlines.no_answer(deadlines.MARGIN_SECONDS) from None
+    except StopIteration:
+        raise ConnectionResetError from None
+    stream.settimeout(None)
+    following.greeted(greeting)
+    return lines
 
 
 def _blocks(stream: sockets.socket) -> Iterator[list[bytes]]:

@@ -1,6 +1,7 @@
 """A daemon for one job, so that the job evicts nobody's events and leaves nothing behind."""
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -44,6 +45,7 @@ def own_daemon(chrome_flags: Sequence[str] = ()) -> Iterator[Path]:
             stream.close()
             yield socket
         finally:
+            daemon.send_signal(signal.SIGCONT)  # a suspended one could not clean up
             try:
                 daemon.communicate(timeout=_STOP_SECONDS)
             except subprocess.TimeoutExpired:

@@ -6,7 +6,8 @@ import msgspec
 import trio
 from msgspec import Raw
 
-from ..wire import replies
+from ..common.scratch import restore_scratch
+from ..wire import limits, replies
 from ..wire.errors import CapdError
 from ..wire.operations import Operation
 from ..wire.references import Results
@@ -19,24 +20,31 @@ from .operation_log import announcing
 from .pins import Caller
 from .waits import Waits
 
+_REPLY_IS_FULL = (
+    f"the results so far are past a reply's limit of {limits.REPLY_BYTES // limits.MIB} MiB, "
+    "so this operation did not run; send it and the rest in another batch"
+)
+
 _log = logging.getLogger(__name__)
 
 
 async def run_batch(
     core: Core, caller: Caller, request: Request, steps: list[Step], request_bytes: int
 ) -> bytes:
-    """Returns the reply's line."""
+    """Run the steps, and return the reply's line."""
+    restore_scratch()
     waits = Waits(core.events, request.session, steps)
     context = Context(core, request.session, caller, core.pins.batch_starts(caller, request.client), waits)
     results = Results(request_bytes)
     outcomes: list[Outcome] = []
+    reply_bytes = 0
     try:
         with waits.armed():
             for index, step in enumerate(steps):
-                if index:
-                    await (
-                        trio.lowlevel.checkpoint()
-                    )  # some operations never wait, and must not hog the daemon
+                if index:  # some operations never wait, and must not hog the daemon
+                    await trio.lowlevel.checkpoint()
+                if reply_bytes > limits.REPLY_BYTES:
+                    raise CapdError("TOO_LARGE", _REPLY_IS_FULL)
                 waits.begin(index)
                 operation = step.operation(results)
                 with announcing(core.events, request.session, operation):
@@ -44,7 +52,10 @@ async def run_batch(
                 if step.label is not None:
                     results.add(step.label, result)
                 outcomes.append(_outcome(context, step, result, request.inline_bytes))
+                reply_bytes += len(outcomes[-1].result or b"")
     except CapdError as error:
+        if error.code == "TIMEOUT":
+            core.chrome.check_pulse()
         done = len(outcomes)
         failed = {"operation": done, "kind": steps[done].kind}
         where = {"results": outcomes, "failedOperation": failed, "skipped": list(range(done + 1, len(steps)))}

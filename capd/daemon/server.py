@@ -3,17 +3,14 @@
 import logging
 import os
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import suppress
 
 import msgspec
 import trio
 from msgspec import Raw
 
-from ..common.files import private_folder
 from ..common.waiting import Signal
-from ..settings.sockets import address_of, has_departed, peer_uid
+from ..settings.sockets import has_departed, peer_uid
 from ..wire import limits, replies
 from ..wire.errors import CapdError
 from ..wire.requests import Follow, Request, parse_request, request_id
@@ -22,6 +19,7 @@ from .batch import run_batch
 from .core import Core
 from .following import Followers
 from .history import Filter
+from .listener import Listener
 from .peer import Peer
 from .pins import Caller
 
@@ -32,32 +30,8 @@ _DEPARTURE_CHECK_SECONDS = 0.1
 _log = logging.getLogger(__name__)
 
 
-@contextmanager
-def listening(path: Path) -> Iterator[socket.socket]:
-    """Call this with the spool locked: that is what makes it safe to remove a stale socket."""
-    private_folder(path.parent)
-    with socket.socket(socket.AF_UNIX) as listener, address_of(path) as address:
-        if path.is_socket():
-            with socket.socket(socket.AF_UNIX) as probe:
-                if probe.connect_ex(address) == 0:
-                    raise CapdError("BUSY", f"another daemon is listening at {path}")
-            path.unlink()
-        try:
-            listener.bind(address)
-        except OSError as error:
-            cause = "a file that is no socket is in the way" if path.exists() else error.strerror or error
-            raise CapdError("DAEMON_UNAVAILABLE", f"cannot listen at {path}: {cause}") from None
-        try:
-            path.chmod(0o600)
-            listener.listen(limits.CONNECTIONS)
-            listener.setblocking(False)
-            yield listener
-        finally:
-            path.unlink(missing_ok=True)
-
-
 class Server:
-    def __init__(self, core: Core, listener: socket.socket) -> None:
+    def __init__(self, core: Core, listener: Listener) -> None:
         self._core, self._listener = core, listener
         self._followers = Followers(core.events)
         self._peers: set[Peer] = set()
@@ -69,27 +43,31 @@ class Server:
     async def serve(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._cancel_for_the_departed)
-            with self._listener, self._accepting:
+            with self._accepting:
                 while True:
-                    await trio.lowlevel.wait_readable(self._listener)
                     try:
-                        nursery.start_soon(self._attend, self._listener.accept()[0])
+                        nursery.start_soon(self._attend, await self._listener.accept())
                     except OSError:
                         await trio.sleep(_DEPARTURE_CHECK_SECONDS)  # out of descriptors, for now
+            self._listener.socket.close()
 
     def stop_receiving(self) -> None:
-        """Let what is under way finish. Clients now find nobody here, and wait for the next daemon."""
+        """Take no more requests, but let those under way finish. New clients wait for the next daemon."""
         if not self._accepting.cancel_called:
             self._accepting.cancel()
-            for stream in (self._listener, *(peer.stream for peer in self._peers)):
+            for stream in (self._listener.socket, *(peer.stream for peer in self._peers)):
                 with suppress(OSError):
                     stream.shutdown(socket.SHUT_RD)
+
+    @property
+    def has_clients(self) -> bool:
+        return bool(self._peers)
 
     def seconds_unattended(self) -> float:
         return 0 if self._peers else trio.current_time() - self._last_departure
 
     async def _cancel_for_the_departed(self) -> None:
-        """A client may half-close and still want its reply, so the end of its input tells nothing."""
+        """Cancel the batches of clients that have left. One that only half-closes still wants its reply."""
         while True:
             await self._began_answering.until(lambda: self._answering)
             await trio.sleep(_DEPARTURE_CHECK_SECONDS)

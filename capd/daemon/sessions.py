@@ -20,6 +20,7 @@ from .events import EventHub
 from .recordings import Recordings
 
 _CREATION_SECONDS = 20
+_CREATION_OVERTIME = 5  # past the operation's timeout, and well within its client's margin
 _TITLE_SECONDS = 1
 _HUNG_SECONDS = 10
 
@@ -213,10 +214,11 @@ async def _change(session: _Session, tab: Tab, options: Open, auth: logins.Stora
 @contextmanager
 def _creating(what: str) -> Iterator[None]:
     """Shield the making of a context or a tab, since one whose id never reached us could not be closed."""
-    with trio.move_on_after(_CREATION_SECONDS, shield=True) as creation:
+    seconds = min(_CREATION_SECONDS, time_left() + _CREATION_OVERTIME)
+    with trio.move_on_after(seconds, shield=True) as creation:
         yield
     if creation.cancelled_caught:
-        raise CapdError("TIMEOUT", f"Chrome made no {what} within {_CREATION_SECONDS} s")
+        raise CapdError("TIMEOUT", f"Chrome made no {what} within {seconds:.0f} s")
 
 
 async def _prepared_tab(

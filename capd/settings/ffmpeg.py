@@ -1,5 +1,6 @@
 """Finding ffmpeg, and what it can encode. Only video needs it."""
 
+import re
 import shutil
 import subprocess
 from functools import lru_cache
@@ -9,6 +10,9 @@ from typing import NamedTuple
 from ..wire.errors import CapdError
 
 INSTALL_FFMPEG = "install it with `apt-get install ffmpeg` or `brew install ffmpeg`"
+
+OLDEST = 4, 4
+FOR_REPACKING = 5, 1  # which added `duration` to the `setts` filter
 
 # The encoders that capd can drive for each codec, best first.
 ENCODERS = {
@@ -23,6 +27,17 @@ _ANSWER_SECONDS = 20
 class Ffmpeg(NamedTuple):
     path: str
     encoders: dict[str, str]  # by codec
+    version: tuple[int, int] | None = None  # a build from git has none
+
+    def why_too_old(self, oldest: tuple[int, int], subject: str) -> str | None:
+        if self.version is None or self.version >= oldest:
+            return None
+        needed, found = (".".join(map(str, version)) for version in (oldest, self.version))
+        return f"{subject} ffmpeg {needed} or later, and {self.path} is {found}; put a newer one on PATH"
+
+    def require(self, oldest: tuple[int, int], subject: str) -> None:
+        if too_old := self.why_too_old(oldest, subject):
+            raise CapdError("FFMPEG_MISSING", too_old)
 
     @property
     def lacking(self) -> list[str]:
@@ -40,24 +55,30 @@ class Ffmpeg(NamedTuple):
 
 
 def find_ffmpeg() -> Ffmpeg:
-    """Raises FFMPEG_MISSING, saying how to mend it, if there is none that runs."""
+    """Find ffmpeg on PATH. Raises FFMPEG_MISSING, saying how to mend it, if none that runs is new enough."""
     if not (path := shutil.which("ffmpeg")):
         raise CapdError("FFMPEG_MISSING", f"video needs ffmpeg, which is not on PATH; {INSTALL_FFMPEG}")
     try:
-        return _examine(path, Path(path).stat().st_mtime_ns)
+        ffmpeg = _examine(path, Path(path).stat().st_mtime_ns)
     except (OSError, subprocess.SubprocessError) as error:
         said = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip()[-500:]
         raise CapdError(
             "FFMPEG_MISSING", f"{path} does not run ({said or error}); {INSTALL_FFMPEG}"
         ) from None
+    ffmpeg.require(OLDEST, "video needs")
+    return ffmpeg
 
 
 @lru_cache(maxsize=1)
 def _examine(path: str, _modified: int) -> Ffmpeg:
-    command = [path, "-hide_banner", "-encoders"]
-    listing = subprocess.run(
+    words = set(_ask(path, "-hide_banner", "-encoders").split())
+    pairs = [(codec, name) for codec, names in ENCODERS.items() for name in reversed(names) if name in words]
+    version = re.match(r"ffmpeg version n?(\d+)\.(\d+)", _ask(path, "-version"))
+    return Ffmpeg(path, dict(pairs), (int(version[1]), int(version[2])) if version else None)
+
+
+def _ask(*command: str) -> str:
+    done = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=_ANSWER_SECONDS
     )
-    words = set(listing.stdout.decode(errors="replace").split())
-    pairs = [(codec, name) for codec, names in ENCODERS.items() for name in reversed(names) if name in words]
-    return Ffmpeg(path, dict(pairs))
+    return done.stdout.decode(errors="replace")

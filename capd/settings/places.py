@@ -18,13 +18,30 @@ class Places(NamedTuple):
     captures: Path
     project: Path | None = None  # the trusted project whose daemon this is
     nearby_file: Path | None = None  # the nearest capd.toml, trusted or not
+    socket_is_named: bool = False  # by the user, so that no other socket will do
 
     @property
     def trust(self) -> Path:
         return self.config.with_name("trust.json")
 
+    @property
+    def failed_browsers(self) -> Path:
+        """The record of them, which the daemons of jobs and projects share."""
+        return self.profiles.with_name("browsers.json")
+
+    @property
+    def socket_link(self) -> Path:
+        return self.state / "socket"
+
+    def linked_socket(self) -> Path | None:
+        """Where the latest daemon with this state folder listened."""
+        try:
+            return self.socket_link.readlink()
+        except OSError:
+            return None
+
     def of_project(self, root: Path) -> "Places":
-        """A project shares the user's settings and profiles, and has the rest to itself."""
+        """The places of a project's daemon. It shares only the user's settings and profiles."""
         name = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
         state = self.state / "projects" / name
         socket = self.socket.with_name(f"{name}.sock")
@@ -32,7 +49,8 @@ class Places(NamedTuple):
 
 
 def home_places(home: Path) -> Places:
-    home = home.expanduser().absolute()
+    home = home.expanduser()
+    home = home if home.is_absolute() else home.resolve()  # so that it does not lead through this folder
     return Places(
         home / "capd.sock", home / "spool", home, home / "config.toml", home / "profiles", home / "captures"
     )
@@ -61,6 +79,6 @@ def find_places(socket: str | os.PathLike[str] | None = None) -> Places:
     places = user_places()._replace(nearby_file=nearest_project_file())
     if root := trusted_root(places.trust):
         places = places.of_project(root)
-    if socket := socket or os.environ.get("CAPD_SOCKET"):
-        places = places._replace(socket=Path(socket).absolute())
+    if (socket := socket or os.environ.get("CAPD_SOCKET")) and Path(socket).absolute() != places.socket:
+        places = places._replace(socket=Path(socket).absolute(), socket_is_named=True)
     return places

@@ -9,11 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 _LONGEST_ADDRESS = 100
+_LOCAL_PEERPID = 2  # macOS's
 
 
 @contextmanager
 def address_of(path: Path) -> Iterator[str]:
-    """An address holds about 104 bytes. On Linux a longer path can be reached through its open folder."""
+    """Yield a socket's address. That holds about 104 bytes, so on Linux a longer path goes by its folder."""
     if len(os.fsencode(path)) <= _LONGEST_ADDRESS or sys.platform != "linux":
         yield str(path)
         return
@@ -25,7 +26,7 @@ def address_of(path: Path) -> Iterator[str]:
 
 
 def has_departed(peer: socket.socket) -> bool:
-    """A half-close and a departure both read as the end. Only a departure makes an empty send fail."""
+    """Whether the other end has closed. A half-close also reads as the end, but lets an empty send pass."""
     try:
         peer.send(b"")
     except BlockingIOError:
@@ -39,3 +40,10 @@ def peer_uid(peer: socket.socket) -> int:
     if sys.platform == "linux":
         return int(struct.unpack("iII", peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[1])
     return int(struct.unpack("II", peer.getsockopt(0, socket.LOCAL_PEERCRED, 8))[1])
+
+
+def peer_pid(peer: socket.socket) -> int:
+    """The process at the other end, or 0 if it is in a container that this one cannot see into."""
+    if sys.platform == "linux":
+        return int(struct.unpack("iII", peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0])
+    return peer.getsockopt(0, _LOCAL_PEERPID)

@@ -99,9 +99,12 @@ class Spool:
             self._state.close()
             self._folder.close()
 
+    def has_folder(self) -> bool:
+        return self._folder.is_in_place()
+
     def keep_folder(self) -> bool:
         """Start afresh if the folder was removed. False if there is none to write in."""
-        if self._folder.is_in_place():
+        if self.has_folder():
             return True
         self._let_go()
         try:
@@ -230,7 +233,7 @@ class Spool:
         return folder.bytes <= size
 
     def _record(self, *, sync: bool = False) -> None:
-        if not self._folder.is_in_place():
+        if not self.has_folder():
             return
         gaps = self._ledger.gaps[-RECORDED_GAPS:]
         state = State(
@@ -351,7 +354,7 @@ class Spool:
         return owner in self._pins.by_owner
 
     def release(self, owner: Hashable) -> None:
-        if self.has_pins(owner) and not self._folder.is_in_place():
+        if self.has_pins(owner) and not self.has_folder():
             self._let_go()
         if not self.has_pins(owner):
             return

@@ -3,6 +3,7 @@
 MIB = 1 << 20
 
 REQUEST_BYTES = 64 * MIB
+REPLY_BYTES = 64 * MIB  # of results, past which no further operation runs
 JSON_DEPTH = 200
 OPERATIONS = 10_000
 SESSIONS = 256

@@ -155,3 +155,23 @@ def test_feature_switches_are_joined_since_chrome_heeds_only_the_last():
     assert enabled == "--enable-features=A,C:x/1"
     assert {"PaintHolding", "B"} <= set(disabled.partition("=")[2].split(","))
     assert "--lang=de" in command
+
+
+def test_an_old_ffmpeg_fails_the_start_of_what_it_could_not_finish(home):
+    def claim_version(version):
+        script = f'[ "$1" = -version ] && echo ffmpeg version {version} || exec {shutil.which("ffmpeg")} "$@"'
+        (home.cwd / "ffmpeg").write_text(f"#!/bin/sh\n{script}\n")
+        (home.cwd / "ffmpeg").chmod(0o755)
+
+    claim_version("4.4.2-0ubuntu0.22.04.1")
+    home.serve(env=home.env | {"PATH": f"{home.cwd}:{home.env['PATH']}"})
+    with home.client() as client:
+        for fields in ({"path": home.cwd / "a.mp4"}, {"codec": "av1"}, {"audio": True}):
+            with fails("FFMPEG_MISSING", "ffmpeg 5.1 or later.* is 4.4"):
+                client.video_start(**fields)
+        with client.video() as video:
+            pass
+        assert video["frames"]
+        claim_version("n4.2")
+        with fails("FFMPEG_MISSING", "ffmpeg 4.4 or later.* is 4.2"):
+            client.video_start()

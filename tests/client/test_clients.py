@@ -88,3 +88,16 @@ async def test_a_trio_client_records_and_follows(daemon, client, tmp_path):
             assert (await anext(events))["params"]["args"][0]["value"] == "hi"
     assert trace["bytes"] == (tmp_path / "t.json").stat().st_size
     assert "from trio" in (tmp_path / "t.json").read_text()
+
+
+async def test_a_daemon_that_is_older_than_its_client_is_named_with_the_way_out(daemon, monkeypatch):
+    with daemon.client() as client:
+        with fails("BAD_REQUEST", "`sparkle`$"):
+            client.wait(ms=0, sparkle=True)
+        monkeypatch.setattr("capd.client.versions.__version__", "10.0.0")
+        way_out = f"`sparkle`; the running daemon is capd {capd.__version__}, older.*`capd stop`"
+        with fails("BAD_REQUEST", way_out):
+            client.wait(ms=0, sparkle=True)
+    async with capd.AsyncClient(daemon.socket) as client:
+        with fails("BAD_REQUEST", way_out):
+            await client.wait(ms=0, sparkle=True)

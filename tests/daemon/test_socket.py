@@ -113,6 +113,24 @@ def test_references_count_toward_the_request_limit(client):
         client.run([first, second])
 
 
+async def test_a_full_reply_ends_its_batch_and_keeps_what_was_done(home, monkeypatch):
+    monkeypatch.setattr(limits, "REPLY_BYTES", 100_000)
+    async with Runtime(home.path) as runtime:
+        size = len(json.dumps(await runtime.help(), separators=(",", ":"), ensure_ascii=False).encode())
+        with fails("TOO_LARGE", "did not run") as caught:
+            await runtime.run([{"kind": "help"}] * 60)
+    details = caught.value.details
+    assert len(details["results"]) == details["failedOperation"]["operation"] == 100_000 // size + 1
+
+
+async def test_a_timeout_never_cuts_a_pause_short(home, autojump_clock):
+    async with Runtime(home.path) as runtime:
+        for timeout in (1, 30_000, 31_000):
+            began = autojump_clock.current_time()
+            await runtime.run([{"kind": "wait", "ms": 32_000, "timeoutMs": timeout}])
+            assert autojump_clock.current_time() - began == pytest.approx(32)
+
+
 def test_the_limit_on_connections(home):
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2 * limits.CONNECTIONS), hard))

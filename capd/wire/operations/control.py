@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, field
 
-from .base import DAY_MS, DEFAULT_TIMEOUT_MS, Cursor, Name, Operation, Selector, doc, given
+from .base import DAY_MS, Cursor, Name, Operation, Selector, doc, given
 
 Method = Annotated[str, Meta(pattern=r"^\w+\.\w+$")]
 
@@ -44,9 +44,8 @@ class Wait(Operation, tag="wait", kw_only=True):
 
     @property
     def seconds(self) -> float:
-        """The default timeout is not meant to cut a long pause short."""
-        pause = self.ms if self.ms and self.timeout_ms == DEFAULT_TIMEOUT_MS else 0
-        return (self.timeout_ms + pause) / 1000
+        """A pause comes on top of the timeout, which never cuts it short."""
+        return (self.timeout_ms + (self.ms or 0)) / 1000
 
     def __post_init__(self) -> None:
         of_the_page = given(selector=self.selector, expression=self.expression, settled=self.settled)
