@@ -1,0 +1,69 @@
+"""`waterfall.*`: the times and sizes of a session's requests, one row for each hop."""
+
+from ..page.exchanges import Exchange
+from ..page.quiet import hearing_requests, is_download
+from ..page.tab import Tab
+from ..wire import Json
+from .control import Control
+
+MOST_REQUESTS = 100_000
+
+_LONGEST_URL = 4_000
+
+
+class Waterfall:
+    """Holds an exchange, with all its headers, only while it is open. No I/O."""
+
+    def __init__(self) -> None:
+        self._rows: list[Json] = []
+        self._open: dict[Exchange, Json] = {}
+        self._truncated = False
+
+    def take(self, exchange: Exchange) -> None:
+        if (row := self._open.get(exchange)) is None:
+            if exchange.finished or not is_download(exchange):
+                return
+            if len(self._rows) >= MOST_REQUESTS:
+                self._truncated = True
+                return
+            self._rows.append(row := self._open.setdefault(exchange, {}))
+        if exchange.response and "response" not in row:
+            row["response"] = _headers_arrived(exchange, exchange.response)
+        if exchange.finished:
+            self._open.pop(exchange).update(_described(exchange))
+
+    def result(self) -> Json:
+        for exchange, row in self._open.items():
+            row.update(_described(exchange))
+        return {"requests": self._rows, "truncated": self._truncated}
+
+
+def _headers_arrived(exchange: Exchange, response: Json) -> float:
+    """Emulated latency holds back only the end of the headers, which is why Navigation Timing misses it."""
+    if timing := response.get("timing"):
+        arrived: float = timing["requestTime"] * 1000 + timing["receiveHeadersEnd"]
+        if arrived >= exchange.began * 1000:  # or it is the timing of the copy in the memory cache
+            return arrived
+    return exchange.last_heard * 1000
+
+
+def _described(exchange: Exchange) -> Json:
+    received = exchange.wire_bytes_so_far if exchange.wire_bytes is None else exchange.wire_bytes
+    return {
+        "id": exchange.request_id,
+        "url": exchange.url[:_LONGEST_URL],
+        "kind": exchange.kind,
+        "start": exchange.began * 1000,
+        "end": exchange.last_heard * 1000 if exchange.finished else None,
+        "httpStatus": exchange.http_status,
+        "error": exchange.error,
+        "bytes": max(0, int(received)),
+    }
+
+
+async def record_waterfall(tab: Tab, control: Control) -> Json:
+    waterfall = Waterfall()
+    with tab.alive(), hearing_requests(tab, waterfall.take):
+        control.begin(limit=MOST_REQUESTS)
+        await control.stopping.wait()
+    return waterfall.result()
