@@ -21,10 +21,10 @@ from .progress import show_progress
 def _limits(_ctx: click.Context, _option: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:
     limits: dict[str, str] = {}
     for pair in (pair for text in typed for pair in re.split(r",(?=[^,]*=)", text)):
-        name, equals, amount = pair.partition("=")
+        name, equals, amount = pair.rpartition("=")
         if not equals:
             raise click.BadParameter(f"{pair!r} is not METRIC=LIMIT")
-        if limits.setdefault(name.strip().lower(), amount) != amount:
+        if limits.setdefault(name.strip(), amount) != amount:
             raise click.BadParameter(f"{name} has two limits")
     return limits
 
@@ -32,11 +32,12 @@ def _limits(_ctx: click.Context, _option: click.Parameter, typed: tuple[str, ...
 @click.command(
     epilog=example(
         "capd perf example.com -o before --preset mobile --budget lcp=2500",
+        "capd perf example.com -o flow --steps buy.json --budget checkout.inp=200",
         "capd perf pages.csv -o before --runs 9 --cache warm",
     )
 )
 @click.argument("urls", metavar="URL...", nargs=-1, required=True)
-@click.option("-o", "--output", required=True, metavar="DIR", help="A new folder, or one to go on in.")
+@click.option("-o", "--output", required=True, metavar="DIR", help="A new folder, or one to resume in.")
 @click.option(
     "--runs",
     type=click.IntRange(1, collect.MAX_RUNS),
@@ -80,6 +81,8 @@ def perf(urls: tuple[str, ...], output: str, page: PageOptions, as_json: bool, *
     for budget in summary.budgets:
         if budget.broken:
             click.echo(f"Budget broken: {printable(str(budget))}", err=True)
+    if summary.budgets and not any(budget.broken for budget in summary.budgets):
+        click.echo("All budgets passed.", err=True)
     click.echo(f"Report: {Path(output, REPORT)}", err=True)
     raise SystemExit(0 if summary.passed else 1)
 

@@ -10,13 +10,15 @@ from typing import Any, Literal
 
 import msgspec
 import trio
+from msgspec.structs import asdict, replace
 
 from ...client.asynchronous import AsyncClient
 from ...client.own_daemon import own_daemon
 from ...client.page_options import PageOptions
 from ...wire.errors import CapdError
+from ...wire.operations.opening import HttpAuth
 from .. import OnProgress
-from ..folder import JobFolder
+from ..folder import RECORD, JobFolder
 from ..journal import Journal
 from . import visit
 from .conditions import Conditions, resolve
@@ -31,6 +33,8 @@ MAX_RUNS = 1_000
 
 # These are no fault of a page, so every further run would fail as well.
 _FATAL = ("BAD_REQUEST", "BAD_SETTING", "BROWSER_", "DAEMON_UNAVAILABLE", "LAUNCH_FAILED")
+
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 def perf(
@@ -48,7 +52,7 @@ def perf(
     progress: OnProgress | None = None,
     **page_options: Any,
 ) -> dict[str, Any]:
-    """Load each page `runs` times into the folder `output`, or go on there. Returns what summary.json holds.
+    """Load each page `runs` times into the folder `output`, or resume there. Returns what summary.json holds.
 
     A page is a URL, a list's path, or a mapping with `url` and `label`. A failed run or a broken budget
     shows in the result; CapdError is for a wrong call, or a browser that cannot start.
@@ -66,19 +70,22 @@ def perf(
         )
         page.check()
         limits = read_limits(budget or {})
-        pages = read_pages([urls] if isinstance(urls, str | os.PathLike | Mapping) else urls, labels)
+        limits.check_steps(conditions.step_labels)
+        logins = read_pages([urls] if isinstance(urls, str | os.PathLike | Mapping) else urls, labels)
     except ValueError as error:
         raise CapdError("BAD_REQUEST", str(error)) from None
+    pages, by_page = list(logins), _with_logins(conditions, logins)
     root = Path(output).absolute()
     folder = job_folder(root)
     with folder.lock():
+        _drop_stored_passwords(root, folder)
         folder.begin(conditions.recorded(), {"pages": pages}, writes=[RUNS, SUMMARY, REPORT])
         kept = [run for run in read_collection(root).runs if not run.error]
-        folder.store.write(RUNS, msgspec.json.Encoder().encode_lines(kept))  # the failed are made again
+        folder.store.write(RUNS, _encode_lines(kept))  # the failed are made again
         made = {(run.label, run.run) for run in kept}
         if due := [(p, n) for n in range(1, runs + 1) for p in pages if (p.label, n) not in made]:
             with Journal(root / RUNS) as journal, own_daemon() as socket:
-                collector = _Collector(socket, root, folder, journal, pages, conditions)
+                collector = _Collector(socket, root, folder, journal, by_page)
                 trio.run(collector.make, due, runs * len(pages), progress or (lambda *_: None))
         collection = read_collection(root)
         summary = summarize(collection, limits, reused=len(kept))
@@ -89,19 +96,49 @@ def perf(
     return result
 
 
+def _with_logins(conditions: Conditions, logins: dict[Page, HttpAuth | None]) -> dict[Page, Conditions]:
+    """Return each page's conditions, in which a login from its own URL wins over `http_auth`."""
+    others = [page.url for page, login in logins.items() if not login]
+    shared = conditions.page.for_urls(others) if others else conditions.page
+    return {
+        page: replace(conditions, page=replace(shared, http_auth=login) if login else shared)
+        for page, login in logins.items()
+    }
+
+
+def _drop_stored_passwords(root: Path, folder: JobFolder) -> None:
+    """Take the URLs' logins out of the record, the runs and the file names of a folder that 1.0.0 began."""
+    if (record := folder.record()) is None:
+        return
+    collection = read_collection(root)
+    if (pages := msgspec.to_builtins(collection.pages)) == record.input.get("pages"):
+        return
+    for number, (page, runs) in enumerate(collection.by_page().items(), 1):
+        for run in runs:
+            for field, new in zip(("trace", "details"), _files(number, page, run.run), strict=True):
+                if old := getattr(run, field):
+                    with suppress(FileNotFoundError):
+                        (root / "traces" / Path(old).name).rename(root / new)
+                    setattr(run, field, new)
+    folder.store.write(RUNS, _encode_lines(collection.runs))
+    record.input["pages"] = pages
+    folder.store.write(RECORD, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+
+
 class _Collector:
+    """Makes runs on one daemon, and appends each to the journal."""
+
     def __init__(
         self,
         socket: Path,
         root: Path,
         folder: JobFolder,
         journal: Journal,
-        pages: list[Page],
-        conditions: Conditions,
+        conditions: dict[Page, Conditions],
     ) -> None:
         self._socket, self._root, self._folder, self._journal = socket, root, folder, journal
         self._conditions = conditions
-        self._stems = {page: f"traces/{n}-{_slug(page.label)}" for n, page in enumerate(pages, 1)}
+        self._numbers = {page: number for number, page in enumerate(conditions, 1)}
         self._machine = this_machine()
 
     async def make(self, due: list[tuple[Page, int]], total: int, progress: OnProgress) -> None:
@@ -116,22 +153,21 @@ class _Collector:
             if page not in warmed:
                 warmed.add(page)
                 with suppress(CapdError):  # the run will meet the same fault, and record it
-                    await visit.warm_up(self._socket, page.url, self._conditions)
+                    await visit.warm_up(self._socket, page.url, self._conditions[page].page)
             run = await self._run(page, number, browser)
             self._journal.append(run)
             done, failed = done + 1, failed + bool(run.error)
             progress(done, failed, total)
 
     async def _run(self, page: Page, number: int, browser: str) -> Run:
-        stem = f"{self._stems[page]}-run{number}"
-        trace, details = f"{stem}.json.gz", f"{stem}.details.json"
+        trace, details = _files(self._numbers[page], page, number)
         (self._root / trace).unlink(missing_ok=True)
         now = datetime.now(UTC).isoformat(timespec="seconds")
         run = Run(
             label=page.label, url=page.url, run=number, time=now, browser=browser, machine=self._machine
         )
         try:
-            measured = await visit.measure(self._socket, page.url, self._conditions, self._root / trace)
+            measured = await visit.measure(self._socket, page.url, self._conditions[page], self._root / trace)
         except CapdError as error:
             if error.code.startswith(_FATAL):
                 raise
@@ -139,12 +175,13 @@ class _Collector:
             run.data_loss = error.details.get("dataLoss", False)
         else:
             self._folder.store.write(details, msgspec.json.encode(measured.details))
-            run.metrics, run.quiet, run.final_url = measured.metrics, measured.quiet, measured.final_url
-            run.details = details
+            run = replace(run, **asdict(measured) | {"details": details})
         run.trace = trace if (self._root / trace).exists() else None
         return run
 
 
-def _slug(label: str) -> str:
-    words = re.findall(r"[a-z0-9]+", label.lower().split("://")[-1])
-    return "-".join(words)[-60:].strip("-") or "page"
+def _files(page_number: int, page: Page, run_number: int) -> tuple[str, str]:
+    """Return the paths of a run's trace and details, within the folder."""
+    words = re.findall(r"[a-z0-9]+", page.label.lower().split("://")[-1])
+    stem = f"traces/{page_number}-{'-'.join(words)[-60:].strip('-') or 'page'}-run{run_number}"
+    return f"{stem}.json.gz", f"{stem}.details.json"

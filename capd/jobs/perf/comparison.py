@@ -1,7 +1,7 @@
 """Compares two collections, page by page and metric by metric."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
@@ -11,13 +11,19 @@ import msgspec
 from msgspec import Struct
 
 from ...wire.errors import CapdError
-from .metrics import METRICS, Limit, read_limits
-from .records import Collection, Run, read_collection
-from .summary import values_of
+from .metrics import EVERY_STEP, METRICS, STEP_METRICS, Limit, Limits, limit_name, read_limits
+from .records import Collection, Measurement, Run, read_collection, steps_of, values_of
+from .summary import note_warnings
 
 VERSION = 1
 
 Verdict = Literal["worse", "better", "no change", "too few runs", "missing"]
+
+
+class PartChange(Struct):
+    before: float
+    after: float
+    change: float
 
 
 class Change(Struct, kw_only=True, rename="camel"):
@@ -34,11 +40,25 @@ class Change(Struct, kw_only=True, rename="camel"):
     significant: bool = False
     verdict: Verdict = "missing"
     failed: bool = False
+    parts: dict[str, PartChange] | None = None
+    moved: str | None = None  # the part that accounts for most of a significant change
+
+
+class StepPair(Struct):
+    label: str
+    metrics: dict[str, Change]
 
 
 class PagePair(Struct):
     label: str
     metrics: dict[str, Change]
+    steps: list[StepPair] = []
+
+    def changes(self) -> Iterator[tuple[str | None, str, Change]]:
+        """Yield each change with its step, which is None for the page's own, and its metric."""
+        yield from ((None, metric, change) for metric, change in self.metrics.items())
+        for step in self.steps:
+            yield from ((step.label, metric, change) for metric, change in step.metrics.items())
 
 
 class Comparison(Struct):
@@ -61,30 +81,38 @@ def compare(
     """
     try:
         limits = read_limits(fail_on or {}, percent=True)
+        old, new = read_collection(Path(before)), read_collection(Path(after))
+        limits.check_steps(steps_of(old.runs + new.runs))
     except ValueError as error:
         raise CapdError("BAD_REQUEST", str(error)) from None
-    old, new = read_collection(Path(before)), read_collection(Path(after))
     if find_spec("scipy") is None:
         raise CapdError("BAD_REQUEST", "comparing needs scipy: pip install 'capd[stats]'")
     result: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(compare_collections(old, new, limits)))
     return result
 
 
-def compare_collections(before: Collection, after: Collection, limits: Mapping[str, Limit]) -> Comparison:
+def compare_collections(before: Collection, after: Collection, limits: Limits) -> Comparison:
     old, new = _good_runs(before), _good_runs(after)
-    pages = [PagePair(label, _changes(old[label], new[label])) for label in _shared_labels(old, new)]
-    warnings = [*_differences(before, after), *_unpaired(old, new), *_unmeasured(pages, limits)]
-    # The metrics of the gate are a family of their own, so that the others take none of its power.
-    for gated in (True, False):
-        family = [c for page in pages for name, c in page.metrics.items() if (name in limits) == gated]
-        if needed := _judge([change for change in family if change.verdict != "missing"]):
-            what = "the gate" if gated else "the other metrics" if limits else "this comparison"
-            warnings.append(f"too few runs to tell: {what} needs at least {needed} good runs on each side")
-    for page in pages:
-        for name, change in page.metrics.items():
-            change.failed = name in limits and change.verdict == "worse" and _reaches(change, limits[name])
-    passed = not any(change.failed for page in pages for change in page.metrics.values())
-    return Comparison(VERSION, passed, pages, warnings)
+    pages = [_page_pair(label, old[label], new[label]) for label in _shared_labels(old, new)]
+    warnings = [*_differences(before, after), *_one_sided(old, new), *_unmeasured(pages, limits)]
+    changes = [
+        (step, limits.of(step, name), change) for page in pages for step, name, change in page.changes()
+    ]
+    # Each family is adjusted on its own, so that neither the gate nor a page loses power to the others.
+    others = "the other metrics" if limits else "this comparison"
+    families: dict[str, list[Change]] = {"the gate": [], others: [], "comparing the steps": []}
+    for step, limit, change in changes:
+        if change.verdict != "missing":
+            families["the gate" if limit else others if step is None else "comparing the steps"].append(
+                change
+            )
+    for name, family in families.items():
+        if needed := _judge(family):
+            warnings.append(f"too few runs to tell: {name} needs at least {needed} good runs on each side")
+    for _, limit, change in changes:
+        change.failed = limit is not None and change.verdict == "worse" and _reaches(change, limit)
+        change.moved = _moved_part(change)
+    return Comparison(VERSION, not any(change.failed for *_, change in changes), pages, warnings)
 
 
 def _good_runs(collection: Collection) -> dict[str, list[Run]]:
@@ -104,9 +132,47 @@ def _shared_labels(old: dict[str, list[Run]], new: dict[str, list[Run]]) -> list
     return shared
 
 
-def _changes(old: list[Run], new: list[Run]) -> dict[str, Change]:
-    samples = {name: (values_of(old, name), values_of(new, name)) for name in METRICS}
-    return {name: _change(before, after) for name, (before, after) in samples.items() if before or after}
+def _page_pair(label: str, old: list[Run], new: list[Run]) -> PagePair:
+    before, after = steps_of(old), steps_of(new)
+    steps = [
+        StepPair(step, _changes(before.get(step, []), after.get(step, []), STEP_METRICS))
+        for step in before | after
+    ]
+    return PagePair(label, _changes(old, new, METRICS), steps)
+
+
+def _changes(
+    old: Sequence[Measurement], new: Sequence[Measurement], metrics: Iterable[str]
+) -> dict[str, Change]:
+    samples = {name: (values_of(old, name), values_of(new, name)) for name in metrics}
+    changes = {name: _change(before, after) for name, (before, after) in samples.items() if before or after}
+    for name, change in changes.items():
+        change.parts = _part_changes(old, new, name)
+    return changes
+
+
+def _part_changes(
+    old: Sequence[Measurement], new: Sequence[Measurement], metric: str
+) -> dict[str, PartChange] | None:
+    """Compare the medians of a metric's parts. A part that a run lacks, such as a script, counts as 0."""
+    sides = [
+        [each.parts[metric] for each in side if each.parts and metric in each.parts] for side in (old, new)
+    ]
+    if not all(sides):
+        return None
+    changes = {}
+    for name in dict.fromkeys(name for side in sides for parts in side for name in parts):
+        before, after = (round(median(parts.get(name, 0) for parts in side), 6) for side in sides)
+        changes[name] = PartChange(before, after, round(after - before, 6))
+    return changes
+
+
+def _moved_part(change: Change) -> str | None:
+    if change.verdict not in ("worse", "better") or not change.parts:
+        return None
+    direction = 1 if change.verdict == "worse" else -1
+    name, part = max(change.parts.items(), key=lambda item: direction * item[1].change)
+    return name if direction * part.change > 0 else None
 
 
 def _change(before: list[float], after: list[float]) -> Change:
@@ -140,7 +206,7 @@ def _judge(family: list[Change]) -> int | None:
 
 
 def _reaches(change: Change, limit: Limit) -> bool:
-    """Any rise from 0 is more than any percentage."""
+    """Tell whether a change is as large as the limit. Any rise from 0 is more than any percentage."""
     size = change.percent if limit.is_percent else change.change
     return size is None or size >= limit.amount
 
@@ -159,17 +225,23 @@ def _differences(before: Collection, after: Collection) -> Iterator[str]:
             yield f"the settings differ: {name} was {first}, then {second}"
 
 
-def _unpaired(old: dict[str, list[Run]], new: dict[str, list[Run]]) -> Iterator[str]:
+def _one_sided(old: dict[str, list[Run]], new: dict[str, list[Run]]) -> Iterator[str]:
+    """Yield warnings of what is wrong with one of the folders."""
     for side, own, other in (("first", old, new), ("second", new, old)):
         for label, runs in own.items():
             if label not in other:
                 yield f"{label} is only in the {side} folder"
             elif not runs:
                 yield f"{label} has no good run in the {side} folder"
+            else:
+                yield from (f"{label}, in the {side} folder: {warning}" for warning in note_warnings(runs))
 
 
-def _unmeasured(pages: list[PagePair], limits: Mapping[str, Limit]) -> Iterator[str]:
+def _unmeasured(pages: list[PagePair], limits: Limits) -> Iterator[str]:
     for page in pages:
-        for name in limits:
-            if name not in page.metrics or page.metrics[name].verdict == "missing":
-                yield f"{page.label}: {name} was not measured on both sides, so the gate cannot judge it"
+        measured = {(step, name) for step, name, change in page.changes() if change.verdict != "missing"}
+        measured |= {(EVERY_STEP, name) for step, name in measured if step is not None}
+        for step, name in limits:
+            if (step, name) not in measured:
+                what = limit_name(step, name)
+                yield f"{page.label}: {what} was not measured on both sides, so the gate cannot judge it"

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ...client.page_options import PageOptions
+from ...wire import Json
 from ...wire.networks import Network, find_network
 
 
@@ -27,15 +28,24 @@ _THROTTLED_SETTLE_SECONDS = 5
 
 
 class Conditions(Struct, frozen=True, kw_only=True):
-    page: PageOptions
+    page: PageOptions  # without the throttling, which only the measured load has
     preset: str | None
     cache: Literal["cold", "warm"]
     cpu_slowdown: Annotated[float, Meta(ge=1, le=50)]
     network: Network | None
     settle: Annotated[float, Meta(ge=0, le=600)]
 
+    @property
+    def step_labels(self) -> list[str]:
+        return [step["label"] for step in self.page.steps if step.get("label")]
+
+    def throttling(self) -> Json:
+        """Return the `open` operation that slows a live session down."""
+        network = self.network and "/".join(f"{figure:f}" for figure in msgspec.structs.astuple(self.network))
+        return self.page.timed("open", network=network, cpu_slowdown=self.cpu_slowdown)
+
     def recorded(self) -> dict[str, Any]:
-        """Runs can be pooled or compared when all of this is the same."""
+        """Return the settings for `job.json`. Runs can be pooled or compared when all are the same."""
         own = {
             "preset": self.preset,
             "cache": self.cache,
@@ -55,7 +65,7 @@ def resolve(
     network: str | None,
     settle: float | None,
 ) -> Conditions:
-    """What is given wins over the preset. Raises ValueError."""
+    """Fill in from the preset what is not given. Raises ValueError."""
     if preset is not None and preset not in PRESETS:
         raise ValueError(f"unknown preset {preset!r}; the presets are {', '.join(PRESETS)}")
     base = PRESETS[preset] if preset else Preset()

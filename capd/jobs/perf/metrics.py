@@ -1,13 +1,14 @@
 """The metrics: their names and units, how to show a value, and how to read a limit that a user typed."""
 
 import re
-from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Mapping
+from typing import Any, Literal, NamedTuple
 
 from ...wire.suggestions import did_you_mean
 
 Unit = Literal["ms", "score", "count", "bytes"]
 Values = dict[str, float | None]  # by metric; None where it did not occur
+Parts = dict[str, dict[str, float]]  # by metric: what it is the sum of
 
 
 class Metric(NamedTuple):
@@ -27,7 +28,15 @@ METRICS = {
     "bytes": Metric("Bytes transferred", "bytes"),
 }
 
+STEP_METRICS = {
+    "duration": Metric("Duration", "ms"),
+    **{name: METRICS[name] for name in ("inp", "cls", "tbt", "lcp")},
+}
+
 ABSENT = "-"
+EVERY_STEP = "*"
+
+_UNITS = {name: metric.unit for name, metric in (METRICS | STEP_METRICS).items()}
 
 _SUFFIXES: dict[Unit, dict[str, int]] = {
     "ms": {"ms": 1, "s": 1000},
@@ -41,37 +50,78 @@ class Limit(NamedTuple):
     is_percent: bool = False
 
 
-def shown(metric: str, value: float | None, *, signed: bool = False) -> str:
+class Limits(dict[tuple[str | None, str], Limit]):
+    """Limits by step and metric. The step is None for a limit on the page as a whole."""
+
+    def of(self, step: str | None, metric: str) -> Limit | None:
+        return self.get((step, metric)) or (None if step is None else self.get((EVERY_STEP, metric)))
+
+    def check_steps(self, labels: Collection[str]) -> None:
+        """Raise ValueError for a limit on a step that the flow lacks, since that could never fail."""
+        for step, metric in self:
+            if step is not None and not labels:
+                raise ValueError(f"{step}.{metric} is a limit on a step, but no step has a `label`")
+            if step not in (None, EVERY_STEP, *labels):
+                raise ValueError(f"no step has the label {step!r}; the labels are {', '.join(labels)}")
+
+
+def rounded(values: Mapping[str, float | None]) -> dict[str, Any]:
+    return {
+        name: None if value is None else round(value, 1 if _UNITS[name] == "ms" else 5)
+        for name, value in values.items()
+    }
+
+
+def shown(metric: str, value: float | None, *, signed: bool = False, more_digits: int = 0) -> str:
     if value is None:
         return ABSENT
     sign = "+z" if signed else ""
-    match METRICS[metric].unit:
+    match _UNITS[metric]:
         case "ms":
-            return f"{value:{sign},.0f} ms"
+            return f"{value:{sign},.{more_digits}f} ms"
         case "score":
-            return f"{value:{sign}.3f}"
+            return f"{value:{sign}.{3 + more_digits}f}"
         case "bytes" if abs(value) >= 1000:
-            return f"{value / 1000:{sign},.1f} kB"
+            return f"{value / 1000:{sign},.{1 + more_digits}f} kB"
         case "bytes":
-            return f"{value:{sign}.0f} B"
+            return f"{value:{sign}.{more_digits}f} B"
         case "count":
-            return f"{value:{sign},g}"
+            return f"{value:{sign},.10g}"
 
 
-def read_limits(typed: Mapping[str, float | str], *, percent: bool = False) -> dict[str, Limit]:
-    """From such as `{"LCP": "2.5s"}`, with `percent` also `"10%"`. Raises ValueError."""
-    limits = {}
+def shown_apart(metric: str, first: float, second: float) -> tuple[str, str]:
+    """Show two values with enough digits to tell them apart."""
+    for digits in range(9):
+        pair = shown(metric, first, more_digits=digits), shown(metric, second, more_digits=digits)
+        if first == second or pair[0] != pair[1]:
+            break
+    return pair
+
+
+def limit_name(step: str | None, metric: str) -> str:
+    return metric if step is None else f"{step}.{metric}"
+
+
+def read_limits(typed: Mapping[str, float | str], *, percent: bool = False) -> Limits:
+    """Read such as `{"LCP": "2.5s", "checkout.inp": 200}`, and with `percent` `"10%"`. Raises ValueError."""
+    limits = Limits()
     for name, amount in typed.items():
-        metric = name.strip().lower()
-        if metric not in METRICS:
-            hint = did_you_mean(metric, METRICS) or "."
-            raise ValueError(f"unknown metric {name!r}{hint} The metrics are {', '.join(METRICS)}")
-        limits[metric] = _limit(metric, str(amount), percent)
+        *labels, metric = (part.strip() for part in re.split(r"[.:](?=[^.:]*$)", name))
+        metric = metric.lower()
+        step = labels[0] if labels else EVERY_STEP if metric == "duration" else None
+        known = METRICS if step is None else STEP_METRICS
+        if metric not in known:
+            hint = did_you_mean(metric, known) or "."
+            whose = "The metrics" if step is None else "A step's metrics"
+            raise ValueError(f"unknown metric {name!r}{hint} {whose} are {', '.join(known)}")
+        limit = _limit(metric, str(amount), percent)
+        if limits.setdefault((step, metric), limit) != limit:
+            raise ValueError(f"{name} has two limits")
     return limits
 
 
 def _limit(metric: str, typed: str, percent: bool) -> Limit:
-    suffixes = _SUFFIXES.get(METRICS[metric].unit, {}) | ({"%": 1} if percent else {})
+    suffixes = _SUFFIXES.get(_UNITS[metric], {}) | ({"%": 1} if percent else {})
     found = _AMOUNT.fullmatch(typed.lower())
     if not found or (found[2] and found[2] not in suffixes):
         units = f", alone or with one of {', '.join(suffixes)}" if suffixes else ""

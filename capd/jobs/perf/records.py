@@ -2,6 +2,7 @@
 
 import os
 import platform
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +10,25 @@ import msgspec
 import psutil
 from msgspec import Struct
 
+from ...traces.explanation import Explanation
 from ...wire.errors import CapdError
+from ...wire.notes import Note
+from ...wire.urls import without_login
 from ..folder import RECORD, JobFolder
 from ..journal import read_lines
-from .metrics import Values
+from .metrics import STEP_METRICS, Parts, Values
 
 FORMAT, VERSION = "capd-perf-results", 1
 RUNS, SUMMARY, REPORT = "runs.jsonl", "summary.json", "report.html"
+UNSETTLED = Note("UNSETTLED", "time ran out before the page was quiet; raise `timeoutMs` if it ever is")
 
 
 class Page(Struct, frozen=True):
     label: str
     url: str
+
+    def without_logins(self) -> "Page":
+        return Page(without_login(self.label)[0], without_login(self.url)[0])
 
 
 class Machine(Struct, frozen=True, rename="camel"):
@@ -33,8 +41,28 @@ class Machine(Struct, frozen=True, rename="camel"):
         return f"{self.system}, {self.cpu}, {self.cores} cores, {self.memory_gi_b} GiB"
 
 
+class Step(Struct, kw_only=True):
+    """The part of a flow from one labelled step to the next. `url` and `lcp` are those of its navigation."""
+
+    label: str
+    start: float = 0
+    duration: float | None = None
+    inp: float | None = None
+    cls: float | None = None
+    tbt: float | None = None
+    lcp: float | None = None
+    url: str | None = None
+    soft: bool = False
+    parts: Parts | None = None
+    findings: Explanation | None = None
+
+    @property
+    def metrics(self) -> Values:
+        return {name: getattr(self, name) for name in STEP_METRICS}
+
+
 class Run(Struct, kw_only=True, rename="camel"):
-    """A line of runs.jsonl. Only a run without an `error` has `metrics`."""
+    """A line of runs.jsonl. Only a run without an `error` has `metrics`, and one of 1.0.0 has only those."""
 
     label: str
     url: str
@@ -43,6 +71,10 @@ class Run(Struct, kw_only=True, rename="camel"):
     code: str | None = None
     error: str | None = None
     metrics: Values | None = None
+    parts: Parts | None = None
+    steps: list[Step] | None = None
+    findings: Explanation | None = None
+    notes: list[Note] | None = None
     quiet: bool | None = None
     data_loss: bool = False
     final_url: str | None = None
@@ -51,6 +83,30 @@ class Run(Struct, kw_only=True, rename="camel"):
     time: str
     browser: str
     machine: Machine
+
+
+Measurement = Run | Step
+
+
+def steps_of(runs: list[Run]) -> dict[str, list[Step]]:
+    """Gather the steps of these runs by their labels, in the flow's order."""
+    steps: dict[str, list[Step]] = {}
+    for step in (step for run in runs for step in run.steps or ()):
+        steps.setdefault(step.label, []).append(step)
+    return steps
+
+
+def values_of(measurements: Sequence[Measurement], metric: str) -> list[float]:
+    """Return a metric's values, from those runs or steps in which it occurred."""
+    values = (each.metrics.get(metric) for each in measurements if each.metrics)
+    return [value for value in values if value is not None]
+
+
+def median_run(runs: list[Run]) -> Run | None:
+    """Return the good run with the median LCP, which stands for all in the findings and the pictures."""
+    good = [(run.metrics, run) for run in runs if run.metrics]
+    good.sort(key=lambda pair: (pair[0].get("lcp") or 0, pair[0].get("load") or 0))
+    return good[(len(good) - 1) // 2][1] if good else None
 
 
 class Request(Struct, kw_only=True, rename="camel"):
@@ -64,6 +120,10 @@ class Request(Struct, kw_only=True, rename="camel"):
     http_status: int | None = None
     error: str | None = None
     bytes: int = 0
+
+    @property
+    def failed(self) -> bool:
+        return self.error is not None or (self.http_status or 0) >= 400
 
 
 class Frame(Struct):
@@ -103,7 +163,7 @@ def job_folder(path: Path) -> JobFolder:
 
 
 def read_collection(path: Path) -> Collection:
-    """Raises BAD_REQUEST for a folder that holds none."""
+    """Read a folder's settings, pages and runs. Raises BAD_REQUEST for one that `perf` did not write."""
     if not path.is_dir():
         problem = "is not a folder" if path.exists() else "does not exist"
         raise CapdError("BAD_REQUEST", f"{path} {problem}: give a folder that `capd perf` wrote")
@@ -115,11 +175,15 @@ def read_collection(path: Path) -> Collection:
     except ValueError as error:
         raise CapdError("BAD_REQUEST", f"the pages in {path / RECORD} are damaged: {error}") from None
     lines = (folder.store.read(RUNS) or b"").splitlines(keepends=True)
-    return Collection(record.options, pages, list(read_lines(lines, Run)))
+    runs = list(read_lines(lines, Run))
+    for run in runs:  # 1.0.0 stored a URL's password
+        run.label, run.url = msgspec.structs.astuple(Page(run.label, run.url).without_logins())
+        run.final_url = run.final_url and without_login(run.final_url)[0]
+    return Collection(record.options, [page.without_logins() for page in pages], runs)
 
 
 def this_machine() -> Machine:
-    """Not its name, which differs between the equal machines of a CI service."""
+    """Describe this machine, but not by its name, which differs between a CI service's equal machines."""
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))

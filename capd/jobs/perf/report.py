@@ -1,34 +1,33 @@
 """Lays out the HTML report: one file with no script, in which every picture is inline."""
 
 from base64 import b64encode
+from collections.abc import Sequence
+from contextlib import suppress
 from importlib.resources import files
-from math import ceil, floor, log10
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
 import msgspec
 
-from .metrics import METRICS, shown
-from .records import Collection, Details, Run
+from ...common.stylesheet import base_stylesheet
+from ...traces.explanation import Explanation, explain_file
+from ...traces.findings import PART_NAMES, findings
+from ...wire.errors import CapdError
+from .metrics import METRICS, STEP_METRICS, shown
+from .records import Collection, Details, Frame, Run, median_run
 from .summary import Summary
-
-_WATERFALL_ROWS = 300
-_MILESTONES = ("fcp", "lcp", "load")
+from .waterfall import Waterfall, round_up
 
 
 class Example(NamedTuple):
-    """The run of a page that is drawn in full."""
+    """The run of a page that is drawn in full. It has no waterfall if its details are gone."""
 
     run: Run
-    details: Details
-    start: float  # of the waterfall's axis, in ms
-    end: float
-    milestones: dict[str, float]
-
-    def place(self, time: float) -> float:
-        """In percent of the axis."""
-        return round(100 * (time - self.start) / (self.end - self.start), 2)
+    findings: Explanation | None
+    filmstrip: Sequence[Frame] = ()
+    waterfall: Waterfall | None = None
 
 
 def render_report(root: Path, collection: Collection, summary: Summary) -> str:
@@ -41,44 +40,35 @@ def render_report(root: Path, collection: Collection, summary: Summary) -> str:
         for page, runs in zip(summary.pages, collection.by_page().values(), strict=True)
     ]
     return template.render(
+        css=base_stylesheet() + (files(__package__) / "report.css").read_text("utf-8"),
         summary=summary,
         pages=pages,
         metrics={n: m for n, m in METRICS.items() if n != "inp" or any(p.metrics[n] for p in summary.pages)},
-        budgets={(budget.label, budget.metric): budget for budget in summary.budgets},
+        step_metrics=STEP_METRICS,
+        budgets={(budget.label, budget.step, budget.metric): budget for budget in summary.budgets},
         settings={n: _setting(value) for n, value in summary.settings.items() if value},
-        rows=_WATERFALL_ROWS,
+        part_names=PART_NAMES,
+        in_words=findings,
         shown=shown,
-        axis_end=_axis_end,
+        round_up=round_up,
+        exists=lambda name: (root / name).is_file(),
         base64=lambda content: b64encode(content).decode(),
     )
 
 
 def _example(root: Path, runs: list[Run]) -> Example | None:
-    """The run with the median LCP, of those whose details can still be read."""
-    good = [(run, run.metrics, run.details) for run in runs if run.metrics and run.details]
-    if not good:
+    if (run := median_run(runs)) is None:
         return None
-    good.sort(key=lambda item: (item[1].get("lcp") or 0, item[1].get("load") or 0))
-    run, metrics, name = good[(len(good) - 1) // 2]
+    found = run.findings
+    if found is None and run.trace:  # a run of 1.0.0
+        with suppress(CapdError):
+            found = explain_file(root / run.trace)
     try:
-        details = msgspec.json.decode((root / name).read_bytes(), type=Details)
+        details = msgspec.json.decode((root / (run.details or "")).read_bytes(), type=Details)
     except (OSError, ValueError):
-        return None  # traces are large, so people delete their folder
-    milestones = {name: time for name in _MILESTONES if (time := metrics.get(name)) is not None}
-    times = [
-        0,
-        *milestones.values(),
-        *(t for r in details.requests for t in (r.start, r.response, r.end) if t),
-    ]
-    return Example(run, details, min(times), _axis_end(max(times)), milestones)
-
-
-def _axis_end(highest: float) -> float:
-    """A round number just above it."""
-    if highest <= 0:
-        return 1
-    step = 10.0 ** floor(log10(highest)) / 2
-    return ceil(highest * 1.02 / step) * step
+        return Example(run, found)  # traces are large, so people delete their folder
+    frames = [next(same) for _, same in groupby(details.filmstrip, key=lambda frame: frame.jpeg)]
+    return Example(run, found, frames, Waterfall(details.requests, run.metrics or {}, found))
 
 
 def _setting(value: object) -> str:

@@ -2,13 +2,27 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
 
-from .metrics import METRICS, Limit, shown
-from .records import FORMAT, VERSION, Collection, Machine, Page, Run
+from ...traces.findings import findings
+from ...wire.arrival_notes import redirected
+from ...wire.notes import Note, in_flags
+from .metrics import EVERY_STEP, METRICS, STEP_METRICS, Limits, limit_name, shown, shown_apart
+from .records import (
+    FORMAT,
+    UNSETTLED,
+    VERSION,
+    Collection,
+    Machine,
+    Page,
+    Run,
+    median_run,
+    steps_of,
+    values_of,
+)
 
 
 class Statistics(Struct):
@@ -21,12 +35,19 @@ class Statistics(Struct):
     max: float
 
 
+class StepSummary(Struct):
+    label: str
+    metrics: dict[str, Statistics | None]
+
+
 class PageSummary(Struct):
     label: str
     url: str
     runs: int  # those that succeeded
     failed: int
     metrics: dict[str, Statistics | None]
+    steps: list[StepSummary] = []
+    findings: list[str] = []  # of the median run
 
 
 class Budget(Struct):
@@ -35,13 +56,17 @@ class Budget(Struct):
     limit: float
     median: float | None
     broken: bool
+    step: str | None = None
 
     def __str__(self) -> str:
-        limit = shown(self.metric, self.limit)
+        return f"{self.label}: {self.verdict()}"
+
+    def verdict(self) -> str:
+        name = limit_name(self.step, self.metric)
         if self.median is None:
-            return f"{self.label}: {self.metric} has a budget of {limit}, but was not measured"
-        median = shown(self.metric, self.median)
-        return f"{self.label}: {self.metric} is {median}, {'over' if self.broken else 'within'} {limit}"
+            return f"{name} has a budget of {shown(self.metric, self.limit)}, but was not measured"
+        median, limit = shown_apart(self.metric, self.median, self.limit)
+        return f"{name} is {median}, {'over' if self.broken else 'within'} {limit}"
 
 
 class Summary(Struct):
@@ -56,17 +81,11 @@ class Summary(Struct):
     machines: list[Machine]
 
 
-def values_of(runs: list[Run], metric: str) -> list[float]:
-    """From the runs that succeeded, and in which the metric occurred."""
-    values = (run.metrics.get(metric) for run in runs if run.metrics and not run.error)
-    return [value for value in values if value is not None]
-
-
-def summarize(collection: Collection, limits: Mapping[str, Limit], *, reused: int = 0) -> Summary:
-    """`reused` runs were in the folder already."""
+def summarize(collection: Collection, limits: Limits, *, reused: int = 0) -> Summary:
+    """Work out a collection's statistics and judge its budgets. `reused` runs were in the folder already."""
     by_page = collection.by_page()
     pages = [_page_summary(page, runs) for page, runs in by_page.items()]
-    budgets = [_budget(page, metric, limit.amount) for page in pages for metric, limit in limits.items()]
+    budgets = [budget for page in pages for budget in _budgets(page, limits)]
     warnings = [w for page, runs in by_page.items() for w in _warnings(page, runs)]
     if reused:
         warnings.append(f"{reused} of the runs were in the folder already; to measure afresh, choose another")
@@ -80,7 +99,12 @@ def summarize(collection: Collection, limits: Mapping[str, Limit], *, reused: in
 def _page_summary(page: Page, runs: list[Run]) -> PageSummary:
     failed = sum(bool(run.error) for run in runs)
     metrics = {metric: _statistics(values_of(runs, metric)) for metric in METRICS}
-    return PageSummary(page.label, page.url, len(runs) - failed, failed, metrics)
+    steps = [
+        StepSummary(label, {metric: _statistics(values_of(each, metric)) for metric in STEP_METRICS})
+        for label, each in steps_of(runs).items()
+    ]
+    words = findings(run.findings) if (run := median_run(runs)) and run.findings else []
+    return PageSummary(page.label, page.url, len(runs) - failed, failed, metrics, steps, words)
 
 
 def _statistics(values: list[float]) -> Statistics | None:
@@ -91,18 +115,50 @@ def _statistics(values: list[float]) -> Statistics | None:
     return Statistics(len(values), *(round(figure, 6) for figure in figures))
 
 
-def _budget(page: PageSummary, metric: str, limit: float) -> Budget:
-    """A page that paints nothing must not pass its budget for that."""
-    median = found.median if (found := page.metrics[metric]) else None
-    return Budget(page.label, metric, limit, median, broken=median is None or median > limit)
+def _budgets(page: PageSummary, limits: Limits) -> Iterator[Budget]:
+    """Judge a page by each limit. A metric that never occurred breaks one, or a blank page would pass."""
+    measured = {None: page.metrics} | {step.label: step.metrics for step in page.steps}
+    # A limit on every step spares those that lack its metric, such as a pause for INP, unless all do.
+    everywhere = {
+        (step.label, metric): limits.of(step.label, metric)
+        for step in page.steps
+        for metric, found in step.metrics.items()
+        if found
+    }
+    spread = {key: limit for key, limit in everywhere.items() if limit}
+    met = {(EVERY_STEP, metric) for _, metric in spread}
+    for (step, metric), limit in (limits | spread).items():
+        if (step, metric) not in met:
+            median = found.median if (found := measured.get(step, {}).get(metric)) else None
+            yield Budget(
+                page.label, metric, limit.amount, median, median is None or median > limit.amount, step
+            )
+
+
+def note_warnings(runs: list[Run]) -> Iterator[str]:
+    """Yield a warning for each kind of note that these runs have, with the first one's text."""
+    by_code: dict[str, list[Note]] = {}
+    for note in (note for run in runs for note in _notes(run)):
+        by_code.setdefault(note.code, []).append(note)
+    for code, notes in by_code.items():
+        yield f"in {len(notes)} of {len(runs)} runs, {in_flags(notes[0].text)} [{code}]"
+
+
+def _notes(run: Run) -> list[Note]:
+    """Return a run's notes. For a line of 1.0.0, which has none, work them out."""
+    if run.notes is not None or run.final_url is None:
+        return run.notes or []
+    return [*redirected(run.url, run.final_url, run.final_url), *[UNSETTLED] * (run.quiet is False)]
 
 
 def _warnings(page: Page, runs: list[Run]) -> Iterator[str]:
     for error, count in Counter(run.error for run in runs if run.error).items():
         yield f"{page.label}: {count} of {len(runs)} runs failed: {error}"
-    if restless := sum(run.quiet is False for run in runs):
-        yield f"{page.label}: in {restless} of {len(runs)} runs, time ran out before the page was quiet"
-    good = sum(not run.error for run in runs)
-    for metric in METRICS:
-        if 0 < (count := len(values_of(runs, metric))) < good:
-            yield f"{page.label}: {metric} occurred in only {count} of {good} runs"
+    yield from (f"{page.label}: {warning}" for warning in note_warnings(runs))
+    good = [run for run in runs if not run.error]
+    counts = {metric: len(values_of(good, metric)) for metric in METRICS}
+    for label, steps in steps_of(good).items():
+        counts |= {limit_name(label, metric): len(values_of(steps, metric)) for metric in ("duration", "inp")}
+    for name, count in counts.items():
+        if 0 < count < len(good):
+            yield f"{page.label}: {name} occurred in only {count} of {len(good)} runs"

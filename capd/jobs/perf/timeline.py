@@ -1,22 +1,20 @@
-"""Reads paints, tasks, layout shifts, interactions and screenshots out of a trace.
+"""Measures a load and the steps after it, from their trace.
 
 Times are in ms of Chrome's monotonic clock, which its network events share.
 """
 
-import gzip
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Container, Iterable
-from functools import cached_property
-from pathlib import Path
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
-import msgspec
-from msgspec import Raw, Struct
-
+from ...traces.explanation import Explainer, Explanation
+from ...traces.findings import short_url
+from ...traces.index import TraceIndex
+from ...traces.page import LongTask, PageTrace
+from ...traces.work import LONG_TASK_MS
 from ...wire.errors import CapdError
-from .metrics import Values
-from .records import Frame
+from .metrics import Parts, Values, rounded
+from .records import Step
 
 # What DevTools draws, less the sampling profiler, which would lengthen the tasks that are measured.
 CATEGORIES = (
@@ -26,146 +24,142 @@ CATEGORIES = (
     "disabled-by-default-devtools.timeline",
     "disabled-by-default-devtools.timeline.frame",
     "disabled-by-default-devtools.timeline.stack",
+    "disabled-by-default-layout_shift.debug",
     "latencyInfo",
     "loading",
     "v8",
     "v8.execute",
 )
+END_OF_STEPS = "capd: end of the steps"
 
-_LONG_TASK_MS = 50
-_SHIFT_GAP_MS, _SHIFT_WINDOW_MS = 1_000, 5_000
 _INTERACTIONS_AN_OUTLIER = 50
-_FILMSTRIP_FRAMES = 10
+_KEPT_FINDINGS = 3
+_KEPT_SCRIPTS = 10
+_NEVER = float("inf")
 
 
-class Event(Struct, dict=True):
-    name: str = ""
-    ts: float = 0
-    dur: float = 0
-    pid: int = 0
-    tid: int = 0
-    args: Raw = Raw(b"{}")
-
-    @property
-    def time(self) -> float:
-        return self.ts / 1000
-
-    @cached_property
-    def data(self) -> dict[str, Any]:
-        """Chrome puts some fields in `args`, and some in `args.data`."""
-        args: dict[str, Any] = msgspec.json.decode(self.args)
-        return {**args, **args.get("data", {})}
-
-
-class _Trace(Struct, rename="camel"):
-    trace_events: list[Event]
-
-
-def read_events(trace: Path) -> list[Event]:
-    return msgspec.json.decode(gzip.decompress(trace.read_bytes()), type=_Trace).trace_events
+def step_marker(label: str) -> str:
+    """Return the id of the clock marker that stands in the trace where a labelled step begins."""
+    return f"capd step: {label}"
 
 
 class Timeline:
-    """The load of the document with this loader's id, and all that followed it in `frames`."""
+    """The load of the document with this loader's id, and all that followed it in the same tab."""
 
-    def __init__(self, events: Iterable[Event], loader_id: str, frames: Container[str]) -> None:
-        self._named: dict[str, list[Event]] = defaultdict(list)
-        for event in sorted(events, key=lambda event: event.ts):
-            self._named[event.name].append(event)
-        self._loader_id, self._frames = loader_id, frames
-        if not (starts := self._of_document("navigationStart")):
+    def __init__(
+        self, index: TraceIndex, loader_id: str, quiet_after: float, first_byte: float | None = None
+    ) -> None:
+        """`quiet_after` is how long the load took, with its wait for quiet. Any steps began then."""
+        self._index, self._page = index, PageTrace(index, loader_id)
+        if self._page.load is None:
             raise CapdError("CAPTURE_FAILED", "the trace does not hold the page's navigation")
-        self._start = starts[-1]
-        self.origin = self._start.time
-        self._later_documents = [
-            event.time
-            for event in self._since_start("navigationStart")
-            if event.data["frame"] == self._start.data["frame"] and event.ts > self._start.ts
-        ]
+        self._load, self.origin = self._page.load, self._page.origin
+        self._quiet, self._first_byte = self.origin + quiet_after, first_byte
+        self._explainer = Explainer(self._page, painted_by=self._quiet, first_byte=first_byte)
+        self._explanation = self._explainer.explanation()
+        paints = self._page.marks(index.contentful_paints)
+        self._first_paint = paints[0].time if paints and paints[0].time <= self._quiet else None
 
-    def metrics(self, settled_at: float) -> Values:
-        """`settled_at` is when the load was over and any steps began, in ms from the origin."""
-        settled = self.origin + settled_at
-        paints = self._of_document("firstContentfulPaint")
-        candidates = [e for e in self._of_document("largestContentfulPaint::Candidate") if e.time <= settled]
+    def metrics(self) -> Values:
+        fcp, lcp = self._first_paint, self._explanation.lcp
         loads = [
-            event
-            for event in self._since_start("loadEventEnd")
-            if event.data["frame"] == self._start.data["frame"] and event.time <= settled
+            load.time
+            for load in self._index.loads
+            if load.frame == self._load.frame and self.origin <= load.time <= self._quiet
         ]
-        fcp = paints[0].time if paints and paints[0].time <= settled else None
         return {
+            "ttfb": None if self._first_byte is None else self._first_byte - self.origin,
             "fcp": None if fcp is None else fcp - self.origin,
-            "lcp": candidates[-1].time - self.origin if candidates else None,
-            "tbt": None if fcp is None else self._blocking_time(fcp, settled),
-            "cls": None if fcp is None else self._layout_shift(),
-            "inp": self._slow_interaction(),
-            "load": loads[-1].time - self.origin if loads else None,
+            "lcp": lcp.ms if lcp else None,
+            "tbt": None if fcp is None else _blocking_time(self._load_tasks()),
+            "cls": None if fcp is None else self._page.layout_shift(self.origin),
+            "inp": self._inp(self.origin, _NEVER)[0],
+            "load": loads[-1] - self.origin if loads else None,
         }
 
-    def filmstrip(self) -> list[Frame]:
-        """Even steps from the start to the last change of the picture."""
-        shots = self._named["Screenshot"]
-        changes = [
-            shot
-            for shot, before in zip(shots, [None, *shots], strict=False)
-            if before is None or shot.data["snapshot"] != before.data["snapshot"]
-        ]
-        if not changes or changes[-1].time <= self.origin:
-            return []
-        times = [shot.time - self.origin for shot in changes]
-        steps = [times[-1] * (step / _FILMSTRIP_FRAMES) for step in range(1, _FILMSTRIP_FRAMES + 1)]
-        return [
-            Frame(round(time, 1), msgspec.convert(changes[shown - 1].data["snapshot"], bytes))
-            for time in steps
-            if (shown := bisect_right(times, time))
-        ]
+    def parts(self) -> Parts:
+        """Return what LCP, TBT and INP are made of."""
+        lcp = self._explanation.lcp
+        parts = self._parts(self._load_tasks(), self.origin, _NEVER)
+        return parts | ({"lcp": lcp.parts} if lcp and lcp.parts else {})
 
-    def _blocking_time(self, start: float, end: float) -> float:
-        """A task that began before `start` counts from there."""
-        thread = self._start.pid, self._start.tid
-        return sum(
-            max(0, min(task.time + task.dur / 1000, end) - max(task.time, start) - _LONG_TASK_MS)
-            for task in self._named["RunTask"]
-            if (task.pid, task.tid) == thread
+    def findings(self) -> Explanation:
+        return self._explanation.shortened(_KEPT_FINDINGS)
+
+    def steps(self, labels: Sequence[str], request_ends: Iterable[float]) -> list[Step]:
+        """Measure each labelled step until the next begins, and the last until the page's last activity."""
+        if not labels:
+            return []
+        markers = {marker.id: marker.time for marker in self._index.markers}
+        try:
+            starts, finished = [markers[step_marker(label)] for label in labels], markers[END_OF_STEPS]
+        except KeyError:
+            raise CapdError("CAPTURE_FAILED", "the trace does not hold the start of each step") from None
+        last = max([finished, *request_ends, *self._activity()])
+        stretches = pairwise([*starts, last])
+        return [self._step(label, *stretch, last) for label, stretch in zip(labels, stretches, strict=True)]
+
+    def _step(self, label: str, start: float, end: float, last: float) -> Step:
+        until = _NEVER if end == last else end
+        tasks = [task for task in self._page.long_tasks(self._page.threads) if start <= task.start < until]
+        visits = [visit for visit in self._page.visits() if start <= visit.start < until]
+        visit = visits[-1] if visits else None
+        values = {
+            "duration": end - start,
+            "inp": self._inp(start, until)[0],
+            "cls": self._page.layout_shift(start, until),
+            "tbt": _blocking_time(tasks),
+            "lcp": visit.painted - visit.start if visit and visit.painted else None,
+        }
+        return Step(
+            label=label,
+            start=round(start - self.origin, 1),
+            **rounded(values),
+            url=visit and visit.url,
+            soft=bool(visit and visit.is_soft),
+            parts=self._parts(tasks, start, until),
+            findings=self._explainer.between(self._explanation, start, until).shortened(_KEPT_FINDINGS),
         )
 
-    def _layout_shift(self) -> float:
-        """The largest session window of any document."""
-        first_inputs: dict[int, float] = {}
-        for event in self._interactions():
-            first_inputs.setdefault(self._document_at(event.time), event.time)
-        worst = window = 0.0
-        first = last = float("-inf")
-        for shift in self._since_start("LayoutShift"):
-            document = self._document_at(shift.time)
-            # Mobile emulation resizes each new document, which Chrome takes for input as well.
-            if shift.data["had_recent_input"] and first_inputs.get(document, float("inf")) <= shift.time:
-                continue
-            is_over = shift.time - last > _SHIFT_GAP_MS or shift.time - first > _SHIFT_WINDOW_MS
-            if is_over or document != self._document_at(last):
-                first, window = shift.time, 0
-            last = shift.time
-            window += shift.data["weighted_score_delta"]
-            worst = max(worst, window)
-        return worst
+    def _activity(self) -> list[float]:
+        """Return the times at which the page finished something that a user would notice."""
+        page = self._page
+        return [
+            *(task.end for task in page.long_tasks(page.threads)),
+            *(event.time + event.duration for event in page.inputs),
+            *(shift.time for shift, _ in page.shifts),
+            *(visit.painted for visit in page.visits() if visit.painted),
+        ]
 
-    def _slow_interaction(self) -> float | None:
-        longest: dict[tuple[int, str, int], float] = defaultdict(float)
-        for event in self._interactions():
-            key = self._document_at(event.time), event.data["frame"], event.data["interactionId"]
-            longest[key] = max(longest[key], event.data["duration"])
-        slowest_first = sorted(longest.values(), reverse=True)
-        return slowest_first[len(longest) // _INTERACTIONS_AN_OUTLIER] if longest else None
+    def _load_tasks(self) -> list[LongTask]:
+        """Return the tasks that count for the load's TBT. One that began before FCP counts from there."""
+        if (start := self._first_paint) is None:
+            return []
+        return [
+            LongTask(max(task.start, start), min(task.end, self._quiet), task.thread)
+            for task in self._page.long_tasks({self._load.thread})
+            if min(task.end, self._quiet) - max(task.start, start) > LONG_TASK_MS
+        ]
 
-    def _interactions(self) -> list[Event]:
-        return [event for event in self._since_start("EventTiming") if event.data.get("interactionId")]
+    def _inp(self, start: float, end: float) -> tuple[float | None, dict[str, float]]:
+        """Return INP between two times, and its parts."""
+        if not (slowest_first := self._page.interactions(start, end)):
+            return None, {}
+        event = slowest_first[len(slowest_first) // _INTERACTIONS_AN_OUTLIER]
+        return event.duration, self._explainer.interaction(event).parts
 
-    def _document_at(self, time: float) -> int:
-        return bisect_right(self._later_documents, time)
+    def _parts(self, tasks: list[LongTask], start: float, end: float) -> Parts:
+        blocking: Counter[str] = Counter()
+        for task, culprit in zip(tasks, self._explainer.blamed(tasks), strict=True):
+            name = culprit.kind if culprit else "other"
+            if culprit and culprit.url:  # without its host, so that a preview's pairs with the live site's
+                name = short_url(culprit.url, self._explanation.url).partition("?")[0][:200]
+            blocking[name] += round(task.duration - LONG_TASK_MS)
+        parts: Parts = {"tbt": dict(blocking.most_common(_KEPT_SCRIPTS))}
+        if inp := self._inp(start, end)[1]:
+            parts["inp"] = inp
+        return parts
 
-    def _of_document(self, name: str) -> list[Event]:
-        return [event for event in self._named[name] if event.data.get("navigationId") == self._loader_id]
 
-    def _since_start(self, name: str) -> list[Event]:
-        return [e for e in self._named[name] if e.time >= self.origin and e.data.get("frame") in self._frames]
+def _blocking_time(tasks: Iterable[LongTask]) -> float:
+    return sum(task.duration - LONG_TASK_MS for task in tasks)

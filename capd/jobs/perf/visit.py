@@ -1,6 +1,7 @@
 """One traced load of one page, in a browser context of its own."""
 
 import uuid
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -10,109 +11,167 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...client.asynchronous import AsyncClient
+from ...client.methods import operation
+from ...client.page_options import PageOptions
+from ...traces.explanation import Explanation
+from ...traces.index import TraceIndex
 from ...wire import Json
+from ...wire.arrival_notes import redirected
 from ...wire.errors import CapdError
+from ...wire.notes import Note
+from ...wire.operations.measuring import ENDLESS_KINDS
 from .conditions import Conditions
-from .metrics import METRICS, Values
-from .quiet import Settled, Watch
-from .records import Details
-from .throttle import throttled
-from .timeline import CATEGORIES, Timeline, read_events
-from .traffic import Traffic
+from .filmstrip import filmstrip
+from .metrics import METRICS, Parts, Values, rounded
+from .records import UNSETTLED, Details, Frame, Request, Step
+from .timeline import CATEGORIES, END_OF_STEPS, Timeline, step_marker
 
 _PRIMING_SETTLE_SECONDS = 1
 _TRACE_BUFFER_MIB = 256
 _SAVE_TRACE_MS = 300_000
 
 
-class Measured(Struct):
+class Measured(Struct, kw_only=True):
+    """The fields of a `Run` that only a good one has, and its details."""
+
     metrics: Values
-    details: Details
-    final_url: str
+    parts: Parts
+    steps: list[Step]
+    findings: Explanation
+    notes: list[Note]
     quiet: bool
+    final_url: str
+    details: Details
+
+
+class _Document(Struct, rename="camel"):
+    """The result of `quiet`."""
+
+    quiet: bool
+    ms: float
+    url: str
+    loader_id: str
+    http_status: int | None = None
+    unreachable_url: str | None = None
 
 
 async def measure(socket: Path, url: str, conditions: Conditions, trace: Path) -> Measured:
-    """Raises CapdError if the run fails. The trace is kept even then, where there is one."""
+    """Load a page and run its steps. Raises CapdError if that fails, but keeps the trace even then."""
     page = conditions.page
-    async with _tab(socket, conditions) as (client, tab):
+    async with _session(socket, page) as client:
         if conditions.cache == "warm":
-            await _prime(client, tab, url, conditions)
-        recording = client.trace(
+            await _prime_cache(client, url, conditions)
+        await client.run([conditions.throttling(), operation("waterfall.start")])
+        async with client.trace(
             trace,
             categories=CATEGORIES,
             screenshots=True,
             buffer_mib=_TRACE_BUFFER_MIB,
             timeout_ms=_SAVE_TRACE_MS,
-        )
-        async with throttled(socket, tab, conditions), recording as saved:
-            watch = await _watch(client, tab, conditions)
-            await client.run([page.navigation(url), *replace(page, steps=()).after_load()])
-            loaded = ended = await watch.until_quiet(conditions.settle)
-            _check_document(loaded, watch.traffic)
+        ) as saved:
+            loading = await client.run([page.navigation(url), *replace(page, steps=()).after_load()])
+            loaded = ended = await _until_quiet(client, page, conditions.settle)
+            _refuse_error_page(loaded)
             if page.steps:  # only now, because Chrome stops looking for the largest paint at any input
-                await client.run(replace(page, js=None).acting())
-                ended = await watch.until_quiet(conditions.settle)
+                await client.run(_marked(replace(page, js=None).acting()))
+                ended = await _until_quiet(client, page, conditions.settle)
+            hops = (await client.waterfall_stop())["requests"]
     if saved["dataLoss"]:
         raise CapdError("CAPTURE_FAILED", "Chrome's trace buffer filled up (dataLoss)", dataLoss=True)
-    metrics, details = _read(trace, loaded, watch.traffic)
-    return Measured(metrics, details, loaded.frame["url"], loaded.quiet and ended.quiet)
+
+    index = _read(trace)
+    document: Json = next((hop for hop in reversed(hops) if hop["id"] == loaded.loader_id), {})
+    timeline = Timeline(index, loaded.loader_id, loaded.ms, document.get("response"))
+    requests = [_request(hop, timeline.origin) for hop in hops]
+    values = timeline.metrics() | {"requests": len(requests), "bytes": sum(r.bytes for r in requests)}
+    shots = [Frame(round(shot.time - timeline.origin, 1), shot.jpeg) for shot in index.screenshots]
+    ends = (hop["end"] for hop in hops if hop["end"] and hop["kind"] not in ENDLESS_KINDS)
+    quiet = loaded.quiet and ended.quiet
+    arrival = msgspec.convert(loading["results"][0]["result"].get("notes", []), list[Note])
+    return Measured(
+        metrics=rounded({name: values[name] for name in METRICS}),
+        parts=timeline.parts() | _parts_by_kind(requests),
+        steps=timeline.steps(conditions.step_labels, ends),
+        findings=timeline.findings(),
+        notes=[
+            *redirected(url, document.get("url", loaded.url), loaded.url),
+            *(note for note in arrival if note.code == "WALL"),
+            *([] if quiet else [UNSETTLED]),
+        ],
+        quiet=quiet,
+        final_url=loaded.url,
+        details=Details(requests, filmstrip([shot for shot in shots if shot.time > 0])),
+    )
 
 
-async def warm_up(socket: Path, url: str, conditions: Conditions) -> None:
+async def warm_up(socket: Path, url: str, page: PageOptions) -> None:
     """Let the server, the resolver and Chrome itself do what they do only the first time."""
-    async with _tab(socket, conditions) as (client, _):
-        await client.run([conditions.page.navigation(url)])
+    async with _session(socket, page) as client:
+        await client.run([page.navigation(url)])
 
 
 @asynccontextmanager
-async def _tab(socket: Path, conditions: Conditions) -> AsyncIterator[tuple[AsyncClient, Json]]:
+async def _session(socket: Path, page: PageOptions) -> AsyncIterator[AsyncClient]:
     async with AsyncClient(socket, session=f"perf-{uuid.uuid4().hex[:8]}", start=False) as client:
         try:
-            reply = await client.run([conditions.page.opening(ephemeral=True)])
-            yield client, reply["results"][0]["result"]
+            await client.run([page.opening(ephemeral=True)])
+            yield client
         finally:
             # Leaving would close it too, but perhaps only once the next run is under way.
             with suppress(CapdError):
                 await client.session_close()
 
 
-async def _watch(client: AsyncClient, tab: Json, conditions: Conditions) -> Watch:
-    now = (await client.run([{"kind": "wait", "ms": 0}]))["cursor"]
-    return Watch(client, tab, now, conditions.page.timeout)
+async def _until_quiet(client: AsyncClient, page: PageOptions, seconds: float) -> _Document:
+    return msgspec.convert(await client.quiet(ms=seconds * 1000, timeout_ms=page.timeout * 1000), _Document)
 
 
-async def _prime(client: AsyncClient, tab: Json, url: str, conditions: Conditions) -> None:
-    """Without the steps, which might leave the page in a state that they cannot start from."""
-    watch = await _watch(client, tab, conditions)
-    await client.run([conditions.page.navigation(url)])
-    await watch.until_quiet(min(conditions.settle, _PRIMING_SETTLE_SECONDS))
-    await client.run([conditions.page.timed("navigate", url="about:blank")])
+async def _prime_cache(client: AsyncClient, url: str, conditions: Conditions) -> None:
+    """Load the page without its steps, which might leave it in a state that they cannot start from."""
+    page = conditions.page
+    await client.run([page.navigation(url)])
+    await _until_quiet(client, page, min(conditions.settle, _PRIMING_SETTLE_SECONDS))
+    await client.run([page.timed("navigate", url="about:blank")])
 
 
-def _check_document(loaded: Settled, traffic: Traffic) -> None:
-    """An error page loads quickly, and would pass for an improvement."""
-    if unreachable := loaded.frame.get("unreachableUrl"):
-        raise CapdError("NAVIGATION_FAILED", f"the page went on to {unreachable}, which did not load")
-    document = traffic.document(loaded.frame["loaderId"])
-    if document and (document.http_status or 0) >= 400:
-        raise CapdError("NAVIGATION_FAILED", f"{document.url} answered with HTTP {document.http_status}")
+def _marked(steps: list[Json]) -> list[Json]:
+    """Add markers to the trace. The browser's own process writes them, so they wait for no page."""
+
+    def marker(name: str) -> Json:
+        parameters = {"syncId": name}
+        return operation(
+            "command", method="Tracing.recordClockSyncMarker", params=parameters, references=False
+        )
+
+    marked: list[Json] = []
+    for step in steps:
+        marked += [marker(step_marker(step["label"])), step] if step.get("label") else [step]
+    return [*marked, marker(END_OF_STEPS)] if len(marked) > len(steps) else marked
 
 
-def _read(trace: Path, loaded: Settled, traffic: Traffic) -> tuple[Values, Details]:
+def _refuse_error_page(loaded: _Document) -> None:
+    """Fail the run for an error page, which loads quickly and would pass for an improvement."""
+    if loaded.unreachable_url:
+        message = f"the page went on to {loaded.unreachable_url}, which did not load"
+        raise CapdError("NAVIGATION_FAILED", message)
+    if (loaded.http_status or 0) >= 400:
+        raise CapdError("NAVIGATION_FAILED", f"{loaded.url} answered with HTTP {loaded.http_status}")
+
+
+def _read(trace: Path) -> TraceIndex:
     try:
-        timeline = Timeline(read_events(trace), loaded.frame["loaderId"], traffic.frames)
-        values, filmstrip = timeline.metrics(loaded.at), timeline.filmstrip()
-    except msgspec.DecodeError as error:
-        raise CapdError("CAPTURE_FAILED", f"cannot read the trace: {error}") from None
-    document, requests = traffic.document(loaded.frame["loaderId"]), traffic.requests(timeline.origin)
-    values |= {
-        "ttfb": document.response - timeline.origin if document and document.response else None,
-        "requests": len(requests),
-        "bytes": sum(request.bytes for request in requests),
-    }
-    rounded = {
-        name: None if (value := values[name]) is None else round(value, 1 if metric.unit == "ms" else 5)
-        for name, metric in METRICS.items()
-    }
-    return rounded, Details(requests, filmstrip)
+        return TraceIndex.read(trace, screenshots=True)
+    except CapdError as error:
+        raise CapdError("CAPTURE_FAILED", error.message) from None
+
+
+def _request(hop: Json, origin: float) -> Request:
+    times = {name: round(hop[name] - origin, 1) for name in ("start", "response", "end") if hop.get(name)}
+    return msgspec.convert(hop | times, Request)
+
+
+def _parts_by_kind(requests: list[Request]) -> Parts:
+    sizes: Counter[str] = Counter()
+    for request in requests:
+        sizes[request.kind] += request.bytes
+    return {"requests": dict(Counter(request.kind for request in requests)), "bytes": dict(sizes)}

@@ -5,7 +5,7 @@ import pytest
 import capd
 from capd.client.page_options import PageOptions
 from capd.jobs.perf.conditions import Network, find_network, resolve
-from capd.jobs.perf.metrics import Limit, read_limits
+from capd.jobs.perf.metrics import read_limits
 from capd.jobs.perf.pages import read_pages
 from capd.jobs.perf.records import Page, read_collection
 from capd.jobs.perf.summary import summarize
@@ -44,7 +44,7 @@ def test_pages_come_from_urls_lists_and_mappings(tmp_path):
         "https://a.test/robots.txt",
         "c",
     ]
-    assert read_pages(["localhost:1/x"], ["x"]) == [Page("x", "http://localhost:1/x")]
+    assert read_pages(["localhost:1/x"], ["x"]) == {Page("x", "http://localhost:1/x"): None}
 
 
 @pytest.mark.parametrize(
@@ -63,6 +63,12 @@ def test_pages_come_from_urls_lists_and_mappings(tmp_path):
         ({"budget": {"speed": 1}}, "unknown metric"),
         ({"budget": {"lcp": "10%"}}, "lcp=10%"),
         ({"budget": {"lcp": float("nan")}}, "lcp=nan"),
+        ({"budget": {"buy.inp": 200}}, "no step has a `label`"),
+        ({"budget": {"Buy.inp": 1}, "steps": [{"kind": "wait", "ms": 1, "label": "buy"}]}, "labels are buy"),
+        ({"budget": {"buy.fcp": 200}}, "A step's metrics are duration"),
+        ({"urls": "http://ada:hunter/2@a.test/"}, "'http://a.test/' is no valid URL"),
+        ({"urls": ["http://a:1@a.test/", "http://b:2@a.test/"]}, "two logins"),
+        ({"urls": ["a.test", "b.test"], "http_auth": "a:b"}, "one origin"),
         ({"steps": [{"kind": "clik"}]}, "did you mean `click`"),
         ({"device": "Nokia"}, "unknown `device`"),
         ({"auth": "missing.json"}, "missing.json"),
@@ -79,7 +85,7 @@ def test_a_wrong_call_is_named_and_makes_no_folder(tmp_path, wrong, expected):
 def test_statistics_and_budgets(tmp_path):
     page = {"lcp": [100, 500, 200, None, 400, 300], "inp": [None] * 6}
     collection = read_collection(write_collection(tmp_path, {"home": page}))
-    summary = summarize(collection, {"lcp": Limit(300)})
+    summary = summarize(collection, read_limits({"lcp": 300}))
     lcp = summary.pages[0].metrics["lcp"]
     assert (lcp.n, lcp.min, lcp.p25, lcp.median, lcp.p75, lcp.max, lcp.iqr) == (
         5,
@@ -91,5 +97,23 @@ def test_statistics_and_budgets(tmp_path):
         200,
     )
     assert summary.passed and summary.warnings == ["home: lcp occurred in only 5 of 6 runs"]
-    assert not summarize(collection, {"lcp": Limit(299)}).passed
-    assert not summarize(collection, {"inp": Limit(200)}).passed
+    assert not summarize(collection, read_limits({"lcp": 299})).passed
+    assert not summarize(collection, read_limits({"inp": 200})).passed
+
+
+def test_a_budget_on_a_step_or_on_every_step(tmp_path):
+    flow = {"lcp": [900], "open.inp": [40], "Buy now.inp": [300], "Buy now.duration": [700], "pause.tbt": [0]}
+    collection = read_collection(write_collection(tmp_path, {"shop": flow}))
+
+    def verdicts(**typed):
+        return [budget.verdict() for budget in summarize(collection, read_limits(typed)).budgets]
+
+    assert verdicts(**{"Buy now:INP": 299.9}) == ["Buy now.inp is 300.0 ms, over 299.9 ms"]
+    assert verdicts(**{"*.inp": 100, "Buy now.inp": 500}) == [
+        "Buy now.inp is 300 ms, within 500 ms",
+        "open.inp is 40 ms, within 100 ms",
+    ]
+    assert verdicts(duration="0.5s") == ["Buy now.duration is 700 ms, over 500 ms"]
+    assert (
+        "not measured" in verdicts(**{"pause.inp": 100})[0] and "not measured" in verdicts(**{"*.lcp": 1})[0]
+    )

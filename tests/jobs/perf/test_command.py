@@ -1,22 +1,20 @@
-"""`capd perf` from outside: its folder, its exit codes, going on, and the report in a browser."""
+"""`capd perf` from outside: its folder, its exit codes, resuming, and logins."""
 
+import base64
+import gzip
 import json
 import shutil
 import signal
 import subprocess
 from pathlib import Path
 
-import msgspec
 import pytest
 
 import capd
 from capd.jobs.perf import visit
-from capd.jobs.perf.records import read_collection
-from capd.jobs.perf.report import render_report
-from capd.jobs.perf.summary import summarize
 from tests.support.home import eventually
 
-SAMPLE = Path(__file__).parents[2] / "formats" / "perf-v1"
+FORMATS = Path(__file__).parents[2] / "formats"
 QUICK = ("-o", "out", "--settle", "0")
 
 
@@ -91,33 +89,39 @@ def test_a_browser_that_cannot_start_ends_the_job_and_records_no_run(home, tmp_p
     assert (raised.value.code, lines(tmp_path)) == ("LAUNCH_FAILED", [])
 
 
-def test_the_report_draws_a_collection_and_keeps_text_as_text(client, tmp_path):
-    markup = "\"'><script>document.title = 'ran'</script><b id=made>{{ 7 * 7 }}"
-    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
-    collection = read_collection(tmp_path)
-    collection.pages = [msgspec.structs.replace(collection.pages[0], label=markup)]
-    for run in collection.runs:
-        run.label = markup
-        details = json.loads((tmp_path / run.details).read_text())
-        details["requests"][0] |= {"url": markup, "error": markup}
-        (tmp_path / run.details).write_text(json.dumps(details))
-    good = len(collection.runs)
-    collection.runs.append(msgspec.structs.replace(run, run=9, metrics=None, error=markup, trace=None))
-    (tmp_path / "report.html").write_text(render_report(tmp_path, collection, summarize(collection, {})))
+def test_a_folder_that_the_first_release_left_half_made_resumes_and_compares(home, site):
+    site.routes["/half"] = lambda request: request.reply("<h1>Half")
+    out = shutil.copytree(FORMATS / "perf-v1-half-made", home.cwd / "out")
+    for name in ("job.json", "runs.jsonl"):
+        (out / name).write_text((out / name).read_text().replace(":8765/", f":{site.port}/"))
+    (home.cwd / "steps.json").write_text('[{"kind": "click", "selector": "h1", "label": "press"}]')
+    (old,) = lines(out)
+    options = "--runs", 2, "--network", "10/0/0", "--cpu-slowdown", 2, "--steps", "steps.json"
+    result = home.capd("perf", site.url("/half").replace("//", "//ada:hunter2@"), *QUICK, *options, "--json")
+    first, second = lines(out)
+    assert (first["metrics"], first["notes"], first["steps"]) == (old["metrics"], None, None)
+    assert (second["run"], second["notes"], second["steps"][0]["label"]) == (2, [], "press")
+    assert json.loads(result.stdout)["pages"][0]["runs"] == 2
+    assert not any("hunter2" in path.read_text() for path in out.glob("*.*") if path.is_file())
+    assert capd.compare(out, out)["pages"][0]["metrics"]["lcp"]["runs"] == [2, 2]
 
-    client.navigate((tmp_path / "report.html").as_uri())
-    page = client.eval("""(() => {
-        const all = css => [...document.querySelectorAll(css)];
-        return {
-            made: all("script, #made").length,
-            texts: ["h2", "td.url", "td[colspan]"].map(css => all(css)[0].textContent),
-            dots: all(".plot")[2].querySelectorAll("circle").length,
-            frames: all(".filmstrip img").map(image => image.naturalWidth),
-            bars: all(".track i").map(bar => bar.offsetWidth),
-            links: all("a[download]").map(link => link.getAttribute("href")),
-            fetched: performance.getEntriesByType("resource").length,
-        };
-    })()""")["value"]
-    assert (page["made"], page["fetched"], page["texts"], page["dots"]) == (0, 0, [markup] * 3, good)
-    assert page["frames"] and all(page["frames"]) and max(page["bars"]) > 50
-    assert page["links"] == [run.trace for run in collection.runs[:good]]
+
+def test_a_password_in_a_list_logs_in_and_reaches_no_file(home, site):
+    login = base64.b64encode(b"ada:hunter@2").decode()
+
+    def guarded(request):
+        if request.headers["Authorization"] == f"Basic {login}":
+            request.reply("<h1>Inside</h1><img src=/green.svg>")
+        else:
+            request.reply("<p>Who?", 401, {"WWW-Authenticate": 'Basic realm="test"'})
+
+    site.routes["/guarded"] = guarded
+    url = site.url("/guarded")
+    (home.cwd / "pages.txt").write_text(f"{url.replace('//', '//ada:hunter%402@')}\n{url}?stranger\n")
+    result = home.capd("perf", "pages.txt", *QUICK, "--runs", 1, expect=1)
+    inside, stranger = lines(home.cwd / "out")
+    assert (inside["url"], inside["error"], inside["notes"]) == (url, None, []) and "401" in stranger["error"]
+    files = [path for path in (home.cwd / "out").rglob("*") if path.is_file()]
+    contents = [gzip.decompress(p.read_bytes()) if p.suffix == ".gz" else p.read_bytes() for p in files]
+    written = b"".join(contents).decode() + str(files) + result.stdout + result.stderr
+    assert "hunter" not in written and login not in written

@@ -108,6 +108,79 @@ def test_many_unchanged_pages_raise_no_alarm_although_some_look_changed(folders)
     assert [page["label"] for page in pages if page["metrics"]["lcp"]["failed"]] == ["p3"]
 
 
+def with_ties(noise, middle, runs):
+    """Values as a coarse clock gives them, of which two at least are equal."""
+    values = [round(noise.gauss(middle, 20), -1) for _ in range(runs - 1)]
+    return [*values, values[0]]
+
+
+@pytest.mark.parametrize(("pages", "least"), [(1, 4), (6, 5), (23, 6), (85, 7)])
+def test_the_manuals_least_runs_hold_with_ties(folders, monkeypatch, pages, least):
+    monkeypatch.setattr(ranks, "interval", lambda *_: None)  # the slow part, and no part of the gate
+    noise = random.Random(pages)
+    for runs in (least - 1, least, least + 1, 9, 12):
+        before, after = ({f"p{n}": {"lcp": with_ties(noise, 1000, runs)} for n in range(pages)} for _ in "ab")
+        after["p0"] = {"lcp": with_ties(noise, 10_000, runs)}
+        result = capd.compare(*folders(before, after), fail_on={"lcp": "10%"})
+        assert result["passed"] == (runs < least) == any("too few runs" in w for w in result["warnings"])
+
+
+def test_more_runs_are_never_weaker_and_ties_raise_no_false_alarms():
+    lowest = [ranks.lowest_p(runs, runs) for runs in range(1, 41)]
+    assert lowest == sorted(lowest, reverse=True)
+    noise = random.Random(7)
+
+    def found(runs, slower):
+        samples = (
+            [[round(noise.gauss(mean, 1)) for _ in range(runs)] for mean in (0, slower)] for _ in range(100)
+        )
+        return sum(ranks.rank_test(*pair) <= ranks.ALPHA for pair in samples) / 100
+
+    assert all(found(runs, 0) <= ranks.ALPHA for runs in (5, 9))
+    power = [found(runs, 1.5) for runs in (5, 9, 15)]
+    assert power == sorted(power) and power[-1] > 0.9
+
+
+def test_the_part_that_moved_is_named(folders):
+    def page(delay, ads):
+        parts = [
+            {"lcp": {"ttfb": 100, "renderDelay": ms}, "tbt": {"/app.js": 50, **ads}} for ms in around(delay)
+        ]
+        return {"home": {"lcp": around(100 + delay), "tbt": around(50 + sum(ads.values())), "parts": parts}}
+
+    pair = folders(page(200, {}), page(900, {"ads.test/a.js": 300}))
+    metrics = capd.compare(*pair)["pages"][0]["metrics"]
+    assert (metrics["lcp"]["moved"], metrics["tbt"]["moved"]) == ("renderDelay", "ads.test/a.js")
+    assert metrics["lcp"]["parts"]["ttfb"] == {"before": 100, "after": 100, "change": 0}
+    result = cli(*pair, "--fail-on", "lcp=10%")
+    assert "lcp is worse mostly in render delay: 200 ms, then 900 ms." in result.stdout
+    assert "to 1,000 ms, mostly in render delay" in result.stderr
+    assert "- tbt is worse mostly in ` ads.test/a.js `: 0 ms, then 300 ms." in cli(*pair, "--markdown").stdout
+    assert capd.compare(*pair[::-1])["pages"][0]["metrics"]["lcp"]["moved"] == "renderDelay"
+
+
+def test_steps_are_compared_and_gated(folders):
+    def flow(inp):
+        return {"shop": {"lcp": around(900), "open.inp": around(40), "Pay|[b].inp": around(inp)}}
+
+    pair = folders(flow(100), flow(400))
+    steps = capd.compare(*pair)["pages"][0]["steps"]
+    assert [(step["label"], step["metrics"]["inp"]["verdict"]) for step in steps] == [
+        ("open", "no change"),
+        ("Pay|[b]", "worse"),
+    ]
+    exits = [cli(*pair, "--fail-on", f"{step}.inp=10%").exit_code for step in ("open", "Pay|[b]", "*", "pya")]
+    assert exits == [0, 1, 1, 2]
+    assert "Pay|[b].inp" in cli(*pair).stdout and "| ` Pay\\|[b].inp ` |" in cli(*pair, "--markdown").stdout
+
+
+def test_a_baseline_without_notes_that_ended_on_a_login_is_pointed_out(folders):
+    page = {"lcp": around(900)}
+    pair = folders({"home": page | {"final_url": ["http://a.test/login"] * 7}}, {"home": page})
+    (warning,) = capd.compare(*pair)["warnings"]
+    assert "first folder: in 7 of 7 runs" in warning and "REDIRECTED" in warning
+
+
 def test_warnings_name_what_differs(folders):
     page = {"lcp": around(1000)}
     pair = folders(

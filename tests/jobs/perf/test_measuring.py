@@ -75,6 +75,9 @@ def test_planted_values(measure, planted, home, tmp_path, browser):
     assert metrics["tbt"] >= 199
     assert metrics["cls"] == shift_score(1280, 720)
     assert (metrics["inp"], metrics["requests"], run["quiet"]) == (None, 3, True)
+    assert run["findings"]["lcp"]["url"].endswith("/late.png")
+    assert run["parts"]["lcp"]["ttfb"] == metrics["ttfb"] and run["parts"]["lcp"]["loadTime"] >= 400
+    assert run["findings"]["shifts"][0]["elements"] == ["DIV"]
     assert len(IMAGE) + len(STORY) < metrics["bytes"] < len(IMAGE) + 3000
     events = json.loads(gzip.decompress((tmp_path / run["trace"]).read_bytes()))["traceEvents"]
     assert {"RunTask", "Screenshot", "LayoutShift", "TimerFire"} <= {event["name"] for event in events}
@@ -83,7 +86,7 @@ def test_planted_values(measure, planted, home, tmp_path, browser):
 def test_the_mobile_preset(measure, planted, site):
     (run,) = measure(planted, preset="mobile")
     metrics = run["metrics"]
-    assert metrics["ttfb"] >= 562
+    assert run["parts"]["lcp"]["ttfb"] == metrics["ttfb"] >= 562
     assert metrics["cls"] == shift_score(412, 823)
     (image,) = (request for request in run["requests"] if request["kind"] == "Image")
     assert image["end"] - image["start"] >= 562 + 0.9 * len(IMAGE) / 188.7
@@ -92,7 +95,7 @@ def test_the_mobile_preset(measure, planted, site):
     )
 
 
-def test_what_did_not_occur_is_null_and_redirects_lead_to_the_last_document(measure, site):
+def test_what_did_not_occur_is_null_and_redirects_lead_to_the_last_document(measure, site, tmp_path):
     target = site.page(STORY % "")
     site.routes["/moved"] = slowly(0.3, "", status=302, headers={"Location": target})
     scripted = site.page(f"<p>Moving</p><script>onload = () => location.replace('{target}')</script>")
@@ -105,6 +108,14 @@ def test_what_did_not_occur_is_null_and_redirects_lead_to_the_last_document(meas
         "inp",
     ]
     assert moved["finalUrl"] == replaced["finalUrl"] == target
+    assert [[note["code"] for note in run["notes"]] for run in (blank, moved, replaced)] == [
+        [],
+        ["REDIRECTED"],
+        ["REDIRECTED"],
+    ]
+    assert (
+        sum("REDIRECTED" in w for w in json.loads((tmp_path / "summary.json").read_text())["warnings"]) == 2
+    )
     assert moved["metrics"]["ttfb"] >= 300 and moved["metrics"]["cls"] == 0
     assert [request["httpStatus"] for request in moved["requests"][:2]] == [302, 200]
     assert replaced["requests"][0]["start"] < 0 < replaced["metrics"]["ttfb"] < replaced["metrics"]["lcp"]
@@ -126,6 +137,34 @@ def test_steps_give_inp_and_leave_the_landing_page_its_load_metrics(measure, sit
     assert metrics["inp"] >= 295
     assert (run["finalUrl"], second["url"]) == (url, site.url("/second"))
     assert max(metrics["lcp"], metrics["load"]) < second["start"]
+
+
+def test_labelled_steps_are_measured_each_on_its_own(measure, site, tmp_path):
+    site.routes["/paid"] = slowly(0.3, "<h1 id=paid>Paid</h1>")
+    shop = """<button id=cart>Cart</button> <a href=/paid>Pay</a><script>cart.onclick = async () => {
+        block(200);
+        await fetch("/green.svg?seconds=0.7");
+        history.pushState(0, "", "/cart");
+        gap.innerHTML = "<h1 id=items>Three things in the cart</h1>";
+    }</script>"""
+    steps = [
+        {"kind": "eval", "expression": "'#cart'", "label": "choose"},
+        {"kind": "click", "selector": "{{choose.result.value}}", "label": "cart"},
+        {"kind": "wait", "selector": "#items"},
+        {"kind": "wait", "ms": 200},
+        {"kind": "click", "selector": "a", "label": "pay"},
+    ]
+    (run,) = measure(site.page(STORY % "" + shop), steps=steps, budget={"cart.inp": 150})
+    choose, cart, pay = run["steps"]
+    assert [step["label"] for step in run["steps"]] == ["choose", "cart", "pay"]
+    assert (choose["inp"], choose["cls"], choose["url"]) == (None, 0, None)
+    assert cart["inp"] >= 195 and cart["tbt"] >= 149 and cart["cls"] > 0 and cart["duration"] >= 1100
+    assert (cart["url"], cart["soft"]) == (site.url("/cart"), True) and cart["lcp"] >= 900
+    assert (pay["url"], pay["soft"]) == (site.url("/paid"), False) and 300 <= pay["lcp"] <= pay["duration"]
+    assert (run["metrics"]["cls"], run["notes"]) == (cart["cls"], [])
+    (budget,) = json.loads((tmp_path / "summary.json").read_text())["budgets"]
+    assert (budget["step"], budget["median"], budget["broken"]) == ("cart", cart["inp"], True)
+    assert "A soft navigation to" in (tmp_path / "report.html").read_text()
 
 
 def test_throttling_reaches_other_processes(measure, site, home):

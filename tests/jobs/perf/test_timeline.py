@@ -1,28 +1,25 @@
 """The metrics' definitions, on events with exact times."""
 
-import msgspec
+import io
+
 import pytest
+from PIL import Image
 
-from capd.jobs.perf.timeline import Event, Timeline
-from capd.jobs.perf.traffic import Traffic
+from capd.jobs.perf.filmstrip import filmstrip
+from capd.jobs.perf.records import Frame
+from capd.jobs.perf.timeline import END_OF_STEPS, Timeline, step_marker
+from tests.traces.made import event, index_of, interaction, navigation, script, shift
 
-
-def event(name, ms, duration_ms=0, tid=1, **data):
-    args = msgspec.json.encode({"data": {"frame": "main", "navigationId": "doc", **data}})
-    return Event(name, (1000 + ms) * 1000, duration_ms * 1000, 1, tid, msgspec.Raw(args))
-
-
-def shift(ms, score, flagged=False, **data):
-    return event("LayoutShift", ms, weighted_score_delta=score, had_recent_input=flagged, **data)
+POPUP = event("CommitLoad", 50, frame="popup")
 
 
-def interaction(ms, number, duration):
-    return event("EventTiming", ms, interactionId=number, duration=duration)
+def timeline(*events):
+    start = [navigation(), event("firstContentfulPaint", 100), POPUP]
+    return Timeline(index_of(*events, *start), "doc", quiet_after=10_000)
 
 
 def metrics(*events):
-    start = [event("navigationStart", 0), event("firstContentfulPaint", 100)]
-    return Timeline([*events, *start], "doc", {"main", "child"}).metrics(settled_at=10_000)
+    return timeline(*events).metrics()
 
 
 def test_blocking_time_runs_from_first_paint_until_quiet_on_the_main_thread():
@@ -43,7 +40,7 @@ def test_blocking_time_runs_from_first_paint_until_quiet_on_the_main_thread():
             [
                 interaction(150, 1, 8),
                 shift(700, 0.1),
-                event("navigationStart", 800, navigationId="next"),
+                navigation(800, "next"),
                 shift(900, 0.3, True),
             ],
             0.3,
@@ -66,16 +63,34 @@ def test_inp_is_the_slowest_interaction_but_one_in_fifty():
     assert metrics(*slow, *(interaction(900 + n, 3 + n, 8) for n in range(48)))["inp"] == 90
 
 
-def test_an_open_request_keeps_a_page_busy_until_it_looks_like_a_long_poll():
-    traffic = Traffic("main")
+def test_each_step_has_what_began_in_it_and_the_last_ends_with_the_pages_work():
+    starts = {step_marker("open"): 11_000, step_marker("buy"): 12_000, END_OF_STEPS: 12_100}
+    markers = [event("clock_sync", ms) | {"args": {"sync_id": name}} for name, ms in starts.items()]
+    measured = timeline(
+        *markers,
+        *script(500, 150, "http://a.test/load.js"),
+        interaction(10_500, 1, 700),
+        interaction(11_010, 2, 40),
+        *script(11_900, 250, "http://a.test/open.js?v=1"),
+        shift(11_950, 0.25),
+        *script(12_300, 80, "http://cdn.test/buy.js"),
+    )
+    opening, buying = measured.steps(["open", "buy"], request_ends=[1_000 + 12_200])
+    assert opening.metrics == {"duration": 1000, "inp": 40, "cls": 0.25, "tbt": 200, "lcp": None}
+    assert buying.metrics == {"duration": 380, "inp": None, "cls": 0, "tbt": 30, "lcp": None}
+    scripts = [parts["tbt"] for parts in (measured.parts(), opening.parts, buying.parts)]
+    assert scripts == [{"/load.js": 100}, {"/open.js": 200}, {"cdn.test/buy.js": 30}]
 
-    def take(method, time, **params):
-        params = {"requestId": "1", "timestamp": time, **params}
-        traffic.take({"method": f"Network.{method}", "time": time, "params": params})
 
-    take("requestWillBeSent", 100, request={"url": "http://a.test/"}, type="Fetch")
-    take("dataReceived", 103, encodedDataLength=10)
-    assert [traffic.idle_seconds(now) for now in (107, 109)] == [0, 6]
-    take("loadingFinished", 110, encodedDataLength=30)
-    assert traffic.idle_seconds(111) == 1
-    assert [(r.start, r.end, r.bytes) for r in traffic.requests(100_000)] == [(0, 10_000, 30)]
+def test_a_filmstrip_has_each_change_once_and_of_too_many_the_largest():
+    def frame(time, grey, dot=0, quality=80):
+        picture = Image.new("L", (200, 200), grey)
+        picture.paste(255 - grey, (dot, 0, dot + 10, 10))
+        picture.save(file := io.BytesIO(), "JPEG", quality=quality)
+        return Frame(time, file.getvalue())
+
+    still = [frame(0, 255), frame(1, 255, quality=90), frame(2, 0), frame(3, 0)]
+    assert [each.time for each in filmstrip(still)] == [0, 2]
+    spinning = [frame(n, 255 if n < 37 else 0, dot=n * 10 % 190) for n in range(90)]
+    times = [each.time for each in filmstrip(spinning)]
+    assert len(times) == 12 and {0, 37, 89} <= set(times)

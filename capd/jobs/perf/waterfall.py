@@ -1,0 +1,89 @@
+"""Lays out a run's requests on a time axis, for the report."""
+
+import heapq
+from math import ceil, floor, log10
+from typing import NamedTuple
+
+from ...traces.explanation import Explanation
+from ...traces.findings import short_url, shorten
+from .metrics import Values
+from .records import Request
+
+MOST_ROWS = 300
+
+_NOTABLE = 30  # rows that are kept for each reason, however late they come
+_MILESTONES = ("fcp", "lcp", "load")
+_LONGEST_PART = 90
+_TICKS = 4
+
+
+class Row(NamedTuple):
+    request: Request
+    folder: str  # the URL up to the file's name
+    name: str
+    query: str
+    roles: list[str]
+    response: float  # ms; the axis's end for what never came
+    end: float
+
+
+class Waterfall:
+    def __init__(self, requests: list[Request], metrics: Values, findings: Explanation | None) -> None:
+        self.milestones = {name: time for name in _MILESTONES if (time := metrics.get(name)) is not None}
+        times = [
+            0,
+            *self.milestones.values(),
+            *(t for r in requests for t in (r.start, r.response, r.end) if t),
+        ]
+        step = round_up((max(times) - min(times)) / _TICKS)
+        self.ticks = [n * step for n in range(floor(min(times) / step), max(1, ceil(max(times) / step)) + 1)]
+        self._findings = findings or Explanation()
+        self._page = self._findings.url or (requests[0].url if requests else None)
+        rows = [self._row(request) for request in requests]
+        self.rows = _chosen(rows)
+        self.left_out = len(rows) - len(self.rows)
+
+    def place(self, time: float) -> float:
+        """Return where a time lies, in percent of the axis."""
+        return round(100 * (time - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)
+
+    def _row(self, request: Request) -> Row:
+        path, mark, query = short_url(request.url, self._page).partition("?")
+        cut = path.rstrip("/").rfind("/") + 1
+        folder, name, query = (
+            shorten(part, _LONGEST_PART) for part in (path[:cut], path[cut:], mark + query)
+        )
+        end = self.ticks[-1] if request.end is None else request.end
+        response = end if request.response is None else min(request.response, end)
+        return Row(request, folder, name, query, self._roles(request.url), response, end)
+
+    def _roles(self, url: str) -> list[str]:
+        found = self._findings
+        roles = {
+            "LCP": found.lcp and found.lcp.url == url,
+            "blocks rendering": any(request.url == url for request in found.blocking or ()),
+            "long task": any(task.url == url for task in found.tasks or ()),
+        }
+        return [role for role, holds in roles.items() if holds]
+
+
+def _chosen(rows: list[Row]) -> list[Row]:
+    """Keep the rows that the findings name, the slowest, the heaviest and failures, and then the earliest."""
+    numbers = range(len(rows))
+    kept = {
+        *[n for n in numbers if "LCP" in rows[n].roles][:_NOTABLE],
+        *[n for n in numbers if rows[n].roles][:_NOTABLE],
+        *[n for n in numbers if rows[n].request.failed][:_NOTABLE],
+        *heapq.nlargest(_NOTABLE, numbers, key=lambda n: rows[n].end - rows[n].request.start),
+        *heapq.nlargest(_NOTABLE, numbers, key=lambda n: rows[n].request.bytes),
+    }
+    kept.update([n for n in numbers if n not in kept][: MOST_ROWS - len(kept)])
+    return [rows[n] for n in sorted(kept)]
+
+
+def round_up(value: float) -> float:
+    """Return the next round number, for an axis."""
+    if value <= 0:
+        return 1
+    scale = 10.0 ** floor(log10(value))
+    return next(step * scale for step in (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10) if step * scale >= value)
