@@ -66,7 +66,7 @@ APPLICATIONS = {
     "jupyterlab": Application(
         _from_pypi("jupyterlab~=4.4"), "{home}/bin/jupyter lab --config=jupyter_config.py --port={port}"
     ),
-    # /, /?page=form, /?page=table
+    # /, /?page=form, /?page=convert, /?page=table
     "streamlit": Application(
         _from_pypi("streamlit~=1.50"),
         "{home}/bin/streamlit run streamlit_report.py --server.address=127.0.0.1 --server.port={port}"
@@ -108,6 +108,13 @@ def install(name):
 @contextmanager
 def serving(name):
     """Start an application, and yield its origin once it listens."""
+    with serving_with_data(name) as (origin, _):
+        yield origin
+
+
+@contextmanager
+def serving_with_data(name):
+    """The same, but also yield the folder in which it keeps its data."""
     home, port = install(name), _free_port()
     command = [
         word.format(home=home, port=port, python=sys.executable)
@@ -124,7 +131,7 @@ def serving(name):
         try:
             if not _listens(server, port):
                 raise RuntimeError(f"{name} did not start:\n{log.read_text()[-2000:]}")
-            yield f"http://127.0.0.1:{port}"
+            yield f"http://127.0.0.1:{port}", folder
         finally:
             _end(server)
 

@@ -2,6 +2,7 @@
 
 import base64
 import mimetypes
+import re
 from functools import partial
 
 from ..wire import Json
@@ -14,8 +15,12 @@ _LIST_BYTES = 8_000
 _URL_CHARACTERS = 300
 _POSTED_BYTES = 2_000
 _BODY_BYTES = 12_000
-# Chrome sends these with every request, and they explain no failure.
-_ROUTINE_HEADERS = ("sec-", "user-agent", "accept-encoding", "connection", "host", "upgrade-insecure", ":")
+# Nearly every exchange has these, and they explain no failure.
+_ROUTINE_HEADER = re.compile(
+    r"sec-.*|:.*|accept-(encoding|language)|connection|content-length|date|host|keep-alive|referer|server"
+    r"|upgrade-insecure-requests|user-agent",
+    re.IGNORECASE,
+)
 
 
 def list_requests(session: Session, *, failed: bool) -> Json:
@@ -46,16 +51,14 @@ def list_requests(session: Session, *, failed: bool) -> Json:
 
 def show_request(session: Session, output: Output, request_id: str) -> Json:
     request = session.one("request", requestId=request_id)
-    request["requestHeaders"] = {
-        name: value
-        for name, value in request["requestHeaders"].items()
-        if not name.lower().startswith(_ROUTINE_HEADERS)
-    }
+    for side in ("requestHeaders", "responseHeaders"):
+        request[side] = {name: v for name, v in request[side].items() if not _ROUTINE_HEADER.fullmatch(name)}
+    mime_type, _ = request.pop("mimeType"), request.pop("type")
     answer = {"id": request.pop("requestId")} | {
         k: v for k, v in request.items() if v is not None or k == "body"
     }
     if answer.pop("encoding", None):  # a model can make nothing of base64
-        suffix = mimetypes.guess_extension(answer.get("mimeType", "")) or ".bin"
+        suffix = mimetypes.guess_extension(mime_type or "") or ".bin"
         answer |= {"path": output.save(base64.b64decode(answer["body"]), suffix), "body": None}
         answer["missing"] = "it is no UTF-8 text, so it is in the file at `path`"
     if size_of(answer) <= ANSWER_BYTES - 100:

@@ -112,14 +112,14 @@ class BlockingMethods:
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.BackResult:
         """Go to the previous page in the tab's history. Returns what `navigate` does."""
 
     def reload(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.ReloadResult:
         """Load the page again. Returns what `navigate` does."""
 
     def eval(
@@ -142,7 +142,7 @@ class BlockingMethods:
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., x: float | None = ..., y: float | None = ...,
         button: Literal["left", "middle", "right"] | None = ..., count: int | None = ...,
-    ) -> Json:
+    ) -> results.ClickResult:
         """Wait until an element is visible, enabled and uncovered, then click it with the mouse."""
 
     def hover(
@@ -150,7 +150,7 @@ class BlockingMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.HoverResult:
         """Move the mouse over an element, and leave it there."""
 
     def fill(
@@ -158,7 +158,7 @@ class BlockingMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.FillResult:
         """Make `text` the exact value of a field, an editor, a date or a range, and read it back."""
 
     def select(
@@ -166,7 +166,7 @@ class BlockingMethods:
         timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.SelectResult:
         """Choose in a select, or in a combobox that a script draws, and read the choice back."""
 
     def check(
@@ -174,7 +174,7 @@ class BlockingMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.CheckResult:
         """Click a checkbox, a radio button or a switch if it is not yet as asked, and read it back."""
 
     def upload(
@@ -182,7 +182,7 @@ class BlockingMethods:
         timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.UploadResult:
         """Give files to a file input, and read their names and sizes back."""
 
     def type(
@@ -190,7 +190,7 @@ class BlockingMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.TypeResult:
         """Type text, key by key. In a select, a date or an editor, the outcome is checked."""
 
     def press(
@@ -198,7 +198,7 @@ class BlockingMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., selector: str | None = ...,
-    ) -> Json:
+    ) -> results.PressResult:
         """Press a key."""
 
     def scroll(
@@ -206,7 +206,7 @@ class BlockingMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., selector: str | None = ..., smooth: bool | None = ...,
-    ) -> Json:
+    ) -> results.ScrollResult:
         """Scroll the page, or its main panel, with the mouse wheel. Returns the new position, `x` and `y`."""
 
     def auth_save(
@@ -463,14 +463,14 @@ class AsyncMethods:
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.BackResult:
         """Go to the previous page in the tab's history. Returns what `navigate` does."""
 
     async def reload(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.ReloadResult:
         """Load the page again. Returns what `navigate` does."""
 
     async def eval(
@@ -493,7 +493,7 @@ class AsyncMethods:
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., x: float | None = ..., y: float | None = ...,
         button: Literal["left", "middle", "right"] | None = ..., count: int | None = ...,
-    ) -> Json:
+    ) -> results.ClickResult:
         """Wait until an element is visible, enabled and uncovered, then click it with the mouse."""
 
     async def hover(
@@ -501,7 +501,7 @@ class AsyncMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.HoverResult:
         """Move the mouse over an element, and leave it there."""
 
     async def fill(
@@ -509,7 +509,7 @@ class AsyncMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.FillResult:
         """Make `text` the exact value of a field, an editor, a date or a range, and read it back."""
 
     async def select(
@@ -517,7 +517,7 @@ class AsyncMethods:
         timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.SelectResult:
         """Choose in a select, or in a combobox that a script draws, and read the choice back."""
 
     async def check(
@@ -525,7 +525,7 @@ class AsyncMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.CheckResult:
         """Click a checkbox, a radio button or a switch if it is not yet as asked, and read it back."""
 
     async def upload(
@@ -533,7 +533,7 @@ class AsyncMethods:
         timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.UploadResult:
         """Give files to a file input, and read their names and sizes back."""
 
     async def type(
@@ -541,7 +541,7 @@ class AsyncMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
-    ) -> Json:
+    ) -> results.TypeResult:
         """Type text, key by key. In a select, a date or an editor, the outcome is checked."""
 
     async def press(
@@ -549,7 +549,7 @@ class AsyncMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., selector: str | None = ...,
-    ) -> Json:
+    ) -> results.PressResult:
         """Press a key."""
 
     async def scroll(
@@ -557,7 +557,7 @@ class AsyncMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., selector: str | None = ..., smooth: bool | None = ...,
-    ) -> Json:
+    ) -> results.ScrollResult:
         """Scroll the page, or its main panel, with the mouse wheel. Returns the new position, `x` and `y`."""
 
     async def auth_save(

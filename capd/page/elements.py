@@ -18,8 +18,8 @@ POLL_SECONDS = 0.025
 
 # An element, then the <iframe> that it is in, and so on up to the main frame.
 Element = list[Handle]
-# A hidden box or file input is "usable" through its label.
-State = Literal["attached", "visible", "usable"]
+# A hidden box or file input is "usable" through its label. So is a "field", which text finds by its name.
+State = Literal["attached", "visible", "usable", "field"]
 
 _MARK = re.compile(r"\[capd=e\d+\]")
 _STALE_MARK_SECONDS = 2

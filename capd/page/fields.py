@@ -80,7 +80,7 @@ class Field:
 async def field_at(tab: Tab, selector: str, *, look_inside: bool = True) -> AsyncIterator[Field]:
     """The field that an element is, labels or wraps."""
     async with (
-        visible_element(tab, selector, "usable") as element,
+        visible_element(tab, selector, "field") as element,
         field_of(tab, element, repr(selector), look_inside=look_inside) as field,
     ):
         yield field

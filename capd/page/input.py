@@ -127,6 +127,7 @@ def easing(seconds: float) -> Iterator[float]:
 
 def giving_input(tab: Tab) -> AbstractContextManager[object]:
     """End the block if its input opens a dialog that is left open: Chrome then answers nothing."""
+    tab.inputs_given += 1
     return tab.dialog_left_open.interrupting()
 
 

@@ -24,32 +24,58 @@ _MESSAGE_CHARACTERS = 1_000
 
 async def with_outcome(tab: Tab, action: Action, perform: Callable[[], Awaitable[Json | None]]) -> Json:
     """Perform an action, wait as it asks, and add to its result what came of it."""
-    dialogs: list[Json] = []
-    answer = tab.options.dialogs or "accept"
+    watcher, inputs_before = _Watcher(tab), tab.inputs_given
+    documents = {each: each.loading.document for each in tab.group.tabs}
+    result: Json = {}
+    with tab.group.listeners.listening(watcher.take):
+        try:
+            with tab.alive():
+                result = await _in_time(tab, action, perform) or {}
+                if not watcher.left_a_dialog_open:
+                    with tab.dialog_left_open.interrupting():
+                        result |= await _page_after(tab, action, documents[tab])
+        except CapdError:
+            if not (tab.opener and tab.end_error and tab.inputs_given > inputs_before) or watcher.saw_a_crash:
+                raise
+            # A popup that closes when its form is sent has done its work, and the rest happens in its opener.
+            with (opener := tab.group.current).alive(), opener.dialog_left_open.interrupting():
+                result["closed"] = tab.number
+                result |= await _page_after(opener, action, documents.get(opener, Document()))
+    return result | ({"dialogs": watcher.dialogs} if watcher.dialogs else {})
 
-    def note_dialog(event: Message) -> None:
-        if event.method == "Page.javascriptDialogOpening" and len(dialogs) < _MOST_DIALOGS:
+
+class _Watcher:
+    def __init__(self, tab: Tab) -> None:
+        self.dialogs: list[Json] = []
+        self.saw_a_crash = False
+        self._answer = tab.options.dialogs or "accept"
+
+    @property
+    def left_a_dialog_open(self) -> bool:
+        return bool(self.dialogs) and self._answer == "leave"
+
+    def take(self, event: Message) -> None:
+        self.saw_a_crash |= event.method == "Inspector.targetCrashed"
+        if event.method == "Page.javascriptDialogOpening" and len(self.dialogs) < _MOST_DIALOGS:
             dialog = event.decoded()
-            dialogs.append(
-                {"type": dialog["type"], "message": dialog["message"][:_MESSAGE_CHARACTERS], "answer": answer}
-            )
-
-    before = tab.loading.document
-    with tab.listeners.listening(note_dialog):
-        with trio.move_on_after(action.timeout_ms / 1000) as performing:
-            if action.wait_until == "settled":
-                await _watch(tab, action)
-            result = await perform() or {}
-        if performing.cancelled_caught:
-            problem = f"`{action.kind()}` did not finish within {action.timeout_ms:g} ms"
-            raise CapdError("TIMEOUT", f"{problem}; raise `timeoutMs`")
-        if not dialogs or answer != "leave":
-            with tab.dialog_left_open.interrupting():
-                result |= await page_after(tab, action, before)
-    return result | ({"dialogs": dialogs} if dialogs else {})
+            message = dialog["message"][:_MESSAGE_CHARACTERS]
+            self.dialogs.append({"type": dialog["type"], "message": message, "answer": self._answer})
 
 
-async def page_after(tab: Tab, action: Action, before: Document) -> Json:
+async def _in_time(tab: Tab, action: Action, perform: Callable[[], Awaitable[Json | None]]) -> Json | None:
+    """Perform the action within `timeoutMs`, which leaves `waitMs` for what follows."""
+    with trio.move_on_after(action.timeout_ms / 1000):
+        if action.wait_until == "settled":
+            if isinstance(action, Back | Reload):
+                settling.prepare(tab)  # they ask nothing of the page, which may be busy
+            else:
+                await settling.watch(tab)
+        return await perform()
+    problem = f"`{action.kind()}` did not finish within {action.timeout_ms:g} ms"
+    raise CapdError("TIMEOUT", f"{problem}; raise `timeoutMs`")
+
+
+async def _page_after(tab: Tab, action: Action, before: Document) -> Json:
     """Wait as the action asks, and then describe the page. `before` is the document that it began on."""
     loading = tab.loading
     if action.wait_until is None:
@@ -73,13 +99,6 @@ async def page_after(tab: Tab, action: Action, before: Document) -> Json:
     if loading.document is before and not isinstance(action, Back | Reload):
         page.pop("httpStatus", None)  # it is no answer to this action
     return page | ({"partial": True, "notes": notes + page["notes"]} if notes else {})
-
-
-async def _watch(tab: Tab, action: Action) -> None:
-    if isinstance(action, Back | Reload):
-        settling.prepare(tab)  # they ask nothing of the page, which may be busy
-    else:
-        await settling.watch(tab)
 
 
 async def _let_a_navigation_arrive(tab: Tab) -> None:

@@ -38,6 +38,7 @@ class Tab:
         self.dialog_left_open = Signal()
         self.camera = trio.Lock()  # a capture changes the page for a moment, so captures take turns
         self.mouse = (0.0, 0.0)
+        self.inputs_given = 0  # tells whether an action got as far as its input
         self.pointer_shown = False  # while a video draws it, the mouse glides
         self.timed_out = False
         self.asked_for_tab_at = -math.inf  # by a middle click, whose new tab names no opener

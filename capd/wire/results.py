@@ -49,6 +49,56 @@ class TabCloseResult(TabsResult):
     pass
 
 
+class Dialog(TypedDict):
+    type: Literal["alert", "confirm", "prompt", "beforeunload"]
+    message: str
+    answer: Literal["accept", "dismiss", "leave"]
+
+
+class Download(TypedDict):
+    path: str | None
+    name: str
+    bytes: int
+    error: NotRequired[str]
+
+
+class _Caused(TypedDict, total=False):
+    dialogs: list[Dialog]
+    opened: list[TabSelectResult]
+    closed: int
+    downloads: list[Download]
+
+
+class _Acted(_Caused, total=False):
+    url: str  # these come with `waitUntil`
+    httpStatus: int | None
+    title: str
+    notes: list[Note]
+    partial: bool
+
+
+ClickResult = _Acted
+HoverResult = _Acted
+FillResult = _Acted
+TypeResult = _Acted
+PressResult = _Acted
+SelectResult = _Acted
+CheckResult = _Acted
+UploadResult = _Acted
+
+
+class ScrollResult(_Acted):
+    x: float
+    y: float
+
+
+class BackResult(NavigateResult, _Caused):
+    pass
+
+
+ReloadResult = BackResult
+
+
 class EvalResult(TypedDict):
     value: Any  # absent with `discard`
 
@@ -58,6 +108,7 @@ class SnapshotResult(TypedDict):
     title: str
     text: str
     truncated: bool
+    matches: NotRequired[int]
 
 
 # Captures

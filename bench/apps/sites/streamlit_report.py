@@ -1,4 +1,4 @@
-"""A Streamlit report that works for 1.5 s behind a spinner, a form, and a table."""
+"""A Streamlit report that works for 1.5 s behind a spinner, a form, a converter and a table."""
 
 import math
 import time
@@ -32,6 +32,12 @@ elif page == "form":
         with st.spinner("Saving"):
             time.sleep(1.5)
         st.success(f"Saved {name} in {unit}")
+elif page == "convert":
+    unit = st.selectbox("Unit", ["millimetres", "centimetres", "inches"])
+    if readings := st.file_uploader("Readings", type="csv"):
+        converted = pd.read_csv(readings) / {"millimetres": 1, "centimetres": 10, "inches": 25.4}[unit]
+        converted.to_csv("converted.csv", index=False)
+        st.download_button("Download the result", converted.to_csv(index=False), f"rain-{unit}.csv")
 else:
     st.dataframe(rain)
     st.bar_chart(rain)

@@ -93,10 +93,11 @@ async def act(context: Context, action: actions.Action) -> object:
     """The handler of every action."""
     if isinstance(action, actions.Upload):
         action.files = [str(context.core.configuration.captures_folder() / file) for file in action.paths]
-    async with context.tab() as tab:
-        with SideEffects(tab).watched() as side_effects:
-            result = await with_outcome(tab, action, partial(_ACTIONS[type(action)], tab, action))
-            patience = math.inf if action.wait_ms is None else action.wait_ms / 1000
+    tab = await context.core.sessions.tab(context.session)
+    with SideEffects(tab).watched() as side_effects:
+        result = await with_outcome(tab, action, partial(_ACTIONS[type(action)], tab, action))
+        patience = math.inf if action.wait_ms is None else action.wait_ms / 1000
+        with tab.group.tabs[0].alive():  # the action may have closed its own tab, if that was a popup
             return result | await side_effects.report(context.core.artifacts, patience)
 
 

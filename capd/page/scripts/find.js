@@ -1,7 +1,9 @@
 // The first element that matches CSS or `text=…`, also inside shadow roots. `state` says how it must be:
-// "attached", "visible", or "usable", which is also a hidden box or file input that has a visible label.
+// "attached"; "visible"; "usable", which is also a hidden box or file input that has a visible label;
+// or "field", which is that too, and prefers a field that has the text as its name.
 (selector, state) => {
-  const fits = element => state === "attached" || isVisible(element) || state === "usable"
+  const isForAction = state === "usable" || state === "field";
+  const fits = element => state === "attached" || isVisible(element) || isForAction
     && element.matches("[type=checkbox], [type=radio], [type=file]") && [...element.labels ?? []].some(isVisible);
   if (!selector.startsWith("text=")) {
     for (const root of roots(document)) {
@@ -21,11 +23,12 @@
     .filter(element => hasText(element) && ![...element.children].some(hasText) && fits(element))
     .filter(element => !element.querySelector("script, style")
       || element.innerText?.toLowerCase().includes(wanted.toLowerCase()));
-  let best = innermost.filter(element => isWanted(textOf(element)));
+  const named = () => allIn(document, CONTROLS)
+    .filter(element => fits(element) && [nameOf(element), nameOf(element).replace(/\s*[:*]+$/, "")].some(isWanted));
+  let best = state === "field" ? named().filter(element => !/^(link|button|tab|option)$/.test(roleOf(element))) : [];
+  if (!best.length) best = innermost.filter(element => isWanted(textOf(element)));
   if (!best.length && !quoted) best = innermost;
-  if (!best.length && state === "usable") {  // an icon or a field, by the name that a snapshot gives it
-    best = allIn(document, CONTROLS).filter(element => fits(element) && isWanted(nameOf(element)));
-  }
+  if (!best.length && isForAction) best = named();  // such as an icon, by the name that a snapshot gives it
   const inDialog = best.filter(element => element.closest(MODALS));
   if (inDialog.length) best = inDialog;
   // A heading often has the same words as the button under it.

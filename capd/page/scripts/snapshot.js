@@ -52,9 +52,10 @@
     if (isField(field)) return /^(button|checkbox|radio|switch)$/.test(roleOf(field)) ? "" : field.value;
     return field.ariaValueText ?? field.ariaValueNow ?? (field.role === "combobox" && labelOf(field) ? tidy(field.innerText) : "");
   };
-  const statesOf = (element, name, value) => {
+  const statesOf = (element, name, value, seen) => {
     const states = [], is = state => element.getAttribute(`aria-${state}`) === "true";
     const target = targetOf(element.matches("a[href]") ? element : element.role && element.querySelector(":scope > a[href]"));
+    if (seen?.length > 1 && !name.toLowerCase().includes(seen.toLowerCase()) && seen !== value) states.push(`text: ${seen}`);
     if (target && target !== name) states.push(`to: ${short(target)}`);
     if (value && value !== name || element.localName === "select") states.push(`value: ${short(value, VALUE)}`);
     if (element.localName === "select") {
@@ -68,12 +69,13 @@
     if (is("invalid")) states.push("invalid");
     return states.length ? ` (${states.join("; ")})` : "";
   };
-  const offer = (element, name) => {
+  // `seen` are the words on it, which its name may not repeat.
+  const offer = (element, name, seen) => {
     flush();
     if (isField(element) && isSameLabel(lines.at(-1), name)) lines.pop();  // its caption
     const value = valueOf(element) ?? "", hasLines = value.includes("\n") && isField(element);
     const heading = prefix.startsWith("#") ? prefix : "";
-    const states = statesOf(element, isField(element) ? null : name, hasLines ? "" : value);
+    const states = statesOf(element, isField(element) ? null : name, hasLines ? "" : value, seen);
     add(`${heading}${selectorOf(element)} ${roleOf(element)}${name && ": " + short(name)}${states}`);
     if (hasLines) ["```", ...short(value, LINES_VALUE).split("\n"), "```"].forEach(add);
     if (element.querySelector(".cm-gap")) addCut("the editor draws only the lines that are near the screen");
@@ -85,6 +87,7 @@
     cut = true;
   };
 
+  const titleIn = element => tidy(element.querySelector("[title]")?.getAttribute("title"));
   const isControl = element => element.matches(CONTROLS);
   const looksClickable = (element, style, parentStyle) => !element.matches("html, body, label:has(input)")
     && (style.cursor === "pointer" && parentStyle?.cursor !== "pointer" || element.hasAttribute("onclick"));
@@ -101,9 +104,9 @@
     if (inner.length && !ownWords && (!isControl(element) || inner.some(isField) || inner.length > 1)) return around;
     if (inner.length === 1 && isField(inner[0]) && /box$/.test(element.role)) return around;
     const isLong = allWords.length > NAME;
-    const name = labelOf(element) || (isLong ? "" : allWords || nameOf(element) || inner.map(nameOf)[0] || "");
+    const name = labelOf(element) || (isLong ? "" : allWords || nameOf(element) || inner.map(nameOf)[0] || titleIn(element));
     const repeats = around.control !== undefined && (name === around.control || !name && !isLong);
-    if (!repeats) offer(element, name);
+    if (!repeats) offer(element, name, !isLong && !inner.length && tidy(element.innerText));
     return { ...around, named: !isLong, control: inner.length === 1 && !ownWords ? name : undefined };
   };
   const visitFrame = (element, around) => {
@@ -181,8 +184,9 @@
     else if (style.display === "table-cell") text += " | ";
 
     const labelled = tag === "label" && node.control;
-    // A box that is restyled stays hidden itself, with no label or with one.
-    const isRestyled = clipper === node && style.visibility === "visible" && node.matches(`${RESTYLED}, input[role=combobox]`);
+    // An input that something else draws is itself shrunk to a dot, or sits in one.
+    const isRestyled = clipper && style.visibility === "visible" && node.matches(`${RESTYLED}, [type=range], input[role=combobox]`)
+      && (clipper === node || clipper === node.parentElement && clipper.offsetWidth <= 1 && clipper.offsetHeight <= 1);
     if (labelled && visible && usable && (labelled.matches(RESTYLED) || isVisible(labelled) && labelled.ariaHidden !== "true")) {
       if (labelled.matches(RESTYLED)) visitControl(labelled, around);
       around = { ...around, named: true };
@@ -210,7 +214,8 @@
   const start = { named: false, usable: true, clipper: null, panel: page };
   layers = dialogs;
   for (const dialog of dialogs) {
-    add(`dialog${labelOf(dialog) && ": " + short(labelOf(dialog))}`);
+    const name = dialog.hasAttribute("aria-labelledby") ? "" : labelOf(dialog);  // or its heading follows anyway
+    add(`dialog${name && ": " + short(name)}`);
     visit(dialog, null, { ...start, panel: { drawn: [] } });
     flush();
   }
