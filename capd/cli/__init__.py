@@ -21,6 +21,7 @@ _COMMANDS = {
     "explain": "explain",
     "auth": "captures",
     "bulk": "bulk",
+    "urls": "urls",
     "perf": "perf",
     "compare": "perf",
     "run": "run",

@@ -69,6 +69,12 @@ def _shared_option(declared: Declared) -> Callable[[Command], Command]:
     )
 
 
+def opening_options(*names: str) -> Callable[[Command], Command]:
+    """Add the flags of some of `open`'s options to a command."""
+    options = [_shared_option(each) for each in SHARED_OPTIONS if each.name in names]
+    return lambda command: functools.reduce(lambda inner, add: add(inner), reversed(options), command)
+
+
 def _steps(file: TextIO) -> tuple[dict[str, Any], ...]:
     try:
         steps = msgspec.json.decode(file.read())
