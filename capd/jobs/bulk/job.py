@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -109,14 +109,27 @@ class Job(Struct, kw_only=True):
             listed = intake.recorded(record.input if record else None)
             self.folder.begin(self.plan.recorded(), listed, writes=(MANIFEST, GALLERY))
             self.progress(intake.done, intake.failed, intake.total)
+            all_pages = intake.rows * len(self.plan.devices)
             if intake.done < intake.total:
                 store.remove(_FINISHED)
                 store.remove_folder(f"{WORK}/{self._attempts}")  # what a killed run left
-                with self._recording(intake) as record_lines:
+                with self._showing_if_interrupted(all_pages), self._recording(intake) as record_lines:
                     self._refuse_bad_rows(pending, record_lines)
                     if pending.size:
                         self._capture(pending, cluster, record_lines)
-        return intake.rows * len(self.plan.devices)
+        return all_pages
+
+    @contextmanager
+    def _showing_if_interrupted(self, pages: int) -> Iterator[None]:
+        """After Ctrl-C, write a gallery of what is done. The manifest stays: other shards may be at work."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            with suppress(OSError):
+                gallery = Gallery(self.folder.store)
+                self._summarize(pages, manifest.sources(self.folder.store), gallery.add)
+                gallery.finish(pages)
+            raise
 
     @contextmanager
     def _recording(self, intake: Intake) -> Iterator[Callable[..., None]]:
@@ -187,7 +200,7 @@ class Job(Struct, kw_only=True):
             summary = self._summarize(
                 pages, sources, gallery.add, lambda line: file.write(manifest.encode_lines([line]))
             )
-        gallery.finish()
+        gallery.finish(pages)
         # A remote store's locks hold on this machine alone: a shard elsewhere may be merging these too.
         if isinstance(store, LocalStore) or not self.shard:
             for journal in sources[1:]:

@@ -65,6 +65,8 @@ def test_the_same_job_resumes_where_it_stopped(home, site, out, start, how):
     assert job.returncode == status and message in stderr and "Traceback" not in stderr, stderr
     eventually(lambda: not home.processes())
     done = line_count(out)
+    if how == "ctrl-c":
+        assert f"Unfinished: {done} of {PAGES} pages" in (out / "index.html").read_text()
     with (out / "manifest.jsonl").open("ab") as manifest:
         manifest.write(b'{"index":15,"url":"ht')
     site.requests.clear()
