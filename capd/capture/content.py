@@ -17,6 +17,7 @@ from ..wire.notes import Note
 from ..wire.operations.jobs import Content
 from ..wire.operations.stills import Screenshot
 from .artifacts import Artifacts
+from .markdown import to_markdown
 from .pdf import pdf
 from .screenshot import Still, screenshot
 
@@ -44,7 +45,7 @@ async def content(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
 
 async def _capture(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
     captured: Json = {}
-    forms = {"html": operation.html, "text": operation.text}
+    forms = {"html": operation.html, "text": operation.text, "markdown": operation.markdown}
 
     async def find_closed_roots() -> None:
         if any(forms.values()):
@@ -65,6 +66,8 @@ async def _capture(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
     if "title" not in captured:
         await find_closed_roots()
         captured.update(await read_content(tab, **forms))
+    if "markdown" in captured:
+        captured["markdown"] = await to_markdown(captured["markdown"])
     return captured
 
 

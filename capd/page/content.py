@@ -39,7 +39,7 @@ async def read_content(tab: Tab, **wanted: bool) -> Json:
     """Return `title`, `contentType`, and each form of `content.js` that is wanted. The page may be paused."""
     call = tab.channel.send(
         "Runtime.evaluate",
-        expression=invocation(script("content"), wanted, _MOST_CHARACTERS),
+        expression=invocation(script("content", "tree", "shown"), wanted, _MOST_CHARACTERS),
         contextId=await own_world(tab.channel, None),
         returnByValue=True,
     )

@@ -1,5 +1,8 @@
 """`eval`, and waiting for an expression."""
 
+from contextlib import suppress
+
+import msgspec
 import trio
 
 from ..browser.refusals import is_about
@@ -7,10 +10,20 @@ from ..common.waiting import on_timeout, time_left
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import Eval
-from .javascript import Handle, Value, context_was_lost, evaluate, invocation, tolerating_navigation, value_of
+from .javascript import (
+    Handle,
+    Value,
+    context_was_lost,
+    evaluate,
+    invocation,
+    script,
+    tolerating_navigation,
+    value_of,
+)
 from .tab import Tab
 
 _POLL_SECONDS = 0.02
+_VALUE_BYTES, _VALUE_DEPTH = 1 << 20, 100
 _FALSY = ("null", "false", "0", '""', "-0", "NaN", "0n")
 # The first statement keeps all the others from running.
 _COMPILES = (
@@ -19,19 +32,36 @@ _COMPILES = (
 
 
 async def evaluate_expression(tab: Tab, operation: Eval) -> Json:
-    """Run a client's code, exactly once."""
+    value = await _run_once(tab, operation.expression, by_value=not operation.discard)
+    if value.object_id:
+        Handle(tab.channel, value.object_id).release()
+    return {} if operation.discard else _as_result(value)
+
+
+async def value_or_null(tab: Tab, expression: str) -> object:
+    """Run a client's code, and return its value, or None if that is no JSON or is past the limits."""
+    value = await _run_once(tab, expression, by_value=False)
+    encoded = bytes(value.value)
+    with suppress(CapdError, msgspec.DecodeError):
+        if value.object_id:
+            with Handle(tab.channel, value.object_id) as handle:
+                encoded = str(
+                    await handle.call(script("json"), _VALUE_BYTES, _VALUE_DEPTH) or "null"
+                ).encode()
+        return msgspec.json.decode(encoded) if len(encoded) <= _VALUE_BYTES else None
+    return None
+
+
+async def _run_once(tab: Tab, expression: str, *, by_value: bool) -> Value:
+    """Run a client's code exactly once, and word Chrome's refusals for that client."""
     try:
-        top_level_await = await _awaits_at_top_level(tab, operation.expression)
-        value = await _run(tab, operation.expression, top_level_await, by_value=not operation.discard)
+        return await _run(tab, expression, await _awaits_at_top_level(tab, expression), by_value=by_value)
     except CapdError as error:
         if context_was_lost(error):
             raise CapdError("JS_ERROR", "the page navigated away before the expression finished") from None
         if is_about(error, "not JSON"):
             raise CapdError("JS_ERROR", f"the value cannot be written as JSON: {error}") from None
         raise
-    if value.object_id:
-        Handle(tab.channel, value.object_id).release()
-    return {} if operation.discard else _as_result(value)
 
 
 async def wait_for_expression(tab: Tab, expression: str) -> Json:

@@ -3,8 +3,19 @@
 from ...capture.console import record_console
 from ...capture.content import content
 from ...capture.fetch import fetch
+from ...capture.warc import record_warc
+from ...page.evaluation import value_or_null
 from ...page.leaving import leave
-from ...wire.operations.jobs import Content, Fetch, Leave, StartConsole, StopConsole
+from ...wire.operations.jobs import (
+    Content,
+    Fetch,
+    Leave,
+    Script,
+    StartConsole,
+    StartWarc,
+    StopConsole,
+    StopWarc,
+)
 from .context import Context, handles
 from .recordings import handle_recording
 
@@ -13,6 +24,12 @@ from .recordings import handle_recording
 async def capture_content(context: Context, operation: Content) -> object:
     async with context.tab() as tab:
         return await content(tab, operation, context.core.artifacts)
+
+
+@handles(Script)
+async def run_script(context: Context, operation: Script) -> object:
+    async with context.tab() as tab:
+        return {"value": await value_or_null(tab, operation.expression)}
 
 
 @handles(Fetch)
@@ -28,3 +45,4 @@ async def leave_page(context: Context, _: Leave) -> object:
 
 
 handle_recording(StartConsole, StopConsole, record_console)
+handle_recording(StartWarc, StopWarc, record_warc)

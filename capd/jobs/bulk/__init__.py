@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from importlib.util import find_spec
 from typing import Any
 
 import msgspec
@@ -96,4 +97,8 @@ def _kinds(capture: str | Iterable[str]) -> list[str]:
     asked = {name.strip().lower() for names in _several(capture) for name in names.split(",")} - {""}
     if wrong := asked.difference(KINDS) if asked else {""}:
         raise ValueError(f"`capture` takes any of {', '.join(KINDS)}, not {min(wrong)!r}")
+    if "warc" in asked and not find_spec("warcio"):
+        raise ValueError("capturing warc needs `pip install 'capd[warc]'`")
+    if "elements" in asked:
+        asked.add("screenshot")  # the boxes are in its pixels
     return [kind for kind in KINDS if kind in asked]

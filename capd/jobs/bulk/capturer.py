@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from ...client.asynchronous import AsyncClient
 from ...client.methods import operation
@@ -22,8 +22,8 @@ _OPEN_SECONDS = 120  # Chrome's start is not the page's fault, so a short timeou
 _LEAVE_SECONDS = 3
 _PDF_BYTES = 256 * limits.MIB
 
-_READ: tuple[Kind, ...] = ("html", "text")  # the forms that `job.content` returns as text
-_RECORDINGS: dict[Kind, str] = {"har": "har", "console": "job.console"}
+_READ: tuple[Kind, ...] = ("html", "text", "markdown")  # the forms that `job.content` returns as text
+_RECORDINGS: dict[Kind, str] = {"har": "har", "console": "job.console", "warc": "job.warc"}
 
 
 class Capture(Struct, kw_only=True):
@@ -31,6 +31,7 @@ class Capture(Struct, kw_only=True):
     http_status: int | None
     title: str = ""
     notes: list[Note] = []
+    value: Raw = Raw(b"null")
     pixels: int = 0
     files: dict[Kind, Path] = {}
     sha256: dict[Kind, str] = {}
@@ -77,6 +78,8 @@ class Capturer:
             domains = ["Runtime", "Log"] if "console" in self._plan.capture else []
             page = msgspec.structs.replace(self._page, device=device, http_auth=login or self._page.http_auth)
             opening = page.opening(ephemeral=True, downloads="deny", domains=domains)
+            if "warc" in self._plan.capture:
+                opening["bodies"] = True
             await self._run({**opening, "timeoutMs": _OPEN_SECONDS * 1000})
 
     async def close(self) -> None:
@@ -103,14 +106,22 @@ class Capturer:
     async def capture(self, image_suffix: str) -> Capture:
         """Run the steps, and capture the page that has been loaded."""
         steps = self._page.after_load()
+        script_at = len(self._page.readying()) if self._page.js else None
+        if script_at is not None:
+            steps[script_at] = self._page.timed("job.script", expression=self._page.js, references=False)
         stops = [self._page.timed(f"{name}.stop") for name in self._recordings.values()]
-        content = (await self._run(*steps, self._content(image_suffix), *stops))[len(steps)]
+        results = await self._run(*steps, self._content(image_suffix), *stops)
+        content, *stopped = results[len(steps) :]
         capture = Capture(url=content["url"], http_status=content["httpStatus"], title=content["title"])
         capture.heed(content)
+        if script_at is not None:
+            capture.value = Raw(msgspec.json.encode(results[script_at]["value"]))
         if picture := content.get("screenshot"):
             capture.add("screenshot", Path(picture["path"]), picture["sha256"])
             capture.heed(picture)
             capture.pixels = picture["width"] * picture["height"]
+            if "elements" in self._plan.capture:
+                capture.add("elements", Path(picture["elements"]), picture["elementsSha256"])
         if pdf := content.get("pdf"):
             capture.add("pdf", Path(pdf["path"]), pdf["sha256"])
             capture.heed(pdf)
@@ -118,8 +129,9 @@ class Capturer:
             if kind in self._plan.capture:
                 self._path(kind).write_bytes(content.get(kind, "").encode())
                 capture.add(kind, self._path(kind))
-        for kind in self._recordings:
-            capture.add(kind, self._path(kind))
+        for kind, recording in zip(self._recordings, stopped, strict=True):
+            capture.add(kind, self._path(kind), recording.get("sha256"))
+            capture.heed(recording)
         return capture
 
     async def download_pdf(self, url: str) -> Capture | None:
@@ -139,7 +151,9 @@ class Capturer:
 
     async def leave(self) -> None:
         """End the page. The tab is kept for the next only if nothing that the page started runs on."""
-        if not (self._plan.isolate or self._login) and self._pages < _PAGES_A_TAB * len(self._plan.devices):
+        if not (self._plan.isolates_pages or self._login) and self._pages < _PAGES_A_TAB * len(
+            self._plan.devices
+        ):
             with suppress(CapdError):
                 [left] = await self._run(operation("job.leave", timeout_ms=_LEAVE_SECONDS * 1000))
                 if left["alone"]:
@@ -156,6 +170,7 @@ class Capturer:
                 full_page=plan.full_page,
                 max_height=plan.max_height,
                 mask=plan.mask,
+                elements=str(self._path("elements")) if "elements" in plan.capture else None,
                 animations=self._page.animations,
             ),
             "pdf": self._page.timed("pdf", path=str(self._path("pdf")), animations=self._page.animations),

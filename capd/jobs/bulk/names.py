@@ -6,7 +6,16 @@ from pathlib import PurePosixPath
 from ..lists import Row
 from .plan import KINDS, Kind, Plan
 
-_SUFFIXES = {"html": ".html", "text": ".txt", "pdf": ".pdf", "har": ".har", "console": ".console.jsonl"}
+_SUFFIXES = {
+    "html": ".html",
+    "text": ".txt",
+    "pdf": ".pdf",
+    "har": ".har",
+    "console": ".console.jsonl",
+    "markdown": ".md",
+    "elements": ".elements.json",
+    "warc": ".warc.gz",
+}
 _IMAGES = {"png": ".png", "jpeg": ".jpg", "webp": ".webp"}
 _IMAGE_SUFFIX = re.compile(r"\.(?:png|jpe?g|webp)$", re.IGNORECASE)
 _ANY_SUFFIX = re.compile(r"\.(?:png|jpe?g|webp|html|txt|pdf|har|jsonl?)$", re.IGNORECASE)

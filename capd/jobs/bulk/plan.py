@@ -13,7 +13,7 @@ from ...wire.operations.base import Selector
 from ...wire.operations.stills import ImageFormat, Quality
 from ..lists import Row
 
-Kind = Literal["screenshot", "html", "text", "pdf", "har", "console"]
+Kind = Literal["screenshot", "html", "text", "pdf", "har", "console", "markdown", "elements", "warc"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _MASKED_KINDS = ("screenshot", "elements")
@@ -42,6 +42,11 @@ class Plan(Struct, frozen=True, kw_only=True):
             raise ValueError(
                 f"`mask` covers only the screenshot, and {revealing[0]} would still hold what it hides"
             )
+
+    @property
+    def isolates_pages(self) -> bool:
+        """Tell whether each page starts afresh. A WARC would lack what an earlier page had cached."""
+        return self.isolate or "warc" in self.capture
 
     def with_page(self, page: PageOptions) -> "Plan":
         return replace(self, page=page)

@@ -16,6 +16,11 @@ from .manifest import Line
 from .names import slug
 
 _ROWS = 1000
+_SUFFIXES = {
+    "console": ".console",
+    "elements": ".elements.json",
+    "warc": ".warc.gz",
+}  # or else the file's last
 
 
 def packing_tasks(store: Store) -> Iterator[Callable[[], None]]:
@@ -37,7 +42,7 @@ def _pack(location: str, name: str, lines: list[Line], stamp: str, digest: bytes
             _add(tar, f"{key}.json", msgspec.json.encode(line))
             for kind, path in line.files.items():
                 with store.open(path) as capture:
-                    suffix = ".console" if kind == "console" else PurePosixPath(path).suffix.lower()
+                    suffix = _SUFFIXES.get(kind) or PurePosixPath(path).suffix.lower()
                     _add(tar, key + suffix, capture.read())
     store.write(stamp, digest)
 

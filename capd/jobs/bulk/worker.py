@@ -165,6 +165,7 @@ class Worker:
             "sha256": {kind: capture.sha256[kind] for kind in names},
             "partial": capture.partial,
             "blank": blank,
+            "value": capture.value,
             "notes": [Note(note.code, in_flags(note.text)) for note in capture.notes],
         }
 

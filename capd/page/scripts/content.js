@@ -5,7 +5,7 @@
   const childrenOf = node => Reflect.get(Node.prototype, "childNodes", node);
   const root = own("documentElement");
   const read = { title: own("title").slice(0, 1000), contentType: own("contentType") };
-  if (!root || !(wanted.html || wanted.text)) return read;
+  if (!root || !(wanted.html || wanted.text || wanted.markdown)) return read;
 
   const shadowOf = new Map();
   for (const scopes = [root]; scopes.length;) {
@@ -69,7 +69,7 @@
     return result;
   };
 
-  for (const [form, make] of Object.entries({ html, text })) {
+  for (const [form, make] of Object.entries({ html, text, markdown: shownHtml })) {
     if (wanted[form] && (read[form] = make()).length > mostCharacters) return { tooLarge: form };
   }
   return read;

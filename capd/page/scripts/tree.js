@@ -5,7 +5,7 @@ const shadowOf = element => element.shadowRoot ?? globalThis.capdClosedRoots?.ge
 const parentOf = node =>
   node.assignedSlot ?? Reflect.get(Node.prototype, "parentElement", node) ?? node.parentNode?.host ?? null;
 const childrenOf = element => {
-  if (element.matches("details:not([open])")) return element.querySelectorAll(":scope > summary");
+  if (element.localName === "details" && !element.open) return element.querySelectorAll(":scope > summary");
   const assigned = element.localName === "slot" ? element.assignedNodes() : [];
   return assigned.length ? assigned : Reflect.get(Node.prototype, "childNodes", shadowOf(element) ?? element);
 };

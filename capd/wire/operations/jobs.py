@@ -19,7 +19,14 @@ class Content(Operation, tag="job.content", kw_only=True):
     pdf: Pdf | None = None
     html: bool = False
     text: bool = False
+    markdown: bool = False
     wait_until: Milestone = "load"
+
+
+class Script(Operation, tag="job.script", kw_only=True):
+    """Run JavaScript as `eval` does. Returns its `value`, which is null if it is no JSON or is too large."""
+
+    expression: str
 
 
 class Fetch(Operation, tag="job.fetch", kw_only=True):
@@ -47,6 +54,17 @@ class StopConsole(Operation, tag="job.console.stop", kw_only=True):
     """Finish the console's file. Returns `path`."""
 
 
+class StartWarc(Operation, tag="job.warc.start", kw_only=True):
+    """Start recording requests and responses as a gzipped WARC. The session must have `bodies`."""
+
+    path: FilePath
+
+
+class StopWarc(Operation, tag="job.warc.stop", kw_only=True):
+    """Finish the WARC. Returns `path`, `sha256` and `notes`."""
+
+
 JOB_KINDS: dict[str, type[Operation]] = {
-    struct.kind(): struct for struct in (Content, Fetch, Leave, StartConsole, StopConsole)
+    struct.kind(): struct
+    for struct in (Content, Fetch, Leave, StartConsole, StopConsole, Script, StartWarc, StopWarc)
 }

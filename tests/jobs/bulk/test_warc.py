@@ -1,0 +1,148 @@
+"""`--capture warc`. One job archives the same page twice, in one tab, so the second meets every cache."""
+
+import base64
+import gzip
+import io
+import random
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+from warcio.archiveiterator import ArchiveIterator
+
+from capd.capture.warc_records import Archive
+from capd.page.exchanges import Exchange
+from tests.jobs.bulk.datasets import verified
+from tests.support.home import fresh_home
+from tests.support.site import CASES, serving
+
+LOGIN = base64.b64encode(b"ada:secret-of-the-url").decode()
+PAGE = """<!doctype html><meta charset=latin1><p>café</p><link rel=stylesheet href=/packed.css>
+<script src=/bom.js></script><iframe src="http://localhost:%d/frame.html"></iframe><img src=/moved>
+<script>
+document.cookie = "key=secret-cookie";
+const text = (...how) => fetch(...how).then(response => response.text());
+fetch("/unread");
+window.done = Promise.all([
+  new Promise(resolve => new Worker("/worker.js").onmessage = resolve),
+  new Promise(resolve => new EventSource("/stream").onmessage = resolve),
+  text("/search", {method: "POST", body: new Uint8Array([0, 255, 1]), headers: {"X-Api-Key": "secret-key"}}),
+  text("/login", {method: "POST", body: new URLSearchParams({password: "secret-typed"})}),
+  text("/tagged").then(() => text("/tagged")),
+  navigator.serviceWorker.register("/service.js").then(() => navigator.serviceWorker.ready),
+]).then(() => 1)
+</script>"""
+FILES = {
+    "/packed.css": ("text/css", b"p { color: green }" * 100),
+    "/bom.js": ("text/javascript", b"\xef\xbb\xbfwindow.ran = 1"),
+    "/frame.html": ("text/html", b"<img src=/in-frame.svg>"),
+    "/in-frame.svg": ("image/svg+xml", b"<svg xmlns='http://www.w3.org/2000/svg'/>"),
+    "/target.svg": ("image/svg+xml", b"<svg xmlns='http://www.w3.org/2000/svg' />"),
+    "/worker.js": ("text/javascript", b"fetch('/in-worker').then(r => r.blob()).then(() => postMessage(1))"),
+    "/in-worker": ("application/octet-stream", random.Random(0).randbytes(3 << 20)),
+    "/service.js": (
+        "text/javascript",
+        b"oninstall = e => e.waitUntil(fetch('/in-service').then(r => r.text()))",
+    ),
+    "/in-service": ("text/plain", b"for the service worker"),
+    "/unread": ("application/json", b"[]"),
+    "/search": ("text/plain", b"found"),
+    "/login": ("text/plain", b"welcome"),
+}
+
+
+def serve(site):
+    def static(request):
+        kind, body = FILES[request.path]
+        headers = {"Cache-Control": "max-age=3600", "Content-Encoding": "gzip", "Set-Cookie": "id=secret-id"}
+        request.reply(gzip.compress(body), headers=headers, content_type=kind)
+
+    def page(request):
+        if request.headers["Authorization"] != f"Basic {LOGIN}":
+            return request.reply(status=401, headers={"WWW-Authenticate": "Basic"})
+        return request.reply((PAGE % site.port).encode("latin-1"), content_type="text/html")
+
+    def tagged(request):
+        body, status = ("", 304) if request.headers["If-None-Match"] else ("tagged", 200)
+        request.reply(body, status, {"ETag": '"1"', "Cache-Control": "no-cache"})
+
+    site.routes |= dict.fromkeys(FILES, static) | {"/page": page, "/tagged": tagged}
+    site.routes["/moved"] = lambda request: request.reply("gone", 302, {"Location": "/target.svg"})
+
+
+def records(content):
+    """Return the records by their type and path."""
+    found = {}
+    for record in ArchiveIterator(io.BytesIO(content)):
+        path = "/" + record.rec_headers.get("WARC-Target-URI", "///").split("/", 3)[3]
+        found[record.rec_type, path] = SimpleNamespace(
+            warc=record.rec_headers, http=record.http_headers, body=record.raw_stream.read()
+        )
+    return found
+
+
+@pytest.fixture(scope="module")
+def job():
+    with serving(CASES) as site, fresh_home("shell") as home:
+        serve(site)
+        options = ("--capture", "warc", "--tabs", "1", "--header", "X-Own: secret-header", "--js", "done")
+        url = site.url("page").replace("//", "//ada:secret-of-the-url@")
+        home.capd("bulk", "-", "-o", "out", *options, input=f"{url}\n{url}\n")
+        lines = verified(home.cwd / "out")
+        assert [(line["value"], line["notes"]) for line in lines] == [(1, [])] * 2
+        yield SimpleNamespace(
+            port=site.port, files=[home.cwd / "out" / line["files"]["warc"] for line in lines]
+        )
+
+
+@pytest.fixture(params=[0, 1], ids=["first row", "second row"])
+def archive(job, request):
+    return records(job.files[request.param].read_bytes())
+
+
+def test_warcio_finds_every_digest_right(job):
+    checked = subprocess.run(
+        [sys.executable, "-m", "warcio.cli", "check", "-v", *job.files], capture_output=True
+    )
+    assert checked.returncode == 0
+    assert checked.stdout.count(b"digest pass") > 4 * len(FILES)
+
+
+def test_every_body_is_what_was_sent_and_its_headers_agree(job, archive):
+    sent = {path: body for path, (_, body) in FILES.items()}
+    sent |= {"/page": (PAGE % job.port).encode("latin-1"), "/tagged": b"tagged"}
+    for path, body in sent.items():
+        response = archive["response", path]
+        assert response.body == body, path
+        assert (response.http["Content-Length"], response.http["Content-Encoding"]) == (str(len(body)), None)
+        assert response.http.get_statuscode() == "200"
+        assert archive["request", path].http["Host"].endswith(f":{job.port}")
+
+
+def test_redirects_posts_revalidations_and_streams(archive):
+    assert archive["response", "/moved"].http["Location"] == "/target.svg"
+    assert archive["request", "/search"].body == b"\0\xff\1"
+    digests = [archive[kind, "/tagged"].warc["WARC-Payload-Digest"] for kind in ("response", "revisit")]
+    assert digests[0] == digests[1]
+    assert archive["response", "/stream"].warc["WARC-Truncated"] == "time"
+
+
+def test_no_cookie_or_credential_is_kept(job, archive):
+    for (kind, path), record in archive.items():
+        kept = f"{record.warc}{record.http}{record.body if kind == 'request' else ''}"
+        assert "secret" not in kept, path
+        assert LOGIN not in kept, path
+
+
+def test_odd_headers_and_http_2_make_valid_records():
+    request = {"url": "https://a.test//b?c", "method": "GET", "headers": {":path": "//b?c", "é": "1"}}
+    response = {"status": 200, "statusText": "Très bien", "headers": {"link": "é\n<b>"}}
+    exchange = Exchange(0, None, "1", "1", "Other", request, 0, 0, 0, response=response, finished=True)
+    Archive(file := io.BytesIO(), ()).add(exchange, b"body")
+    found = records(file.getvalue())
+    assert found["request", "//b?c"].http.to_str() == "GET //b?c HTTP/1.1\r\nHost: a.test\r\n"
+    assert [value for name, value in found["response", "//b?c"].http.headers if name == "link"] == [
+        "%C3%A9",
+        "<b>",
+    ]
