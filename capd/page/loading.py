@@ -219,6 +219,8 @@ class Loading:
             traffic.messaged(now, awaits_answer=False)
         if is_stream or (exchange.finished and not exchange.redirected):
             traffic.ended(exchange.request_id, now)
+        elif exchange.response and not exchange.redirected:
+            traffic.answered(exchange.request_id, lambda: exchange.body_bytes)
         elif not exchange.response:
             is_post = exchange.request.get("method") == "POST"
             traffic.began(exchange.request_id, exchange.kind, exchange.url, now, is_post=is_post)

@@ -75,7 +75,7 @@ async def _look_until_settled(tab: Tab, document: Document, verdict: _Verdict) -
     talked = document.traffic.report(since - _RECENT_SECONDS, math.inf).messaged
     verdict.objection = "its scripts were too busy to answer"
     while True:
-        look = await _look(tab, is_first)
+        look = await _look(tab, document, is_first)
         now = trio.current_time()
         network = document.traffic.report(since, now)
         if is_first and talked:
@@ -91,10 +91,14 @@ async def _look_until_settled(tab: Tab, document: Document, verdict: _Verdict) -
         since, pause, is_first = now, min(2 * pause, _LONGEST_PAUSE_SECONDS), False
 
 
-async def _look(tab: Tab, is_first: bool) -> Look:
-    """A page that cannot be looked at is judged by its network alone."""
+async def _look(tab: Tab, document: Document, is_first: bool) -> Look:
+    """Look at the page. One that cannot be looked at is judged by its network alone."""
+    look = script("look", "ask_pending", "survey", "signs")
     try:
-        return msgspec.convert(await evaluate(tab.channel, invocation(script("look"), is_first)), Look)
+        may_be_plain = is_first and not document.traffic.has_fetched
+        if may_be_plain and await evaluate(tab.channel, invocation(script("glance", "ask_pending"))):
+            return Look()
+        return msgspec.convert(await evaluate(tab.channel, invocation(look, is_first)), Look)
     except (CapdError, msgspec.ValidationError) as error:
         if isinstance(error, CapdError) and error.code != "JS_ERROR":
             raise

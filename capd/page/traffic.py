@@ -11,7 +11,7 @@ a list does. Anything else is routine.
 import math
 import re
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ _LEADS_TO_MORE = (*_DATA, "Script", "Document", "Stylesheet")
 _REPEATS_OF_A_URL = 2
 _REPEATS_OF_A_PATH = 8  # a poll often varies its query
 _REMEMBERED = 10_000
+_STALL_SECONDS = 1
 _AT_ONCE_SECONDS = 0.08
 _ROUNDS_OF_NEW_WORK = 4
 _NUMBER = re.compile(r"\d+")
@@ -61,12 +62,22 @@ class _Endpoint:
         return False
 
 
-class _Request(NamedTuple):
+@dataclass(slots=True)
+class _Request:
     kind: str
     path: str
     given_up_at: float
     is_poll: bool
     new_work_at: _Endpoint | None
+    bytes_so_far: Callable[[], int] = lambda: 0
+    bytes_seen: int = 0
+    stalled_at: float = math.inf
+
+    def has_stalled(self, now: float) -> bool:
+        """Tell whether the body began and then stopped. Chrome reports no end for one that is never read."""
+        if self.bytes_so_far() > self.bytes_seen:
+            self.bytes_seen, self.stalled_at = self.bytes_so_far(), now + _STALL_SECONDS
+        return now > self.stalled_at
 
 
 class Traffic:
@@ -77,20 +88,24 @@ class Traffic:
         self._endpoints: dict[str, _Endpoint] = {}
         self._last_ended = 0.0
         self._work_ended = self._advanced = self._routine_ended = self._messaged = -math.inf
-        self._awaits_message = self._has_fetched = False
+        self._awaits_message = self.has_fetched = False
 
     def began(self, request_id: str, kind: str, url: str, now: float, *, is_post: bool = False) -> None:
         if kind in _NEVER_AWAITED or request_id in self._open:
             return
         if len(self._repeats) + len(self._endpoints) + len(self._open) > _REMEMBERED:
             self._forget(now)
-        self._has_fetched |= kind in _DATA
+        self.has_fetched |= kind in _DATA
         path = url.partition("?")[0][:500]
         is_poll = not self._open_paths[path] and self._is_poll(kind, url, path)  # not side by side
         given_up_at = now + (FONT_SECONDS if kind == "Font" else STREAM_SECONDS)
         endpoint = self._new_work_at(kind, path, url[:2000], is_post, now)
         self._open[request_id] = _Request(kind, path, given_up_at, is_poll, endpoint)
         self._open_paths[path] += not is_poll
+
+    def answered(self, request_id: str, bytes_so_far: Callable[[], int]) -> None:
+        if (request := self._open.get(request_id)) and request.kind == "Fetch":
+            request.bytes_so_far = bytes_so_far
 
     def ended(self, request_id: str, now: float) -> None:
         if not (request := self._open.pop(request_id, None)):
@@ -107,17 +122,18 @@ class Traffic:
 
     def messaged(self, now: float, *, awaits_answer: bool) -> None:
         """Note that a WebSocket or an event stream was opened, or carried a message."""
-        self._messaged, self._awaits_message, self._has_fetched = now, awaits_answer, True
+        self._messaged, self._awaits_message, self.has_fetched = now, awaits_answer, True
 
     def report(self, since: float, now: float) -> Report:
-        current = [request for request in self._open.values() if request.given_up_at > now]
+        wanted = [request for request in self._open.values() if not request.has_stalled(now)]
+        current = [request for request in wanted if request.given_up_at > now]
         return Report(
             awaited=self._work_ended >= since or any(request.new_work_at for request in current),
             advanced=self._advanced >= since,
-            overdue=any(r.new_work_at and r.kind in _LEADS_TO_MORE for r in self._open.values()),
+            overdue=any(r.new_work_at and r.kind in _LEADS_TO_MORE for r in wanted),
             routine=self._routine_ended >= since or bool(current) or self._awaits_message,
             messaged=self._messaged >= since,
-            has_fetched=self._has_fetched,
+            has_fetched=self.has_fetched,
         )
 
     def busy_until(self, kinds: Container[str] | None = None) -> float:

@@ -36,6 +36,14 @@ AT_WORK = {
         <b style='height: 20px; background: #ddd'></b></div>{LATE}""",
     "a still skeleton": f"""{HEADER}
         <b id=wait class=CardSkeleton style='height: 90px; background: #eee'></b>{LATE}""",
+    "a splash screen": f"""{HEADER}
+        <b id=wait class=preloader style='position: fixed; inset: 0; background: #fff'></b>{LATE}""",
+    "a waiting cursor": f"{HEADER}<b id=wait class=loading style='height: 50px; cursor: wait'></b>{LATE}",
+    "a database": f"""{HEADER * 3}<p id=wait>Loading…</p>
+        <script>indexedDB.open('rain').onsuccess = async () => {{
+        for (const end = Date.now() + 600; Date.now() < end;) await indexedDB.databases();
+        done() }}</script>""",
+    "a long article with a timer": f"{HEADER * 3}<script>setTimeout(done, 900)</script>",
     "words": f"{HEADER}<p id=wait>Chargement en cours…</p>{LATE}",
     "a short timer": f"{HEADER}<script>onload = () => setTimeout(done, 700)</script>",
     "a slow request": f"{HEADER}<script>fetch('/green.svg?seconds=2').then(done)</script>",
@@ -149,6 +157,12 @@ def test_wait_settles_what_a_script_began_in_a_page_that_was_only_loaded(client,
     client.eval("void fetch('/green.svg?seconds=0.3').then(() => setTimeout(done, 300))")
     assert client.wait(settled=True) == {"notes": []}
     assert client.eval("finished")["value"]
+
+
+def test_an_answer_that_the_page_never_reads_does_not_hold_it(client, site):
+    unread = site.page("pong", headers={"Cache-Control": "no-store"})
+    url = page(site, f"{HEADER}<script>fetch('{unread}')</script>")
+    assert client.navigate(url, wait_until="settled", timeout_ms=9000)["notes"] == []
 
 
 def test_the_pages_timers_work_as_ever(client, site):

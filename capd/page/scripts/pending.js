@@ -4,7 +4,7 @@
   if (top !== self) return;
   const now = performance.now.bind(performance), { apply } = Reflect, { CustomEvent } = self;
   const timers = new Map(), firstUse = new Map(), askedWorkers = new Set();
-  let requests = 0, pruneAt = 1000;
+  let requests = 0, pruneAt = 1000, worksUnseen = false;
 
   const observe = (owner, name, note) => {
     owner[name] = new Proxy(owner[name], {
@@ -15,7 +15,9 @@
       },
     });
   };
-  const prune = since => timers.forEach((timer, id) => timer.repeats || timer.due >= since || timers.delete(id));
+  const prune = since => timers.forEach(({ repeats, due }, id) => {
+    if (!repeats && due < since) timers.delete(id);
+  });
   const started = repeats => (id, all) => {
     const delay = typeof all[1] === "object" ? 0 : Math.max(0, Math.round(all[1]) || 0), at = now();
     if (timers.size > pruneAt) {
@@ -38,9 +40,12 @@
   observe(self, "requestAnimationFrame", () => requests++);
   observe(self, "requestIdleCallback", () => requests++);
   observe(Worker.prototype, "postMessage", (_, all, worker) => {
-    if (!askedWorkers.has(worker)) worker.addEventListener("message", () => askedWorkers.delete(worker), { once: true });
+    if (askedWorkers.has(worker)) return;
+    worker.addEventListener("message", () => askedWorkers.delete(worker), { once: true });
     askedWorkers.add(worker);
+    worksUnseen = true;
   });
+  observe(IDBFactory.prototype, "open", () => worksUnseen = true);
 
   // A timer that fell due after `since` may not have run yet.
   addEventListener("capd-pending?", ({ detail: since }) => {
@@ -50,7 +55,7 @@
       if (repeats && due < at) due = at + (delay ? delay - (at - due) % delay : 0);
       soonest.set(delay, Math.min(due, soonest.get(delay) ?? due));
     });
-    const detail = { requests, awaitsWorker: askedWorkers.size > 0, timers: [] };
+    const detail = { requests, worksUnseen, awaitsWorker: askedWorkers.size > 0, timers: [] };
     soonest.forEach((due, delay) => detail.timers.push([delay, due - (firstUse.get(delay) ?? at)]));
     dispatchEvent(new CustomEvent("capd-pending", { detail }));
   });
