@@ -42,6 +42,10 @@ _DISABLED_FEATURES = (
     "OptimizationHints",
     "Translate",
 )
+# With no screen, Chrome finds no mouse, and pages would leave out what they show on hover.
+_MOUSE = (
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
+)
 _ENOUGH_SHARED_MEMORY = 512 << 20
 
 
@@ -50,7 +54,7 @@ def chrome_flags(settings: Settings, profile: Path) -> list[str]:
     flags += ["--force-color-profile=srgb", "--window-size=1280,720"]
     if settings.headless:
         # Unlike --mute-audio, the last keeps sound from the speakers but not from a video.
-        flags += ["--headless", "--hide-scrollbars", "--disable-audio-output"]
+        flags += ["--headless", "--hide-scrollbars", _MOUSE, "--disable-audio-output"]
     if settings.debug_port:
         flags.append("--remote-debugging-port=0")
     if os.geteuid() == 0:
@@ -64,7 +68,7 @@ def chrome_flags(settings: Settings, profile: Path) -> list[str]:
 
 def _with_features_joined(flags: list[str]) -> list[str]:
     """Chrome heeds only the last of each of these switches."""
-    for switch in ("--disable-features=", "--enable-features="):
+    for switch in ("--disable-features=", "--enable-features=", "--blink-settings="):
         if features := [flag.removeprefix(switch) for flag in flags if flag.startswith(switch)]:
             flags = [*(flag for flag in flags if not flag.startswith(switch)), switch + ",".join(features)]
     return flags

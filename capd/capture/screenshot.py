@@ -17,6 +17,7 @@ from ..page.masks import apply_masks
 from ..page.readiness import of_one_document
 from ..page.staging import Scene, staged
 from ..page.tab import Tab
+from ..page.touch import touch_kept
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.notes import Note
@@ -183,7 +184,9 @@ async def picture_of(tab: Tab, box: Box, layout: Layout) -> bytes:
 async def _capture(tab: Tab, **params: object) -> bytes:
     # Speed costs only some size: the pixels are the same.
     with on_timeout(lambda: CapdError("TIMEOUT", _NO_FRAME)):
-        reply = await tab.channel.send("Page.captureScreenshot", optimizeForSpeed=True, **params).raw()
+        call = tab.channel.send("Page.captureScreenshot", optimizeForSpeed=True, **params)
+        with touch_kept(tab) if params.get("captureBeyondViewport") else nullcontext():
+            reply = await call.raw()
     if not (data := msgspec.json.decode(reply, type=_Image).data):
         raise CapdError("CAPTURE_FAILED", "Chrome returned an empty picture")
     return data

@@ -57,7 +57,8 @@ class _Visit(NamedTuple):
             loaded = only_result(self.client.run([self.page.navigation(self.url)]))
             self._keep_notes(loaded)
             if (loaded["httpStatus"] or 0) >= 400:
-                warn(f"the page answered with HTTP {loaded['httpStatus']}")
+                cure = "; give its login with --http-auth or --auth" if loaded["httpStatus"] == 401 else ""
+                warn(f"the page answered with HTTP {loaded['httpStatus']}{cure}")
 
     def run(self, operations: list[Json]) -> None:
         outcomes = self.client.run(operations)["results"] if operations else []

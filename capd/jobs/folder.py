@@ -10,7 +10,6 @@ import msgspec
 from msgspec import Struct
 
 from .. import __version__
-from ..client.page_options import PageOptions
 from ..common.locks import locked
 from ..wire.errors import CapdError
 from .store import open_store
@@ -119,6 +118,3 @@ def _changes(recorded: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
 
 def _shown(value: object) -> str:
     return msgspec.json.encode(value).decode()[:100]
-
-
-recorded_page_options = PageOptions.recorded

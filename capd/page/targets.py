@@ -24,7 +24,6 @@ class Target(NamedTuple):
     channel: Channel
     target_id: str
     kind: str
-    in_popup: bool = False
 
 
 def naming_context(context_id: str | None) -> dict[str, str]:

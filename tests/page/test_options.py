@@ -217,3 +217,18 @@ def test_a_clients_own_interception_is_left_to_it(each_client, site):
     answer = {"requestId": paused["params"]["requestId"], "responseCode": 202, "body": ""}
     each_client.command("Fetch.fulfillRequest", answer, session_id=session_id)
     assert each_client.wait(expression="window.answer") == {"value": 202}
+
+
+def test_a_desktop_has_a_mouse_and_a_phone_never_hears_of_one(each_client, site):
+    each_client.navigate(site.url("desktop-hover-media.html"))
+    assert colours(picture(each_client.screenshot(full_page=True))) == {GREEN}
+    each_client.open(device="Pixel 7")
+    each_client.navigate(site.url("phone-touch-after-full-page.html"))
+    each_client.eval(
+        "heard = []; (list = matchMedia('(pointer: fine)')).onchange = e => heard.push(e.matches); 0"
+    )
+    assert colours(picture(each_client.screenshot(full_page=True))) == {GREEN}
+    assert each_client.eval("[list.matches, heard.includes(true)]")["value"] == [False, False]
+    each_client.open(device="Desktop")
+    each_client.navigate(site.url("desktop-hover-media.html", "localhost"))
+    assert colours(picture(each_client.screenshot())) == {GREEN}

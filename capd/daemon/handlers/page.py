@@ -3,6 +3,7 @@
 import math
 from collections.abc import Awaitable, Callable
 from functools import partial
+from http import HTTPStatus
 from typing import Any
 
 import msgspec
@@ -52,10 +53,14 @@ async def navigate(context: Context, operation: Navigate) -> object:
                 f"could not load {operation.url[:500]}: `publicOnly` allows only web pages",
             )
         try:
-            return await navigation.navigate(tab, operation) | _replacement(before)
+            result = await navigation.navigate(tab, operation)
         except CapdError as error:
             own = sessions.context(context.session)
             raise with_remedy(error, tab.loading.next_document.url, own.guard if own else None) from None
+        if tab.options.proxy and result["httpStatus"] == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
+            problem = "the proxy wants a password; check the login in `proxy`"
+            raise CapdError("NAVIGATION_FAILED", f"could not load {result['url'][:500]}: {problem}")
+        return result | _replacement(before)
 
 
 def _replacement(before: Tab | None) -> Json:

@@ -1,7 +1,17 @@
 // A capture beyond the viewport changes no size, yet fires `resize`, and pages answer by clearing their
-// canvases. Only a listener that was there before theirs can hold the event back.
+// canvases. It also takes a touch screen away for a moment. Only a listener that was there before the page's
+// can hold these events back.
 () => {
   let held = false;
+  const holdBack = event => held && event.stopImmediatePropagation();
   addEventListener("capd-steady", event => held = event.detail);
-  addEventListener("resize", event => held && event.stopImmediatePropagation());
+  addEventListener("resize", holdBack);
+  if (!navigator.maxTouchPoints) return;
+  globalThis.matchMedia = new Proxy(matchMedia, {
+    apply(...call) {
+      const list = Reflect.apply(...call);
+      if (/pointer|hover/.test(list.media)) list.addEventListener("change", holdBack);
+      return list;
+    },
+  });
 }
