@@ -37,7 +37,7 @@ async def watch(url, pause, connected, leave):
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(one, "/live")
-        nursery.start_soon(one, "/events")
+        nursery.start_soon(one, "/rows")
         await trio.to_thread.run_sync(leave.wait)
         nursery.cancel_scope.cancel()
 

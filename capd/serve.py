@@ -48,7 +48,8 @@ async def _serve(
         if job_folder:
             own = home_places(stack.enter_context(claimed(job_folder)))
             places = places._replace(socket=own.socket, spool=own.spool, state=own.state)
-            flags = {**flags, "profile": None}  # its tabs are isolated, and the user's daemon may hold it
+            # Its tabs are isolated, and the user's daemon may hold the profile. Nobody could save a rewind.
+            flags = {**flags, "profile": None, "rewind": 0}
         core = await stack.enter_async_context(open_core(places, flags, Dashboard))
         listener = stack.enter_context(closing(Listener(places)))
         server = Server(core, listener)

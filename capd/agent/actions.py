@@ -99,6 +99,8 @@ class Actions:
             case arguments.Trace():
                 trace = one(f"trace.{asked.action}", timeoutMs=_FINISH_MS)
                 return _explained(trace) if asked.action == "stop" else trace
+            case arguments.Rewind():
+                return one("rewind.save", seconds=asked.seconds, timeoutMs=_FINISH_MS)
         assert isinstance(asked, arguments.Cdp)
         return self._batch(asked.operations, images)
 

@@ -209,6 +209,14 @@ class Trace(Arguments, tag="browser_trace", kw_only=True):
     action: Literal["start", "stop"]
 
 
+class Rewind(Arguments, tag="browser_rewind", kw_only=True):
+    """Save your tab's last 30 seconds, also after a crash, as a page with video, steps, requests and console
+    for a person to look at. Returns its path."""
+
+    effect = "prepares"
+    seconds: Annotated[float, Meta(gt=0)] | None = None
+
+
 class Cdp(Arguments, tag="chrome_cdp", kw_only=True):
     """Run operations in order until one fails, with unrestricted CDP:
     [{"kind":"open","label":"tab"},

@@ -18,10 +18,11 @@ from ..wire.devices import DEFAULT_SIZE
 from ..wire.errors import CapdError
 from ..wire.replies import checked, only_result
 
+_REWIND_SECONDS = 30
 _BRINGS_A_PAGE = ("open", "navigate")
 _NEEDS_NO_PAGE = (
     *("command", "replay", "requests", "status", "help", "dashboard", "session.close", "close", "shutdown"),
-    *("video.stop", "trace.stop", "screencast.stop", "har.stop", "har.export"),
+    *("video.stop", "trace.stop", "screencast.stop", "har.stop", "har.export", "rewind.save"),
 )
 
 
@@ -106,7 +107,9 @@ class Session:
         self._had_a_page = True
 
 
-def session_options(*, logins: bool, public_only: bool, allow_hosts: Sequence[str]) -> Json:
+def session_options(
+    *, logins: bool, public_only: bool, allow_hosts: Sequence[str], rewind: bool = True
+) -> Json:
     """The fields of `open` for an agent's flags. Raises CapdError if they cannot work."""
     if logins and (public_only or allow_hosts):
         raise CapdError(
@@ -114,6 +117,7 @@ def session_options(*, logins: bool, public_only: bool, allow_hosts: Sequence[st
         )
     options = {
         "isolated": not logins,
+        "rewind": _REWIND_SECONDS if rewind else 0,
         "publicOnly": public_only or None,
         "allowHosts": list(allow_hosts) or None,
     }

@@ -20,6 +20,11 @@ from .output import Output
 from .schemas import annotations_of, description_of, schema_of
 from .session import Session, session_options
 
+_WHY_OFF = {
+    "chrome_cdp": "; it is off until the user runs `capd chrome`, and with --public-only",
+    "browser_rewind": "; it is off with --no-rewind",
+}
+
 
 @dataclass(frozen=True)
 class Tool:
@@ -40,7 +45,7 @@ class Tools(Mapping[str, Tool]):
 
     `chrome_cdp` is among them with `chrome`, or for as long as the setting `enable` is true. With `logins`,
     the session shares the profile's cookies. With `public_only` it reaches only public addresses and
-    `allow_hosts`, and uploads only from the working folder.
+    `allow_hosts`, and uploads only from the working folder. Without `rewind` it keeps no history.
     """
 
     def __init__(
@@ -51,10 +56,13 @@ class Tools(Mapping[str, Tool]):
         logins: bool = False,
         public_only: bool = False,
         allow_hosts: Iterable[str] = (),
+        rewind: bool = True,
     ) -> None:
         self._places = find_places(socket)
         self._chrome = chrome
-        options = session_options(logins=logins, public_only=public_only, allow_hosts=list(allow_hosts))
+        options = session_options(
+            logins=logins, public_only=public_only, allow_hosts=list(allow_hosts), rewind=rewind
+        )
         self._session = Session(self._places, options=options)
         self._actions = Actions(self._session, Output(self._places.state / "tool-output"))
         self._turn = threading.Lock()
@@ -87,6 +95,8 @@ class Tools(Mapping[str, Tool]):
             return self._actions.answer(lambda: self._parse(name, keywords))
 
     def _offers(self, name: str) -> bool:
+        if name == "browser_rewind":
+            return bool(self._session.options["rewind"])
         if name != "chrome_cdp" or self._chrome:
             return name in TOOLS
         if self._session.options["publicOnly"]:
@@ -98,11 +108,7 @@ class Tools(Mapping[str, Tool]):
 
     def _parse(self, name: str, keywords: Mapping[str, Any]) -> Arguments:
         if not self._offers(name):
-            hint = (
-                "; it is off until the user runs `capd chrome`, and with --public-only"
-                if name in TOOLS
-                else did_you_mean(name, self)
-            )
+            hint = _WHY_OFF.get(name) or did_you_mean(name, self)
             raise CapdError("NOT_FOUND", f"there is no tool `{name[:100]}`{hint}")
         return parse_call(name, keywords)
 

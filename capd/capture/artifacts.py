@@ -56,11 +56,12 @@ class Artifacts:
             draft.touch(0o666 if path and Path(path).is_absolute() and not secret else 0o600, exist_ok=False)
         return Artifact(capture_id, target, draft)
 
-    def folder(self, path: str | None, stem: str) -> Path:
+    def folder(self, path: str | None, stem: str, *, secret: bool = False) -> Path:
         """For a capture of many files."""
         with writing(path or "the captures folder"):
             folder = self.place(path, stem, "", str(uuid.uuid4()))
-            folder.mkdir(0o777 if path and Path(path).is_absolute() else 0o700, parents=True, exist_ok=True)
+            follows_umask = path and Path(path).is_absolute() and not secret
+            folder.mkdir(0o777 if follows_umask else 0o700, parents=True, exist_ok=True)
         return folder
 
     @contextmanager

@@ -9,7 +9,7 @@ import math
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import trio
@@ -49,11 +49,20 @@ _decode_sent = msgspec.json.Decoder(_Sent).decode
 
 class Cast:
     def __init__(
-        self, tab: Tab, channel: Channel, sink: Sink, fps: float, spooled: bool, params: Json
+        self,
+        tab: Tab,
+        channel: Channel,
+        sink: Sink,
+        fps: float,
+        params: Json,
+        *,
+        spooled: bool,
+        sampled: bool,
     ) -> None:
         self.began = trio.current_time()
         self._tab, self._channel, self._sink, self._params = tab, channel, sink, params
         self._spooled = spooled
+        self._rest_seconds = 1 / fps if sampled else 0
         self._pacer = Pacer(fps)
         self._arrived: deque[_Arrival] = deque()
         self._changed = Signal()
@@ -77,7 +86,7 @@ class Cast:
         self._changed.fire()
 
     async def run(self, task_status: trio.TaskStatus[None]) -> None:
-        with self._tab.alive():
+        with self._tab.until_ended():
             while not self._arrived:
                 await self._restart_undisturbed()
             self.began = self._arrived[0].time
@@ -93,7 +102,10 @@ class Cast:
 
     async def _step(self) -> None:
         if self._arrived:
+            shown = self._shown
             await self._take_arrivals()
+            if self._rest_seconds and self._shown != shown:
+                await self._rest()
             await trio.lowlevel.checkpoint()
         elif self._disturbed:
             await self._deliver(self._pacer.flush(self.elapsed))
@@ -107,6 +119,15 @@ class Cast:
                 burst, self._burst = self._burst, 0
                 if burst > 1:  # one frame alone cannot have held another up
                     await self._restart()
+
+    async def _rest(self) -> None:
+        """Stop until the next frame is due. While a cast runs, Chrome copies even withheld frames."""
+        self._channel.post("Page.stopScreencast")
+        await self._deliver(self._pacer.flush())
+        await trio.sleep(self._rest_seconds)
+        self._arrived.clear()
+        self._burst = 0
+        await self._restart()
 
     def _hear(self, event: Message) -> None:
         if event.method != "Page.screencastFrame":
@@ -175,19 +196,34 @@ async def _painted(tab: Tab) -> None:
 
 @asynccontextmanager
 async def casting(
-    tab: Tab, sink: Sink, *, fps: float, spooled: bool = False, **params: object
+    tab: Tab, sink: Sink, *, fps: float, spooled: bool = False, sampled: bool = False, **params: Any
 ) -> AsyncIterator[Cast]:
     """Cast for the length of the block, which fails if the tab dies. `params` go to `Page.startScreencast`.
 
     The sink has had its first frame when the block begins, and the page's last state when it is over. With
-    `spooled`, each frame leaves a line in the spool, without its pixels.
+    `spooled`, each frame leaves a line in the spool, without its pixels. With `sampled`, Chrome is
+    asked for one frame at a time, which is far cheaper at a low rate, but not even.
     """
     channel = await tab.side_channel()
     try:
-        cast = Cast(tab, channel, sink, fps, spooled, {"maxFramesInFlight": _FRAMES_IN_FLIGHT, **params})
+        params = {"maxFramesInFlight": 2 if sampled else _FRAMES_IN_FLIGHT, **params}
+        cast = Cast(tab, channel, sink, fps, params, spooled=spooled, sampled=sampled)
         async with plain_nursery() as nursery:
             await nursery.start(cast.run)
             yield cast
             cast.end()
     finally:
         tab.detach(channel)
+
+
+async def one_frame(tab: Tab, **params: Any) -> bytes:
+    """Return what the tab shows. Unlike a screenshot, it changes nothing, and works on a hung page."""
+    pictures = []
+
+    async def keep(frame: Frame) -> None:
+        pictures.append(frame.data)
+
+    with trio.CancelScope() as glance:
+        async with casting(tab, keep, fps=1, **params):
+            glance.cancel()
+    return pictures[0]

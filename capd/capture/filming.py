@@ -11,7 +11,7 @@ from ..settings.ffmpeg import Ffmpeg
 from ..wire.operations.recordings import StartVideo
 from . import ffmpeg_commands
 from .artifacts import Artifact
-from .cast import casting
+from .cast import casting, one_frame
 from .control import Control
 from .disk_queue import DiskQueue
 from .encoder import encoding
@@ -89,15 +89,7 @@ async def film_cast(job: VideoJob, codec: str) -> int:
 
 async def picture_size(tab: Tab) -> Size:
     """Find the size of the tab's frames. Only a frame tells: scrollbars, zoom and density all have a say."""
-    sizes = []
-
-    async def note(frame: Frame) -> None:
-        sizes.append(jpeg_size(frame.data))
-
-    with trio.CancelScope() as glance:
-        async with casting(tab, note, fps=1, format="jpeg", quality=0):
-            glance.cancel()
-    return sizes[0]
+    return jpeg_size(await one_frame(tab, format="jpeg", quality=0))
 
 
 def _slots(job: VideoJob) -> int:

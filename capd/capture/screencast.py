@@ -55,7 +55,7 @@ async def record_screencast(
     if (folder / _MANIFEST).exists() or any(folder.glob("frame-[0-9]*")):
         raise CapdError("CAPTURE_FAILED", f"{folder} already holds a screencast; give another `dir`")
     suffix = ".jpg" if operation.format == "jpeg" else ".png"
-    encoding = {"format": operation.format, "quality": operation.quality}
+    encoding: Json = {"format": operation.format, "quality": operation.quality}
     with (
         artifacts.creating(str(folder / _MANIFEST), "", "", keep_partial=True) as manifest,
         manifest.draft.open("wb") as lines,

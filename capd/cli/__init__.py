@@ -26,6 +26,7 @@ _COMMANDS = {
     "compare": "perf",
     "run": "run",
     "events": "events",
+    "rewind": "rewind",
     "serve": "serve",
     "doctor": "doctor",
     "trust": "settings",

@@ -27,7 +27,7 @@ _SUMMARIES: dict[str, Callable[[Json], str]] = {
     "-o", "--output", type=click.Path(file_okay=False, path_type=Path), default="capd-demo", show_default=True
 )
 def demo(output: Path) -> None:
-    """Take a screenshot, a video and a trace of a page, leave, and come back for the missed events."""
+    """Take a screenshot, a video and a trace, leave, and come back for its events and a rewind."""
     with _demo_site() as url, own_daemon() as socket:
         with Client(socket, start=False) as client:
             files = _capture(client, url, output)
@@ -41,6 +41,8 @@ def demo(output: Path) -> None:
                 replay_from=cursor,
             )
             missed = client.replay(cursor)
+            click.echo("Saving a rewind", err=True)
+            files["rewind"] = dict(client.rewind_save(output / "rewind"))
     click.echo(f"\nBack. Missed {len(missed['events'])} events, with {len(missed['gaps'])} gaps:")
     for event in missed["events"]:
         summary = _SUMMARIES.get(event["method"], lambda _: "")(event["params"])
@@ -55,6 +57,7 @@ def _capture(client: Client, url: str, folder: Path) -> dict[str, Json]:
     click.echo(f"Tracing the load of {url}", err=True)
     with client.trace(folder / "load.json.gz") as trace:
         client.navigate(url, wait_until="networkidle")
+    client.open(rewind=30)  # only now, so that the trace does not measure it
     click.echo("Recording a video", err=True)
     with client.video(folder / "demo.webm", cursor=True) as video:
         client.type("#note", "hello from capd", delay_ms=60)

@@ -12,6 +12,7 @@ from .common import example, socket_option
 
 @click.command(epilog=example("capd mcp --logins"))
 @click.option("--chrome", is_flag=True, help="Also offer chrome_cdp, which is unrestricted.")
+@click.option("--rewind/--no-rewind", default=True, help="Keep the last 30 seconds, for browser_rewind.")
 @agent_options
 @socket_option
 def mcp(chrome: bool, socket: str | None, **options: Any) -> None:

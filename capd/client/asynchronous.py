@@ -135,6 +135,17 @@ class AsyncClient(AsyncMethods):
             raise
         result.update(await self._one(stop))
 
+    @asynccontextmanager
+    async def _saving_on_failure(self, start: Json, save: Json) -> AsyncIterator[Json]:
+        await self._one(start)
+        result: Json = {}
+        try:
+            yield result
+        except BaseException as error:
+            with trio.CancelScope(shield=True), core.saving_rewind(save, error, result) as explained:
+                result.update(await self._one(explained))
+            raise
+
 
 # A plain socket, because trio's spends a turn of the scheduler on each call, even one that need not wait.
 async def _send(stream: sockets.socket, data: bytes, seconds: float) -> None:

@@ -132,6 +132,17 @@ class Client(BlockingMethods):
             raise
         result.update(self._one(stop))
 
+    @contextmanager
+    def _saving_on_failure(self, start: Json, save: Json) -> Iterator[Json]:
+        self._one(start)
+        result: Json = {}
+        try:
+            yield result
+        except BaseException as error:
+            with core.saving_rewind(save, error, result) as explained:
+                result.update(self._one(explained))
+            raise
+
 
 def followed_lines(places: Places, following: core.Following, *, start: bool) -> Iterator[list[bytes]]:
     """The stream's lines as they arrive, from one daemon after another. The caller moves `following` on."""

@@ -1,7 +1,9 @@
 """What both clients say and understand. No I/O."""
 
 import os
+import traceback
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -82,3 +84,21 @@ class Following:
 
     def _move_to(self, cursor: str) -> None:
         self.cursor, self._spool_id = cursor, cursor.partition(":")[0]
+
+
+@contextmanager
+def saving_rewind(save: Json, error: BaseException, result: Json) -> Iterator[Json]:
+    """Yield the `rewind.save` for an error, and add to the error a note of what came of it."""
+    # A CapdError's message is among the steps already, where it lacks the script and the typed text.
+    said = error.code if isinstance(error, CapdError) else str(error)
+    places = [
+        f"\n  at {frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)
+    ]
+    own = [place for place in places if f"{Path(__file__).parents[1]}/" not in place]
+    reason = f"{type(error).__name__}{': ' * bool(said)}{said[:10_000]}{''.join(own[::-1][:10])}"
+    try:
+        yield save | {"reason": reason.encode(errors="replace").decode()}
+    except CapdError as failure:
+        error.add_note(f"capd could not save the rewind: {failure}")
+    else:
+        error.add_note(f"capd saved a rewind: {result['path']}")

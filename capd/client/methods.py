@@ -10,6 +10,8 @@ from .core import PathLike
 Result = TypeVar("Result")
 Recording = TypeVar("Recording")
 
+_SAVE_MS = 300_000  # ten minutes of video take a while to encode
+
 
 def operation(kind: str, **fields: Any) -> Json:
     return {"kind": kind} | {_camel(name): value for name, value in fields.items() if value is not None}
@@ -28,6 +30,9 @@ class Methods(ABC, Generic[Result, Recording]):
 
     @abstractmethod
     def _recording(self, start: Json, stop: Json) -> Recording: ...
+
+    @abstractmethod
+    def _saving_on_failure(self, start: Json, save: Json) -> Recording: ...
 
     def command(self, method: str, params: Mapping[str, Any] | None = None, **fields: Any) -> Result:
         return self._one(operation("command", method=method, params=params, **fields))
@@ -158,6 +163,14 @@ class Methods(ABC, Generic[Result, Recording]):
     def har(self, path: PathLike | None = None, **fields: Any) -> Recording:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
         return self._record("har", path=path, **fields)
+
+    def rewind_save(self, dir: PathLike | None = None, **fields: Any) -> Result:
+        return self._one(operation("rewind.save", dir=dir, **({"timeout_ms": _SAVE_MS} | fields)))
+
+    def rewind(self, dir: PathLike | None = None, *, seconds: float = 30, secrets: bool = False) -> Recording:
+        """Turn `rewind` on, and save it if the `with` block raises. The dict then holds the result."""
+        save = operation("rewind.save", dir=dir, secrets=secrets, references=False, timeout_ms=_SAVE_MS)
+        return self._saving_on_failure(operation("open", rewind=seconds), save)
 
     def status(self) -> Result:
         return self._one(operation("status"))

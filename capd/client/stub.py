@@ -70,7 +70,7 @@ class _Stub:
             struct = types.type_info(KINDS[kind])
             assert isinstance(struct, types.StructType)
             for field in struct.fields:
-                if (name := field.name.replace("_mi_b", "_mib")) not in taken:
+                if (name := field.name.replace("_mi_b", "_mib").removesuffix("_")) not in taken:
                     # A method leaves out a keyword that is None.
                     annotation = self._annotation(field.type).removesuffix(" | None")
                     keywords.append(f"{name}: {annotation}{'' if field.required else ' | None = ...'}")

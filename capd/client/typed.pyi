@@ -345,6 +345,20 @@ class BlockingMethods:
     ) -> AbstractContextManager[results.HarStopResult]:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
 
+    def rewind_save(
+        self, dir: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., seconds: float | None = ..., secrets: bool | None = ...,
+        reason: str | None = ...,
+    ) -> results.RewindSaveResult:
+        """Save the last seconds of a session that has `rewind`, also for ten minutes after its end.
+
+        Returns `dir`, the `path` of its page, `files`, `seconds`, why it `ended`, and what is `missing`."""
+
+    def rewind(
+        self, dir: PathLike | None = None, *, seconds: float = 30, secrets: bool = False,
+    ) -> AbstractContextManager[Json]:
+        """Turn `rewind` on, and save it if the `with` block raises. The dict then holds the result."""
+
     def status(
         self,
     ) -> results.StatusResult:
@@ -695,6 +709,20 @@ class AsyncMethods:
         references: bool | None = ...,
     ) -> AbstractAsyncContextManager[results.HarStopResult]:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
+
+    async def rewind_save(
+        self, dir: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ..., seconds: float | None = ..., secrets: bool | None = ...,
+        reason: str | None = ...,
+    ) -> results.RewindSaveResult:
+        """Save the last seconds of a session that has `rewind`, also for ten minutes after its end.
+
+        Returns `dir`, the `path` of its page, `files`, `seconds`, why it `ended`, and what is `missing`."""
+
+    def rewind(
+        self, dir: PathLike | None = None, *, seconds: float = 30, secrets: bool = False,
+    ) -> AbstractAsyncContextManager[Json]:
+        """Turn `rewind` on, and save it if the `with` block raises. The dict then holds the result."""
 
     async def status(
         self,

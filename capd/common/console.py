@@ -1,11 +1,14 @@
 """What a page gave to `console.log`, or threw, as text."""
 
 import json
+import re
 from typing import NamedTuple
 
 from ..wire import Json
 
 CONSOLE_EVENTS = ("Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded")
+
+_SPECIFIER = re.compile(r"%[sdifoOc%]")
 
 
 class ConsoleMessage(NamedTuple):
@@ -25,7 +28,24 @@ def console_message(method: str, params: Json) -> ConsoleMessage:
         text = printed(thrown["exception"]) if "exception" in thrown else thrown["text"]
         return ConsoleMessage("exception", "error", text, thrown.get("url"))
     url = next((frame["url"] for frame in params.get("stackTrace", {}).get("callFrames", [])), None)
-    return ConsoleMessage("console", params["type"], " ".join(map(printed, params["args"])), url)
+    return ConsoleMessage("console", params["type"], _formatted(params["args"]), url)
+
+
+def _formatted(arguments: list[Json]) -> str:
+    """Put the arguments in place of the first one's `%s` and its like, and the rest after it."""
+    if len(arguments) < 2 or arguments[0]["type"] != "string":
+        return " ".join(map(printed, arguments))
+    rest = iter(arguments[1:])
+
+    def fill(specifier: re.Match[str]) -> str:
+        if specifier[0] == "%%":
+            return "%"
+        if (argument := next(rest, None)) is None:
+            return specifier[0]
+        return "" if specifier[0] == "%c" else printed(argument)  # `%c` takes CSS
+
+    first = _SPECIFIER.sub(fill, arguments[0]["value"])
+    return " ".join([first, *map(printed, rest)])
 
 
 def printed(value: Json) -> str:

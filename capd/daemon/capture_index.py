@@ -7,11 +7,13 @@ older. Adding costs one small write. Only a look-up reads them.
 import logging
 import os
 import time
+import uuid
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from stat import S_ISREG
 
 import msgspec
 from msgspec import Struct
@@ -37,6 +39,16 @@ class Capture(Struct, omit_defaults=True):
     id: str | None = None
     sha256: str | None = None
     url: str | None = None
+    stamp: str | None = None  # for a file that is too large to hash whenever it is served
+    partial: bool = False
+
+
+def stamp_of(path: str) -> str | None:
+    """Return what changes when a file is changed or replaced. A folder has no stamp."""
+    with suppress(OSError):
+        if S_ISREG((facts := Path(path).lstat()).st_mode):
+            return f"{facts.st_ino}-{facts.st_size}-{facts.st_mtime_ns}"
+    return None
 
 
 class CaptureIndex:
@@ -52,6 +64,8 @@ class CaptureIndex:
         capture = Capture(
             kind, round(time.time(), 3), session, path, result.get("id"), result.get("sha256"), url
         )
+        if kind != "screenshot":
+            capture.stamp, capture.partial = stamp_of(path), "partialPath" in result
         if self._recent is not None:
             self._recent.appendleft(capture)
         try:
@@ -65,6 +79,8 @@ class CaptureIndex:
         result = ended.decoded()
         if "error" not in result:
             self.add(result["kind"], ended.session or "", result)
+        elif kept := result.get("partialPath"):
+            self.add(result["kind"], ended.session or "", result | {"path": kept, "id": str(uuid.uuid4())})
 
     def recent(self) -> list[Capture]:
         """Newest first."""

@@ -10,16 +10,20 @@ import trio
 from ..browser.local import LocalProvider
 from ..browser.remote import RemoteProvider
 from ..capture.artifacts import Artifacts
+from ..capture.rewind.saving import save_rewind
 from ..common.files import private_folder
 from ..common.scratch import scratch_folder, sweep
 from ..settings.places import Places
 from ..spool import Spool
+from ..wire import Json
+from ..wire.operations.recordings import SaveRewind
 from .capture_index import CaptureIndex
 from .chrome import Chrome
 from .configuration import Configuration
 from .events import EventHub
 from .pins import Caller, Pins
 from .recordings import Recordings
+from .rewinds import Rewinds
 from .sessions import Sessions
 
 FINISH_SECONDS = 20
@@ -46,7 +50,8 @@ class Core:
         self.artifacts = Artifacts(configuration.captures_folder)
         self.recordings = Recordings(nursery, self.events)
         self.chrome = Chrome(nursery, configuration, self.events, downloads)
-        self.sessions = Sessions(nursery, self.chrome, self.events, self.recordings)
+        self.rewinds = Rewinds(nursery, lambda: configuration.current.values.rewind)
+        self.sessions = Sessions(nursery, self.chrome, self.events, self.recordings, self.rewinds)
         self.captures = CaptureIndex(configuration.places.state)
         self.dashboard: Dashboard  # whoever opens the core supplies it
         self.shutdown_asked = trio.Event()
@@ -61,6 +66,11 @@ class Core:
         self.sessions.forget_all()
         await self.chrome.close()
         self.spool.release_all()
+
+    async def save_rewind(self, session: str, operation: SaveRewind) -> Json:
+        saved = await save_rewind(self.rewinds.find(session), operation, self.artifacts)
+        self.captures.add("rewind", session, saved)
+        return saved
 
     async def caller_left(self, caller: Caller) -> None:
         self.pins.caller_left(caller)
@@ -84,8 +94,11 @@ async def open_core(
             nursery: trio.Nursery = await outer.start(_shelter)
             core = Core(nursery, configuration, spool, downloads)
             core.dashboard = dashboard(core)
-            nursery.start_soon(_expire_pins, core.pins)
-            with core.events.listening("capd.recordingEnded", core.captures.add_recording):
+            nursery.start_soon(_expire, core)
+            with (
+                core.events.listening("capd.recordingEnded", core.captures.add_recording),
+                core.rewinds.listen(core.events),
+            ):
                 try:
                     yield core
                 finally:
@@ -102,7 +115,8 @@ async def _shelter(task_status: trio.TaskStatus[trio.Nursery]) -> None:
         await trio.sleep_forever()
 
 
-async def _expire_pins(pins: Pins) -> None:
+async def _expire(core: Core) -> None:
     while True:
         await trio.sleep(_EXPIRY_CHECK_SECONDS)
-        pins.expire()
+        core.pins.expire()
+        core.rewinds.expire()

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
 import trio
 
 from ..common.waiting import time_left
@@ -18,6 +19,7 @@ from .chrome import Chrome
 from .contexts import BrowserContext, check_context_options, make_context
 from .events import EventHub
 from .recordings import Recordings
+from .rewinds import Rewinds
 
 _CREATION_SECONDS = 20
 _CREATION_OVERTIME = 5  # past the operation's timeout, and well within its client's margin
@@ -47,8 +49,14 @@ class _Session:
 
 class Sessions:
     def __init__(
-        self, nursery: trio.Nursery, chrome: Chrome, events: EventHub, recordings: Recordings
+        self,
+        nursery: trio.Nursery,
+        chrome: Chrome,
+        events: EventHub,
+        recordings: Recordings,
+        rewinds: Rewinds,
     ) -> None:
+        self._rewinds = rewinds
         self._nursery, self._chrome, self._events, self._recordings = nursery, chrome, events, recordings
         self._by_name: dict[str, _Session] = {}
 
@@ -93,6 +101,7 @@ class Sessions:
             options = _checked_change(session, operation)
             if tab := await _responsive(session):
                 await _change(session, tab, options, state)
+                self._rewinds.update(name, tab.group)
             else:
                 tab = await self._give_tab(session, options, state)
             session.auth = state or session.auth
@@ -100,11 +109,12 @@ class Sessions:
                 session.owner = caller if operation.ephemeral else None
             return tab
 
-    async def close(self, name: str) -> bool:
+    async def close(self, name: str, why: str = "the session was closed") -> bool:
         if name not in self._by_name:
             return False
         async with self._changing(name) as session:
             await self._recordings.finish(name)
+            await self._rewinds.close(name, why)
             if session.tab and session.live_tab:
                 session.tab.close()
                 self._events.announce("sessionClosed", name)
@@ -113,13 +123,21 @@ class Sessions:
 
     async def close_owned_by(self, caller: Hashable) -> None:
         for name in [name for name, session in self._by_name.items() if session.owner is caller]:
-            await self.close(name)
+            await self.close(name, "its client left")
 
     def forget_all(self) -> None:
         """Chrome is being closed on purpose, so the next use of any name starts afresh."""
         for session in self._by_name.values():
             _drop_context(session)
         self._by_name.clear()
+
+    def describe_dead(self) -> list[Json]:
+        """List the sessions whose tab has died, and has not been replaced."""
+        return [
+            {"name": name, "url": tab.loading.document.url, "ended": str(tab.end_error)}
+            for name, session in self._by_name.items()
+            if (tab := session.tab) and tab.end_error
+        ]
 
     async def describe(self) -> list[Json]:
         live = {name: tab for name, session in self._by_name.items() if (tab := session.live_tab)}
@@ -165,6 +183,8 @@ class Sessions:
                 "TOO_LARGE", f"the limit is {limits.SESSIONS} sessions; close one with `session.close`"
             )
         tabs, link = await self._chrome.running()
+        if options.rewind is None and (seconds := self._rewinds.default_seconds()):
+            options = msgspec.structs.replace(options, rewind=seconds)
         moved = session.tabs is not tabs
         context = session.context if session.is_isolated(options) and not moved else None
         try:
@@ -182,6 +202,7 @@ class Sessions:
         if session.tab and session.tab.timed_out:
             _mark_as_stand_in(tab, session.tab)
         session.tab, session.tabs, session.context, session.options = tab, tabs, context, options
+        self._rewinds.update(session.name, tab.group)
         self._events.announce("sessionOpened", session.name, sessionId=tab.channel.id, targetId=tab.target_id)
         return tab
 

@@ -56,19 +56,25 @@ class Tab:
         return self.options.screen()
 
     @contextmanager
-    def alive(self) -> Iterator[None]:
+    def until_ended(self) -> Iterator[None]:
         """Fail the block as soon as the tab or Chrome dies."""
         if self.end_error is None:
             with self.ended.interrupting():
-                try:
-                    yield
-                except (trio.Cancelled, CapdError) as error:
-                    self.timed_out = not isinstance(error, CapdError) or error.code == "TIMEOUT"
-                    raise
-                self.timed_out = False
+                yield
                 return
         assert self.end_error is not None
         raise CapdError(self.end_error.code, self.end_error.message)
+
+    @contextmanager
+    def alive(self) -> Iterator[None]:
+        """Do the same for an operation, and note whether it timed out, since the page may then hang."""
+        with self.until_ended():
+            try:
+                yield
+            except (trio.Cancelled, CapdError) as error:
+                self.timed_out = not isinstance(error, CapdError) or error.code == "TIMEOUT"
+                raise
+            self.timed_out = False
 
     async def side_channel(self) -> Channel:
         """Attach a CDP session of one's own to this tab. Nothing of it is spooled. End it with `detach`."""

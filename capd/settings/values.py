@@ -32,6 +32,7 @@ class Settings(Struct, rename="camel", frozen=True):
     endpoint: _Text | None = None
     flags: tuple[str, ...] = ()
     spool_quota_mi_b: Annotated[int, Meta(ge=1, le=1 << 20)] = 16
+    rewind: Annotated[float, Meta(ge=0, le=600)] = 0
 
 
 _TYPES = {field.encode_name: field.type for field in msgspec.structs.fields(Settings)}

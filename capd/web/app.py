@@ -2,8 +2,10 @@
 
 import logging
 import secrets
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
+from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any, cast
 
 import hypercorn.trio
@@ -18,21 +20,33 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from .. import __version__
+from ..capture import timeline
+from ..common.stylesheet import base_stylesheet
 from ..daemon.capture_index import CaptureIndex
 from ..daemon.core import Core
 from ..wire.errors import CapdError
+from ..wire.operations.recordings import SaveRewind
 from . import streams
-from .screenshots import PictureResponse, open_screenshot
+from .captures import PictureResponse, file_response, open_screenshot
+from .listing import Listing, Search
 
-_STATIC = {
-    "/": ("index.html", "text/html"),
-    "/dashboard.css": ("dashboard.css", "text/css"),
-    "/dashboard.js": ("dashboard.js", "text/javascript"),
+_SCRIPTS = ("common.js", "live.js", "list.js", "dashboard.js")  # served as one module
+_OWN, _TIMELINE = files(__package__) / "static", files(timeline)
+_STATIC: dict[str, tuple[str, Callable[[], str]]] = {
+    "/": ("text/html", lambda: _joined(_OWN / "index.html")),
+    "/dashboard.css": (
+        "text/css",
+        lambda: base_stylesheet() + _joined(_TIMELINE / "rows.css", _OWN / "dashboard.css"),
+    ),
+    "/dashboard.js": (
+        "text/javascript",
+        lambda: _joined(_TIMELINE / "rows.js", *(_OWN / name for name in _SCRIPTS)),
+    ),
 }
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
-    "img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "img-src 'self' data:; media-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
@@ -44,6 +58,10 @@ async def serve(core: Core, token: str, task_status: trio.TaskStatus[list[str]])
             *(Route(path, partial(_static, token)) for path in _STATIC),
             Route("/state", partial(_state, core)),
             Route("/screenshot/{id:uuid}", partial(_screenshot, core.captures)),
+            Route("/capture/{id:uuid}/{name:path}", partial(_capture, core.captures)),
+            Route("/rows/before/{seq:int}", partial(_earlier_rows, core)),
+            Route("/rewind", partial(_save_rewind, core), methods=["POST"]),
+            WebSocketRoute("/rows", partial(streams.rows, core)),
             WebSocketRoute("/events", partial(streams.events, core)),
             WebSocketRoute("/live", partial(streams.live, core)),
         ],
@@ -52,7 +70,7 @@ async def serve(core: Core, token: str, task_status: trio.TaskStatus[list[str]])
             Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"]),
             Middleware(_needing_token, token),
         ],
-        exception_handlers={CapdError: lambda _, error: PlainTextResponse(str(error), 500, _HEADERS)},
+        exception_handlers={CapdError: _refusal},
     )
     config = hypercorn.Config()
     config.bind = ["127.0.0.1:0"]
@@ -61,6 +79,11 @@ async def serve(core: Core, token: str, task_status: trio.TaskStatus[list[str]])
     config.graceful_timeout = 0
     config.websocket_max_message_size = 1024
     await hypercorn.trio.serve(cast(Any, app), config, task_status=task_status)
+
+
+def _refusal(_: Request, error: Exception) -> Response:
+    status = 404 if isinstance(error, CapdError) and error.code == "NOT_FOUND" else 500
+    return PlainTextResponse(str(error), status, _HEADERS)
 
 
 def _needing_token(app: ASGIApp, token: str) -> ASGIApp:
@@ -77,9 +100,16 @@ def _needing_token(app: ASGIApp, token: str) -> ASGIApp:
 
 
 async def _static(token: str, request: Request) -> Response:
-    name, media_type = _STATIC[request.url.path]
-    text = (Path(__file__).with_name("static") / name).read_text("utf-8")
-    return Response(text.replace("{{token}}", token), headers=_HEADERS, media_type=media_type)
+    media_type, text = _STATIC[request.url.path]
+    return Response(text().replace("{{token}}", token), headers=_HEADERS, media_type=media_type)
+
+
+def _joined(*parts: Traversable) -> str:
+    return "\n".join(part.read_text("utf-8") for part in parts)
+
+
+def _json(value: object) -> Response:
+    return Response(msgspec.json.encode(value), headers=_HEADERS, media_type="application/json")
 
 
 async def _state(core: Core, _: Request) -> Response:
@@ -92,13 +122,34 @@ async def _state(core: Core, _: Request) -> Response:
         "version": __version__,
         "chrome": core.chrome.describe()["version"],
         "sessions": await core.sessions.describe(),
+        "dead": core.sessions.describe_dead(),
+        "rewinds": core.rewinds.describe(),
         "recordings": core.recordings.describe(),
         "spool": core.spool.usage(),
         "discarded": core.spool.discarded().events,
         "captures": captures,
         "warnings": warnings,
     }
-    return Response(msgspec.json.encode(state), headers=_HEADERS, media_type="application/json")
+    return _json(state)
+
+
+async def _earlier_rows(core: Core, request: Request) -> Response:
+    listing = Listing(Search(request.query_params))
+    earlier = await listing.read_page(core.spool, min(request.path_params["seq"], core.spool.last_seq + 1))
+    return _json({"rows": listing.drain(), "earlier": earlier})
+
+
+async def _save_rewind(core: Core, request: Request) -> Response:
+    """Save to a new folder in the captures folder, without secrets. The request has no say in either."""
+    return _json(await core.save_rewind(request.query_params.get("session", ""), SaveRewind()))
+
+
+async def _capture(index: CaptureIndex, request: Request) -> Response:
+    capture_id, name = str(request.path_params["id"]), request.path_params["name"]
+    response = await trio.to_thread.run_sync(file_response, index, capture_id, name, _HEADERS)
+    return response or PlainTextResponse(
+        "No such capture, or its file has been moved or changed.", 404, _HEADERS
+    )
 
 
 async def _screenshot(index: CaptureIndex, request: Request) -> Response:

@@ -1,4 +1,4 @@
-"""The dashboard's two WebSockets: events, and the live view.
+"""The dashboard's WebSockets: the list's rows, plain events, and the live view.
 
 Each sends a message only when the viewer has answered the last. Nothing queues up for a slow viewer: its
 cursor falls behind, and its cast is stopped.
@@ -17,9 +17,10 @@ from ..capture.cast import casting
 from ..capture.pacing import Frame
 from ..daemon.core import Core
 from ..daemon.following import Followers
-from ..daemon.history import Filter
+from ..daemon.history import Filter, decode_head
 from ..page.tab import Tab
 from ..wire.errors import CapdError
+from .listing import Listing, Search
 
 _RECENT_EVENTS = 1_000
 _MESSAGE_SECONDS = 0.1
@@ -79,11 +80,51 @@ async def events(core: Core, socket: WebSocket) -> None:
         await Followers(core.events).follow(after, wanted, show_lines)
 
 
+async def rows(core: Core, socket: WebSocket) -> None:
+    """Send the latest page of rows, or all after the cursor `from`, and then each new one."""
+    query, spool = socket.query_params, core.spool
+    listing = Listing(search := Search(query))
+    async with _viewer(core, socket) as viewer:
+
+        async def show(**message: object) -> None:
+            await viewer.send(msgspec.json.encode(message).decode())
+            await viewer.ready()
+
+        async def show_lines(block: bytes) -> None:
+            if block.startswith(b'{"gap"'):
+                gap = msgspec.json.decode(block)["gap"]
+                await show(gap=gap, cursor=spool.cursor(gap["to"]))
+            elif block.startswith(b'{"cursor"'):
+                await show(**msgspec.json.decode(block))
+            elif lines := block.splitlines():
+                listing.take_lines(lines)
+                if found := listing.drain():
+                    await show(rows=found, cursor=spool.cursor(decode_head(lines[-1]).seq))
+
+        try:
+            after = spool.position(query["from"]) if query.get("from") else spool.last_seq
+        except CapdError as error:
+            await show(error=error.message)
+            return
+        if query.get("from"):
+            await listing.resume(spool, after)
+            await show(cursor=spool.cursor(after))
+        else:
+            earlier = await listing.read_page(spool, after + 1)
+            await show(rows=listing.drain(), earlier=earlier, cursor=spool.cursor(after))
+        await Followers(core.events).follow(after, search.in_session, show_lines)
+
+
 async def live(core: Core, socket: WebSocket) -> None:
     """JPEG frames of a session's tab, until that ends. Watching never opens a session."""
     async with _viewer(core, socket) as viewer:
         if tab := core.sessions.live_tab(socket.query_params.get("session", "")):
-            with suppress(CapdError):
+            # The viewer connects again, and so gets the popup that has been selected.
+            with (
+                trio.CancelScope() as selection,
+                tab.group.selected.listening(lambda _: selection.cancel()),
+                suppress(CapdError),
+            ):
                 await _cast(tab, viewer)
 
 

@@ -16,3 +16,7 @@ BODIES_BYTES = 128 * MIB  # of one tab
 RECENT_REQUESTS_BYTES = 16 * MIB  # of one tab: about 2,000 requests
 DOWNLOAD_BYTES = 512 * MIB
 DOWNLOADS_BYTES = 1024 * MIB  # in the temporary folder
+REWIND_BYTES = 128 * MIB  # on disk, for one session
+REWINDS_BYTES = 1024 * MIB  # for all sessions
+REWIND_BODY_BYTES = 2 * MIB
+REWIND_EVENT_BYTES = 256 << 10

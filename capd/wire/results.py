@@ -122,6 +122,15 @@ class _Saved(_Started):
     id: str
 
 
+class RewindSaveResult(_Saved):
+    dir: str
+    files: list[str]
+    seconds: float
+    ended: str | None
+    missing: list[str]
+    privacy: str
+
+
 class PdfResult(_Saved):
     bytes: int
     sha256: str

@@ -126,3 +126,16 @@ def test_the_manifest_is_still_written_as_version_one_was(client, tmp_path):
     assert now.keys() == old[0].keys()
     assert (now["version"], now["file"]) == (old[0]["version"], old[0]["file"])
     assert colours(picture(SAMPLE / old[-1]["file"])) == {GREEN}
+
+
+def test_a_cast_goes_on_while_a_screenshot_waits_for_an_image(client, site, tmp_path):
+    client.open(viewport=SMALL)
+    client.navigate(site.url("frame-counter.html"))
+    client.eval("document.body.append(Object.assign(new Image(50, 50), {src: '/green.svg?seconds=2'}))")
+    client.eval("document.images[0].style = 'position: fixed; top: 100px; left: 100px'")
+    with client.screencast(tmp_path / "cast"):
+        began = time.time()
+        client.screenshot(tmp_path / "a.png")
+        ended = time.time()
+    assert near(picture(tmp_path / "a.png").getpixel((120, 120)), GREEN)
+    assert sum(began + 0.3 < line["time"] < ended - 0.3 for line in manifest(tmp_path / "cast")) >= 3

@@ -202,6 +202,13 @@ def test_subtitles_tell_what_happened_and_when(client, site, tmp_path, domains):
     assert cues[0][0] + 0.6 <= cues[1][0] <= cues[-1][0] < result["seconds"]
 
 
+def test_subtitles_are_as_private_as_their_video(client):
+    client.open(viewport=SMALL)
+    with client.video(subtitles=True) as result:
+        pass
+    assert [Path(result[file]).stat().st_mode & 0o777 for file in ("path", "subtitles")] == [0o600, 0o600]
+
+
 def test_a_cue_is_timed_in_hours_and_ends_with_the_video():
     assert re.findall(r".* --> .*", webvtt([(3599.9996, "a"), (3602, "b")], 3604)) == [
         "01:00:00.000 --> 01:00:03.000",

@@ -80,3 +80,5 @@ def test_the_demo(installed):
     assert all(str(files / name) in report for name in ("page.png", "demo.webm", "load.json.gz"))
     assert picture(files / "page.png").getpixel((5, 5)) == (0x10, 0x15, 0x1C)
     assert seconds_of(files / "demo.webm") > 1.5
+    assert str(files / "rewind/index.html") in report
+    assert "/missing.json" in (files / "rewind/index.html").read_text()

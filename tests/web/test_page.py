@@ -1,13 +1,19 @@
 """The dashboard's page in a real browser: one daemon's Chrome looks at another daemon."""
 
 import json
+import socket
+import threading
+from contextlib import contextmanager, suppress
+from urllib.parse import urlsplit
 
+import psutil
 import pytest
 
+from capd import CapdError
 from tests.support.home import fresh_home
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
-ROWS = "[...document.querySelectorAll('#events > *')].map(row => row.innerText)"
+ROWS = "[...document.querySelectorAll('#events > *')].map(row => row.innerText.replace(/\\s+/g, ' '))"
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +54,7 @@ def test_it_shows_sessions_events_and_captures_with_pages_text_as_text(client, s
     until_text(client, "#captures", ".har")
     until_text(client, "#spool", "of 1 MiB")
     client.wait(expression="document.querySelector('a.capture img')?.naturalWidth === 400")
-    client.click("text=Runtime.consoleAPICalled")
+    client.click(".is-console summary")
     client.wait(expression="document.querySelector('#events pre')?.textContent.includes('onerror')")
     assert client.eval("document.querySelectorAll('b, img[src=x]').length")["value"] == 0
     assert 0 < client.eval("document.querySelector('meter').value")["value"] <= 1 << 20
@@ -84,11 +90,146 @@ def test_the_event_stream_filters_and_resumes_from_its_cursor_and_shows_gaps(cli
     assert [row.split()[-1] for row in client.eval(ROWS)["value"]] == ["one", "two"]
 
     client.click("#pause")
-    shop.eval("for (let i = 0; i < 400; i++) console.log('x'.repeat(4000)); console.log('last')")
+    shop.eval("for (let i = 0; i < 3000; i++) console.log('x'.repeat(400)); console.log('last')")
     client.click("#pause")
     until_text(client, "#events", "last")
-    _, two, gap, after, *_ = client.eval(ROWS)["value"]
-    assert gap.startswith(f"Gap: events {int(two.split()[0]) + 1} to {int(after.split()[0]) - 1} ")
+    gap, *rest = client.eval(ROWS)["value"]
+    assert gap.startswith("Gap: events ") and len(rest) == 500  # the rows around it were trimmed away
+    assert "Gap: " in client.eval("gaps.innerText")["value"]
 
     client.type("#from", "nonsense\n", clear=True)
     until_text(client, "#events", "'nonsense' is neither")
+
+
+def search(client, words, until):
+    client.type("#match", f"{words}\n", clear=True)
+    until_text(client, "#events", until)
+    return client.eval(ROWS)["value"]
+
+
+def test_a_failure_is_found_by_any_word_however_much_has_followed(client, shop, site):
+    with socket.create_server(("127.0.0.1", 0)) as closed:
+        refused = f"http://127.0.0.1:{closed.getsockname()[1]}/cart"
+    shop.navigate(site.page("shop"))
+    shop.eval(f"""(async () => {{
+      await fetch('/status?code=503');
+      await fetch('{refused}').catch(() => {{}});
+      console.error('%cdeclined', 'color: red', {{code: 402}});
+      for (let i = 0; i < 1100; i++) console.log('chatter', i);
+    }})()""")
+    until_text(client, "#events", "chatter 1099")
+    assert search(client, "declined", "declined")[-1].endswith("error declined {code: 402}")
+    assert all("503" in row for row in search(client, "503", "request503"))
+    assert f"net::ERR_CONNECTION_REFUSED GET {refused}" in search(client, "/cart", "REFUSED")[-1]
+    assert all(" request " in row for row in search(client, "network", "request200"))
+    assert len(search(client, "failed", "declined")) == 3
+    assert "Page.loadEventFired" in search(client, "Page.load*", "loadEventFired")[-1]
+
+    assert len(search(client, "chatter", "chatter 1099")) == 200
+    client.click("#earlier")
+    until_text(client, "#events", "chatter 700")
+    assert [int(row.split()[-1]) for row in client.eval(ROWS)["value"]] == list(range(700, 1100))
+    client.type("#match", "\n", clear=True)
+    client.click("#failures")
+    client.wait(expression=f"{ROWS}.length == 3")
+
+    client.click("#failures")
+    until_text(client, "#events", "chatter 1099")
+    client.click("text=chatter 1099")
+    shop.eval("for (let i = 0; i < 600; i++) console.log('more', i)")
+    until_text(client, "#events", "more 599")
+    in_view = "document.querySelector('#events [open]').getBoundingClientRect().top < innerHeight"
+    assert client.eval(in_view)["value"]
+
+
+def test_focus_and_clicks_hold_while_titles_change(client, shop, site):
+    shop.navigate(site.page("<script>setInterval(() => document.title = Date.now(), 50)</script>"))
+    client.wait(selector=".session")
+    client.eval(
+        "window.first = document.querySelector('.session'); first.focus(); window.was = first.innerText"
+    )
+    client.wait(expression="document.querySelector('.session').innerText != was")
+    assert client.eval("document.activeElement === first && first.isConnected")["value"]
+
+
+def test_each_capture_plays_or_downloads_and_the_button_saves_a_rewind(client, shop, site, watched):
+    shop.open(rewind=10)
+    shop.navigate(site.page("<body style='background:#0f0'>"))
+    with shop.trace() as trace:
+        pdf = shop.pdf()
+    shop.video_start()
+    shop.wait(ms=1500)
+    client.click(".session")
+    until_text(client, "#sessions", "● video")
+    with pytest.raises(CapdError):
+        shop.command("Page.crash", session_id=shop.open()["sessionId"])
+    until_text(client, "#screen", "the tab crashed")
+    until_text(client, "#captures", "Partial")
+    assert "● video" not in client.eval("sessions.innerText")["value"]
+    client.click(".save")
+    client.wait(selector="#saved a")
+    assert client.eval("saved.querySelector('a').innerText")["value"].startswith(f"{watched.path}/captures/")
+
+    def link(words):
+        return client.eval(f"document.querySelector('a.capture[title*=\"{words}\"]').href")["value"]
+
+    for capture in (trace, pdf):
+        size = f"fetch('{link(capture['path'])}').then(reply => reply.blob()).then(blob => blob.size)"
+        assert client.eval(size)["value"] == capture["bytes"]
+    for url in (link(".partial.webm"), client.eval("saved.querySelector('a').href")["value"]):
+        client.navigate(url)
+        client.wait(expression="document.querySelector('video')?.videoWidth === 400")
+
+
+@contextmanager
+def tunnel(port):
+    """Yields a port that leads to another, and a function that cuts the connections so far."""
+    ends = []
+
+    def pump(source, sink):
+        with suppress(OSError):
+            while data := source.recv(65536):
+                sink.sendall(data)
+
+    def accept():
+        with suppress(OSError):
+            while True:
+                ends.extend(pair := (listener.accept()[0], socket.create_connection(("127.0.0.1", port))))
+                for way in (pair, pair[::-1]):
+                    threading.Thread(target=pump, args=way, daemon=True).start()
+
+    def cut():
+        while ends:
+            with ends.pop() as end, suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=accept, daemon=True).start()
+        try:
+            yield listener.getsockname()[1], cut
+        finally:
+            listener.shutdown(socket.SHUT_RDWR)
+            cut()
+
+
+def test_it_tells_a_cut_connection_from_a_suspended_daemon_and_a_stopped_one(client, home):
+    daemon = psutil.Process(home.serve().pid)
+    with home.client() as watched:
+        url = watched.dashboard()["url"]
+    with tunnel(port := urlsplit(url).port) as (near_end, cut):
+        client.open(viewport={"width": 375, "height": 700})
+        client.navigate(url.replace(f":{port}", f":{near_end}"))
+        until_text(client, "#cursor", ":")
+        assert client.eval("document.documentElement.scrollWidth")["value"] <= 375
+        cut()
+        until_text(client, "#trouble", "connection was cut")
+    client.navigate(url)
+    until_text(client, "#daemon", "Chrome is not running")
+    daemon.suspend()
+    try:
+        until_text(client, "#trouble", "suspended")
+    finally:
+        daemon.resume()
+    until_text(client, "#daemon", "Chrome is not running")
+    home.stop()
+    until_text(client, "#trouble", "It has stopped")

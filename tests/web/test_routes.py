@@ -41,7 +41,13 @@ def test_it_listens_on_loopback_and_needs_the_token_and_its_own_host(daemon, cli
     assert url == status["dashboardUrl"] == client.dashboard()["url"]
     listening = [c.laddr for c in psutil.Process(status["pid"]).net_connections() if c.status == "LISTEN"]
     assert listening == [("127.0.0.1", urlsplit(url).port)]
-    for path in ("/", "/dashboard.js", "/state", f"/screenshot/{client.screenshot()['id']}"):
+    for path in (
+        "/",
+        "/dashboard.js",
+        "/state",
+        "/rows/before/9",
+        f"/screenshot/{client.screenshot()['id']}",
+    ):
         allowed = get(url, path)
         assert allowed.status == 200 and "default-src 'none'" in allowed.headers["Content-Security-Policy"]
         assert get(url, path, Host="localhost:8000").status == 200
@@ -51,7 +57,7 @@ def test_it_listens_on_loopback_and_needs_the_token_and_its_own_host(daemon, cli
         }
 
 
-@pytest.mark.parametrize("path", ["/events", "/live"])
+@pytest.mark.parametrize("path", ["/events", "/rows", "/live"])
 def test_the_streams_need_the_token_and_the_host_too(client, path):
     url = client.dashboard()["url"]
     upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
@@ -137,3 +143,18 @@ async def test_a_viewer_that_falls_behind_gets_a_gap_and_misses_nothing_silently
                     elif "seq" in line:
                         seen.append(line["seq"])
     assert gaps and seen == list(range(1, len(seen) + 1))
+
+
+def test_a_capture_is_served_only_unchanged_and_a_rewind_needs_a_post_with_the_token(client, tmp_path):
+    url, pdf = client.dashboard()["url"], client.pdf(tmp_path / "a.pdf")
+    served = get(url, f"/capture/{pdf['id']}/")
+    assert served.body == (tmp_path / "a.pdf").read_bytes()
+    assert served.headers["Content-Disposition"].startswith("attachment")
+    (tmp_path / "index.html").write_text("beside it")
+    assert get(url, f"/capture/{pdf['id']}/index.html").status == 404
+    (tmp_path / "a.pdf").write_text("something private")
+    assert get(url, f"/capture/{pdf['id']}/").status == 404
+    assert get(url, "/rewind").status == 405
+    with closing(HTTPConnection(urlsplit(url).netloc, timeout=30)) as connection:
+        connection.request("POST", f"/rewind?session={client.session}")
+        assert connection.getresponse().status == 403

@@ -79,6 +79,7 @@ async def status(context: Context, _: Status) -> object:
         "dashboardUrl": core.dashboard.url,
         "warnings": settings.warnings,
         "recordings": core.recordings.describe(),
+        "rewinds": core.rewinds.describe(),
         "chrome": core.chrome.describe(),
         "sessions": sessions,
         "spool": core.spool.usage(),
@@ -109,6 +110,7 @@ async def close_session(context: Context, _: CloseSession) -> object:
 
 @handles(Close)
 async def close(context: Context, _: Close) -> None:
+    await context.core.rewinds.close_all()
     await context.core.close_browser()
 
 

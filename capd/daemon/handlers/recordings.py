@@ -17,6 +17,7 @@ from ...wire import Json
 from ...wire.operations import Operation
 from ...wire.operations.recordings import (
     ExportHar,
+    SaveRewind,
     StartHar,
     StartScreencast,
     StartTrace,
@@ -78,3 +79,8 @@ async def export_har(context: Context, operation: ExportHar) -> object:
         entries = await log.save(artifact.draft, warning)
     account = {"gaps": gaps, "lost": bool(gaps), "next": spool.cursor(last)}
     return {"id": artifact.id, "path": str(artifact.path), "entries": entries, **account}
+
+
+@handles(SaveRewind)
+async def save_rewind(context: Context, operation: SaveRewind) -> object:
+    return await context.core.save_rewind(context.session, operation)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from .base import Cursor, FilePath, Name, Operation, doc
 
@@ -98,3 +98,19 @@ class ExportHar(Operation, tag="har.export", kw_only=True):
     path: Annotated[FilePath | None, doc("By default, a new file in the captures folder.")] = None
     replay_from: Annotated[Cursor, doc("A cursor, or 0 for the start.")] = 0
     session: Annotated[Name | None, doc("Only this session's requests.")] = None
+
+
+class SaveRewind(Operation, tag="rewind.save", kw_only=True):
+    """Save the last seconds of a session that has `rewind`, also for ten minutes after its end.
+
+    Returns `dir`, the `path` of its page, `files`, `seconds`, why it `ended`, and what is `missing`.
+    """
+
+    dir: Annotated[FilePath | None, doc("By default, a new folder in the captures folder.")] = None
+    seconds_: Annotated[Annotated[float, Meta(gt=0)] | None, doc("By default, all that is kept.")] = field(
+        default=None, name="seconds"
+    )
+    secrets: Annotated[bool, doc("Keep cookies, credential headers and posted text.")] = False
+    reason: Annotated[
+        Annotated[str, Meta(max_length=20_000)] | None, doc("What went wrong, to be shown on the page.")
+    ] = None

@@ -1,4 +1,4 @@
-"""Serving a screenshot by its id."""
+"""Serving a capture by its id, and only while its file is still that capture."""
 
 import hashlib
 import os
@@ -6,13 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import BinaryIO
 
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from ..daemon.capture_index import CaptureIndex
+from ..capture.rewind.saving import FILES
+from ..daemon.capture_index import CaptureIndex, stamp_of
 from ..wire.operations.stills import format_of
 
 _CHUNK_BYTES = 1 << 18
+_SHOWN = {".webm": "video/webm", ".mp4": "video/mp4", ".png": "image/png", ".html": "text/html"}
 
 
 def open_screenshot(index: CaptureIndex, capture_id: str) -> BinaryIO | None:
@@ -29,6 +31,32 @@ def open_screenshot(index: CaptureIndex, capture_id: str) -> BinaryIO | None:
         return file
     file.close()
     return None
+
+
+def file_response(
+    index: CaptureIndex, capture_id: str, name: str, headers: Mapping[str, str]
+) -> Response | None:
+    """Return a video to play, a file of a rewind, or any other capture to download."""
+    capture = index.find(capture_id)
+    if not capture or not capture.stamp or stamp_of(capture.path) != capture.stamp:
+        return None
+    path = Path(capture.path)
+    if capture.kind == "rewind" and name in FILES:
+        path = path.with_name(name)
+        # Its page states a policy of its own, which allows only its own script.
+        headers = {**headers, "Content-Security-Policy": "frame-ancestors 'none'"}
+    elif name:
+        return None
+    if path.is_symlink() or not path.is_file():
+        return None
+    shown = _SHOWN.get(path.suffix.lower()) if capture.kind in ("video", "rewind") else None
+    return FileResponse(
+        path,
+        headers=headers,
+        media_type=shown or "application/octet-stream",
+        filename=path.name,
+        content_disposition_type="inline" if shown else "attachment",
+    )
 
 
 class PictureResponse(Response):

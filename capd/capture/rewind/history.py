@@ -1,0 +1,155 @@
+"""One session's last seconds: its frames, events, steps and requests, each in a ring of its own.
+
+So a page that floods its console loses old messages, but no picture and no step.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from typing import Literal
+
+import msgspec
+import trio
+
+from ...browser.connection import Message
+from ...common.scratch import scratch_folder
+from ...common.waiting import plain_nursery
+from ...page.group import TabGroup
+from ...page.tab import Tab
+from ...wire import Json, limits
+from ...wire.errors import CapdError
+from ..cast import casting, one_frame
+from ..pacing import Frame
+from .requests import RequestLog
+from .ring import Ring
+from .secrets import Given
+
+Track = Literal["frames", "requests", "events", "steps"]
+
+_FPS = 5
+_SHARES: dict[Track, float] = {"frames": 0.5, "requests": 0.3, "events": 0.17, "steps": 0.03}
+_SIDE = 1920
+_CATCH_UP_SECONDS = 2.5
+_RETRY_SECONDS = 1
+_AFTERMATH_SECONDS = 2  # the operation that a crash ends is told of after the crash
+_WITH_THE_STEPS = ("capd.", "Page.frameNavigated", "Inspector.")
+_NOT_KEPT = ("Fetch.", "Page.screencastFrame")
+
+
+class History:
+    def __init__(self, session: str, grew: Callable[[int], None]) -> None:
+        self.session = session
+        self.seconds = 0.0
+        self.began = time.time()
+        self.ended_at = math.inf
+        self.ended: str | None = None  # why
+        self.closed = False  # on purpose, so that the name's next session is another one
+        self.given = Given()
+        self.group: TabGroup | None = None
+        self.has_console = True
+        self.oversized_at = 0.0
+        self._grew = grew
+        self._folder = ExitStack()
+        folder = self._folder.enter_context(scratch_folder("rewind-"))
+        self.requests = RequestLog(lambda entry: self._append("requests", time.time(), entry))
+        self.rings = {
+            track: Ring(folder / track, int(limits.REWIND_BYTES * share)) for track, share in _SHARES.items()
+        }
+        self._following = trio.CancelScope()
+
+    @property
+    def size(self) -> int:
+        return sum(ring.size for ring in self.rings.values())
+
+    @property
+    def end(self) -> float:
+        """The time from which the seconds count back."""
+        return min(time.time(), self.ended_at)
+
+    def follow(self, group: TabGroup, nursery: trio.Nursery) -> None:
+        """Record a session's tabs from this moment, until its own tab ends."""
+        self.seconds = group.current.options.rewind or 0
+        self.has_console = "Runtime" in group.current.options.spooled_domains()
+        self.given.note(group.current.options)
+        if group is not self.group:
+            self.stop("its tab was replaced")
+            self.group, self.ended_at, self.ended = group, math.inf, None
+            self._following, listening = trio.CancelScope(), ExitStack()
+            listening.enter_context(group.listeners.listening(self.add_event))
+            listening.enter_context(self.requests.watching(group))
+            nursery.start_soon(self._record, group, listening, self._following)
+
+    def stop(self, why: str) -> None:
+        if self.group:
+            self.given.note(self.group.current.options)
+            self.requests.flush(time.time() - self.seconds)
+            self.group, self.ended_at, self.ended = None, time.time(), why
+            self._following.cancel()
+
+    def discard(self) -> None:
+        self.stop("it was turned off")
+        self._folder.close()
+
+    async def catch_up(self) -> None:
+        """Add the page's present picture, and the bodies that have not been fetched yet."""
+        if self.group:
+            with trio.move_on_after(_CATCH_UP_SECONDS), suppress(CapdError):
+                async with plain_nursery() as nursery:
+                    nursery.start_soon(self.requests.catch_up)
+                    picture = await one_frame(
+                        self.group.current, format="png", maxWidth=_SIDE, maxHeight=_SIDE
+                    )
+                    self.add_frame(time.time(), picture)
+
+    def add_frame(self, at: float, picture: bytes) -> None:
+        self._append("frames", at, picture)
+
+    def add_event(self, event: Message) -> None:
+        if event.method.startswith(_NOT_KEPT) or event.time > self.ended_at + _AFTERMATH_SECONDS:
+            return
+        if event.method == "capd.operation" and self.group:
+            self.given.note(self.group.current.options)  # a URL may have brought a login
+        line: Json = {
+            "seq": event.seq or None,
+            "time": event.time,
+            "session": event.session,
+            "sessionId": event.session_id,
+            "method": event.method,
+            "params": event.params,
+        }
+        if len(event.params) > limits.REWIND_EVENT_BYTES:
+            line["params"], self.oversized_at = {"omittedBytes": len(event.params)}, event.time
+        track: Track = "steps" if event.method.startswith(_WITH_THE_STEPS) else "events"
+        self._append(track, event.time, msgspec.json.encode(line))
+
+    def _append(self, track: Track, at: float, data: bytes) -> None:
+        self.rings[track].append(at, data, min(at, self.ended_at) - self.seconds)
+        self._grew(len(data))
+
+    async def _record(self, group: TabGroup, listening: ExitStack, scope: trio.CancelScope) -> None:
+        own = group.tabs[0]
+        with listening, scope:
+            async with plain_nursery() as nursery:
+                nursery.start_soon(self.requests.fetch_bodies)
+                nursery.start_soon(self._film, group)
+                await own.ended.until(lambda: own.end_error)
+                if self.group is group:
+                    self.stop(str(own.end_error))
+
+    async def _film(self, group: TabGroup) -> None:
+        """Film whichever tab is current."""
+        while True:
+            with trio.CancelScope() as selection, group.selected.listening(lambda _: selection.cancel()):
+                with suppress(CapdError):  # the tab has ended, or is between two renderers
+                    await self._film_tab(group.current)
+                await trio.sleep(_RETRY_SECONDS)
+
+    async def _film_tab(self, tab: Tab) -> None:
+        async def keep(frame: Frame) -> None:
+            self.add_frame(time.time(), frame.data)
+
+        async with casting(
+            tab, keep, fps=_FPS, sampled=True, format="jpeg", quality=70, maxWidth=_SIDE, maxHeight=_SIDE
+        ):
+            await trio.sleep_forever()

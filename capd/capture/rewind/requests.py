@@ -1,0 +1,125 @@
+"""A session's requests as entries of HAR. Bodies are fetched at once, since Chrome may be gone later."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+import msgspec
+
+from ...common.waiting import Signal
+from ...page.bodies import Body
+from ...page.exchanges import Exchange
+from ...page.group import TabGroup
+from ...page.tab import Tab
+from ...wire import limits
+from .. import har_entry
+
+_MOST_WAITING = 1_000
+_NOT_YET = Body(None, "it had not arrived")
+_TOO_LARGE = Body(None, f"a rewind keeps no body of over {limits.REWIND_BODY_BYTES // limits.MIB} MiB")
+
+
+@dataclass
+class _Waiting:
+    tab: Tab
+    body: Body = _NOT_YET
+
+
+class RequestLog:
+    """Gives `keep` each request's encoded entry, once that has its headers and its body."""
+
+    def __init__(self, keep: Callable[[bytes], None]) -> None:
+        self._keep = keep
+        self._waiting: dict[Exchange, _Waiting] = {}
+        self._complete: dict[Exchange, None] = {}  # those of the waiting that lack only the body
+        self._changed = Signal()
+
+    @contextmanager
+    def watching(self, group: TabGroup) -> Iterator[None]:
+        watched: dict[Tab, ExitStack] = {}
+
+        def watch(tab: Tab) -> None:
+            for closed in [each for each in watched if each.end_error]:
+                watched.pop(closed).close()
+            stack = watched[tab] = ExitStack()
+            stack.enter_context(tab.network.listeners.listening(partial(self._heard, tab)))
+            stack.enter_context(tab.network.completed.listening(partial(self._completed, tab)))
+
+        try:
+            for tab in group.tabs:
+                watch(tab)
+            with group.opened.listening(watch):
+                yield
+        finally:
+            for stack in watched.values():
+                stack.close()
+
+    async def fetch_bodies(self) -> None:
+        """Run for as long as requests are watched."""
+        while True:
+            await self._changed.until(lambda: self._complete)
+            await self._fetch_body(next(iter(self._complete)))
+
+    async def catch_up(self) -> None:
+        """Fetch what there is of every waiting body, also of one that the page has left unread."""
+        for exchange in list(self._waiting):
+            await self._fetch_body(exchange)
+
+    def unfinished(self, since: float) -> list[bytes]:
+        """Return the entries that are still waiting, but for old ones that Chrome never told the end of."""
+        return [
+            _encoded(exchange, waiting.body)
+            for exchange, waiting in self._waiting.items()
+            if exchange.wall_time >= since or exchange.loader_id == waiting.tab.loading.document.loader_id
+        ]
+
+    def flush(self, since: float) -> None:
+        for entry in self.unfinished(since):
+            self._keep(entry)
+        self._waiting.clear()
+        self._complete.clear()
+
+    def _heard(self, tab: Tab, exchange: Exchange) -> None:
+        if exchange not in self._waiting and not exchange.url.startswith("data:"):
+            self._waiting[exchange] = _Waiting(tab)
+            if len(self._waiting) > _MOST_WAITING:
+                self._finish(next(iter(self._waiting)), Body(None, "too many requests were waiting"))
+
+    def _completed(self, tab: Tab, exchange: Exchange) -> None:
+        self._heard(tab, exchange)
+        if exchange not in self._waiting:
+            return
+        if reason := _why_no_body(exchange):
+            self._finish(exchange, Body(None, reason))
+        else:
+            self._complete[exchange] = None
+            self._changed.fire()
+
+    async def _fetch_body(self, exchange: Exchange) -> None:
+        if waiting := self._waiting.get(exchange):
+            reason, is_complete = _why_no_body(exchange), exchange in self._complete
+            body = Body(None, reason) if reason else await waiting.tab.network.body(exchange)
+            waiting.body = body if len(body.content or b"") <= limits.REWIND_BODY_BYTES else _TOO_LARGE
+            if is_complete and exchange in self._waiting:
+                self._finish(exchange, waiting.body)
+
+    def _finish(self, exchange: Exchange, body: Body) -> None:
+        del self._waiting[exchange]
+        self._complete.pop(exchange, None)
+        self._keep(_encoded(exchange, body))
+
+
+def _why_no_body(exchange: Exchange) -> str | None:
+    if exchange.body_bytes > limits.REWIND_BODY_BYTES:
+        return _TOO_LARGE.missing
+    if exchange.failed:
+        return None
+    if exchange.kind in ("Image", "Font", "Media"):
+        return "a rewind keeps no images, fonts or media"
+    is_cached = exchange.from_cache or (exchange.response or {}).get("fromDiskCache")
+    return "it came from the cache" if is_cached and exchange.kind in ("Script", "Stylesheet") else None
+
+
+def _encoded(exchange: Exchange, body: Body) -> bytes:
+    return msgspec.json.encode(har_entry.entry(exchange, body))

@@ -1,0 +1,30 @@
+"""`capd rewind`."""
+
+import click
+
+from ..client.blocking import Client
+from .common import example, json_option, print_json, socket_option, warn
+
+
+@click.command(epilog=example("capd rewind checkout -o what-happened"))
+@click.argument("session", default="default")
+@click.option("-o", "--output", type=click.Path(file_okay=False), metavar="DIR", help="The folder to write.")
+@click.option(
+    "--seconds", type=click.FloatRange(0, min_open=True), metavar="N", help="Only the last N seconds."
+)
+@click.option("--secrets", is_flag=True, help="Keep cookies, credential headers and posted text.")
+@json_option
+@socket_option
+def rewind(
+    session: str, output: str | None, seconds: float | None, secrets: bool, as_json: bool, socket: str | None
+) -> None:
+    """Save a session's last seconds as a page, with video, steps, requests and console."""
+    with Client(socket, session=session, start=False) as client:
+        saved = client.rewind_save(output, seconds=seconds, secrets=secrets)
+    for lack in saved["missing"]:
+        warn(f"missing: {lack}")
+    click.echo(saved["privacy"], err=True)
+    if as_json:
+        print_json(saved)
+    else:
+        click.echo(saved["path"])

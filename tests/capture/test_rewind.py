@@ -1,0 +1,179 @@
+"""Rewinds, judged by their files, and by their page in a real browser."""
+
+import json
+import os
+import shutil
+from base64 import b64encode
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+
+import capd
+from capd.capture.rewind.saving import FILES
+from tests.support.errors import fails
+from tests.support.pictures import BLUE, GREEN, RED, near, picture
+from tests.support.videos import frames, probe
+
+SMALL = {"width": 320, "height": 240}
+MARKUP = "</script><img src=x onerror=alert(1)><b>bold</b>"
+SHOP = """<body style="background:#00f"><button id=pay>Pay</button><script>
+pay.onclick = async () => {
+  const reply = await fetch('/status?code=503&body=out+of+stock', {method: 'POST'});
+  console.error('%cpayment failed', 'color: red', {code: 402}, await reply.text());
+  document.body.style.background = '#f00';
+}</script>"""
+ROWS = "[...document.querySelectorAll('.row > summary')].map(row => row.innerText.replace(/\\s+/g, ' '))"
+
+
+def colour(image):
+    return image.getpixel((200, 200))
+
+
+def events(saved):
+    return [json.loads(line) for line in Path(saved["dir"], "events.jsonl").read_text().splitlines()]
+
+
+def entries(saved):
+    return json.loads(Path(saved["dir"], "requests.har").read_text())["log"]["entries"]
+
+
+def everything(saved):
+    return b"".join(file.read_bytes() for file in Path(saved["dir"]).iterdir())
+
+
+def shop_until_it_fails(client, site):
+    client.navigate(site.page(SHOP))
+    client.wait(ms=500)
+    client.click("#pay")
+    client.wait(expression="document.body.style.background == 'rgb(255, 0, 0)'")
+
+
+def test_a_block_that_raises_leaves_a_page_that_tells_why(each_client, site, tmp_path):
+    client, folder = each_client, tmp_path / "rewind"
+    client.open(viewport=SMALL)
+    with client.rewind(tmp_path / "unused") as unused:
+        pass
+    with fails("NOT_FOUND", "#receipt") as caught, client.rewind(folder) as saved:
+        shop_until_it_fails(client, site)
+        client.eval(f"console.log({json.dumps(MARKUP)})")
+        client.click("#receipt", timeout_ms=500)
+    assert not unused and not (tmp_path / "unused").exists()
+    assert caught.value.__notes__ == [f"capd saved a rewind: {folder / 'index.html'}"]
+    assert (saved["missing"], saved["ended"]) == ([], None)
+    assert {file.name: file.stat().st_mode & 0o777 for file in folder.iterdir()} == dict.fromkeys(
+        FILES, 0o600
+    )
+    shown = [colour(frame) for frame in frames(folder / "video.webm")]
+    assert any(near(each, BLUE) for each in shown) and near(shown[-1], RED)
+    assert probe(folder / "video.webm")["seconds"] == pytest.approx(saved["seconds"], abs=0.15)
+    assert colour(picture(folder / "last.png")) == RED
+    assert "Request failed (HTTP 503): POST" in (folder / "video.vtt").read_text()
+
+    client.open(viewport={"width": 375, "height": 700}, rewind=0)
+    client.navigate(shutil.move(folder, tmp_path / "sent on #1").joinpath("index.html").as_uri())
+    rows = "\n".join(client.eval(ROWS)["value"])
+    in_order = ["step navigate", "navigation http", "step click #pay", "request 503 POST"]
+    in_order += ["error payment failed {code: 402} out of stock", MARKUP, "NOT_FOUND click #receipt"]
+    assert [rows.index(words) for words in in_order] == sorted(rows.index(words) for words in in_order)
+    assert client.eval("document.querySelectorAll('main b, img[src=x]').length")["value"] == 0
+    assert client.eval("document.documentElement.scrollWidth")["value"] <= 375
+    client.wait(expression="video.readyState >= 2 && video.currentTime > 1")
+    client.click(".is-navigation summary")
+    client.wait(expression=f"video.currentTime < {saved['seconds'] - 1}")
+    client.click("#failures")
+    assert len(client.eval(ROWS)["value"]) == 3
+    client.click(".is-request summary")
+    client.wait(expression="document.querySelector('.is-request div')?.innerText.includes('out of stock')")
+
+
+async def test_the_trio_client_saves_too_and_shows_the_scripts_own_error(daemon, tmp_path):
+    async with capd.AsyncClient(daemon.socket, session="rewind-trio") as client:
+        await client.open(ephemeral=True, viewport=SMALL)
+        with pytest.raises(ValueError):
+            async with client.rewind(tmp_path) as saved:
+                raise ValueError("the total is <wrong>")
+    assert "ValueError: the total is &lt;wrong&gt;" in Path(saved["path"]).read_text()
+
+
+def test_secrets_are_in_no_file_in_any_encoding(client, site, tmp_path):
+    secrets = ["cookie-0123456789", "bearer-0123456789", "given-0123456789", "posted 0123456789 é"]
+    password = "pass word/é+1"
+
+    def echo(request):
+        if not request.headers["Authorization"]:
+            return request.reply(status=401, headers={"WWW-Authenticate": "Basic"})
+        said = json.dumps({"stays": "in the body", **request.headers})
+        return request.reply(said, headers={"Set-Cookie": f"id={secrets[0]}; HttpOnly"})
+
+    site.routes["/echo"] = echo
+    client.open(rewind=30, viewport=SMALL, headers={"X-Tenant": secrets[2]})
+    client.navigate(site.url("echo").replace("//", f"//ann:{quote(password, safe='')}@"))
+    client.navigate(site.page("<input id=a>"))
+    client.type("#a", secrets[3])
+    options = f"{{method: 'POST', body: a.value, headers: {{Authorization: 'Bearer {secrets[1]}'}}}}"
+    client.eval(f"fetch('/echo', {options}).then(reply => reply.text()).then(console.log)")
+
+    def found(saved, values):
+        spellings = {each: (each, quote(each, safe=""), b64encode(each.encode()).decode()) for each in values}
+        return [
+            each for each in values if any(form.encode() in everything(saved) for form in spellings[each])
+        ]
+
+    logins = [password, f"ann:{password}"]
+    saved = client.rewind_save(tmp_path / "plain")
+    assert found(saved, secrets + logins) == []
+    assert "in the body" in entries(saved)[-1]["response"]["content"]["text"]
+    assert found(client.rewind_save(tmp_path / "whole", secrets=True), secrets + logins) == secrets
+
+
+def test_a_still_or_hung_page_has_its_picture_and_old_steps_are_gone(client, site, tmp_path):
+    client.open(rewind=1, viewport=SMALL)
+    client.navigate(site.page("<body style='background:#0f0'>"))
+    client.wait(ms=1500)
+    client.eval("void setTimeout(() => { for (;;); })")
+    saved = client.rewind_save(tmp_path, seconds=5)
+    assert saved["seconds"] == 1 and "the last 1 s" in saved["missing"][0]
+    assert all(near(colour(frame), GREEN) for frame in frames(tmp_path / "video.webm"))
+    assert "navigate" not in [event["params"].get("kind") for event in events(saved)]
+
+
+def test_without_ffmpeg_all_but_the_video_is_saved(home, site, tmp_path):
+    home.configure(executablePath=shutil.which("chromium-headless-shell"))
+    (programs := tmp_path / "bin").mkdir()
+    for program in {
+        file.name: file for folder in os.get_exec_path() for file in Path(folder).glob("*")
+    }.values():
+        if program.name != "ffmpeg":
+            (programs / program.name).symlink_to(program)
+    home.serve(env=home.env | {"PATH": str(programs)})
+    with home.client() as client:
+        client.open(rewind=5)
+        saved = client.rewind_save()
+    assert "ffmpeg" in saved["missing"][0]
+    assert (
+        {file.name for file in Path(saved["dir"]).iterdir()}
+        == set(saved["files"])
+        == {*FILES} - {"video.webm"}
+    )
+
+
+def test_it_replaces_an_earlier_rewind_but_nobodys_own_files(client, tmp_path):
+    with fails("NOT_FOUND", "has no rewind"):
+        client.rewind_save(tmp_path)
+    client.open(rewind=5, viewport=SMALL)
+    shutil.copytree(Path(__file__).parents[1] / "formats/rewind-v1", tmp_path, dirs_exist_ok=True)
+    assert client.session in Path(client.rewind_save(tmp_path)["path"]).read_text()
+    (tmp_path / "index.html").write_text("my site")
+    with fails("CAPTURE_FAILED", "not a rewind's"):
+        client.rewind_save(tmp_path)
+    assert (tmp_path / "index.html").read_text() == "my site"
+
+
+def test_an_agent_has_it_unless_it_is_turned_off(daemon, site):
+    with capd.Tools(daemon.socket) as tools, capd.Tools(daemon.socket, rewind=False) as without:
+        for each in (tools, without):
+            each["browser_navigate"](url=site.page("<body style='background:#0f0'>"))
+        saved = tools["browser_rewind"]()
+        assert colour(picture(Path(saved["dir"], "last.png"))) == GREEN
+        assert "--no-rewind" in without.call("browser_rewind", {})["error"]

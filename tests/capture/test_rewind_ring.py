@@ -1,0 +1,96 @@
+"""The rewind's rings and its redaction, without Chrome."""
+
+import json
+import shutil
+import time
+from base64 import b64decode, b64encode
+from contextlib import ExitStack
+
+import pytest
+import trio
+
+from capd.browser.connection import Message
+from capd.capture.rewind.ring import Ring
+from capd.capture.rewind.secrets import Given, Redactor
+from capd.daemon import rewinds
+from capd.wire import limits
+from tests.support.errors import fails
+from tests.support.fake_chrome import fake_tab
+
+
+def times(ring):
+    with ExitStack() as stack:
+        return [record.time for record in ring.snapshot(stack)]
+
+
+def test_an_hour_takes_no_more_room_than_a_minute_and_the_window_is_whole(tmp_path):
+    ring = Ring(tmp_path / "ring", 1 << 20)
+    for second in range(3600):
+        ring.append(second, bytes(1000), second - 30)
+        assert ring.size < 65_000
+    assert times(ring)[-31:] == list(range(3569, 3600)) and not ring.lost_until
+    assert sum(file.stat().st_size for file in tmp_path.iterdir()) == ring.size
+
+
+def test_a_full_ring_says_what_it_lost_and_a_snapshot_loses_nothing(tmp_path):
+    ring = Ring(tmp_path / "ring", 100_000)
+    ring.append(0, b"first", 0)
+    with ExitStack() as stack:
+        before = ring.snapshot(stack)
+        for second in range(1, 500):
+            ring.append(second, bytes(1000), 0)
+            assert ring.size <= 100_000
+        assert list(before) == [(0, b"first")]
+    assert times(ring) == list(range(int(ring.lost_until) + 1, 500))
+
+
+def test_a_ring_that_cannot_be_written_says_so_and_goes_on(tmp_path):
+    ring = Ring(tmp_path / "gone" / "ring", 1 << 20)
+    ring.append(1, bytes(70_000), 0)
+    (tmp_path / "gone").mkdir()
+    ring.append(2, b"kept", 0)
+    assert (times(ring), ring.lost_until, ring.write_error) == ([2], 1, "No such file or directory")
+    shutil.rmtree(tmp_path / "gone")
+    assert (times(ring), ring.lost_until) == ([], 2)
+
+
+async def test_all_rings_share_a_limit_and_an_ended_one_goes_after_ten_minutes(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr(limits, "REWINDS_BYTES", 6 << 20)
+    async with fake_tab(tmp_path, rewind=30) as (_, tab), trio.open_nursery() as nursery:
+        kept = rewinds.Rewinds(nursery, lambda: 0)
+        for name, count in (("quiet", 2), ("noisy", 100)):
+            kept.update(name, tab.group)
+            for _ in range(count):
+                kept.find(name).add_event(Message("A.b", {"text": "x" * 100_000}, time=time.time()))
+        quiet, noisy = (each["bytes"] for each in kept.describe())
+        assert quiet > 200_000 and 2 << 20 < quiet + noisy <= 6 << 20
+        tab.close("crashed")
+        await trio.testing.wait_all_tasks_blocked()
+        assert kept.find("quiet").ended == "the tab crashed"
+        monkeypatch.setattr(rewinds, "KEPT_SECONDS", -1)
+        with fails("NOT_FOUND", "no rewind"):
+            kept.find("quiet")
+    assert not list(tmp_path.glob("capd-rewind-*"))
+
+
+@pytest.mark.parametrize("before", ["", "a", "ab"])
+def test_a_password_goes_wherever_it_stands_in_base64(before):
+    given = Given()
+    given.logins.add(("ann", "correct horse"))
+    encoded = b64encode(f"{before}correct horse!".encode()).decode()
+    record = {"text": encoded, "content": {"encoding": "base64", "text": encoded}, "url": "ws://a:b@host/"}
+    left = Redactor(given, keep_secrets=True).redacted(record)
+    assert "[hidden]" in left["text"] and left["url"] == "ws://host/"
+    assert b64decode(left["content"]["text"]) == f"{before}[hidden]!".encode()
+
+
+def test_every_field_in_which_cdp_carries_a_secret_is_emptied():
+    params = {
+        "associatedCookies": [{"cookie": {"name": "a", "value": "s1"}}],
+        "headersText": "Set-Cookie: a=s2",
+        "request": {"headers": {"X-Api-Key": "s3", "Accept": "*/*"}, "postDataEntries": [{"bytes": "s4"}]},
+        "response": {"payloadData": "s5", "requestHeaders": {"cookie": "a=s6", ":authority": "host"}},
+    }
+    left = json.dumps(Redactor(Given(), keep_secrets=False).redacted(params))
+    assert not any(f"s{number}" in left for number in range(7)) and "*/*" in left and "host" in left
