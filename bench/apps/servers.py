@@ -74,6 +74,11 @@ APPLICATIONS = {
     ),
     # /admin/, as admin with the password admin; /admin/library/book/add/ has selects, a popup and an upload
     "django": Application(_from_pypi("django~=5.2"), "{home}/bin/python django_admin.py {port}"),
+    # A proxy that replays the WARC files of its collection
+    "pywb": Application(
+        _from_pypi("pywb~=2.10", "setuptools<81"),
+        "env PYWB_CONFIG_FILE=pywb.yaml {home}/bin/wayback --bind 127.0.0.1 --port {port}",
+    ),
     # /index.html, /index2.html, /pages/charts/chartjs.html, ...
     "adminlte": Application(_build_adminlte, "{python} -m http.server -b 127.0.0.1 -d {home} {port}"),
     # /swagger.html, /reveal.html, /vanilla-cookieconsent.html, /tarteaucitron.html, /cookieconsent.html
