@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Without bytecode, each of the hundreds of commands that the tests start would compile capd again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all lint docs bench apps soak
+.PHONY: demo test test-quick test-all lint docs bench apps soak
 
 demo: .venv/.capd
 	@.ci/install-programs demo $(BIN)/python
@@ -14,6 +14,9 @@ test: CHOICE = -m "not repeat"
 test test-all: .venv/.dev
 	@.ci/install-programs test $(BIN)/python
 	$(BIN)/pytest -q -n 3 --dist worksteal $(CHOICE)
+
+test-quick: .venv/.dev
+	$(BIN)/pytest -q -n 2 --dist worksteal --quick
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

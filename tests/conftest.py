@@ -1,5 +1,6 @@
 """Fixtures. Every daemon's end is checked: a process or a temporary file that is left fails the test."""
 
+import inspect
 import signal
 import uuid
 from contextlib import contextmanager
@@ -26,8 +27,26 @@ _SLOW_TO_REPEAT = (
 )
 
 
-def pytest_collection_modifyitems(items):
-    """These modules' repeats on full Chromium are a fifth of the work, and are left to `make test-all`."""
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Leave out every test that may start Chrome.")
+
+
+def _may_start_chrome(item):
+    """A daemon needs a home, and any other browser its path. So those names give such a test away."""
+    functions = [item.function, *(found[-1].func for found in item._fixtureinfo.name2fixturedefs.values())]
+    names = {name for function in functions for name in inspect.unwrap(function).__code__.co_names}
+    return bool(names & {"fresh_home", "browser_path"})
+
+
+def pytest_collection_modifyitems(config, items):
+    _mark_repeats(items)
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=list(filter(_may_start_chrome, items)))
+        items[:] = [item for item in items if not _may_start_chrome(item)]
+
+
+def _mark_repeats(items):
+    """Leave the slow modules' repeats on full Chromium, a fifth of the work, to `make test-all`."""
     for item in items:
         params = item.callspec.params if hasattr(item, "callspec") else {}
         is_repeat = "full" in (params.get("each_daemon"), params.get("browser"))
