@@ -191,27 +191,26 @@ async def relay(port):
 
 
 @pytest.mark.parametrize("silently", [False, True])
-async def test_a_dropped_connection_is_an_error_and_then_a_fresh_start(home, chrome, monkeypatch, silently):
-    monkeypatch.setattr("capd.browser.websocket._PING_SECONDS", 0.1)
+async def test_a_dropped_connection_is_an_error_and_then_a_fresh_start(home, chrome, mock_clock, silently):
+    mock_clock.rate, pending = 1, "new Promise(() => window.began = 1)"
     async with relay(chrome.port) as network, trio.open_nursery() as nursery:
         endpoint = chrome.ws.replace(str(chrome.port), str(network.port), 1)
         async with capd.Runtime(settings={"provider": "remote", "endpoint": endpoint}) as runtime:
-            await runtime.run(
-                [{"kind": "navigate", "url": "data:text/html,before"}, {"kind": "wait", "ms": 300}]
-            )
+            await runtime.run([{"kind": "navigate", "url": "data:text/html,before"}])
 
             async def drop():
-                monkeypatch.setattr("capd.browser.websocket._PONG_SECONDS", 0.3)
-                await trio.sleep(0.2)
+                await runtime.run([{"kind": "wait", "expression": "window.began"}])
                 network.silent = silently
-                if not silently:
+                if silently:
+                    mock_clock.rate = 100  # until the ping has gone unanswered for long enough
+                else:
                     network.connection.cancel()
 
             nursery.start_soon(drop)
             with fails("CHROME_EXITED"):
-                await value(runtime, "new Promise(() => {})")
-            monkeypatch.setattr("capd.browser.websocket._PONG_SECONDS", 50)
-            await trio.sleep(0.2)
+                await runtime.run([{"kind": "eval", "expression": pending, "timeoutMs": 1e7}])
+            mock_clock.rate = 1
+            await runtime.run([{"kind": "wait", "event": "capd.chromeExited", "replayFrom": 0}])
             network.silent = False
             with fails("TARGET_GONE"):
                 await value(runtime, "1")

@@ -144,6 +144,7 @@ def test_a_stalled_encoder_slows_chrome_but_the_video_keeps_its_length_and_last_
     with home.client() as client:
         client.open(viewport={"width": 640, "height": 240})
         client.navigate(site.url("barcode.html"))
+        asked = time.monotonic()
         client.video_start(tmp_path / "a.webm")
         began = time.monotonic()
 
@@ -159,11 +160,12 @@ def test_a_stalled_encoder_slows_chrome_but_the_video_keeps_its_length_and_last_
             eventually(lambda: has_stopped_sending() and backlog_bytes() >= 1 << 20, 80)
             assert backlog_bytes() < 1.25 * (1 << 20)
             client.eval("document.body.remove(); document.documentElement.style.background = '#0f0'")
+            shortest = time.monotonic() - began
             with fails("TIMEOUT"):
                 client.video_stop(timeout_ms=1)
-            recorded = time.monotonic() - began
+            longest = time.monotonic() - asked
         result = client.video_stop(timeout_ms=100_000)
-    assert result["seconds"] == pytest.approx(recorded, abs=0.5)
+    assert shortest - 0.25 < result["seconds"] < longest + 0.25
     assert result["skipped"] >= 15
     assert near(frames(result, crop=(16, 16))[-1].getpixel((8, 8)), GREEN)
 

@@ -2,12 +2,15 @@
 
 import signal
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
+import trio
+import trio.testing
 
-from capd import Client
+from capd import Client, serve
+from capd.settings.places import find_places
 from tests.support.errors import fails
 from tests.support.home import eventually
 from tests.support.wire import Wire
@@ -79,24 +82,43 @@ def test_sigterm_does_not_wait_for_a_frozen_chrome(home):
     assert daemon.wait(30) == 0
 
 
-def test_an_idle_daemon_exits_but_not_while_it_is_needed(home):
-    idle = 0.6
-    daemon = home.serve("--idle-exit", idle)
+async def test_an_idle_daemon_exits_but_not_while_it_is_needed(home, mock_clock, nursery):
+    idle, ended = 100, trio.Event()
+    mock_clock.rate = 1
 
-    def stays():
-        time.sleep(1.5 * idle)
-        return daemon.poll() is None
+    async def run_daemon():
+        await serve._serve(find_places(), {}, idle, None)
+        ended.set()
 
+    async def stays():
+        for _ in range(4):
+            mock_clock.jump(idle / 2)
+            await trio.testing.wait_all_tasks_blocked(0.01)
+        return not ended.is_set() and home.is_listening()
+
+    async def ask(wire, operation, **fields):
+        reply = await trio.to_thread.run_sync(partial(wire.run, operation, client="ann", **fields))
+        assert reply["status"] == "success"
+
+    nursery.start_soon(run_daemon)
+    await trio.to_thread.run_sync(eventually, home.is_listening)
     with Wire(home) as wire:
-        assert stays()
-        wire.run({"kind": "status"}, client="ann", inlineBytes=0)
-    assert stays()
+        await ask(wire, {"kind": "status"})
+        assert await stays()
+        await ask(wire, {"kind": "status"}, inlineBytes=0)
+    assert await stays()
     with Wire(home) as wire:
-        wire.run({"kind": "har.start", "path": str(home.cwd / "a.har")}, client="ann")
-    assert stays()
+        await ask(wire, {"kind": "har.start", "path": str(home.cwd / "a.har")})
+    assert await stays()
     with Wire(home) as wire:
-        wire.run({"kind": "har.stop"})
-    assert daemon.wait(30) == 0
+        await ask(wire, {"kind": "har.stop"})
+    await trio.testing.wait_all_tasks_blocked(0.01)
+    mock_clock.jump(2 * idle)
+    await ended.wait()
+
+
+def test_the_idle_exit_is_a_success(home):
+    assert home.spawn("serve", "--idle-exit", 0.01, stderr=subprocess.DEVNULL).wait(60) == 0
 
 
 def test_a_daemon_that_cannot_start_says_why(home):
