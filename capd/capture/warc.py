@@ -79,12 +79,24 @@ class _Recorder:
     async def _write(self, exchange: Exchange) -> None:
         self._unwritten.pop(exchange, None)
         content, missing = await self._network.body(exchange)
-        if content is None and exchange.finished and not exchange.error:
-            if exchange.redirected or not exchange.body_bytes:
-                content = b""
-            else:
-                self._lost.append(f"that of {exchange.url[:200]}: {missing}")
+        if content is None and _has_no_body(exchange):
+            content = b""
+        elif content is None and _was_made_in_the_browser(exchange):
+            return
+        elif content is None and exchange.finished and not exchange.error:
+            self._lost.append(f"that of {exchange.url[:200]}: {missing}")
         await trio.to_thread.run_sync(self._archive.add, exchange, content)
+
+
+def _has_no_body(exchange: Exchange) -> bool:
+    headers = {name.lower(): value for name, value in (exchange.response or {}).get("headers", {}).items()}
+    is_empty = exchange.http_status == 304 or headers.get("content-length") == "0"
+    return is_empty or exchange.redirected or exchange.kind == "Preflight"
+
+
+def _was_made_in_the_browser(exchange: Exchange) -> bool:
+    """Tell whether a service worker answered by itself, as it will again in a replay."""
+    return (exchange.response or {}).get("serviceWorkerResponseSource") in ("fallback-code", "cache-storage")
 
 
 def _is_secondhand(exchange: Exchange) -> bool:

@@ -11,8 +11,10 @@ from types import SimpleNamespace
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
+import capd
 from capd.capture.warc_records import Archive
 from capd.page.exchanges import Exchange
+from capd.wire import limits
 from tests.jobs.bulk.datasets import verified
 from tests.support.home import fresh_home
 from tests.support.site import CASES, serving
@@ -133,6 +135,18 @@ def test_no_cookie_or_credential_is_kept(job, archive):
         kept = f"{record.warc}{record.http}{record.body if kind == 'request' else ''}"
         assert "secret" not in kept, path
         assert LOGIN not in kept, path
+
+
+def test_a_body_past_the_limit_is_marked_and_noted(site, out):
+    huge = gzip.compress(bytes(limits.BODY_BYTES + 1), 1)
+    site.routes["/huge"] = lambda request: request.reply(huge, headers={"Content-Encoding": "gzip"})
+    capd.bulk([site.page("page")], out, capture="warc", js="fetch('/huge').then(response => response.blob())")
+    [line] = verified(out)
+    assert [(note["code"], "/huge" in note["text"]) for note in line["notes"]] == [("CUT", True)]
+    assert (
+        records((out / line["files"]["warc"]).read_bytes())["response", "/huge"].warc["WARC-Truncated"]
+        == "length"
+    )
 
 
 def test_odd_headers_and_http_2_make_valid_records():
