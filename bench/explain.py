@@ -52,7 +52,7 @@ def record():
                 client.wait(ms=500)
 
     TRACES.mkdir(exist_ok=True)
-    with daemon() as socket:
+    with daemon([servers.LOOPBACK_ONLY]) as socket:
         with serving(CASES) as site:
             plant(site)
             for name in PAGES:

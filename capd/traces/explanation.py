@@ -108,8 +108,8 @@ class Explanation(Struct, kw_only=True):
     missing: dict[str, str] = {}
     warnings: list[str] = []
 
-    def shortened(self, most: int) -> "Explanation":
-        """A copy that has only the worst few in each list."""
+    def shortened(self, most: int = 3) -> "Explanation":
+        """Return a copy that has only the worst few in each list, which is all that the findings name."""
         counted = (shift for shift in self.shifts or () if not shift.after_input)
         return msgspec.structs.replace(
             self,
@@ -420,4 +420,7 @@ def _text(text: str | None) -> str | None:
 
 
 def _url(url: str | None) -> str | None:
+    """Return a URL without its login, or a `data:` one without its data."""
+    if url and url.startswith("data:"):
+        return url.partition(",")[0][:100]
     return _text(url and _LOGIN.sub("", url[: 2 * _LONGEST_TEXT], count=1))

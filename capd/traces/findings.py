@@ -76,7 +76,9 @@ class _Words:
             )
         counted = [shift for shift in found.shifts or () if not shift.after_input]
         if counted and (worst := max(counted, key=lambda shift: shift.score)).score >= _NOTABLE_SHIFT:
-            moved = self._list(map(shorten, worst.elements)) if worst.elements else "the content."
+            moved = (
+                self._list(map(shorten, dict.fromkeys(worst.elements))) if worst.elements else "the content."
+            )
             yield f"The largest layout shift, {worst.score:.3f} at {milliseconds(worst.ms)}, moved {moved}"
         if found.blocking:
             yield "The first paint waited for " + self._list(map(self._wait, found.blocking))
@@ -112,7 +114,7 @@ class _Words:
         return f"{what}: {parts_in_words(inp.parts)}.{script}"
 
     def _task(self, task: Task) -> str:
-        function = f"{shorten(task.function, 30)} in " if task.function else ""
+        function = f"{shorten(task.function, 30)}() in " if task.function else ""
         what = function + self._name(task.url) if task.url else _work(task.kind)
         aside = ", in a frame's own process" if task.other_process else ""
         return f"{what} ({milliseconds(task.duration)} at {milliseconds(task.ms)}{aside})"

@@ -10,7 +10,7 @@ import msgspec
 import psutil
 from msgspec import Struct
 
-from ...traces.explanation import Explanation
+from ...traces.explanation import Explanation, Task
 from ...wire.errors import CapdError
 from ...wire.notes import Note
 from ...wire.urls import without_login
@@ -120,6 +120,7 @@ class Request(Struct, kw_only=True, rename="camel"):
     http_status: int | None = None
     error: str | None = None
     bytes: int = 0
+    blocking: bool = False  # the first paint waited for it
 
     @property
     def failed(self) -> bool:
@@ -136,6 +137,7 @@ class Details(Struct):
 
     requests: list[Request]
     filmstrip: list[Frame]
+    tasks: list[Task] = []
 
 
 class Collection(Struct):

@@ -68,7 +68,7 @@ def _example(root: Path, runs: list[Run]) -> Example | None:
     except (OSError, ValueError):
         return Example(run, found)  # traces are large, so people delete their folder
     frames = [next(same) for _, same in groupby(details.filmstrip, key=lambda frame: frame.jpeg)]
-    return Example(run, found, frames, Waterfall(details.requests, run.metrics or {}, found))
+    return Example(run, found, frames, Waterfall(details, run.metrics or {}, found))
 
 
 def _setting(value: object) -> str:

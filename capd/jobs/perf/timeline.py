@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from ...traces.explanation import Explainer, Explanation
+from ...traces.explanation import Explainer
 from ...traces.findings import short_url
 from ...traces.index import TraceIndex
 from ...traces.page import LongTask, PageTrace
@@ -33,7 +33,6 @@ CATEGORIES = (
 END_OF_STEPS = "capd: end of the steps"
 
 _INTERACTIONS_AN_OUTLIER = 50
-_KEPT_FINDINGS = 3
 _KEPT_SCRIPTS = 10
 _NEVER = float("inf")
 
@@ -56,12 +55,12 @@ class Timeline:
         self._load, self.origin = self._page.load, self._page.origin
         self._quiet, self._first_byte = self.origin + quiet_after, first_byte
         self._explainer = Explainer(self._page, painted_by=self._quiet, first_byte=first_byte)
-        self._explanation = self._explainer.explanation()
+        self.explanation = self._explainer.explanation()
         paints = self._page.marks(index.contentful_paints)
         self._first_paint = paints[0].time if paints and paints[0].time <= self._quiet else None
 
     def metrics(self) -> Values:
-        fcp, lcp = self._first_paint, self._explanation.lcp
+        fcp, lcp = self._first_paint, self.explanation.lcp
         loads = [
             load.time
             for load in self._index.loads
@@ -79,12 +78,9 @@ class Timeline:
 
     def parts(self) -> Parts:
         """Return what LCP, TBT and INP are made of."""
-        lcp = self._explanation.lcp
+        lcp = self.explanation.lcp
         parts = self._parts(self._load_tasks(), self.origin, _NEVER)
         return parts | ({"lcp": lcp.parts} if lcp and lcp.parts else {})
-
-    def findings(self) -> Explanation:
-        return self._explanation.shortened(_KEPT_FINDINGS)
 
     def steps(self, labels: Sequence[str], request_ends: Iterable[float]) -> list[Step]:
         """Measure each labelled step until the next begins, and the last until the page's last activity."""
@@ -118,7 +114,7 @@ class Timeline:
             url=visit and visit.url,
             soft=bool(visit and visit.is_soft),
             parts=self._parts(tasks, start, until),
-            findings=self._explainer.between(self._explanation, start, until).shortened(_KEPT_FINDINGS),
+            findings=self._explainer.between(self.explanation, start, until).shortened(),
         )
 
     def _activity(self) -> list[float]:
@@ -153,7 +149,7 @@ class Timeline:
         for task, culprit in zip(tasks, self._explainer.blamed(tasks), strict=True):
             name = culprit.kind if culprit else "other"
             if culprit and culprit.url:  # without its host, so that a preview's pairs with the live site's
-                name = short_url(culprit.url, self._explanation.url).partition("?")[0][:200]
+                name = short_url(culprit.url, self.explanation.url).partition("?")[0][:200]
             blocking[name] += round(task.duration - LONG_TASK_MS)
         parts: Parts = {"tbt": dict(blocking.most_common(_KEPT_SCRIPTS))}
         if inp := self._inp(start, end)[1]:

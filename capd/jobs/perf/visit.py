@@ -82,7 +82,9 @@ async def measure(socket: Path, url: str, conditions: Conditions, trace: Path) -
     index = _read(trace)
     document: Json = next((hop for hop in reversed(hops) if hop["id"] == loaded.loader_id), {})
     timeline = Timeline(index, loaded.loader_id, loaded.ms, document.get("response"))
-    requests = [_request(hop, timeline.origin) for hop in hops]
+    found = timeline.explanation
+    blocking = {request.url for request in found.blocking or ()}
+    requests = [_request(hop | {"blocking": hop["url"] in blocking}, timeline.origin) for hop in hops]
     values = timeline.metrics() | {"requests": len(requests), "bytes": sum(r.bytes for r in requests)}
     shots = [Frame(round(shot.time - timeline.origin, 1), shot.jpeg) for shot in index.screenshots]
     ends = (hop["end"] for hop in hops if hop["end"] and hop["kind"] not in ENDLESS_KINDS)
@@ -92,7 +94,7 @@ async def measure(socket: Path, url: str, conditions: Conditions, trace: Path) -
         metrics=rounded({name: values[name] for name in METRICS}),
         parts=timeline.parts() | _parts_by_kind(requests),
         steps=timeline.steps(conditions.step_labels, ends),
-        findings=timeline.findings(),
+        findings=found.shortened(),
         notes=[
             *redirected(url, document.get("url", loaded.url), loaded.url),
             *(note for note in arrival if note.code == "WALL"),
@@ -100,7 +102,7 @@ async def measure(socket: Path, url: str, conditions: Conditions, trace: Path) -
         ],
         quiet=quiet,
         final_url=loaded.url,
-        details=Details(requests, filmstrip([shot for shot in shots if shot.time > 0])),
+        details=Details(requests, filmstrip([shot for shot in shots if shot.time > 0]), found.tasks or []),
     )
 
 

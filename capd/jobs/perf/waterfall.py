@@ -4,10 +4,10 @@ import heapq
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from ...traces.explanation import Explanation
+from ...traces.explanation import Explanation, Task
 from ...traces.findings import short_url, shorten
-from .metrics import Values
-from .records import Request
+from .metrics import Values, shown
+from .records import Details, Request
 
 MOST_ROWS = 300
 
@@ -23,16 +23,23 @@ class Row(NamedTuple):
     name: str
     query: str
     roles: list[str]
+    tasks: list[Task]  # the long ones of this script
     response: float  # ms; the axis's end for what never came
     end: float
 
 
 class Waterfall:
-    def __init__(self, requests: list[Request], metrics: Values, findings: Explanation | None) -> None:
+    def __init__(self, details: Details, metrics: Values, findings: Explanation | None) -> None:
+        requests = details.requests
+        self._tasks: dict[str | None, list[Task]] = {}
+        for task in details.tasks:
+            self._tasks.setdefault(task.url, []).append(task)
+        self.has_tasks = any(request.url in self._tasks for request in requests)
         self.milestones = {name: time for name in _MILESTONES if (time := metrics.get(name)) is not None}
         times = [
             0,
             *self.milestones.values(),
+            *(time for task in details.tasks if task.url for time in (task.ms, task.ms + task.duration)),
             *(t for r in requests for t in (r.start, r.response, r.end) if t),
         ]
         step = round_up((max(times) - min(times)) / _TICKS)
@@ -55,24 +62,25 @@ class Waterfall:
         )
         end = self.ticks[-1] if request.end is None else request.end
         response = end if request.response is None else min(request.response, end)
-        return Row(request, folder, name, query, self._roles(request.url), response, end)
-
-    def _roles(self, url: str) -> list[str]:
-        found = self._findings
+        tasks = self._tasks.pop(request.url, [])  # a URL's first row has them
+        lcp = self._findings.lcp
         roles = {
-            "LCP": found.lcp and found.lcp.url == url,
-            "blocks rendering": any(request.url == url for request in found.blocking or ()),
-            "long task": any(task.url == url for task in found.tasks or ()),
+            "LCP": lcp and lcp.url == request.url,
+            "blocks rendering": request.blocking,
+            f"ran for {shown('tbt', sum(task.duration for task in tasks))}": tasks,
         }
-        return [role for role, holds in roles.items() if holds]
+        return Row(
+            request, folder, name, query, [role for role in roles if roles[role]], tasks, response, end
+        )
 
 
 def _chosen(rows: list[Row]) -> list[Row]:
-    """Keep the rows that the findings name, the slowest, the heaviest and failures, and then the earliest."""
+    """Keep LCP's row, the worst by each measure, and then the earliest."""
     numbers = range(len(rows))
     kept = {
         *[n for n in numbers if "LCP" in rows[n].roles][:_NOTABLE],
-        *[n for n in numbers if rows[n].roles][:_NOTABLE],
+        *[n for n in numbers if rows[n].request.blocking][:_NOTABLE],
+        *heapq.nlargest(_NOTABLE, numbers, key=lambda n: sum(task.duration for task in rows[n].tasks)),
         *[n for n in numbers if rows[n].request.failed][:_NOTABLE],
         *heapq.nlargest(_NOTABLE, numbers, key=lambda n: rows[n].end - rows[n].request.start),
         *heapq.nlargest(_NOTABLE, numbers, key=lambda n: rows[n].request.bytes),

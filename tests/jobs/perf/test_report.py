@@ -11,7 +11,7 @@ from capd.jobs.perf.metrics import read_limits
 from capd.jobs.perf.records import Request, Step, read_collection
 from capd.jobs.perf.report import render_report
 from capd.jobs.perf.summary import summarize
-from capd.traces.explanation import Explanation, HoldUp, Lcp
+from capd.traces.explanation import Explanation, HoldUp, Lcp, Task
 
 SAMPLE = Path(__file__).parents[2] / "formats" / "perf-v1"
 SITE = "http://a.test/assets/a-very-long-folder/that-every-file-shares/and-that-goes-on/and-on/"
@@ -48,7 +48,8 @@ class Report:
     def set_requests(self, requests):
         for run in self.collection.runs:
             details = json.loads((self.root / run.details).read_text())
-            (self.root / run.details).write_bytes(msgspec.json.encode(details | {"requests": requests}))
+            details |= {"requests": requests, "tasks": [Task(400, 1500, f"{SITE}one.js")]}
+            (self.root / run.details).write_bytes(msgspec.json.encode(details))
 
     def show(self, **budget):
         summary = summarize(self.collection, read_limits(budget))
@@ -83,7 +84,10 @@ def test_the_waterfall_is_read_without_a_mouse_and_keeps_the_rows_that_matter(re
     report.set_requests(REQUESTS)
     assert "22 of the later requests are left out" in report.show()
     rows = [" ".join(row.split()) for row in report.each(".waterfall tbody tr")]
-    assert rows[0].endswith("one.js 200 500 B 0 ms 400 ms") and "two.js net::ERR_CONNECTION_RESET" in rows[1]
+    assert (
+        rows[0].endswith("one.js ran for 1,500 ms 200 500 B 0 ms 400 ms")
+        and "two.js net::ERR_CONNECTION_RESET" in rows[1]
+    )
     assert len(rows) == 300 and "hero.jpg LCP" in rows[-2] and "slowest.js" in rows[-1]
     assert not any(report.each(".waterfall td", "e.scrollWidth > e.clientWidth + 4"))
     assert report.each(".scale span") == ["0 ms", "500 ms", "1,000 ms", "1,500 ms", "2,000 ms"]
@@ -97,9 +101,9 @@ def test_the_legend_has_the_colours_of_the_bars(report, scheme):
     report.show()
     colours = [
         set(report.each(f".swatch.{kind}, .track .{kind}", "getComputedStyle(e).backgroundColor"))
-        for kind in ("waiting", "receiving")
+        for kind in ("waiting", "receiving", "running")
     ]
-    assert [len(each) for each in colours] == [1, 1] and colours[0] != colours[1]
+    assert [len(each) for each in colours] == [1, 1, 1] and len(set.union(*colours)) == 3
     assert report.each(".legend .waiting", "e.parentNode.innerText") == ["waiting for the response"]
 
 
