@@ -103,7 +103,6 @@ def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
         option(
             "--wait-until",
             type=click.Choice(get_args(Milestone), case_sensitive=False),
-            callback=lambda _context, _option, value: value or "",
             help="[default: settled, but load for record and perf]",
         ),
         option("--wait-for", metavar="CSS", help="Then wait until this is visible."),

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
@@ -31,7 +31,7 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
     scale: float | None = None
     device: str | None = None
     http_auth: HttpAuth | str | None = None  # USER:PASSWORD, until `for_urls` has given it its origin
-    wait_until: Milestone | Literal[""] = ""  # empty leaves it to the command, and otherwise means `load`
+    wait_until: Milestone | None = None  # None leaves it to the command, and otherwise means `load`
     wait_for: str | None = None
     js: str | None = None
     steps: tuple[dict[str, Any], ...] = ()
@@ -93,7 +93,7 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
         }
 
     def navigation(self, url: str, **fields: Any) -> Json:
-        return self.timed("navigate", url=url, wait_until=self.wait_until or None, references=False, **fields)
+        return self.timed("navigate", url=url, wait_until=self.wait_until, references=False, **fields)
 
     def by_default(self, wait_until: Milestone) -> "PageOptions":
         """Return these options with a command's default for `wait_until`."""

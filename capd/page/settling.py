@@ -1,7 +1,6 @@
 """Waits until a page has settled: looks at it again and again, and asks `settling_rule.py` each time."""
 
 import logging
-import math
 from dataclasses import dataclass
 from weakref import WeakSet
 
@@ -45,6 +44,7 @@ async def watch(tab: Tab) -> None:
 @dataclass
 class _Verdict:
     objection: str | None = "it had not finished loading"
+    is_routine: bool = False  # too slight for a note, should time run out
 
 
 async def settle(tab: Tab, seconds: float) -> list[Note]:
@@ -55,14 +55,15 @@ async def settle(tab: Tab, seconds: float) -> list[Note]:
         while verdict.objection:
             await loading.changed.until(lambda: not loading.leaving)
             with loading.departed.interrupting(), tolerating_navigation():
+                verdict = _Verdict()
                 await loading.until_time(loading.document.loaded_at)
                 await _look_until_settled(tab, loading.document, verdict)
             if loading.leaving:
-                verdict.objection = "it was on its way to another page"
+                verdict = _Verdict("it was on its way to another page")
     notes = []
     if dialog.cancelled_caught:
         notes = [Note("UNSETTLED", "the page is held up by a dialog; answer it, or set `dialogs`")]
-    elif verdict.objection:
+    elif verdict.objection and not verdict.is_routine:
         problem = f"the page had not settled after {round(seconds, 1):g} s: {verdict.objection}"
         notes = [Note("UNSETTLED", f"{problem}; raise `timeoutMs`, or wait for less with `waitUntil`")]
     loading.document.unsettled = notes
@@ -72,7 +73,7 @@ async def settle(tab: Tab, seconds: float) -> list[Note]:
 async def _look_until_settled(tab: Tab, document: Document, verdict: _Verdict) -> None:
     since = trio.current_time()
     rule, pause, is_first = Rule(since), _FIRST_PAUSE_SECONDS, True
-    talked = document.traffic.report(since - _RECENT_SECONDS, math.inf).messaged
+    talked = document.traffic.report(since - _RECENT_SECONDS, since).messaged
     verdict.objection = "its scripts were too busy to answer"
     while True:
         look = await _look(tab, document, is_first)
@@ -83,6 +84,7 @@ async def _look_until_settled(tab: Tab, document: Document, verdict: _Verdict) -
         if document.has_unseen_timers and document.loader_id:
             look.timers = None
         verdict.objection = rule.objection(look, network, now)
+        verdict.is_routine = rule.sees_only_routine
         if not verdict.objection:
             document.has_unseen_timers = False
             document.traffic.forget_repeats()

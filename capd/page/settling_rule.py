@@ -3,20 +3,20 @@
 The rule is given one `Look` at the page after another, each with a `Report` of the network since the last.
 It weighs four kinds of evidence:
 
-| Evidence                                             | Holds the page                                   |
-|------------------------------------------------------|--------------------------------------------------|
-| a spinner or a skeleton; a request that is new work  | for as long as it lasts                          |
-| an empty page that has scripts                       | for `EMPTY_SECONDS` after the last progress      |
-| something pending: a short timer, a finite animation,| until it is over, but for no more than           |
-| a poll, a question to a socket or a worker           | `ROUTINE_SECONDS` after the last progress        |
-| a stir: a change of the DOM, a frame, a message      | for a short silence, within the same bound       |
+- A spinner, a skeleton, or a request that is new work holds the page for as long as it lasts.
+- An empty page that has scripts is held until `EMPTY_SECONDS` after the last progress.
+- Something pending (a short timer, a finite animation, a poll, a question to a socket or a worker) holds it
+  until that is over, but no longer than `ROUTINE_SECONDS` after the last progress.
+- A stir (a change of the DOM, a frame, a long task, a message) holds it until a short silence has followed,
+  within the same bound.
 
 Progress is what a clock, a poll or a carousel does not make: a first answer from a path, a spinner that is
 still there, or a document that is larger than it has ever been. A page that gives no evidence at the first
 look has settled, with no pause at all.
 
 Time here is time in which the page could answer. A look that took long, because the page or the machine was
-busy, counts for little, so a slow machine makes the rule wait longer instead of making it wrong.
+busy, counts for little, so a slow machine makes the rule wait longer instead of making it wrong. Time that
+is filled with long tasks counts for nothing, unless they draw frames, as a game's do for ever.
 """
 
 from msgspec import Struct
@@ -28,7 +28,9 @@ ROUTINE_SECONDS = 1.6
 
 _TIMER_MS = 1250
 _LONGEST_STEP_SECONDS = 0.25
+_COMPUTING_SHARE = 0.7
 _SILENCE_AFTER_DATA_SECONDS = 0.1
+_SILENCE_AFTER_LONG_TASK_SECONDS = 0.3
 _LONGEST_SILENCE_SECONDS = 0.5
 _SILENCE_AFTER_MESSAGE_SECONDS = 0.6
 # By how much each of `Look.size` must pass its record. A clock's text varies by a few characters.
@@ -41,6 +43,8 @@ class Look(Struct, rename="camel", kw_only=True):
     sign: str | None = None  # of waiting, in words
     empty: bool = False
     changed: bool = False
+    drew: bool = False  # it asked for an animation frame
+    long_task_ms: float = 0
     awaits_worker: bool = False
     animation_ms: float = float("inf")  # until the next finite animation ends
     # Each delay that is pending, and how long after its first use it falls due. None if they are unknown.
@@ -51,27 +55,33 @@ class Look(Struct, rename="camel", kw_only=True):
 
 class Rule:
     def __init__(self, now: float) -> None:
+        self.sees_only_routine = False  # it objects, but has seen no progress for a while
         self._looked_at = now
         self._clock = self._progressed = self._stirred = 0.0
-        self._grew = self._messaged = float("-inf")
+        self._grew = self._more_may_come_until = float("-inf")
         self._records: list[int] = []
 
     def objection(self, look: Look, network: Report, now: float) -> str | None:
         """Take in a look. Returns why the page has not settled, or None if it has."""
         step, self._looked_at = now - self._looked_at, now
-        self._clock += min(step, _LONGEST_STEP_SECONDS)
+        is_computing = not look.drew and look.long_task_ms > step * 1000 * _COMPUTING_SHARE
+        self._clock += 0 if is_computing else min(step, _LONGEST_STEP_SECONDS)
         if self._has_grown(look.size):
             self._grew = self._progressed = self._clock
         if look.sign or network.advanced:
             self._progressed = self._clock
         if network.messaged:
-            self._messaged = self._clock
+            self._more_may_come_until = self._clock + _SILENCE_AFTER_MESSAGE_SECONDS
+        if look.long_task_ms:
+            self._more_may_come_until = max(
+                self._more_may_come_until, self._clock + _SILENCE_AFTER_LONG_TASK_SECONDS
+            )
         is_pending = look.awaits_worker or network.routine or self._awaits_timer_or_animation(look)
-        stirs = look.changed or network.awaited or bool(look.sign)
+        stirs = look.changed or look.drew or network.awaited or bool(look.sign)
         if stirs or look.awaits_worker or network.routine:
             self._stirred = self._clock
 
-        idle = self._clock - self._progressed
+        idle, self.sees_only_routine = self._clock - self._progressed, False
         if look.sign:
             return f"it still showed {look.sign}"
         if network.awaited or (look.empty and network.overdue):
@@ -79,6 +89,7 @@ class Rule:
         if look.empty and idle < EMPTY_SECONDS:
             return "it was still empty"
         if idle < ROUTINE_SECONDS and (stirs or is_pending or not self._is_silent(look, network)):
+            self.sees_only_routine = idle > ROUTINE_SECONDS / 2 and not is_computing
             return "it was still changing"
         return None
 
@@ -104,7 +115,4 @@ class Rule:
         wanted = min(max(least, self._progressed / 2), _LONGEST_SILENCE_SECONDS)
         if look.timers is None:
             wanted = _LONGEST_SILENCE_SECONDS
-        return (
-            self._clock - self._stirred >= wanted
-            and self._clock - self._messaged >= _SILENCE_AFTER_MESSAGE_SECONDS
-        )
+        return self._clock - self._stirred >= wanted and self._clock >= self._more_may_come_until

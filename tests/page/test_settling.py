@@ -59,6 +59,9 @@ AT_WORK = {
     "a worker": f"""{HEADER}<script>const code = 'onmessage = () => setTimeout(() => postMessage(1), 500)';
         const worker = new Worker(URL.createObjectURL(new Blob([code]))); worker.onmessage = done;
         worker.postMessage(1)</script>""",
+    "a long computation in pieces": f"""{HEADER}<script>let n = 0; (function work() {{
+        for (const end = Date.now() + 200; Date.now() < end;); n++ < 14 ? setTimeout(work) : done() }})()
+        </script>""",
     "a long task": f"""{HEADER}<script>onload = () => setTimeout(() => {{
         for (const end = Date.now() + 400; Date.now() < end;); setTimeout(done, 100) }})</script>""",
 }

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from capd.page.settling_rule import Look, Rule
-from capd.page.traffic import Traffic
+from capd.page.traffic import Report, Traffic
 
 NEVER = math.inf
 
@@ -57,6 +57,7 @@ def test_a_request_is_given_up_as_a_stream_unless_the_page_is_empty():
     [
         {"look": lambda now: Look(changed=True, size=[9, 100 + int(now) % 3])},
         {"look": lambda now: Look(animation_ms=300)},
+        {"look": lambda now: Look(drew=True, long_task_ms=50)},
         {"look": lambda now: Look(timers=[(1000, 1000 * (int(now) + 1))])},
         {"look": lambda now: Look(awaits_worker=True)},
         {"requests": every(0.05, "/poll")},
@@ -73,6 +74,18 @@ def test_routine_holds_it_for_two_seconds_at_most(routine):
 
 def test_a_page_that_grows_is_at_work():
     assert 8 < settles_at(lambda now: Look(changed=now <= 8, size=[int(min(now, 8) * 10), 0])) < 9
+
+
+def test_a_page_that_computes_is_at_work():
+    assert 8 <= settles_at(lambda now: Look(long_task_ms=50 if now < 8 else 0)) < 9
+
+
+def test_routine_is_too_slight_for_a_note_when_time_is_short():
+    clock, growing = Rule(0), Rule(0)
+    for turn in range(12):
+        assert clock.objection(Look(changed=True), Report(), turn / 10)
+        assert growing.objection(Look(changed=True, size=[turn * 10]), Report(), turn / 10)
+    assert (clock.sees_only_routine, growing.sees_only_routine) == (True, False)
 
 
 def test_each_answer_may_set_off_the_next_request():

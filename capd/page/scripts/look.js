@@ -15,19 +15,24 @@ async isFirst => {
       return main && !main.textContent.trim() && !main.querySelector(CONTENT) && !elements.some(fillsMain);
     }
     // Colours alone may be all that there is to a page, unless it has something with which to add more.
-    return document.querySelector("script[src], script[type=module]") || pending?.timers.length
+    return document.querySelector("script[src], script[type=module]") || pending?.hasTimeout
       || ![document.documentElement, document.body, ...elements].some(each => each && isColoured(each));
   };
 
+  const addTasks = tasks => tasks.forEach(({ duration }) => last.longTaskMs += duration);
   // The observer leaves at the first change, so a page that is no longer looked at pays nothing.
   const last = globalThis.capdLook ??= {
     observer: new MutationObserver(() => {
       last.changed = true;
       last.observer.disconnect();
     }),
+    tasks: new PerformanceObserver(list => addTasks(list.getEntries())),
   };
   const began = performance.now(), before = askPending(began), isScripted = hasScript(before);
-  if (isFirst || !last.size) Object.assign(last, { changed: false, requests: before?.requests, size: [] });
+  if (isFirst || !last.size) {
+    Object.assign(last, { changed: false, requests: before?.requests, longTaskMs: 0, size: [] });
+    last.tasks.observe({ type: "longtask" });
+  }
   last.observer.observe(document, EVERYTHING);
   if (isScripted) await letScriptsRun();
 
@@ -43,15 +48,18 @@ async isFirst => {
     last.size = [document.getElementsByTagName("*").length, document.body?.textContent.length ?? 0];
   }
 
+  addTasks(last.tasks.takeRecords());
   const look = {
     sign: signOfWaiting(view, endless.slice(0, 100)),
     empty: Boolean(isScripted && isEmpty(view, pending)),
-    changed: last.changed || pending?.requests !== last.requests,
+    changed: last.changed,
+    drew: pending?.requests !== last.requests,
+    longTaskMs: last.longTaskMs,
     awaitsWorker: Boolean(pending?.awaitsWorker),
     animationMs: Math.min(1e9, ...timings.map(({ endTime, currentTime }) => endTime - currentTime)),
     timers: pending?.timers.slice(0, 100) ?? null,
     size: [view.shown.size, view.textLength, ...last.size],
   };
-  Object.assign(last, { changed: false, requests: pending?.requests });
+  Object.assign(last, { changed: false, requests: pending?.requests, longTaskMs: 0 });
   return look;
 }

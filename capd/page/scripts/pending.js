@@ -51,11 +51,13 @@
   addEventListener("capd-pending?", ({ detail: since }) => {
     prune(since);
     const at = now(), soonest = new Map();
+    let hasTimeout = false;  // one that is neither an interval nor a link in a chain
     timers.forEach(({ delay, due, repeats }) => {
+      hasTimeout ||= !repeats && due - firstUse.get(delay) < 2 * delay;
       if (repeats && due < at) due = at + (delay ? delay - (at - due) % delay : 0);
       soonest.set(delay, Math.min(due, soonest.get(delay) ?? due));
     });
-    const detail = { requests, worksUnseen, awaitsWorker: askedWorkers.size > 0, timers: [] };
+    const detail = { requests, worksUnseen, hasTimeout, awaitsWorker: askedWorkers.size > 0, timers: [] };
     soonest.forEach((due, delay) => detail.timers.push([delay, due - (firstUse.get(delay) ?? at)]));
     dispatchEvent(new CustomEvent("capd-pending", { detail }));
   });
