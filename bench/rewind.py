@@ -65,7 +65,8 @@ def pages(results, site):
                 "on": partial(with_capd, socket, site, 30),
                 "plain": partial(with_playwright, browser, site, False),
                 "tracing": partial(with_playwright, browser, site, True),
-            }
+            },
+            rounds=2,
         )
     work = "30 pages with rewind on"
     results.ratio(work, "s", seconds["on"], "rewind off", seconds["off"], at_most=1.25)

@@ -7,7 +7,7 @@ import trio
 
 from capd.capture.cast import casting
 from tests.support.errors import fails
-from tests.support.fake_chrome import fake_tab
+from tests.support.fake_chrome import NO_ANSWER, fake_tab
 
 
 class Screen:
@@ -90,6 +90,23 @@ async def test_what_a_screenshot_does_to_the_page_is_not_shown(tmp_path, autojum
             screen.paint(b"put back")
         await trio.sleep(2)
     assert screen.got == [b"first", b"put back"]
+
+
+async def test_another_casts_turn_at_the_camera_is_not_taken_for_a_screenshot(tmp_path, autojump_clock):
+    async def second_cast():
+        async with casting(screen.tab, screen.sink, fps=60):
+            pass
+
+    async with screen_on(tmp_path) as screen, casting(screen.tab, screen.sink, fps=60):
+        screen.chrome.answers["Runtime.evaluate"] = NO_ANSWER  # so the second waits long for a paint
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(second_cast)
+            await trio.sleep(0.1)
+            screen.casts = True
+            screen.paint(b"meanwhile")
+            await trio.sleep(0.5)
+            assert screen.got == [b"first", b"meanwhile"]
+            nursery.cancel_scope.cancel()
 
 
 async def test_a_sampled_cast_rests_between_frames_and_gets_the_last_state(tmp_path, autojump_clock):

@@ -7,11 +7,13 @@ from base64 import b64encode
 from pathlib import Path
 from urllib.parse import quote
 
+import psutil
 import pytest
 
 import capd
 from capd.capture.rewind.saving import FILES
 from tests.support.errors import fails
+from tests.support.home import eventually
 from tests.support.pictures import BLUE, GREEN, RED, near, picture
 from tests.support.videos import frames, probe
 
@@ -127,6 +129,23 @@ def test_secrets_are_in_no_file_in_any_encoding(client, site, tmp_path):
     assert found(client.rewind_save(tmp_path / "whole", secrets=True), secrets + logins) == secrets
 
 
+def test_it_follows_a_selected_popup_and_a_popup_can_be_recorded(client, site, tmp_path):
+    popup = site.page("<body style='background:#0f0'><script>fetch('/status?code=418')</script>")
+    client.open(rewind=30, viewport=SMALL)
+    client.navigate(site.page(f"<body style='background:#00f'><a href={popup} target=_blank>Open</a>"))
+    client.wait(ms=400)
+    client.tab_select(client.click("a")["opened"][0]["tab"])
+    with client.video(tmp_path / "popup.webm") as video:
+        client.wait(ms=600)
+    assert near(colour(frames(video)[-1]), GREEN)
+    client.eval("setTimeout(close)")
+    eventually(lambda: len(client.tabs()["tabs"]) == 1)
+    saved = client.rewind_save(tmp_path / "rewind")
+    shown = [colour(frame) for frame in frames(tmp_path / "rewind/video.webm")]
+    assert any(near(each, GREEN) for each in shown) and near(shown[-1], BLUE)
+    assert 418 in [entry["response"]["status"] for entry in entries(saved)]
+
+
 def test_a_still_or_hung_page_has_its_picture_and_old_steps_are_gone(client, site, tmp_path):
     client.open(rewind=1, viewport=SMALL)
     client.navigate(site.page("<body style='background:#0f0'>"))
@@ -136,6 +155,34 @@ def test_a_still_or_hung_page_has_its_picture_and_old_steps_are_gone(client, sit
     assert saved["seconds"] == 1 and "the last 1 s" in saved["missing"][0]
     assert all(near(colour(frame), GREEN) for frame in frames(tmp_path / "video.webm"))
     assert "navigate" not in [event["params"].get("kind") for event in events(saved)]
+
+
+def test_it_outlives_a_client_a_crash_and_chrome_and_a_neighbours_flood(home, site, tmp_path):
+    home.configure(rewind=60, spoolQuotaMiB=1)
+    home.serve()
+    with home.client(session="left") as client:
+        client.open(ephemeral=True, viewport=SMALL)
+        shop_until_it_fails(client, site)
+    for name in ("crashed", "died"):
+        with home.client(session=name) as client:
+            tab = client.open(viewport=SMALL)["sessionId"]
+            shop_until_it_fails(client, site)
+            client.wait(ms=1000)
+            if name == "crashed":
+                with pytest.raises(capd.CapdError):
+                    client.command("Page.crash", session_id=tab)
+    with home.client(session="noisy") as client:
+        client.eval("for (let i = 0; i < 500; i++) console.log('x'.repeat(4000))")
+        psutil.Process(client.status()["chrome"]["pid"]).kill()
+        eventually(lambda: all(each["ended"] for each in client.status()["rewinds"]))
+    for name, why in {"left": "client left", "crashed": "crashed", "died": "Chrome"}.items():
+        done = home.capd("rewind", name, "-o", tmp_path / name, "--json")
+        saved = json.loads(done.stdout)
+        assert why in saved["ended"] and not saved["missing"] and "response bodies remain" in done.stderr
+        assert near(colour(picture(tmp_path / name / "last.png")), RED)
+        assert "out of stock" in [entry["response"]["content"].get("text") for entry in entries(saved)]
+        assert "#pay" in [event["params"].get("selector") for event in events(saved)]
+    assert "'left'" in home.capd("rewind", "nobody", expect=1).stderr
 
 
 def test_without_ffmpeg_all_but_the_video_is_saved(home, site, tmp_path):
