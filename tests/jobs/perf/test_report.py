@@ -73,7 +73,7 @@ def report(client, tmp_path):
 def test_the_findings_lead_and_the_steps_follow(report):
     text = report.show(**{"buy.inp": 200})
     places = [
-        text.index(words) for words in ("IMG id='hero'", "render delay", "hold.js ran", "Steps", "Metrics")
+        text.index(words) for words in ("render delay", "IMG id='hero'", "hold.js ran", "Steps", "Metrics")
     ]
     assert places == sorted(places)
     assert report.each(".steps td") == ["buy", "800 ms", "240 ms", "0.000", "150 ms", "-"]
