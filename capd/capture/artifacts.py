@@ -20,6 +20,10 @@ class Artifact:
     path: Path
     draft: Path
 
+    @property
+    def is_private(self) -> bool:
+        return not self.draft.stat().st_mode & 0o077
+
     def publish(self) -> None:
         self.draft.replace(self.path)
 

@@ -14,7 +14,7 @@ from ..page.tab import Tab
 from ..wire import Json
 from ..wire.operations.stills import Pdf, Screenshot
 from .artifacts import Artifacts
-from .screenshot import picture_of
+from .pixels import box_picture
 
 _TALLEST_PANEL = 200_000
 _INCHES = {
@@ -61,7 +61,7 @@ async def _stand_in_for_canvases(scene: Scene) -> None:
     for index, rectangle in enumerate(boxes):
         box = layout.on_page(Box.of(rectangle))
         if box.width and box.height:
-            png = base64.b64encode(await picture_of(tab, box, layout)).decode()
+            png = base64.b64encode(await box_picture(tab, box, layout)).decode()
             await canvases.method("replace", index, f"data:image/png;base64,{png}")
 
 

@@ -150,10 +150,15 @@ def _pass_on_warnings(result: Json) -> None:
 @click.option("--quality", type=click.IntRange(0, 100), metavar="N", help="For JPEG and WebP.")
 @click.option("--transparent", is_flag=True, help="Leave out the default white background.")
 @click.option("--mask", metavar="CSS", multiple=True, help="Paint over these elements.")
+@click.option(
+    "--elements",
+    type=Parsed("file", _output_file),
+    help="Also save each element's box, role and name as JSON.",
+)
 def shot(visit: _Visit, output: str | None, **fields: Any) -> Json:
     """Save a screenshot as PNG, JPEG or WebP, or print the page as PDF."""
     as_pdf = Path(output or "").suffix.lower() == ".pdf"
-    if as_pdf and (fields["selector"] or fields["max_height"] or fields["transparent"]):
+    if as_pdf and any(fields[name] for name in ("selector", "max_height", "transparent", "elements")):
         raise click.UsageError("a PDF is of the whole page, on paper")
     if as_pdf and fields["mask"]:
         raise click.UsageError("a PDF would still hold what --mask hides; save a picture, or use --hide")

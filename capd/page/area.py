@@ -95,6 +95,11 @@ class Area:
     def size(self) -> tuple[int, int]:
         return self.pixels(self.box.width), self.pixels(self.box.height)
 
+    @property
+    def in_viewport_terms(self) -> Box:
+        """The area, measured from the top left of the viewport."""
+        return self.box._replace(x=self.box.x - self.layout.scroll_x, y=self.box.y - self.layout.scroll_y)
+
     def in_picture(self, in_viewport: Box) -> Box:
         """The picture's pixels that a box of the viewport lies on."""
         x, y, width, height = in_viewport

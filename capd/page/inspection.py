@@ -1,6 +1,7 @@
 """Looking a staged page over for what its picture's reader should be told."""
 
 from ..wire.notes import Note
+from .frames import reveal_closed_roots
 from .stages import Stage, Stages
 
 _CJK = (range(0x1100, 0x1200), range(0x2E80, 0xD7B0), range(0xF900, 0xFFF0), range(0x20000, 0x32400))
@@ -9,6 +10,9 @@ _EMOJI = (range(0x2300, 0x2C00), range(0x1F000, 0x1FB00))
 
 async def covering(stages: Stages) -> Note | None:
     kinds = await stages.top.run("covered")
+    if "closed" in kinds:
+        await reveal_closed_roots(stages.top.frame)
+        kinds = await stages.top.run("covered")
     if "banner" in kinds:
         return Note("COVERED", "a consent banner lies over the page; `uncover` hides it")
     if "dialog" in kinds:

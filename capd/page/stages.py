@@ -34,6 +34,10 @@ class Window(NamedTuple):
         x, y, width, height = (length * self.scale for length in box)
         return Box(self.x + x, self.y + y, width, height).within(self.shown)
 
+    def local(self, box: Box) -> Box:
+        """The reverse of `place`."""
+        return Box(*(length / self.scale for length in (box.x - self.x, box.y - self.y, *box[2:])))
+
 
 @dataclass(eq=False)
 class Stage:
@@ -83,7 +87,7 @@ class Stages:
             await stage.introduce_owners()
             for child in stage.children:
                 where = await stage.run("window", child.frame.id)
-                if where and not child.is_lost:
+                if where and where["scale"] and not child.is_lost:
                     outer = windows[stage]
                     x, y = outer.x + where["x"] * outer.scale, outer.y + where["y"] * outer.scale
                     shown = outer.place(Box.of(where["shown"]))

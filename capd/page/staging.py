@@ -14,7 +14,7 @@ from ..wire.notes import Note, NoteCode
 from ..wire.operations.stills import Screenshot
 from .area import Area, Box, Layout, layout_of
 from .elements import visible_element
-from .frames import frame_channels
+from .frames import frame_channels, reveal_closed_roots
 from .inspection import covering, missing_fonts
 from .javascript import Handle, next_frames, script
 from .masks import check_selectors
@@ -169,9 +169,16 @@ class Scene:
         room = limits.tallest(layout) - int(layout.page.height)
         room = min(room, (self._operation.max_height or room) + 1)
         shortfall = await unroll(self.stages, self._top, panel, room, for_paper=for_paper)
+        if shortfall == "virtual" and not for_paper and await self._follows_window():
+            return panel
         if shortfall and not (shortfall == "tall" and self._operation.max_height):
             self._cut(shortfall)
         return panel
+
+    async def _follows_window(self) -> bool:
+        """Whether an unrolled virtual list draws what the window scrolls to, so that all can be pictured."""
+        await tour(self.stages, self._top, most=self._operation.max_height or math.inf)
+        return bool(await self._top.handle.call("stage => !!stage.virtualList"))
 
     async def _tour(self, area: Area) -> int | None:
         operation = self._operation
@@ -236,6 +243,8 @@ async def staged(tab: Tab, operation: Screenshot) -> AsyncIterator[Scene]:
         strict = bool(operation.mask) or len(element) > 1
         stages = await stack.enter_async_context(stages_of(tab, strict=strict))
         await stages.enter_subframes()
+        if operation.mask or operation.elements:
+            await stages.each(lambda stage: reveal_closed_roots(stage.frame))
         if operation.mask:
             await check_selectors(stages, operation.mask)
         scene = Scene(stages, operation, [await stages.keep(each.derive(_SUBJECT)) for each in element])

@@ -21,6 +21,7 @@ FIXED = "position:fixed;background:#eee;"
         (f"{ARTICLE}<div style='position:fixed;inset:0;background:#fff'>", ["BLANK"]),
         ("<body style='background:#00f'>", []),
         ("<p>.", []),
+        ("<svg width=600 height=400><rect width=600 height=400 /></svg>", []),
         (
             f"{ARTICLE}<dialog id=d>Sure? <button>Yes</button></dialog><script>d.showModal()</script>",
             ["COVERED"],

@@ -26,6 +26,8 @@ CHOICE = "<button>OK</button>"
         <script>d.showModal()</script>""",
         f"""<div><template shadowrootmode=open><div style="position:fixed;inset:0;background:#f00">
         This site stores cookies. {CHOICE}</div></template></div>""",
+        f"""<div><template shadowrootmode=closed><div style="position:fixed;inset:auto 0 0;height:99px;
+        background:#f00">This site stores cookies. {CHOICE}</div></template></div>""",
         "<iframe class='over bar' title='Consent message' srcdoc='<button>OK</button>'></iframe>",
         f"""<script>onscroll = () => {{ onscroll = null; document.body.insertAdjacentHTML(
         "beforeend", "<div class='over bar'>We use cookies here. {CHOICE}</div>") }}</script>""",

@@ -113,6 +113,8 @@ def test_a_panel_stops_at_max_height_and_at_what_the_format_holds(client, site):
         "<div style='height:300px;width:150px;overflow:auto'>{}</div>",
         "<div style='height:100px;overflow:auto'>{}</div>",
         "<div style='height:100vh;overflow:hidden'>{}</div>",
+        "<main style='height:100vh;overflow:auto'>A table<div style='height:250px;overflow:auto'>{}</div>",
+        "<main style='height:100vh;overflow:auto'><div style='padding-bottom:95vh'><p>An<p>editor</div>",
     ],
 )
 def test_what_is_no_main_panel_is_left_alone(client, site, layout):
@@ -139,7 +141,7 @@ def test_a_scroller_that_is_asked_for_is_whole(client, site, place):
 VIRTUAL_LIST = """<body style="margin:0"><div id=panel style="{style}"><div id=list
     style="position:relative;height:3000px">
     </div></div><script>const draw = () => {{
-        const first = Math.floor(-list.getBoundingClientRect().top / 50), count = {count};
+        const first = Math.floor({top} / 50), count = {count};
         list.innerHTML = Array.from({{length: count}}, (_, n) => first + n).filter(row => row < 60).map(row =>
             `<div style="position:absolute;top:${{row * 50}}px;height:50px;width:100%;background:#0f0">
             </div>`).join("");
@@ -147,15 +149,16 @@ VIRTUAL_LIST = """<body style="margin:0"><div id=panel style="{style}"><div id=l
 
 
 @pytest.mark.parametrize(
-    ("style", "count", "is_whole"),
+    ("style", "top", "count", "is_whole"),
     [
-        ("", "9", True),
-        ("height:100vh;overflow:auto", "panel.clientHeight / 50 + 1", True),
-        ("height:100vh;overflow:auto", "9", False),
+        ("", "scrollY", "9", True),
+        ("height:100vh;overflow:auto", "panel.scrollTop", "panel.clientHeight / 50 + 1", True),
+        ("height:100vh;overflow:auto", "-list.getBoundingClientRect().top", "9", True),
+        ("height:100vh;overflow:auto", "panel.scrollTop", "9", False),
     ],
 )
-def test_a_virtual_list_is_whole_or_cut(client, site, style, count, is_whole):
-    show(client, site.page(VIRTUAL_LIST.format(style=style, count=count)))
+def test_a_virtual_list_is_whole_or_cut(client, site, style, top, count, is_whole):
+    show(client, site.page(VIRTUAL_LIST.format(style=style, top=top, count=count)))
     shot = client.screenshot(full_page=True)
     assert (column(picture(shot), 50) == [(GREEN, 3000)], codes(shot)) == (
         is_whole,

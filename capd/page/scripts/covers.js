@@ -1,4 +1,5 @@
-// A library: what lies over the page: `{element, kind}`, where the kind is "banner" (for consent), "dialog" or "backdrop".
+// A library: what lies over the page: `{element, kind}`, where the kind is "banner" (for consent), "dialog",
+// "backdrop", or "closed" for a shadow root that `reveal_closed_roots` must open first.
 // A banner is known by its markup, by a word for cookies, or, in a language other than English, by its shape:
 // a sentence and a button, with nothing to fill in and nowhere to go.
 // Uses geometry.js.
@@ -37,7 +38,7 @@ const findCovers = () => {
     if (!hit || hit === document.documentElement || hit === document.body) continue;
     for (const element of [hit, ...ancestors(hit)].reverse()) if (isLayer(element)) layers.add(element);
     // Only the host of a closed shadow root is hit where it has no box.
-    if (!hit.offsetHeight && !hit.firstElementChild && !shadowOf(hit) && across * down === 0.25) opaque.add(hit);
+    if (hit.offsetHeight === 0 && !hit.firstElementChild && !shadowOf(hit)) opaque.add(hit);
   }
   layers.delete(document.documentElement);
   layers.delete(document.body);
@@ -82,7 +83,7 @@ const findCovers = () => {
     return (isDialog && share(dialogs[0]) > 0.02) || dims(layer) ? "dialog" : null;
   };
 
-  const found = [...opaque].map(element => ({ element, kind: "dialog" }));
+  const found = [...opaque].map(element => ({ element, kind: "closed" }));
   for (const element of layers) {
     if (found.some(cover => cover.kind === "banner" && holds(cover.element, element))) continue;
     const kind = kindOf(element);

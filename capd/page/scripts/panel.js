@@ -40,8 +40,12 @@
     const hidden = element => element.scrollHeight - element.clientHeight;
     const scrollers = isShort ? candidates.filter(scrolls) : [];
     // Of two that are nested, the outer one often scrolls by a few pixels only.
-    const outranked = outer => scrollers.some(inner => hidden(inner) > hidden(outer) && ancestors(inner).includes(outer));
-    return largest(scrollers.filter(each => !outranked(each))) ?? largest(candidates.filter(isLocked))
+    const outranked = outer => scrollers.some(inner =>
+      hidden(inner) > hidden(outer) && share(inner) > 0.7 * share(outer) && ancestors(inner).includes(outer));
+    // A table or an editor among the other things in a panel keeps its size, whether or not the panel is full.
+    const isWidget = inner => ancestors(inner).some(outer => !isViewport(outer) && outer !== body
+      && /auto|scroll/.test(getComputedStyle(outer).overflowY) && inner.clientHeight < 0.7 * outer.clientHeight);
+    return largest(scrollers.filter(each => !outranked(each) && !isWidget(each))) ?? largest(candidates.filter(isLocked))
       ?? (isShort ? largest(candidates.filter(isFrame)) : null);
   };
   const panelOfSubject = () => {

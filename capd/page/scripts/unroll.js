@@ -1,6 +1,6 @@
 // Makes `stage.panel` as tall as its content, and the page as it would be in a window that much taller.
 // The viewport stays, and with it every media query and `vh` length.
-// Uses geometry.js.
+// Uses stacking.js.
 stage => {
   const { panel, force, keepScroll, pin } = stage;
   const root = document.documentElement;
@@ -88,22 +88,32 @@ stage => {
       element.scrollTo({ top: 0, behavior: "instant" });
     }
   };
+  const hasInk = element => [...childrenOf(element)].some(node => node.nodeType === Node.TEXT_NODE && node.data.trim())
+    || element.matches("svg, input, select, textarea") || (!element.firstElementChild && fills(element, getComputedStyle(element)));
+  // An editor lets its last line scroll to the top. That room is no content, and it grows with the panel.
+  let scrollsPastEnd = false;
+  const contentHeight = () => {
+    const end = everything(panel).filter(hasInk).map(boxOf).reduce((end, box) => Math.max(end, box.height && box.bottom), 0);
+    const inked = end - boxOf(panel).top + panel.scrollTop, spare = (panel.scrollHeight - inked) / panel.clientHeight;
+    scrollsPastEnd ||= end > 0 && spare > 0.7 && spare < 1.1;
+    return scrollsPastEnd ? Math.min(inked + 20, panel.scrollHeight) : panel.scrollHeight;
+  };
   // A virtual list may fill the room that it is given, or may not.
   const hasGap = list => {
-    const rows = everything(list).map(boxOf).filter(box => box.height && box.height < innerHeight).sort((a, b) => a.top - b.top);
+    const rows = everything(list).filter(hasInk).map(boxOf).filter(box => box.height).sort((a, b) => a.top - b.top);
     let reached = boxOf(list).top;
     for (const row of rows) if (row.top - reached < innerHeight / 2) reached = Math.max(reached, row.bottom);
-    return Math.min(boxOf(list).bottom, boxOf(panel ?? list).bottom) - reached > innerHeight / 2;
+    return Math.min(boxOf(list).bottom, boxOf(panel ?? list).bottom) - reached > innerHeight * 1.1;
   };
 
   return {
     // `room` is the most that the panel may measure. `content` is the height of a frame's document.
     // Returns why some of the content still does not show, if it does not.
     async grow(room, content) {
+      const list = stage.virtualList;
       rewind();
       if (stage.subject === panel) widen();
-      const missing = () => content ? content - panel.clientHeight : hidden(panel);
-      const list = stage.virtualList;
+      const missing = () => (content ?? (list && hasGap(list) ? panel.scrollHeight : contentHeight())) - panel.clientHeight;
       stage.virtualList = null;
       if (list) room = Math.min(room, 20_000);  // rows without end cost more than pixels do
       // What the first round brings to light may take room of its own.

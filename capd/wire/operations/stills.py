@@ -65,6 +65,10 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
         return 90 if self.quality is None else self.quality
 
     @property
+    def is_of_viewport(self) -> bool:
+        return not (self.full_page or self.selector or self.clip or self.max_height)
+
+    @property
     def _suffix(self) -> str:
         return PurePath(self.path or "").suffix.lower()
 
@@ -76,6 +80,8 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
             raise ValueError(f"`path` must end in {', '.join(_FORMATS)}, not {self._suffix}")
         if _FORMATS.get(self._suffix, self.image_format) != self.image_format:
             raise ValueError(f"`format` is {self.format}, but `path` ends in {self._suffix}")
+        if isinstance(self.elements, str) and PurePath(self.elements) == PurePath(self.path or ""):
+            raise ValueError("`elements` and `path` name the same file")
         if self.transparent and self.image_format == "jpeg":
             raise ValueError("`transparent` needs png or webp")
         extras = areas + given(transparent=self.transparent, maxHeight=self.max_height)

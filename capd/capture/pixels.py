@@ -1,0 +1,115 @@
+"""Getting a staged page's pixels from Chrome."""
+
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import trio
+
+from ..browser.connection import Message
+from ..common.waiting import on_timeout
+from ..page.area import Area, Box, Layout
+from ..page.javascript import next_frames
+from ..page.tab import Tab
+from ..page.touch import touch_kept
+from ..wire import Json
+from ..wire.errors import CapdError
+from ..wire.operations.stills import Screenshot
+from .tiles import Stitcher, stitching, tiles_of
+
+_NO_FRAME = "Chrome drew no picture in time: the page is busy, large or has no body yet; raise `timeoutMs`"
+
+
+class _Image(msgspec.Struct):
+    data: bytes
+
+
+@dataclass
+class Picture:
+    """An area's pixels. They go straight to the file, unless there is a `stitcher`."""
+
+    tab: Tab
+    operation: Screenshot
+    area: Area
+    file: Path
+    stitcher: Stitcher | None
+
+    async def take_tiles(self) -> None:
+        for tile in tiles_of(self.area):
+            await self._take(tile, on_screen=self.area.in_viewport)
+
+    async def take_on_screen(self, box: Box) -> None:
+        await self._take(box, on_screen=True)
+
+    async def paint_over(self, boxes: list[Box]) -> None:
+        for box in boxes:
+            assert self.stitcher is not None
+            await self.stitcher.mask(box)
+
+    async def _take(self, box: Box, *, on_screen: bool) -> None:
+        area = self.area
+        clip = {} if self.operation.is_of_viewport else _clip(box, area.layout, on_screen=on_screen)
+        if self.stitcher:
+            x, y = area.pixels(box.x - area.box.x), area.pixels(box.y - area.box.y)
+            await self.stitcher.paste(x, y, await _capture(self.tab, **clip))
+        else:
+            self.file.write_bytes(await _capture(self.tab, **_encoding(self.operation), **clip))
+
+
+@asynccontextmanager
+async def composing(
+    tab: Tab, operation: Screenshot, area: Area, file: Path, *, in_layers: bool
+) -> AsyncIterator[Picture]:
+    """The picture is in `file` when the block is over. `in_layers` says that more than tiles will come."""
+    is_joined = in_layers or not (operation.is_of_viewport or tiles_of(area) == [area.box])
+    async with stitching(operation, area, file) if is_joined else nullcontext() as stitcher:
+        yield Picture(tab, operation, area, file, stitcher)
+
+
+def _clip(box: Box, layout: Layout, *, on_screen: bool) -> Json:
+    return {"clip": {**box._asdict(), "scale": layout.zoom}, "captureBeyondViewport": not on_screen}
+
+
+def _encoding(operation: Screenshot) -> Json:
+    if operation.image_format == "png":
+        return {"format": "png"}
+    return {"format": operation.image_format, "quality": operation.image_quality}
+
+
+async def viewport_picture(tab: Tab, operation: Screenshot) -> bytes:
+    if operation.via == "screencast":
+        return await _cast_frame(tab, operation)
+    return await _capture(tab, **_encoding(operation))
+
+
+async def box_picture(tab: Tab, box: Box, layout: Layout) -> bytes:
+    """A PNG of a small part of a staged page."""
+    return await _capture(tab, **_clip(box, layout, on_screen=layout.shows(box)))
+
+
+async def _capture(tab: Tab, **params: object) -> bytes:
+    # Speed costs only some size: the pixels are the same.
+    with on_timeout(lambda: CapdError("TIMEOUT", _NO_FRAME)):
+        call = tab.channel.send("Page.captureScreenshot", optimizeForSpeed=True, **params)
+        with touch_kept(tab) if params.get("captureBeyondViewport") else nullcontext():
+            reply = await call.raw()
+    if not (data := msgspec.json.decode(reply, type=_Image).data):
+        raise CapdError("CAPTURE_FAILED", "Chrome returned an empty picture")
+    return data
+
+
+async def _cast_frame(tab: Tab, operation: Screenshot) -> bytes:
+    send, frames = trio.open_memory_channel[Message](math.inf)
+    await next_frames(tab.channel)  # or the first frame may be stale or white
+    channel = await tab.side_channel()
+    try:
+        with channel.listeners.listening(send.send_nowait):
+            await channel.call("Page.startScreencast", **_encoding(operation))
+            while (event := await frames.receive()).method != "Page.screencastFrame":
+                pass
+        return msgspec.json.decode(event.params, type=_Image).data
+    finally:
+        tab.detach(channel)

@@ -1,0 +1,195 @@
+"""`elements`: the box, role and name of everything that a picture shows.
+
+A script measures each frame, before and after the pixels are taken. Chrome's accessibility tree is then asked
+about those elements alone. All of it travels in small parts, so that a huge page stalls no other client.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from ..browser.connection import Call
+from ..wire.errors import CapdError
+from .area import Area, Box
+from .javascript import Handle, script, value_of
+from .stages import Stage, Stages, Window
+
+_PART = 500
+_OBJECT_GROUP = "capd-inventory"
+
+
+class Element(Struct, omit_defaults=True, gc=False):
+    box: tuple[int, int, int, int]
+    role: str
+    name: str
+    tag: str
+    interactive: bool
+    covered: bool
+    parent: int | None
+    href: str = ""
+    text: str = ""
+
+
+class _Item(Struct, array_like=True, gc=False):
+    """What `inventory.js` says of a node. The box is in its frame's viewport."""
+
+    box: Box
+    tag: str
+    parent: int | None
+    interactive: bool
+    covered: bool
+    is_asked: bool
+    may_be_named: bool
+    text: str
+    href: str
+    frame_id: str | None
+
+
+class _Text(Struct, gc=False):
+    value: str = ""
+
+
+class _Accessible(Struct, gc=False):
+    role: _Text = msgspec.field(default_factory=_Text)
+    name: _Text = msgspec.field(default_factory=_Text)
+
+
+class _Tree(Struct, gc=False):
+    nodes: list[_Accessible]
+
+
+_decode_tree = msgspec.json.Decoder(_Tree).decode
+
+
+class _Sheet(NamedTuple):
+    """One frame's measurements."""
+
+    stage: Stage
+    window: Window
+    handle: Handle
+
+
+class Inventory:
+    def __init__(
+        self, stages: Stages, area: Area, windows: dict[Stage, Window], sheets: list[_Sheet]
+    ) -> None:
+        self._stages, self._area, self._windows = stages, area, windows
+        self._sheets = {sheet.stage.frame.id: sheet for sheet in sheets}
+
+    @classmethod
+    async def measure(cls, stages: Stages, area: Area) -> "Inventory":
+        windows = await stages.windows()
+
+        async def measure(stage: Stage) -> _Sheet | None:
+            if not (window := windows.get(stage)):
+                return None
+            shown = area.in_viewport_terms.within(window.shown)
+            if not (shown.width and shown.height):
+                return None
+            measuring = stage.handle.derive(script("inventory"), window.local(shown)._asdict())
+            return _Sheet(stage, window, await stages.keep(measuring))
+
+        return cls(stages, area, windows, [sheet for sheet in (await stages.each(measure)).values() if sheet])
+
+    async def has_moved(self) -> bool:
+        async def look(stage: Stage) -> bool:
+            sheet = self._sheets.get(stage.frame.id)
+            return sheet is not None and await sheet.handle.method("hasMoved")
+
+        moved = await self._stages.each(look)
+        return any(moved.values()) or await self._stages.windows() != self._windows
+
+    async def elements(self) -> list[Element]:
+        found: list[Element] = []
+        with self._accessibility():
+            await self._list(self._sheets[self._stages.top.frame.id], [], None, found)
+        return found
+
+    async def _list(self, sheet: _Sheet, outer: list[_Sheet], root: int | None, found: list[Element]) -> None:
+        """Add a frame's elements to `found`, under `root`. `outer` are the frames around it."""
+        indexes: list[int | None] = []  # of each item in `found`, or of its parent if it has no pixel
+        for start in range(0, await sheet.handle.method("count"), _PART):
+            items = msgspec.convert(await sheet.handle.method("rows", start, start + _PART), list[_Item])
+            answers = iter(await _ask_chrome(sheet.handle, start))
+            boxes = [sheet.window.place(item.box) for item in items]
+            await _mark_covered(items, boxes, [*outer, sheet])
+            for item, box in zip(items, boxes, strict=True):
+                role, name = next(answers) if item.is_asked else _own_role(item)
+                parent = root if item.parent is None else indexes[item.parent]
+                x, y, width, height = map(int, self._area.in_picture(box).snapped())
+                if not (width and height):
+                    indexes.append(parent)
+                    continue
+                indexes.append(len(found))
+                name = name.strip() if item.may_be_named else ""
+                facts = (item.tag, item.interactive, item.covered, parent, item.href, item.text)
+                found.append(Element((x, y, width, height), role, name, *facts))
+                if (inner := self._sheets.get(item.frame_id or "")) and not inner.stage.is_lost:
+                    with suppress(CapdError):  # the frame has gone since
+                        await self._list(inner, [*outer, sheet], len(found) - 1, found)
+
+    @contextmanager
+    def _accessibility(self) -> Iterator[None]:
+        """Have Chrome keep its tree between questions, and drop it afterwards, since it slows the page."""
+        is_wanted = "Accessibility" in self._stages.tab.options.spooled_domains()
+        channels = set() if is_wanted else {sheet.handle.channel for sheet in self._sheets.values()}
+        for channel in channels:
+            channel.post("Accessibility.enable")
+        try:
+            yield
+        finally:
+            for channel in channels:
+                channel.post("Accessibility.disable")
+
+
+def _own_role(item: _Item) -> tuple[str, str]:
+    """What Chrome would say, where there is no need to ask."""
+    return ("StaticText", item.text) if item.tag == "#text" else ("generic", "")
+
+
+async def _mark_covered(items: list[_Item], boxes: list[Box], frames: list[_Sheet]) -> None:
+    """Add what the documents around the last of `frames` paint over its items."""
+    for outer, inner in pairwise(frames):
+        middles = [(box.x + box.width / 2, box.y + box.height / 2) for box in map(outer.window.local, boxes)]
+        answers = await outer.handle.method("coversFrame", inner.stage.frame.id, middles)
+        for item, covered in zip(items, answers, strict=True):
+            item.covered |= covered
+
+
+async def _ask_chrome(sheet: Handle, start: int) -> list[tuple[str, str]]:
+    """The role and name of each element of a part that needs asking."""
+    channel = sheet.channel
+    try:
+        asked = await value_of(
+            channel.send(
+                "Runtime.callFunctionOn",
+                objectId=sheet.object_id,
+                functionDeclaration=f"function () {{ return this.asked({start}, {start + _PART}) }}",
+                objectGroup=_OBJECT_GROUP,
+            )
+        )
+        listed = await channel.call("Runtime.getProperties", objectId=asked.object_id, ownProperties=True)
+        calls = [
+            channel.send(
+                "Accessibility.getPartialAXTree", objectId=each["value"]["objectId"], fetchRelatives=False
+            )
+            for each in listed["result"]
+            if each["name"].isdigit()
+        ]
+        return [await _role_and_name(call) for call in calls]
+    finally:
+        channel.post("Runtime.releaseObjectGroup", objectGroup=_OBJECT_GROUP)
+
+
+async def _role_and_name(call: Call) -> tuple[str, str]:
+    try:
+        node = _decode_tree(await call.raw()).nodes[0]
+    except CapdError as error:
+        if error.code != "CDP_ERROR":
+            raise
+        return "none", ""  # it has left the document since
+    return node.role.value or "none", node.name.value
