@@ -13,32 +13,29 @@ from ..settings.trust import nearest_project_file, notice_about
 from ..wire.errors import CapdError
 from .common import warn
 
-# A command's name, and the module here that defines a command of that name.
-_COMMANDS = {
-    "shot": "captures",
-    "record": "captures",
-    "trace": "captures",
-    "explain": "explain",
-    "auth": "captures",
-    "bulk": "bulk",
-    "urls": "urls",
-    "perf": "perf",
-    "compare": "perf",
-    "run": "run",
-    "events": "events",
-    "rewind": "rewind",
-    "serve": "serve",
-    "doctor": "doctor",
-    "trust": "settings",
-    "chrome": "settings",
-    "protocol": "protocol",
-    "mcp": "mcp",
-    "browse": "browse",
-    "dashboard": "dashboard",
-    "status": "daemon",
-    "stop": "daemon",
-    "demo": "demo",
+# Under each heading of `capd --help`: a command's name, and the module here that defines it.
+_GROUPS = {
+    "Capture a page": {"shot": "captures", "record": "captures", "trace": "captures", "auth": "captures"},
+    "Make a dataset": {"bulk": "bulk", "urls": "urls"},
+    "Measure performance": {"perf": "perf", "compare": "perf", "explain": "explain"},
+    "Drive the browser": {
+        "browse": "browse",
+        "mcp": "mcp",
+        "run": "run",
+        "protocol": "protocol",
+        "chrome": "settings",
+    },
+    "See what happened": {"rewind": "rewind", "events": "events", "dashboard": "dashboard"},
+    "Set up and manage": {
+        "demo": "demo",
+        "doctor": "doctor",
+        "trust": "settings",
+        "status": "daemon",
+        "stop": "daemon",
+        "serve": "serve",
+    },
 }
+_COMMANDS = {name: module for group in _GROUPS.values() for name, module in group.items()}
 
 _WRONG_CALLS = ("BAD_REQUEST", "BAD_REFERENCE", "BAD_CURSOR")
 
@@ -52,6 +49,14 @@ class _Capd(click.Group):
             return None
         command: click.Command = getattr(import_module(f".{_COMMANDS[cmd_name]}", __name__), cmd_name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the commands in their groups, each with the whole of its first sentence."""
+        width = max(map(len, _COMMANDS))
+        for heading, names in _GROUPS.items():
+            commands = [(name, command) for name in names if (command := self.get_command(ctx, name))]
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), c.get_short_help_str(500)) for name, c in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,11 +1,14 @@
 """The basic commands, as a person at a prompt uses them."""
 
 import json
+import re
 import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
+from capd.cli import capd
 from tests.support.pictures import BLUE, GREEN, colours, picture
 
 CARD = """<!doctype html><link rel=stylesheet href="card.css"><h1>Cookies</h1>
@@ -123,3 +126,12 @@ def test_a_shot_imports_nothing_that_it_does_not_use(daemon, site):
         "capd.daemon",
         "capd.jobs",
     }
+
+
+def test_the_help_groups_the_commands_and_cuts_no_summary_off():
+    text = CliRunner().invoke(capd, ["--help"]).output
+    assert "\nCapture a page:\n  shot " in text and "Commands:" not in text
+    summaries = re.split(r"\n  (?=\w)|\n\n.*:", text.partition("Capture a page:")[2])
+    summaries = {summary.split()[0]: summary.strip() for summary in summaries if summary.strip()}
+    assert list(summaries) == capd.list_commands(None)
+    assert all(summary.endswith(".") and not summary.endswith("...") for summary in summaries.values())
