@@ -2,14 +2,17 @@
 
 import os
 import signal
+import socket as sockets
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ..common.scratch import sweep
 from ..settings.places import find_places
 from ..settings.values import resolve
 from ..wire.errors import CapdError
@@ -17,6 +20,8 @@ from .start import try_connect
 
 _START_SECONDS = 60
 _STOP_SECONDS = 30
+_PING_SECONDS = 2
+_FROZEN_SECONDS = 15
 
 
 @contextmanager
@@ -42,8 +47,8 @@ def own_daemon(chrome_flags: Sequence[str] = ()) -> Iterator[Path]:
                     log.seek(0)
                     raise CapdError("DAEMON_UNAVAILABLE", f"the daemon did not start: {log.read()[-2000:]}")
                 time.sleep(0.005)
-            stream.close()
-            yield socket
+            with _killed_if_frozen(daemon, stream):
+                yield socket
         finally:
             daemon.send_signal(signal.SIGCONT)  # a suspended one could not clean up
             try:
@@ -51,6 +56,30 @@ def own_daemon(chrome_flags: Sequence[str] = ()) -> Iterator[Path]:
             except subprocess.TimeoutExpired:
                 daemon.kill()
                 daemon.wait()
+            if daemon.returncode:
+                sweep()
+
+
+@contextmanager
+def _killed_if_frozen(daemon: subprocess.Popen[bytes], stream: sockets.socket) -> Iterator[None]:
+    """Kill a daemon that stops answering. Its job then sees it die, and need not wait out every deadline."""
+    done = threading.Event()
+
+    def keep_asking() -> None:
+        with stream, suppress(ConnectionError):
+            stream.settimeout(_FROZEN_SECONDS)
+            try:
+                while not done.wait(_PING_SECONDS):
+                    stream.sendall(b'{"operations":[]}\n')
+                    stream.recv(1024)
+            except TimeoutError:
+                daemon.kill()
+
+    threading.Thread(target=keep_asking, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def _flag_options(chrome_flags: Sequence[str]) -> list[str]:

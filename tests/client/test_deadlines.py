@@ -1,5 +1,6 @@
 """A daemon or a Chrome that is frozen."""
 
+import json
 import signal
 from contextlib import contextmanager
 
@@ -7,7 +8,7 @@ import psutil
 import pytest
 
 import capd
-from capd.client import deadlines
+from capd.client import deadlines, own_daemon
 from capd.daemon import chrome
 from tests.support.errors import fails
 
@@ -89,3 +90,21 @@ async def test_a_frozen_chrome_is_given_up_and_replaced(home, monkeypatch):
             await run("wait", event="capd.chromeExited", match={"expected": False}, replayFrom=0)
             await run("open")
         assert (await run("status"))["chrome"]["pid"] != frozen
+
+
+def test_a_bulk_job_replaces_its_frozen_daemon_and_loses_no_page(home, site, monkeypatch):
+    monkeypatch.setattr(own_daemon, "_PING_SECONDS", 0.05)
+    monkeypatch.setattr(own_daemon, "_FROZEN_SECONDS", 3)
+    frozen = []
+
+    def freeze_once(request):
+        if not frozen:
+            frozen.extend(each for each in home.processes() if "--job-folder" in each.cmdline())
+            frozen[0].suspend()
+        request.reply("<h1>Shop</h1>")
+
+    site.routes["/freezes"] = freeze_once
+    capd.bulk([site.url("freezes"), site.url("solid.html")], home.cwd / "out", tabs=1)
+    lines = (home.cwd / "out/manifest.jsonl").read_text().splitlines()
+    assert [json.loads(line)["status"] for line in lines] == ["success"] * 2
+    assert not frozen[0].is_running()
