@@ -28,14 +28,16 @@ _SLOW_TO_REPEAT = (
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="Leave out every test that may start Chrome.")
+    parser.addoption(
+        "--quick", action="store_true", help="Leave out every test that may start Chrome or ffmpeg."
+    )
 
 
 def _may_start_chrome(item):
     """A daemon needs a home, and any other browser its path. So those names give such a test away."""
     functions = [item.function, *(found[-1].func for found in item._fixtureinfo.name2fixturedefs.values())]
     names = {name for function in functions for name in inspect.unwrap(function).__code__.co_names}
-    return bool(names & {"fresh_home", "browser_path"})
+    return bool(names & {"fresh_home", "browser_path", "FFMPEG"})
 
 
 def pytest_collection_modifyitems(config, items):

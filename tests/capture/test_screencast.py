@@ -60,7 +60,7 @@ def test_a_screencast_keeps_its_rate_its_last_state_and_its_place_in_the_spool(e
     client.navigate(site.url("frame-counter.html"))
     cursor, began = client.run([{"kind": "status"}])["cursor"], time.time()
     with client.screencast(tmp_path / "cast", format="png", max_fps=5) as result:
-        time.sleep(1.5)
+        eventually(lambda: len(list((tmp_path / "cast").glob("frame-*"))) >= 7)
         client.eval("console.log('finishing'); finish()")
     lines = manifest(result["dir"])
     assert result["manifest"] == str(tmp_path / "cast" / "manifest.jsonl")
