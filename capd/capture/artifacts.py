@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..common.files import private_folder
 from ..wire.errors import CapdError
+from .permissions import create_as_client, make_folder_as_client
 
 
 @dataclass
@@ -54,18 +55,20 @@ class Artifacts:
             target = self.place(path, stem, suffix, capture_id)
             if target.exists() and not target.is_file():
                 raise CapdError("CAPTURE_FAILED", f"cannot write {target}: it is not a regular file")
-            target.parent.mkdir(parents=True, exist_ok=True)
+            make_folder_as_client(target.parent)
             draft = target.with_name(f".capd-{capture_id}.part")
-            # A file that the user placed follows the umask, like any other program's output.
-            draft.touch(0o666 if path and Path(path).is_absolute() and not secret else 0o600, exist_ok=False)
+            if _is_placed(path) and not secret:
+                create_as_client(draft)
+            else:
+                draft.touch(0o600, exist_ok=False)
         return Artifact(capture_id, target, draft)
 
     def folder(self, path: str | None, stem: str, *, secret: bool = False) -> Path:
-        """For a capture of many files."""
+        """Make the folder for a capture of many files."""
         with writing(path or "the captures folder"):
             folder = self.place(path, stem, "", str(uuid.uuid4()))
-            follows_umask = path and Path(path).is_absolute() and not secret
-            folder.mkdir(0o777 if follows_umask else 0o700, parents=True, exist_ok=True)
+            make_folder_as_client(folder if _is_placed(path) and not secret else folder.parent)
+            folder.mkdir(0o700, exist_ok=True)
         return folder
 
     @contextmanager
@@ -87,6 +90,11 @@ class Artifacts:
             raise
         finally:
             artifact.discard()
+
+
+def _is_placed(path: str | None) -> bool:
+    """Whether the client chose where the capture goes."""
+    return bool(path and Path(path).is_absolute())
 
 
 def partial_name(path: Path) -> Path:

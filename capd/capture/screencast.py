@@ -1,6 +1,8 @@
 """`screencast.*`: a tab's frames as image files, and a manifest with a line for each."""
 
+import os
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -26,6 +28,7 @@ class _Album:
         self.frames = 0
         self._tab, self._folder, self._suffix, self._manifest = tab, folder, suffix, manifest
         self._began = 0.0
+        self._mode = os.fstat(manifest.fileno()).st_mode & 0o777
 
     async def add(self, frame: Frame) -> None:
         self._began = self._began or time.time()
@@ -37,14 +40,17 @@ class _Album:
             "seconds": round(frame.time, 6),
             "seq": frame.seq,
         }
-        await trio.to_thread.run_sync(_write_whole, file, frame.data)
+        await trio.to_thread.run_sync(_write_whole, file, frame.data, self._mode)
         self._manifest.write(msgspec.json.encode(line) + b"\n")
         self._manifest.flush()
         self.frames += 1
 
 
-def _write_whole(file: Path, data: bytes) -> None:
+def _write_whole(file: Path, data: bytes, mode: int) -> None:
     with replacing(file) as draft:
+        draft.touch(mode)
+        with suppress(OSError):  # some file systems have no modes
+            draft.chmod(mode)
         draft.write_bytes(data)
 
 

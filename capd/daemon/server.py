@@ -9,8 +9,9 @@ import msgspec
 import trio
 from msgspec import Raw
 
+from ..capture.permissions import client_pid
 from ..common.waiting import Signal
-from ..settings.sockets import has_departed, peer_uid
+from ..settings.sockets import has_departed, peer_pid, peer_uid
 from ..wire import limits, replies
 from ..wire.errors import CapdError
 from ..wire.requests import Follow, Request, parse_request, request_id
@@ -95,6 +96,7 @@ class Server:
 
     async def _converse(self, peer: Peer) -> None:
         caller = Caller()
+        client_pid.set(peer_pid(peer.stream))
         self._peers.add(peer)
         try:
             with trio.CancelScope() as scope:

@@ -114,3 +114,20 @@ def test_the_log_of_a_daemon_that_crashed_is_kept(home):
         eventually(lambda daemon=daemon: has_ended(daemon))
         assert pid() != daemon.pid and words in kept_in.read_text()
     assert log.stat().st_size < 1_000
+
+
+def test_a_clients_files_follow_its_own_umask(daemon, site, tmp_path):
+    for umask, name in ((0o077, "strict"), (0o002, "loose")):
+        folder = tmp_path / name
+        batch = [
+            {"kind": "navigate", "url": site.url("solid.html")},
+            {"kind": "screencast.start", "dir": str(folder / "cast")},
+            {"kind": "screenshot", "path": str(folder / "new/a.png")},
+            {"kind": "screencast.stop"},
+            {"kind": "auth.save", "path": str(tmp_path / "secret.json")},
+            {"kind": "session.close"},
+        ]
+        daemon.capd("run", "-", "--session", "umask", input=json.dumps(batch), umask=umask)
+        modes = {(path.is_dir(), path.stat().st_mode & 0o777) for path in (folder, *folder.rglob("*"))}
+        assert modes == {(True, 0o777 & ~umask), (False, 0o666 & ~umask)}
+        assert (tmp_path / "secret.json").stat().st_mode & 0o777 == 0o600
