@@ -104,5 +104,5 @@ async def _look(tab: Tab, document: Document, is_first: bool) -> Look:
     except (CapdError, msgspec.ValidationError) as error:
         if isinstance(error, CapdError) and error.code != "JS_ERROR":
             raise
-        _log.info("could not look at a page: %.200s", error)
+        _log.warning("could not look at a page: %.200s", error)
         return Look(timers=None)
