@@ -86,7 +86,7 @@ async def streamlit(agent, origin, data):
     await agent.choose(agent.seen("combobox.*Unit"), "inches")
     await agent.upload(browse, readings)
     await agent.look("Download the result")
-    file = await agent.download(agent.seen("button.*Download the result"))
+    file = await agent.download(agent.seen("(button|paragraph).*Download the result"))
     assert file.read_text() == (data / "converted.csv").read_text() == "rain\n10.0\n5.0\n"
 
 

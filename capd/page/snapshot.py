@@ -94,7 +94,7 @@ class _Reader:
             return await self._element(root)
 
     async def _element(self, root: Handle) -> list[str]:
-        walker = script("snapshot", "controls", "layers")
+        walker = script("snapshot")
         with await root.derive(walker, self.numbering.next, _CHARACTERS, BEHIND_A_DIALOG) as walk:
             items, self.numbering.next, cut = await walk.call("walk => [walk.lines, walk.next, walk.cut]")
             self.cut |= cut

@@ -73,7 +73,7 @@ async def _fill(field: Field, text: str) -> None:
         else:
             value = await _fill_native(field, text)
         if value != text:
-            raise _altered(field, value, "`type` sends keys, and leaves an ordinary field unchecked")
+            raise _altered(field, value, "if the field formats its text, use `type`, which sends keys")
 
 
 async def _fill_native(field: Field, text: str) -> str:

@@ -8,7 +8,7 @@ const CONTROLS = `a[href], button, input, select, textarea, summary, [contentedi
 const CODE_EDITORS = ".cm-editor, .CodeMirror, .monaco-editor, .ace_editor";
 const MODALS = "dialog:modal, [aria-modal=true]";
 
-const tidy = words => String(words ?? "").replace(/\s+/g, " ").trim();
+const tidy = words => String(words ?? "").replaceAll("\u200b", "").replace(/\s+/g, " ").trim();
 const isVisible = element => element.checkVisibility({ visibilityProperty: true });
 const tagOf = element => `<${element.localName}${element.id ? ` id="${element.id}"` : ""}>`;
 
@@ -22,7 +22,8 @@ const roleOf = element => element.getAttribute("role")
 const wordsIn = (root, skips, seen) => {
   const wordsOf = node => {
     if (node.nodeType === Node.TEXT_NODE) return node.data;
-    if (node.nodeType !== Node.ELEMENT_NODE || node.matches("style, script") || node !== root && skips?.(node)) return "";
+    if (node.nodeType !== Node.ELEMENT_NODE || node.matches("style, script")) return "";
+    if (node !== root && skips?.(node)) return "";
     const { display } = getComputedStyle(node);
     if (display === "none" && node.localName !== "title") return "";
     const label = seen && node === root ? null : node.getAttribute("aria-label");

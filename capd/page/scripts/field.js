@@ -1,7 +1,8 @@
 // The field that an element stands for, with what the form operations need to know of it and do to it.
 // Without `lookInside`, an element that can take the focus stands for itself.
 (element, lookInside) => {
-  const BOXES = "[type=checkbox], [type=radio], [role=checkbox], [role=switch], [role=radio], [role^=menuitem][aria-checked]";
+  const BOXES = `[type=checkbox], [type=radio], [role=checkbox], [role=switch], [role=radio],
+    [role^=menuitem][aria-checked]`;
   const LISTS = "[role=combobox], [role=listbox], [aria-haspopup=listbox]";
   const FIELDS = `input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])`;
   const PICKED = ["date", "time", "datetime-local", "month", "week", "range", "color"];
@@ -11,6 +12,7 @@
     if (editor && element.localName !== "input") {
       return editor.querySelector(".cm-content, .native-edit-context") ?? editor.querySelector("textarea") ?? element;
     }
+    if (element.localName === "select") return element.parentElement?.closest(LISTS) ?? element;
     if (element.matches(FIELDS)) return element;
     if (element.isContentEditable) return lookInside && element.closest("[contenteditable]") || element;
     const around = element.closest("label")?.control ?? element.closest(`${BOXES}, ${LISTS}`);
@@ -40,7 +42,8 @@
   const clipboardEvent = (type, clipboardData) =>
     !field.dispatchEvent(new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }));
   const sanitized = text => Object.assign(field.cloneNode(), { value: text }).value;
-  const labelOfOption = option => tidy(option.localName === "option" ? option.label : option.innerText || nameOf(option));
+  const labelOfOption = option =>
+    tidy(option.localName === "option" ? option.label : option.innerText || nameOf(option));
   const optionNamed = (options, name) => options.find(option => labelOfOption(option) === tidy(name))
     ?? options.find(option => (option.localName === "option" ? option.value : option.dataset.value) === name)
     ?? options.filter(option => labelOfOption(option).toLowerCase() === tidy(name).toLowerCase())
@@ -59,8 +62,10 @@
   return {
     element: field,
     // In the order of the last fields of `Field`.
-    describe: () =>
-      [kind, tagOf(field), field.matches(LISTS), field.type === "password", /Mac|iP/.test(navigator.platform) ? "Meta" : "Control"],
+    describe: () => [
+      kind, tagOf(field), field.matches(LISTS), field.type === "password",
+      /Mac|iP/.test(navigator.platform) ? "Meta" : "Control",
+    ],
 
     // Focuses it with the caret at its end. Returns what prevents typing, if anything does.
     focus(mustTakeText) {
@@ -124,7 +129,10 @@
       await frame();
       const data = new DataTransfer();
       clipboardEvent("copy", data);
-      return data.types.length ? data.getData("text/plain").replaceAll("\r\n", "\n") : codeEditor ? "" : null;
+      if (!data.types.length && !codeEditor) return null;
+      // Some put the text in their hidden input instead. With nothing to select, they copy an empty line.
+      const text = data.types.length ? data.getData("text/plain").replaceAll("\r\n", "\n") : field.value ?? "";
+      return text === "\n" ? "" : text;
     },
 
     isChecked: () => field.localName === "input" ? field.checked && !field.indeterminate : field.ariaChecked === "true",
@@ -141,9 +149,10 @@
         return { missing: names[chosen.indexOf(undefined)], offered: options.map(labelOfOption) };
       }
       const disabled = chosen.find(option => option.matches(":disabled"));
-      if (disabled) return { problem: `has the option ${JSON.stringify(labelOfOption(disabled))} disabled`, final: true };
+      if (disabled) return { problem: "has that option disabled", final: true };
+      const modal = allIn(document, "dialog:modal").at(-1);
+      if (modal ? !holds(modal, field) : field.closest("[inert]")) return { problem: "is behind a dialog" };
       field.focus();
-      if (isVisible(field) && focusedElement() !== field) return { problem: "cannot take the focus; a dialog may lie over it" };
       for (const option of options) option.selected = chosen.includes(option);
       const labels = [...field.selectedOptions].map(labelOfOption);
       announce();
@@ -155,7 +164,8 @@
     optionLabels: () => drawnOptions().map(labelOfOption),
     option: name => clickedOption = optionNamed(drawnOptions(), name),
     optionLabel: () => labelOfOption(clickedOption),
-    optionIsTicked: () => clickedOption.ariaSelected === "true" && !!clickedOption.closest("[aria-multiselectable=true]"),
+    optionIsTicked: () => clickedOption.ariaSelected === "true"
+      && !!clickedOption.closest("[aria-multiselectable=true]"),
     canBeSearched: () => focusedElement().matches("input:read-write"),
     shows(label) {
       if (clickedOption.isConnected && isVisible(clickedOption)) {

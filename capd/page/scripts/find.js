@@ -1,10 +1,13 @@
 // The first element that matches CSS or `text=…`, also inside shadow roots. `state` says how it must be:
 // "attached"; "visible"; "usable", which is also a hidden box or file input that has a visible label;
-// or "field", which is that too, and prefers a field that has the text as its name.
+// or "field", which is that too or one in a switch, and prefers a field that has the text as its name.
 (selector, state) => {
   const isForAction = state === "usable" || state === "field";
-  const fits = element => state === "attached" || isVisible(element) || isForAction
-    && element.matches("[type=checkbox], [type=radio], [type=file]") && [...element.labels ?? []].some(isVisible);
+  const isDrawnByAnother = input => input.matches("[type=checkbox], [type=radio], [type=file]") && (
+    [...input.labels ?? []].some(isVisible)
+    || state === "field" && input.parentElement?.matches(":not(form, body)") && isVisible(input.parentElement)
+      && getComputedStyle(input.parentElement.firstElementChild).cursor === "pointer");
+  const fits = element => state === "attached" || isVisible(element) || isForAction && isDrawnByAnother(element);
   if (!selector.startsWith("text=")) {
     for (const root of roots(document)) {
       for (const element of root.querySelectorAll(selector)) if (fits(element)) return element;

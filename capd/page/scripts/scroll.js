@@ -2,7 +2,8 @@
 (element, to) => {
   const page = document.scrollingElement ?? document.documentElement;
   const nearestScroller = node => ancestry(node).find(scrolls) ?? page;
-  const scroller = to !== null ? element : page.scrollHeight > page.clientHeight ? page : nearestScroller(parentOf(element));
+  const scroller = to !== null ? element
+    : page.scrollHeight > page.clientHeight ? page : nearestScroller(parentOf(element));
   const end = scroller.scrollHeight - scroller.clientHeight;
   const box = element.getBoundingClientRect();
   const scrollerTop = scroller === page ? 0 : scroller.getBoundingClientRect().top;

@@ -9,7 +9,8 @@
     for (const name of ["name", "data-testid"]) {
       if (element.hasAttribute(name)) selectors.add(`[${name}=${JSON.stringify(element.getAttribute(name))}]`);
     }
-    const words = element.matches(CONTROLS) ? nameOf(element) : element.children.length ? "" : tidy(element.textContent);
+    const words = element.matches(CONTROLS) ? nameOf(element)
+      : element.children.length ? "" : tidy(element.textContent);
     if (words) selectors.add(`text=${words}`);
   }
   return [...selectors].filter(selector => selector.length <= 80);
