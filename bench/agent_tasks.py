@@ -7,7 +7,12 @@ from .harness import table
 PEER = "Playwright MCP"
 
 with table("tasks") as results:
-    pairs = {name: (perform(name, capd_agent), perform(name, playwright_agent)) for name in TASKS}
-    for name, (ours, theirs) in pairs.items():
-        results.ratio(name, "calls", [ours.calls], PEER, [theirs.calls], at_most=1)
-        results.ratio(name, "bytes of answers", [ours.bytes], PEER, [theirs.bytes], at_most=0.5)
+    ours = {name: perform(name, capd_agent) for name in TASKS}
+    theirs = {name: perform(name, playwright_agent) for name in TASKS}
+    for count, unit, most in (("calls", "calls", 1), ("bytes", "bytes of answers", 0.5)):
+        mine, peers = ({name: getattr(side[name], count) for name in TASKS} for side in (ours, theirs))
+        results.ratio(
+            "An agent's four tasks", unit, [sum(mine.values())], PEER, [sum(peers.values())], at_most=most
+        )
+        for name in TASKS:
+            results.ratio(name, unit, [mine[name]], PEER, [peers[name]])

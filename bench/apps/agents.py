@@ -4,10 +4,12 @@ As a model would, an agent knows an element only by a line of a snapshot that it
 """
 
 import json
+import os
 import re
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
@@ -161,9 +163,11 @@ async def _serving(agent, folder, command, *arguments, **environment):
 
 @asynccontextmanager
 async def capd_agent(folder):
-    with daemon([LOOPBACK_ONLY]) as socket:
+    """With a home in the folder, so that its downloads go there."""
+    home = {"CAPD_HOME": str(folder / "capd")}
+    with patch.dict(os.environ, home), daemon([LOOPBACK_ONLY]) as socket:
         command = (sys.executable, "-m", "capd", "mcp", "--socket", socket)
-        async with _serving(Capd, folder, *command, CAPD_HOME=str(folder / "capd")) as agent:
+        async with _serving(Capd, folder, *command, **home) as agent:
             yield agent
 
 

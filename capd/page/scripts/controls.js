@@ -37,6 +37,7 @@ const labelOf = element => [
   tidy(element.getAttribute("aria-labelledby")).split(" ")
     .map(id => id && element.getRootNode().getElementById(id)?.textContent).join(" "),
   element.getAttribute("aria-label"),
+  element.type === "range" && element.closest("[role=group]")?.ariaLabel || "",  // its own label is often its scale
   [...element.labels ?? []].map(label => wordsIn(label, each => each === element)).join(" "),
 ].map(tidy).find(Boolean) ?? "";
 const nameOf = element => labelOf(element) || ([

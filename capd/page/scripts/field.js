@@ -130,8 +130,9 @@
       const data = new DataTransfer();
       clipboardEvent("copy", data);
       if (!data.types.length && !codeEditor) return null;
-      // Some put the text in their hidden input instead. With nothing to select, they copy an empty line.
-      const text = data.types.length ? data.getData("text/plain").replaceAll("\r\n", "\n") : field.value ?? "";
+      // CodeMirror 5 puts the text in its hidden input instead. With nothing to select, some copy an empty line.
+      const inInput = field.closest(".CodeMirror") ? field.value : "";
+      const text = data.types.length ? data.getData("text/plain").replaceAll("\r\n", "\n") : inInput;
       return text === "\n" ? "" : text;
     },
 

@@ -60,9 +60,9 @@ const clipperOf = (element, style, outer) => {
   const escapes = () => position === "fixed"
     || position === "absolute" && getComputedStyle(outer).position === "static";
   if (outer && !escapes()) return outer;
-  if (style.display === "inline" || style.display === "contents" || element.matches("html, body")) return null;
+  if (/^(inline|contents)$/.test(style.display) || element.matches("html, body")) return null;
   if (position === "absolute" && Math.min(parseFloat(style.left), parseFloat(style.top)) <= -999) return element;
-  const clips = style.overflow !== "visible" || style.clip !== "auto";
+  const clips = style.overflowY !== "visible" || style.clip !== "auto";
   if (position !== "fixed" && !clips) return null;
   const box = element.getBoundingClientRect();
   const isOffScreen = box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;

@@ -78,16 +78,16 @@
       offer(element, nameOf(element));
       return null;
     }
-    const inner = allIn(element, CONTROLS).filter(isVisible);
+    const inner = element.firstElementChild || shadowOf(element) ? allIn(element, CONTROLS).filter(isVisible) : [];
     const ownWords = tidy(wordsIn(element, isControl, true));
     const words = ownWords || tidy(wordsIn(element, null, true)), isLong = words.length > MOST.name;
     // A wrapper is left to the control in it, unless it has a role of its own to tell.
     if (inner.length && !ownWords && (!isControl(element) || inner.some(isField) || inner.length > 1)) return around;
     if (inner.length === 1 && isField(inner[0]) && /box$/.test(element.role)) return around;
-    const name = labelOf(element)
-      || (isLong ? "" : words || nameOf(element) || inner.map(nameOf)[0] || hintOf(element));
-    const repeats = around.control !== undefined && (name === around.control || !words && !labelOf(element));
-    if (!repeats) offer(element, name, isLong ? "" : inner.length ? ownWords : tidy(element.innerText));
+    const label = labelOf(element);
+    const name = label || (isLong ? "" : words || nameOf(element) || inner.map(nameOf)[0] || hintOf(element));
+    const repeats = around.control !== undefined && (name === around.control || !words && !label);
+    if (!repeats) offer(element, name, isLong || !label ? "" : inner.length ? ownWords : tidy(element.innerText));
     return { ...around, named: !isLong, control: inner.length === 1 && !ownWords ? name : undefined };
   };
   const visitFrame = (frame, around) => {
@@ -175,7 +175,9 @@
     if (visible && usable && node.matches(CODE_EDITORS) && !node.matches(".cm-editor")) return visitCodeEditor(node);
 
     const isHeading = /^h[1-6]$/.test(tag);
-    const isBlock = tag === "br" || !/^(inline|contents|table-cell|ruby)/.test(style.display);
+    const isInChart = !!node.ownerSVGElement;  // its labels share a line
+    const isBlock = tag === "br" || !isInChart && !/^(inline|contents|table-cell|ruby)/.test(style.display);
+    if (isInChart && tag === "text") text += " ";
     if (isBlock) flush();
     if (isHeading) prefix = "#".repeat(tag[1]) + " ";
     else if (tag === "li") prefix = "- ";
@@ -192,8 +194,8 @@
   const { dialogs, blocking } = isPage ? overlays() : { dialogs: [], blocking: false };
   const start = { named: false, usable: true, clipper: null, panel: page };
   for (const dialog of dialogs) {
-    // One that is labelled by its heading has that as its first line anyway.
-    add(titled("dialog", dialog.hasAttribute("aria-labelledby") ? "" : labelOf(dialog)));
+    const name = labelOf(dialog), packed = words => words.replace(/\s/g, "");
+    add(titled("dialog", packed(dialog.textContent).includes(packed(name)) ? "" : name));
     visit(dialog, null, { ...start, panel: { drawn: [] } });
     flush();
   }

@@ -5,13 +5,15 @@ const MOST = { name: 200, value: 1000, lines: 20000 };  // characters
 const short = (words, length = MOST.name) => words.length > length ? words.slice(0, length) + "…" : words;
 const labelsOf = options => [...options].map(option => tidy(option.label)).join(" | ");
 
+// Read once, since an index may have tens of thousands of links.
+const here = { base: document.baseURI, origin: location.origin, path: location.pathname + location.search };
 // Where a link leads, as briefly as is clear.
 const targetOf = link => {
-  const href = link?.getAttribute("href") ?? "", url = URL.parse(href, document.baseURI);
+  const href = link?.getAttribute("href") ?? "", url = URL.parse(href, here.base);
   if (!url || /^#?$/.test(href) || url.protocol === "javascript:") return "";
-  if (url.origin !== location.origin || url.origin === "null") return url.href;
+  if (url.origin !== here.origin || url.origin === "null") return url.href;
   const path = url.pathname + url.search;
-  return url.hash && path === location.pathname + location.search ? url.hash : path + url.hash;
+  return url.hash && path === here.path ? url.hash : path + url.hash;
 };
 
 const valueOf = control => {
@@ -46,8 +48,8 @@ const statesOf = (control, { name, value, seen }) => {
     const count = labels.length > MOST.value ? ` ${control.options.length} in all` : "";
     states.push(`options: ${short(labels, MOST.value)}${count}`);
   }
-  const hiddenBox = [...control.querySelectorAll("input[type=checkbox]")].find(box => !isVisible(box));
-  if (control.checked || is("checked") || hiddenBox?.checked) states.push("checked");
+  const innerBox = control.firstElementChild && control.querySelector("input[type=checkbox]:checked");
+  if (control.checked || is("checked") || innerBox && !isVisible(innerBox)) states.push("checked");
   if (is("selected") || is("pressed")) states.push("selected");
   if (is("expanded") || control.matches("details[open] > summary")) states.push("expanded");
   if (control.matches(":disabled") || is("disabled")) states.push("disabled");
