@@ -40,7 +40,7 @@ async def film_natively(job: VideoJob) -> None:
         stack.callback(tab.detach, channel)
         # ffmpeg starts first, or the time that it takes would be in the video.
         async with encoding(ffmpeg_commands.repack(job.ffmpeg, operation, job.artifact.draft)) as backlog:
-            with tab.alive():
+            with tab.until_ended():
                 stream = await _start(
                     channel, maxWidth=width, maxHeight=height, frameRate=operation.fps, audio=operation.audio
                 )

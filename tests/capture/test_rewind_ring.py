@@ -94,3 +94,9 @@ def test_every_field_in_which_cdp_carries_a_secret_is_emptied():
     }
     left = json.dumps(Redactor(Given(), keep_secrets=False).redacted(params))
     assert not any(f"s{number}" in left for number in range(7)) and "*/*" in left and "host" in left
+
+
+def test_a_cookie_that_looks_like_the_date_leaves_the_date_alone():
+    entry = {"startedDateTime": "2026-01-02T09:00:00Z", "headers": {"Cookie": "seen=2026-01-02"}}
+    (redactor := Redactor(Given(), keep_secrets=False)).learn(entry)
+    assert redactor.redacted(entry) == {"startedDateTime": "2026-01-02T09:00:00Z", "headers": {}}

@@ -112,9 +112,9 @@ def test_bad_fields_are_refused(client, fields):
 
 
 async def test_an_abandoned_trace_gives_way_after_ten_minutes(nursery, autojump_clock, tmp_path):
-    async def record(take):
-        take.begin(path="somewhere")
-        await take.cut.wait()
+    async def record(control):
+        control.begin(path="somewhere")
+        await control.stopping.wait()
         return {"finished": True}
 
     spool = Spool(tmp_path / "spool", 1 << 20)

@@ -3,6 +3,7 @@
 So a page that floods its console loses old messages, but no picture and no step.
 """
 
+import logging
 import math
 import time
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from ...page.group import TabGroup
 from ...page.tab import Tab
 from ...wire import Json, limits
 from ...wire.errors import CapdError
+from ..artifacts import writing
 from ..cast import casting, one_frame
 from ..pacing import Frame
 from .requests import RequestLog
@@ -36,6 +38,8 @@ _AFTERMATH_SECONDS = 2  # the operation that a crash ends is told of after the c
 _WITH_THE_STEPS = ("capd.", "Page.frameNavigated", "Inspector.")
 _NOT_KEPT = ("Fetch.", "Page.screencastFrame")
 
+_log = logging.getLogger(__name__)
+
 
 class History:
     def __init__(self, session: str, grew: Callable[[int], None]) -> None:
@@ -51,7 +55,8 @@ class History:
         self.oversized_at = 0.0
         self._grew = grew
         self._folder = ExitStack()
-        folder = self._folder.enter_context(scratch_folder("rewind-"))
+        with writing("a temporary folder for `rewind`"):
+            folder = self._folder.enter_context(scratch_folder("rewind-"))
         self.requests = RequestLog(lambda entry: self._append("requests", time.time(), entry))
         self.rings = {
             track: Ring(folder / track, int(limits.REWIND_BYTES * share)) for track, share in _SHARES.items()
@@ -129,13 +134,18 @@ class History:
 
     async def _record(self, group: TabGroup, listening: ExitStack, scope: trio.CancelScope) -> None:
         own = group.tabs[0]
-        with listening, scope:
-            async with plain_nursery() as nursery:
-                nursery.start_soon(self.requests.fetch_bodies)
-                nursery.start_soon(self._film, group)
-                await own.ended.until(lambda: own.end_error)
-                if self.group is group:
-                    self.stop(str(own.end_error))
+        try:
+            with listening, scope:
+                async with plain_nursery() as nursery:
+                    nursery.start_soon(self.requests.fetch_bodies)
+                    nursery.start_soon(self._film, group)
+                    await own.ended.until(lambda: own.end_error)
+                    if self.group is group:
+                        self.stop(str(own.end_error))
+        except Exception:  # the session, and the daemon, carry on without it
+            _log.exception("the rewind of %r failed", self.session)
+            self.group, self.ended_at = None, time.time()
+            self.ended = "its recording failed, as the daemon's log shows"
 
     async def _film(self, group: TabGroup) -> None:
         """Film whichever tab is current."""

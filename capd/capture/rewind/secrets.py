@@ -30,6 +30,8 @@ _HEADER_FIELDS = {"headers", "requestHeaders", "responseHeaders"}
 _POSTED_FIELDS = {"postData", "payloadData", "userInput"}
 _DROPPED_FIELDS = {"postDataEntries", "headersText", "requestHeadersText", "rawCookieLine", "cookieLine"}
 _COOKIE_FIELDS = {"cookies", "cookie", "associatedCookies", "blockedCookies", "exemptedCookies"}
+# These hold Chrome's own words, which a password such as `error`, or a date in a cookie, must not spoil.
+_NEVER_SECRET = {"method", "type", "level", "source", "startedDateTime"}
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^/?#\s\"'<>\\:@]*:[^/?#\s\"'<>\\]*@")
 _JSON_MEMBER = re.compile(r'"([^"\\]{1,100})"\s*:\s*"([^"\\]+)"')
 # A shorter value, such as a cookie's `true`, is found in text that has nothing to do with it.
@@ -160,8 +162,7 @@ def _without_text(value: Any, secrets: list[str]) -> Any:
             for secret in secrets:
                 data = data.replace(secret.encode(), HIDDEN.encode())
             return value | {"text": b64encode(data).decode()}
-    # These two hold Chrome's own words, which a password such as `error` must not spoil.
     return {
-        name: member if name in ("method", "type") else _without_text(member, secrets)
+        name: member if name in _NEVER_SECRET else _without_text(member, secrets)
         for name, member in value.items()
     }
