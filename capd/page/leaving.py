@@ -1,9 +1,8 @@
-"""`job.leave`: ends a page, so that the next one in its tab is not touched by it."""
+"""`job.leave`: ends a page, and readies its tab for the next."""
 
 from ..wire import Json
-from ..wire.operations.page import Navigate
-from .navigation import navigate
 from .tab import Tab
+from .window import slide_away
 
 _STARTED_BY_PAGES = ("page", "shared_worker", "service_worker")
 
@@ -15,7 +14,10 @@ async def leave(tab: Tab) -> Json:
     """
     if tab.group.popups:
         return {"alone": False}
-    await navigate(tab, Navigate(url="about:blank"))
+    loading = tab.loading
+    blank = (await tab.channel.call("Page.navigate", url="about:blank")).get("loaderId")
+    await loading.changed.until(lambda: loading.document.loader_id == blank and loading.has_reached("load"))
+    await slide_away(tab)
     tab.channel.post("Runtime.evaluate", expression="name = ''")
     tab.channel.post("Page.resetNavigationHistory")
     found = await tab.channel.connection.root.call(

@@ -179,7 +179,7 @@ class Capturer:
         return operation(
             "job.content",
             timeout_ms=self._page.timeout * 1000 * max(1, len(wanted)),
-            wait_until=self._page.wait_until,
+            wait_until=self._page.wait_until or None,
             references=False,
             **wanted,
             **{kind: kind in plan.capture for kind in _READ},

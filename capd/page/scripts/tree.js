@@ -18,7 +18,12 @@ const holds = (outer, node) => ancestry(node).some(each => each === outer);
 function* roots(root) {
   yield root;
   if (shadowOf(root)) yield* roots(shadowOf(root));
-  for (const element of root.querySelectorAll("*")) if (shadowOf(element)) yield* roots(shadowOf(element));
+  // Every picture walks the whole page with this, and a list or `shadowOf` would take three times as long.
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT), closed = globalThis.capdClosedRoots;
+  for (let element; element = walker.nextNode();) {
+    const shadow = element.shadowRoot ?? closed?.get(element);
+    if (shadow) yield* roots(shadow);
+  }
 }
 const allIn = (root, css) => [...roots(root)].flatMap(each => [...each.querySelectorAll(css)]);
 // Every element under `root`, in document order.

@@ -17,7 +17,7 @@ from capd.jobs.bulk import robots
 from capd.jobs.bulk.faults import retry_after
 from capd.jobs.bulk.plan import Pace
 from capd.jobs.fetch import Fetched
-from tests.jobs.bulk.datasets import SMALL, Visits, assert_solids, colours_of, line_count, solids, verified
+from tests.jobs.bulk.datasets import SMALL, Visits, assert_solids, colour, colours_of, line_count, solids, verified
 from tests.support.errors import fails
 from tests.support.home import browser_path
 from tests.support.pictures import GREEN
@@ -198,12 +198,16 @@ def test_a_proxy_that_is_down_stops_the_job_and_fails_no_row(site, out):
 
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "--job-folder"])
 def test_a_killed_renderer_chrome_or_daemon_loses_no_row(home, site, out, victim):
-    def progress(done, failed, total):
-        if done == 5:
-            assert kill(home, victim)
+    urls, killed = solids(site, 12), []
 
-    capd.bulk(solids(site, 20), out, progress=progress, **SMALL)
-    assert max(line["attempts"] for line in assert_solids(out, 20)) > 1
+    def kill_once(request):
+        killed.append(0 if killed else kill(home, victim))
+        request.reply(status=204)
+
+    site.routes["/kill"] = kill_once
+    urls[5] = site.page(f"<html style='background:rgb{colour(5)}'><img src=/kill hidden>")
+    capd.bulk(urls, out, **SMALL)
+    assert killed[0] and assert_solids(out, 12)[5]["attempts"] > 1
 
 
 def test_logins_outlive_a_chrome_that_dies_between_pages(home, site, out, tmp_path):

@@ -162,12 +162,23 @@ def test_pictures_are_the_same_as_a_shot_and_the_users_flags_hold(home, client, 
     ]
     home.configure(executablePath=browser_path("shell"), flags=["--user-agent=mine"])
     for name, full_page in (("top", False), ("whole", True)):
-        capd.bulk(urls, out / name, full_page=full_page, js="document.title = navigator.userAgent")
+        capd.bulk(urls, out / name, full_page=full_page, tabs=1, js="document.title = navigator.userAgent")
         client.open(viewport={"width": 1280, "height": 720})
         for url, line in zip(urls, verified(out / name), strict=True):
             client.navigate(url)
             assert line["sha256"]["screenshot"] == client.screenshot(full_page=full_page)["sha256"]
             assert line["title"] == "mine"
+
+
+def test_a_window_that_is_slid_away_changes_no_picture_and_starves_no_frame(site, out):
+    count = "<script>let n = 0; (function f() { if (++n < 30) requestAnimationFrame(f); else %s })()</script>"
+    paint = count % "document.documentElement.style.background = '#0f0'"
+    frame = f"<iframe src={site.page(paint, 'localhost')} style='border:0;width:100%;height:600px;display:block'>"
+    page = site.page(f"<script>document.title = screenY</script>{paint}<body style='margin:0'>{frame}</iframe>")
+    capd.bulk([page] * 3, out, tabs=1, full_page=True, **SMALL)
+    lines = verified(out)
+    assert [(colours_of(out, line), line["notes"]) for line in lines] == [({GREEN}, [])] * 3
+    assert [line["title"] for line in lines] == ["0", "719", "719"]
 
 
 def test_no_picture_is_another_pages(site, out):
