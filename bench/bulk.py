@@ -1,7 +1,8 @@
-"""Pages a second on 120 pages of Python's documentation: 1280x720 PNG, each tool's start included.
+"""Pages a second, and the whole machine's CPU a page, on Python's documentation as 1280x720 PNG.
 
-Each peer first runs with 2, 3 and 4 tabs, and keeps its best. PLAYWRIGHT_TABS and PUPPETEER_TABS name
-other numbers to try. capd runs with its defaults.
+Each tool's start is included, and capd runs with its defaults. Each peer first runs with several numbers of
+tabs, and keeps its best; PLAYWRIGHT_TABS, PUPPETEER_TABS and SLOW_TABS name other numbers to try. Arguments
+choose among `fast`, `slow` and `guarded`. PAGES sets the length. Nothing else may run on the machine.
 """
 
 import os
@@ -10,12 +11,22 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from .bulk_site import DOCS, capd_bulk, documentation, nginx, workspace
-from .harness import CHROME, alternate, npm_peer, table
+import psutil
 
-PAGES = 120
+from .bulk_site import DOCS, capd_bulk, documentation, nginx, slow_nginx, workspace
+from .harness import CHROME, ROUNDS, alternate, npm_peer, table
+
+PAGES = int(os.environ.get("PAGES", 120))
+FEWER_PAGES = PAGES // 3
 HERE = Path(__file__).parent
+
+
+class Run(NamedTuple):
+    rate: float
+    cpu_ms: float
+    kib: float
 
 
 def playwright(tabs, urls, out):
@@ -26,47 +37,68 @@ def puppeteer(tabs, urls, out):
     return ["node", HERE / "bulk_puppeteer.cjs", CHROME, tabs, urls, out]
 
 
-def ceiling(tabs, urls, out):
-    return [sys.executable, "-P", HERE / "bulk_ceiling.py", tabs, urls]
+def busy_seconds():
+    times = psutil.cpu_times()
+    return times.user + times.nice + times.system + times.irq + times.softirq
 
 
-def measure(pages, command, pictures=PAGES):
-    """Pages a second, and KiB a page."""
+def measure(pages, command):
     env = {**os.environ, "NODE_PATH": str(npm_peer("puppeteer-core@24") / "node_modules")}
     with workspace(pages) as (urls, out):
-        began = time.perf_counter()
+        began, busy = time.perf_counter(), busy_seconds()
         subprocess.run(command(urls, out), env=env, check=True, capture_output=True)
-        seconds = time.perf_counter() - began
+        seconds, busy = time.perf_counter() - began, busy_seconds() - busy
         sizes = [picture.stat().st_size for picture in out.rglob("*.png")]
-    assert len(sizes) == pictures
-    return PAGES / seconds, sum(sizes) / PAGES / 1024
+    assert len(sizes) == len(pages)
+    return Run(len(pages) / seconds, 1000 * busy / len(pages), sum(sizes) / len(pages) / 1024)
 
 
-def best_tabs(pages, peer):
-    choices = os.environ.get(f"{peer.__name__.upper()}_TABS", "2,3,4").split(",")
-    if len(choices) == 1:
-        return choices[0]
-    return max(choices, key=lambda tabs: measure(pages, partial(peer, tabs)))
+def tuned(pages, peer, variable, choices):
+    """Return a peer's name and its command, with its best number of tabs."""
+    tabs, *others = os.environ.get(variable, choices).split(",")
+    if others:
+        tabs = max([tabs, *others], key=lambda tabs: measure(pages, partial(peer, tabs)).rate)
+    return f"{peer.__name__.title()}, {tabs} tabs", partial(peer, tabs)
 
 
-def main():
-    with nginx(DOCS) as address, table("bulk") as results:
+def race(pages, *others, ours=capd_bulk):
+    """Return capd's samples and then each other's, as one Run of lists for each."""
+    commands = {"capd": ours, **dict(others)}
+    runs = alternate({name: partial(measure, pages, each) for name, each in commands.items()}, max(5, ROUNDS))
+    return [Run(*zip(*runs[name], strict=True)) for name in commands]
+
+
+def fast(results):
+    with nginx(DOCS) as address:
         pages = documentation(address, PAGES)
-        tabs = {peer: best_tabs(pages, peer) for peer in (playwright, puppeteer)}
-        runs = alternate(
-            {
-                "capd": partial(measure, pages, capd_bulk),
-                **{peer: partial(measure, pages, partial(peer, tabs[peer])) for peer in tabs},
-                ceiling: partial(measure, pages, partial(ceiling, tabs[puppeteer]), pictures=0),
-            }
-        )
-        speed, size = ({name: [run[n] for run in runs[name]] for name in runs} for n in (0, 1))
-        for peer, target in ((playwright, 1.5), (puppeteer, 1)):
-            name = f"{peer.__name__.title()}, {tabs[peer]} tabs"
-            results.ratio("Bulk screenshots", "pages/s", speed["capd"], name, speed[peer], at_least=target)
-            results.ratio("Bulk screenshots' size", "KiB a page", size["capd"], name, size[peer])
-        results.ratio("Bulk screenshots", "pages/s", speed["capd"], "loading alone", speed[ceiling])
+        peers = [
+            tuned(pages, each, f"{each.__name__.upper()}_TABS", "2,3,4") for each in (playwright, puppeteer)
+        ]
+        ours, *theirs = race(pages, *peers)
+    for (name, _), peer, rate, cpu in zip(peers, theirs, (1.5, 1.1), (None, 0.9), strict=True):
+        results.ratio("Bulk screenshots", "pages/s", ours.rate, name, peer.rate, at_least=rate)
+        results.ratio("The whole machine's CPU", "ms a page", ours.cpu_ms, name, peer.cpu_ms, at_most=cpu)
+        results.ratio("Bulk screenshots' size", "KiB a page", ours.kib, name, peer.kib)
+
+
+def slow(results):
+    with slow_nginx(DOCS, 0.2) as address:
+        pages = documentation(address, FEWER_PAGES)
+        peer = tuned(pages, puppeteer, "SLOW_TABS", "3,4,6")
+        ours, theirs = race(pages, peer)
+    results.ratio("Pages that answer after 200 ms", "pages/s", ours.rate, peer[0], theirs.rate)
+
+
+def guarded(results):
+    with nginx(DOCS) as address:
+        flags = ("--public-only", "--allow-host", address.removeprefix("http://"))
+        pages = documentation(address, FEWER_PAGES)
+        ours, plain = race(pages, ("plain", capd_bulk), ours=lambda urls, out: capd_bulk(urls, out, *flags))
+    results.ratio("With `--public-only`", "pages/s", ours.rate, "without it", plain.rate, at_least=0.9)
 
 
 if __name__ == "__main__":
-    main()
+    for part in (fast, slow, guarded):
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            with table(f"bulk_{part.__name__}") as results:
+                part(results)

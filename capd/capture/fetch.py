@@ -17,13 +17,15 @@ from ..browser.streams import read_stream
 from ..common.waiting import plain_nursery
 from ..page.navigation import navigate
 from ..page.tab import Tab
-from ..wire import Json
+from ..wire import Json, limits
 from ..wire.errors import CapdError
-from ..wire.operations.jobs import Fetch
+from ..wire.operations.jobs import Fetch, FetchPdf
 from ..wire.operations.page import Navigate
+from ..wire.urls import without_login
 from .artifacts import Artifacts
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+_PDF_BYTES = 256 * limits.MIB
 
 
 class _LimitReached(Exception):
@@ -31,32 +33,51 @@ class _LimitReached(Exception):
 
 
 async def fetch(tab: Tab, operation: Fetch, artifacts: Artifacts) -> Json:
-    with artifacts.creating(operation.path, "download", "") as artifact, artifact.draft.open("w+b") as file:
-        async with _response(tab, operation) as (channel, response):
-            body = await channel.call("Fetch.takeResponseBodyAsStream", requestId=response["requestId"])
-            cut = not await _copy(channel, body["stream"], file, operation.most_bytes)
+    with artifacts.creating(operation.path, "download", "") as artifact, artifact.draft.open("wb") as file:
+        return await _download(tab, operation, file, operation.most_bytes)
+
+
+async def fetch_pdf(tab: Tab, operation: FetchPdf, artifacts: Artifacts) -> Json:
+    with artifacts.creating(operation.path, "page", ".pdf") as artifact, artifact.draft.open("w+b") as file:
+        answer = await _download(tab, operation, file, _PDF_BYTES)
+        size, url, status = file.tell(), answer["url"], answer["httpStatus"]
         file.seek(0)
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
+        if b"%PDF-" not in file.read(1024):  # whatever its Content-Type says
+            message = f"{url[:500]} is a download, and neither a page nor a PDF"
+            raise CapdError("NAVIGATION_FAILED", message, httpStatus=status)
+        if answer["cut"]:
+            raise CapdError("TOO_LARGE", f"the PDF is past the limit of {_PDF_BYTES // limits.MIB} MiB")
+        file.seek(0)
+        digest = await trio.to_thread.run_sync(lambda: hashlib.file_digest(file, "sha256").hexdigest())
+    facts = {"bytes": size, "sha256": digest, "url": url, "httpStatus": status, "notes": []}
+    return {"id": artifact.id, "path": str(artifact.path), **facts}
+
+
+async def _download(tab: Tab, operation: Fetch | FetchPdf, file: BinaryIO, most_bytes: int) -> Json:
+    async with _response(tab, operation) as (channel, response):
+        body = await channel.call("Fetch.takeResponseBodyAsStream", requestId=response["requestId"])
+        is_whole = await _copy(channel, body["stream"], file, most_bytes)
     headers = _headers(response)
     return {
         "url": response["request"]["url"],
         "httpStatus": response["responseStatusCode"],
         "contentType": headers.get("content-type", "").partition(";")[0].strip().lower(),
         "retryAfter": headers.get("retry-after"),
-        "sha256": digest,
-        "cut": cut,
+        "cut": not is_whole,
     }
 
 
 @asynccontextmanager
-async def _response(tab: Tab, operation: Fetch) -> AsyncIterator[tuple[Channel, Json]]:
+async def _response(tab: Tab, operation: Fetch | FetchPdf) -> AsyncIterator[tuple[Channel, Json]]:
     """Yield the last response of a navigation, paused. One that gets none fails as any navigation does."""
     send, events = trio.open_memory_channel[Message](math.inf)
-    navigation = Navigate(url=operation.url, wait_until="commit", timeout_ms=operation.timeout_ms)
+    navigation = Navigate(
+        url=without_login(operation.url)[0], wait_until="commit", timeout_ms=operation.timeout_ms
+    )
 
     async def begin() -> None:
         await navigate(tab, navigation)
-        raise CapdError("NAVIGATION_FAILED", f"{operation.url[:500]} did not come from the network")
+        raise CapdError("NAVIGATION_FAILED", f"{navigation.url[:500]} did not come from the network")
 
     channel = await tab.side_channel()
     try:

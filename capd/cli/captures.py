@@ -60,6 +60,17 @@ class _Visit(NamedTuple):
                 cure = "; give its login with --http-auth or --auth" if loaded["httpStatus"] == 401 else ""
                 warn(f"the page answered with HTTP {loaded['httpStatus']}{cure}")
 
+    def load_or_find_download(self) -> bool:
+        """Load the page. Returns whether the URL serves a file instead, which Chrome downloads or views."""
+        try:
+            self.load()
+        except CapdError as error:
+            if not error.details.get("download"):
+                raise
+            return True
+        is_viewer = self.page.timed("eval", expression="document.contentType === 'application/pdf'")
+        return bool(self.url and only_result(self.client.run([is_viewer]))["value"])
+
     def run(self, operations: list[Json]) -> None:
         outcomes = self.client.run(operations)["results"] if operations else []
         for asked, outcome in zip(operations, outcomes, strict=True):
@@ -156,7 +167,7 @@ def _pass_on_warnings(result: Json) -> None:
     help="Also save each element's box, role and name as JSON.",
 )
 def shot(visit: _Visit, output: str | None, **fields: Any) -> Json:
-    """Save a screenshot as PNG, JPEG or WebP, or print the page as PDF."""
+    """Save a screenshot as PNG, JPEG or WebP, or print the page as PDF. A PDF's URL is saved as it is."""
     as_pdf = Path(output or "").suffix.lower() == ".pdf"
     if as_pdf and any(fields[name] for name in ("selector", "max_height", "transparent", "elements")):
         raise click.UsageError("a PDF is of the whole page, on paper")
@@ -171,7 +182,12 @@ def shot(visit: _Visit, output: str | None, **fields: Any) -> Json:
     )
     check_operations([operation])
     visit.open()
-    visit.load_and_act()
+    if not as_pdf:
+        visit.load()
+    elif visit.load_or_find_download():
+        operation = visit.page.timed("job.fetchPdf", url=visit.url, path=output, references=False)
+        return only_result(visit.client.run([operation]))
+    visit.run(visit.page.after_load())
     return only_result(visit.client.run([operation]))
 
 

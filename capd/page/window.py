@@ -1,8 +1,8 @@
 """Spares Chrome the drawing of frames that nobody sees.
 
-The headless shell draws each of a page's frames into its window, in software. A screenshot is drawn apart from
-that, whole. So with the window slid away but for one row of pixels, a page gets every frame as before, and
-next to nothing is drawn. All that a page can tell is its `screenY`.
+The headless shell draws each of a page's frames into its window, in software. A screenshot is drawn apart
+from that, whole. So with the window slid away but for one row of pixels, a page gets every frame as before,
+and next to nothing is drawn. All that a page can tell is its `screenY`.
 
 One row must stay. If none does, Chrome slows the page to a frame or two a second.
 """
@@ -31,10 +31,14 @@ async def slide_away(tab: Tab) -> None:
     window = await connection.root.call("Browser.getWindowForTarget", targetId=tab.target_id)
 
     async def move_to(top: int) -> None:
-        await connection.root.call("Browser.setWindowBounds", windowId=window["windowId"], bounds={"top": top})
+        await connection.root.call(
+            "Browser.setWindowBounds", windowId=window["windowId"], bounds={"top": top}
+        )
 
     await move_to(window["bounds"]["height"] - 1)
     if connection not in _works:
-        _works[connection] = await evaluate(tab.channel, invocation(script("flowing"), _PROBE_FRAMES, _PROBE_MS))
+        _works[connection] = await evaluate(
+            tab.channel, invocation(script("flowing"), _PROBE_FRAMES, _PROBE_MS)
+        )
     if not _works[connection]:
         await move_to(window["bounds"]["top"])

@@ -1,14 +1,16 @@
 """What a handler is given, and the table in which it is found."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ...page.tab import Tab
+from ...wire.errors import CapdError
 from ...wire.operations import Operation
 from ..core import Core
 from ..pins import Caller
+from ..remedies import with_remedy
 from ..waits import Waits
 
 Op = TypeVar("Op", bound=Operation)
@@ -29,6 +31,15 @@ class Context:
         tab = await (sessions.working_tab if replace_if_gone else sessions.tab)(self.session)
         with tab.alive():
             yield tab
+
+    @contextmanager
+    def explaining_failures(self, tab: Tab) -> Iterator[None]:
+        """Give a navigation that fails in the block its true cause, and its remedy."""
+        try:
+            yield
+        except CapdError as error:
+            own = self.core.sessions.context(self.session)
+            raise with_remedy(error, tab.loading.next_document.url, own.guard if own else None) from None
 
 
 # A handler returns anything that encodes as a JSON object, or None for an empty one.

@@ -2,13 +2,14 @@
 
 from ...capture.console import record_console
 from ...capture.content import content
-from ...capture.fetch import fetch
+from ...capture.fetch import fetch, fetch_pdf
 from ...capture.warc import record_warc
 from ...page.evaluation import value_or_null
 from ...page.leaving import leave
 from ...wire.operations.jobs import (
     Content,
     Fetch,
+    FetchPdf,
     Leave,
     Script,
     StartConsole,
@@ -23,7 +24,8 @@ from .recordings import handle_recording
 @handles(Content)
 async def capture_content(context: Context, operation: Content) -> object:
     async with context.tab() as tab:
-        return await content(tab, operation, context.core.artifacts)
+        with context.explaining_failures(tab):
+            return await content(tab, operation, context.core.artifacts)
 
 
 @handles(Script)
@@ -35,7 +37,17 @@ async def run_script(context: Context, operation: Script) -> object:
 @handles(Fetch)
 async def fetch_file(context: Context, operation: Fetch) -> object:
     async with context.tab(replace_if_gone=True) as tab:
-        return await fetch(tab, operation, context.core.artifacts)
+        with context.explaining_failures(tab):
+            return await fetch(tab, operation, context.core.artifacts)
+
+
+@handles(FetchPdf)
+async def fetch_pdf_file(context: Context, operation: FetchPdf) -> object:
+    async with context.tab(replace_if_gone=True) as tab:
+        with context.explaining_failures(tab):
+            result = await fetch_pdf(tab, operation, context.core.artifacts)
+    context.core.captures.add("pdf", context.session, result)
+    return result
 
 
 @handles(Leave)

@@ -22,7 +22,6 @@ from ...wire.operations import actions
 from ...wire.operations.opening import Open, take_login
 from ...wire.operations.page import Eval, Navigate, SaveAuth, Snapshot
 from ...wire.urls import with_scheme
-from ..remedies import with_remedy
 from ..side_effects import SideEffects
 from .context import HANDLERS, Context, handles
 
@@ -52,11 +51,8 @@ async def navigate(context: Context, operation: Navigate) -> object:
                 "NAVIGATION_FAILED",
                 f"could not load {operation.url[:500]}: `publicOnly` allows only web pages",
             )
-        try:
+        with context.explaining_failures(tab):
             result = await navigation.navigate(tab, operation)
-        except CapdError as error:
-            own = sessions.context(context.session)
-            raise with_remedy(error, tab.loading.next_document.url, own.guard if own else None) from None
         if tab.options.proxy and result["httpStatus"] == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
             problem = "the proxy wants a password; check the login in `proxy`"
             raise CapdError("NAVIGATION_FAILED", f"could not load {result['url'][:500]}: {problem}")

@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 
 from ...client.asynchronous import AsyncClient
 from ...client.methods import operation
-from ...wire import Json, limits
+from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.notes import Note
 from ...wire.operations.opening import HttpAuth
@@ -20,7 +20,6 @@ from .plan import Kind, Plan
 _PAGES_A_TAB = 100  # then it gets a new renderer and cache, which keeps Chrome's memory flat
 _OPEN_SECONDS = 120  # Chrome's start is not the page's fault, so a short timeout does not apply
 _LEAVE_SECONDS = 3
-_PDF_BYTES = 256 * limits.MIB
 
 _READ: tuple[Kind, ...] = ("html", "text", "markdown")  # the forms that `job.content` returns as text
 _RECORDINGS: dict[Kind, str] = {"har": "har", "console": "job.console", "warc": "job.warc"}
@@ -60,6 +59,7 @@ class Capturer:
     """
 
     def __init__(self, client: AsyncClient, plan: Plan, staging: Path) -> None:
+        self.lost_the_daemon = False
         self._client, self._plan, self._page, self._staging = client, plan, plan.page, staging
         self._sessions: dict[str | None, str] = {}
         self._session = ""
@@ -87,7 +87,7 @@ class Capturer:
         sessions, self._sessions, self._pages = self._sessions, {}, 0
         for session in sessions.values():
             with suppress(CapdError):
-                await self._client.run([operation("session.close")], session=session)
+                await self._run(operation("session.close"), session=session)
             for leftover in self._staging.glob(f"{session}*"):
                 leftover.unlink(missing_ok=True)
 
@@ -134,26 +134,19 @@ class Capturer:
             capture.heed(recording)
         return capture
 
-    async def download_pdf(self, url: str) -> Capture | None:
-        """Save the PDF that a URL serves. Returns None if it serves something else."""
-        path = self._path("pdf")
-        [got] = await self._run(
-            self._page.timed("job.fetch", url=url, path=path, most_bytes=_PDF_BYTES, references=False)
+    async def download_pdf(self, url: str) -> Capture:
+        """Save the PDF that a URL serves."""
+        [pdf] = await self._run(
+            self._page.timed("job.fetchPdf", url=url, path=self._path("pdf"), references=False)
         )
-        with path.open("rb") as file:
-            if b"%PDF-" not in file.read(1024):
-                return None
-        if got["cut"]:
-            raise CapdError("TOO_LARGE", f"the PDF is past the limit of {_PDF_BYTES // limits.MIB} MiB")
-        capture = Capture(url=got["url"], http_status=got["httpStatus"])
-        capture.add("pdf", path, got["sha256"])
+        capture = Capture(url=pdf["url"], http_status=pdf["httpStatus"])
+        capture.add("pdf", Path(pdf["path"]), pdf["sha256"])
         return capture
 
     async def leave(self) -> None:
         """End the page. The tab is kept for the next only if nothing that the page started runs on."""
-        if not (self._plan.isolates_pages or self._login) and self._pages < _PAGES_A_TAB * len(
-            self._plan.devices
-        ):
+        is_worn = self._pages >= _PAGES_A_TAB * len(self._plan.devices)
+        if not (is_worn or self._plan.isolates_pages or self._login):
             with suppress(CapdError):
                 [left] = await self._run(operation("job.leave", timeout_ms=_LEAVE_SECONDS * 1000))
                 if left["alone"]:
@@ -185,8 +178,12 @@ class Capturer:
             **{kind: kind in plan.capture for kind in _READ},
         )
 
-    async def _run(self, *operations: Json) -> list[Json]:
-        reply = await self._client.run(operations, session=self._session)
+    async def _run(self, *operations: Json, session: str | None = None) -> list[Json]:
+        try:
+            reply = await self._client.run(operations, session=session or self._session)
+        except CapdError as error:
+            self.lost_the_daemon |= error.code == "DAEMON_UNAVAILABLE"
+            raise
         return [outcome["result"] for outcome in reply["results"]]
 
     def _path(self, kind: Kind) -> Path:

@@ -3,7 +3,7 @@
 import errno
 import os
 import re
-import tempfile
+import shutil
 import time
 from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
@@ -48,12 +48,8 @@ def require_room(*folders: Path) -> None:
     blamed for anything.
     """
     for folder in folders:
-        try:
-            with tempfile.TemporaryFile(dir=folder) as probe:
-                os.posix_fallocate(probe.fileno(), 0, _ROOM_BYTES)
-        except OSError as error:
-            if error.errno in _DISK_FAULTS:
-                raise OSError(error.errno, error.strerror, os.fspath(folder)) from None
+        if shutil.disk_usage(folder).free < _ROOM_BYTES:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), os.fspath(folder))
 
 
 def is_transient(error: CapdError, attempts: int) -> bool:

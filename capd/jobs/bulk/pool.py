@@ -91,7 +91,7 @@ class TabPool:
                     await capturer.open(self._plan.devices[0])
                     self._on_browser((await client.status())["chrome"]["version"])
                     nursery.start_soon(add_tabs)
-                await self._work(Worker(capturer, self._plan, self._pace, self._destination), schedule)
+                await self._work(capturer, schedule)
                 adding.cancel()
 
         async def add_tabs() -> None:
@@ -105,7 +105,8 @@ class TabPool:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(run_tab, True)
 
-    async def _work(self, worker: Worker, schedule: Schedule) -> None:
+    async def _work(self, capturer: Capturer, schedule: Schedule) -> None:
+        worker = Worker(capturer, self._plan, self._pace, self._destination)
         while not self._daemon_lost and (turn := await schedule.take()):
             host, page = turn
             try:
@@ -115,7 +116,7 @@ class TabPool:
             finally:
                 schedule.release(host)
                 self._page_ended_at = trio.current_time()
-            self._daemon_lost |= worker.lost_the_daemon
+            self._daemon_lost |= capturer.lost_the_daemon
 
     async def _until_tabs_are_waiting(self) -> None:
         """Wait until more tabs would help. One more than cores keeps those busy, unless hosts are slow."""

@@ -37,7 +37,6 @@ class Destination(NamedTuple):
 
 class Worker:
     def __init__(self, capturer: Capturer, plan: Plan, pace: Pace, destination: Destination) -> None:
-        self.lost_the_daemon = False
         self._capturer, self._plan, self._pace, self._destination = capturer, plan, pace, destination
         self._tab_is_open = self._tab_is_spoilt = False
 
@@ -77,7 +76,6 @@ class Worker:
         if faults.ends_the_job(error) or not (self._tab_is_open or faults.lost_the_browser(error)):
             raise error
         faults.require_room(Path(tempfile.gettempdir()), self._destination.staging)
-        self.lost_the_daemon |= error.code == "DAEMON_UNAVAILABLE"
         return page.attempts <= self._pace.retries and faults.is_transient(error, page.attempts)
 
     async def _open_tab(self, page: Page) -> None:
@@ -116,9 +114,9 @@ class Worker:
         except CapdError as error:
             if not error.details.get("download"):
                 raise
-            if self._plan.capture == ("pdf",) and (capture := await self._capturer.download_pdf(page.url)):
-                return capture
-            if self._plan.capture != ("pdf",) and error.details.get("mimeType") == "application/pdf":
+            if self._plan.capture == ("pdf",):
+                return await self._capturer.download_pdf(page.url)
+            if error.details.get("mimeType") == "application/pdf":
                 error.message += "; `--capture pdf` alone saves such a file"
             raise
 

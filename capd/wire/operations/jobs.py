@@ -1,4 +1,4 @@
-"""Operations that capd's own jobs send to their own daemons.
+"""Operations that only capd's own jobs and commands send.
 
 Both ends are of one release, so these are left out of `help` and the reference, and may change.
 """
@@ -32,12 +32,19 @@ class Script(Operation, tag="job.script", kw_only=True):
 class Fetch(Operation, tag="job.fetch", kw_only=True):
     """Save what a URL serves, asked for as the session asks for a page. The tab stays on its document.
 
-    Returns `url`, `httpStatus`, `contentType`, `retryAfter`, `sha256`, and `cut` if it was over `mostBytes`.
+    Returns `url`, `httpStatus`, `contentType`, `retryAfter`, and `cut` if it was over `mostBytes`.
     """
 
     url: str
     path: FilePath
     most_bytes: int
+
+
+class FetchPdf(Operation, tag="job.fetchPdf", kw_only=True):
+    """Save the PDF that a URL serves, as `job.fetch` would. Returns what `pdf` does, and `httpStatus`."""
+
+    url: str
+    path: FilePath
 
 
 class Leave(Operation, tag="job.leave", kw_only=True):
@@ -66,5 +73,5 @@ class StopWarc(Operation, tag="job.warc.stop", kw_only=True):
 
 JOB_KINDS: dict[str, type[Operation]] = {
     struct.kind(): struct
-    for struct in (Content, Fetch, Leave, StartConsole, StopConsole, Script, StartWarc, StopWarc)
+    for struct in (Content, Fetch, FetchPdf, Leave, StartConsole, StopConsole, Script, StartWarc, StopWarc)
 }

@@ -125,3 +125,6 @@ def test_pdf_alone_saves_a_url_that_serves_one(home, site, out, browser):
     assert [(out / line["files"]["pdf"]).read_bytes() for line in saved] == [PDF] * 3
     assert (saved[1]["finalUrl"], saved[1]["httpStatus"], codes(saved[1])) == (urls[0], 200, [])
     assert (archive["code"], archive["attempts"], printed["status"]) == ("NAVIGATION_FAILED", 1, "success")
+    home.capd("shot", urls[1], "-o", out / "shot.pdf")
+    assert "nor a PDF" in home.capd("shot", urls[3], "-o", out / "shot.pdf", expect=1).stderr
+    assert (out / "shot.pdf").read_bytes() == PDF

@@ -17,7 +17,16 @@ from capd.jobs.bulk import robots
 from capd.jobs.bulk.faults import retry_after
 from capd.jobs.bulk.plan import Pace
 from capd.jobs.fetch import Fetched
-from tests.jobs.bulk.datasets import SMALL, Visits, assert_solids, colour, colours_of, line_count, solids, verified
+from tests.jobs.bulk.datasets import (
+    SMALL,
+    Visits,
+    assert_solids,
+    colour,
+    colours_of,
+    line_count,
+    solids,
+    verified,
+)
 from tests.support.errors import fails
 from tests.support.home import browser_path
 from tests.support.pictures import GREEN

@@ -173,8 +173,12 @@ def test_pictures_are_the_same_as_a_shot_and_the_users_flags_hold(home, client, 
 def test_a_window_that_is_slid_away_changes_no_picture_and_starves_no_frame(site, out):
     count = "<script>let n = 0; (function f() { if (++n < 30) requestAnimationFrame(f); else %s })()</script>"
     paint = count % "document.documentElement.style.background = '#0f0'"
-    frame = f"<iframe src={site.page(paint, 'localhost')} style='border:0;width:100%;height:600px;display:block'>"
-    page = site.page(f"<script>document.title = screenY</script>{paint}<body style='margin:0'>{frame}</iframe>")
+    frame = (
+        f"<iframe src={site.page(paint, 'localhost')} style='border:0;width:100%;height:600px;display:block'>"
+    )
+    page = site.page(
+        f"<script>document.title = screenY</script>{paint}<body style='margin:0'>{frame}</iframe>"
+    )
     capd.bulk([page] * 3, out, tabs=1, full_page=True, **SMALL)
     lines = verified(out)
     assert [(colours_of(out, line), line["notes"]) for line in lines] == [({GREEN}, [])] * 3

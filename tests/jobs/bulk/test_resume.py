@@ -5,9 +5,11 @@ import resource
 import shutil
 import signal
 import subprocess
+import tempfile
 import tracemalloc
 from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -75,6 +77,17 @@ def test_the_same_job_resumes_where_it_stopped(home, site, out, start, how):
     assert_solids(out, PAGES)
     assert done < PAGES and counts == [(n, 0, PAGES) for n in range(done, PAGES + 1)]
     assert sum("solid" in path for path, _ in site.requests) == PAGES - done
+
+
+def test_a_page_that_fails_on_a_full_disk_stops_the_job_and_is_not_blamed(site, out, monkeypatch):
+    """Chrome then fails to print, or crashes, and does not say why."""
+    site.routes["/late"] = lambda request: request.reply(status=204)
+    with monkeypatch.context() as full, pytest.raises(OSError, match="No space left") as stop:
+        full.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=1 << 20))
+        capd.bulk([site.url("late")], out, capture="pdf", retries=0)
+    assert (stop.value.filename, line_count(out)) == (tempfile.gettempdir(), 0)
+    site.routes["/late"] = lambda request: request.reply("here")
+    assert capd.bulk([site.url("late")], out, capture="pdf")["succeeded"] == 1
 
 
 def test_what_1_0_0_left_half_made_resumes_with_the_same_command_under_load(home, site, out):

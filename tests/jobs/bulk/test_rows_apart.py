@@ -12,6 +12,7 @@ from tests.jobs.bulk.datasets import SMALL, colours_of, verified
 from tests.support.errors import fails
 from tests.support.home import browser_path
 from tests.support.pictures import RED
+from tests.support.site import CASES, serving
 
 PING = "setInterval(() => { console.log('advert'); fetch('/status?code=200&advert') }, 30)"
 STARTERS = {
@@ -144,3 +145,22 @@ def test_a_login_in_a_url_is_for_that_row_alone_and_reaches_no_file(site, out):
     assert verified(out / "flag")[0]["title"] == "inside"
     with fails("BAD_REQUEST", "one origin"):
         capd.bulk([bare, site.url("", "localhost")], out / "two", http_auth="ann:s3cr@t")
+
+
+def test_public_only_holds_for_robots_and_for_where_a_page_goes_next(site, out):
+    with serving(CASES) as private:
+        site.routes["/robots.txt"] = lambda request: request.reply("User-agent: *\nDisallow: /no")
+        urls = [
+            site.url("solid.html?ff0000"),
+            site.url("no"),
+            site.page(f"<p>page<script>step = () => location = '{private.url('green.html')}'</script>"),
+            private.url("green.html"),
+        ]
+        options = {"public_only": True, "allow_hosts": [f"127.0.0.1:{site.port}"], "js": "void self.step?.()"}
+        capd.bulk(urls, out, robots=True, **options, **SMALL)
+    lines = verified(out)
+    assert [(line["code"], line["attempts"]) for line in lines] == [
+        *[(None, 1), ("ROBOTS", 0), ("NAVIGATION_FAILED", 1), ("ROBOTS", 0)]
+    ]
+    assert all("ERR_BLOCKED_BY_CLIENT" in line["error"] for line in lines[2:])
+    assert not private.requests
