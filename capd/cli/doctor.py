@@ -8,6 +8,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
+from urllib.parse import quote
 
 import click
 import msgspec
@@ -28,6 +29,16 @@ _EXTRAS = {
     "web": ("hypercorn", "starlette"),
     "cluster": ("distributed", "fsspec"),
     "stats": ("scipy",),
+}
+_LETTERS = {
+    "Arabic": "ع",
+    "Chinese": "中",
+    "Cyrillic": "Ж",
+    "Devanagari": "ह",
+    "Japanese": "の",
+    "Korean": "한",
+    "Thai": "ท",
+    "emoji": "🎉",
 }
 _COLOURS = {"ok": "green", "note": "yellow", "fail": "red"}
 
@@ -106,25 +117,34 @@ def _browsers(places: Places, settings: Resolved) -> Iterator[_Check]:
     """Try the browsers afresh, and say why any was passed over."""
     with suppress(OSError):
         places.failed_browsers.unlink()
-    yield _browser(settings)
+    yield from _browser(settings)
     for failure in recent_failures(places.failed_browsers).values():
         yield _Check("chrome", "note", f"passed over: {failure.reason}")
 
 
-def _browser(settings: Resolved) -> _Check:
+def _browser(settings: Resolved) -> list[_Check]:
     """Launch the browser, since only that shows a missing library, display or sandbox."""
     if settings.errors.keys() - {"enable"}:
-        return _Check("chrome", "fail", "not tried; mend the settings first")
+        return [_Check("chrome", "fail", "not tried; mend the settings first")]
     try:
         with own_daemon() as socket, Client(socket, start=False) as client:
-            client.eval("0")
+            fonts = _fonts(client)
             chrome = client.status()["chrome"]
     except CapdError as error:
         advice = "\nMend that, or name another browser in `executablePath` or `endpoint`."
-        return _Check("chrome", "fail", f"{error}{advice if error.code == 'LAUNCH_FAILED' else ''}")
+        return [_Check("chrome", "fail", f"{error}{advice if error.code == 'LAUNCH_FAILED' else ''}")]
     except OSError as error:
-        return _Check("chrome", "fail", f"not tried: {error}")
-    return _Check("chrome", "ok", f"{chrome['version']}, {chrome['executablePath'] or 'remote'}")
+        return [_Check("chrome", "fail", f"not tried: {error}")]
+    return [_Check("chrome", "ok", f"{chrome['version']}, {chrome['executablePath'] or 'remote'}"), fonts]
+
+
+def _fonts(client: Client) -> _Check:
+    """Have the browser draw a letter of each widely read script."""
+    client.navigate(f"data:text/html;charset=utf-8,{quote(' '.join(_LETTERS.values()))}")
+    with tempfile.TemporaryDirectory() as folder:
+        notes = client.screenshot(Path(folder, "letters.png"))["notes"]
+    missing = [note["text"] for note in notes if note["code"] == "NO_FONT"]
+    return _Check("fonts", "note", missing[0]) if missing else _Check("fonts", "ok", ", ".join(_LETTERS))
 
 
 def _ffmpeg() -> Iterator[_Check]:

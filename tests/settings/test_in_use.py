@@ -204,6 +204,13 @@ def test_doctor_finds_everything_and_shows_where_each_setting_came_from(home):
     assert not home.is_listening()
 
 
+def test_doctor_names_the_fonts_that_are_missing(home):
+    latin = "<fontconfig><dir>/usr/share/fonts/truetype/liberation</dir></fontconfig>"
+    (home.cwd / "fonts.conf").write_text(latin)
+    _, checks = doctor(home, env={**home.env, "FONTCONFIG_FILE": str(home.cwd / "fonts.conf")})
+    assert "fonts-noto-cjk, fonts-noto-color-emoji, fonts-noto-core" in checks["fonts", "note"]
+
+
 def test_doctor_says_how_to_mend_what_is_wrong(home):
     broken = home.cwd / "chrome"
     broken.write_text("#!/bin/sh\necho 'libnss3.so: cannot open shared object file' >&2\n")
