@@ -27,6 +27,7 @@ HOME_PAGE = (
 def test_the_examples_run(page, home, site):
     site.routes["/"] = lambda request: request.reply(HOME_PAGE)
     env = home.env | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    env["HF_HOME"] = str(home.cwd / "huggingface")
     for language, code in EXAMPLE.findall(page.read_text()):
         command = [*RUNNERS[language], code.replace("127.0.0.1:8000", f"127.0.0.1:{site.port}")]
         done = subprocess.run(
