@@ -31,7 +31,7 @@ async def select(tab: Tab, operation: Select) -> None:
             raise CapdError("BAD_REQUEST", f"cannot empty {field.name}: a script draws its list")
         else:
             for name in names:
-                await _choose_drawn(field, name)
+                await choose_drawn(field, name)
 
 
 async def check(tab: Tab, operation: Check) -> None:
@@ -91,7 +91,7 @@ async def _is_in_state(field: Field, selector: str, state: str) -> bool:
             return bool(await successor.do(state))
 
 
-async def _choose_drawn(field: Field, name: str) -> None:
+async def choose_drawn(field: Field, name: str) -> None:
     """Open the list, search it if it is long, and click the option, as a person would."""
     tab = field.tab
 

@@ -6,7 +6,7 @@ from itertools import permutations
 
 from ..wire.errors import CapdError
 from ..wire.operations.actions import Fill, Press, Type
-from .choices import choose
+from .choices import choose, choose_drawn
 from .fields import Field, field_at, focused_field, point_for_video, read_until, unless_it_navigates
 from .input import giving_input, press_key, select_all, type_keys
 from .keys import key_events
@@ -20,6 +20,8 @@ async def fill(tab: Tab, operation: Fill) -> None:
     async with field_at(tab, operation.selector) as field:
         if field.kind == "select":
             return await choose(field, [operation.text])
+        if field.kind == "other" and field.is_list:
+            return await choose_drawn(field, operation.text)
         if field.kind not in ("line", "textarea", "editor", "code", "picker"):
             raise field.wrong_kind("fill")
         checked = await field.do("check", _with_plain_line_ends(operation.text))

@@ -141,6 +141,15 @@ def test_exactly_the_named_option_is_chosen(client, site, verb):
     assert value(client, "s.value") == "Österreich"
 
 
+def test_typing_with_no_selector_goes_to_the_focus_and_is_checked_there_too(client, site):
+    client.navigate(site.url("select.html"))
+    client.eval("keys = ''; onkeydown = e => keys += e.key")
+    client.type(None, "jk")
+    client.eval("n.focus()")
+    client.type(None, "11")
+    assert value(client, "[keys, n.value]") == ["jk", "11"]
+
+
 def test_select_takes_values_and_lists_and_notices_a_refusal(client, site):
     options = "<option value=2>1<option value=x>2<option value=y>Why<option disabled>No"
     client.navigate(
