@@ -19,8 +19,6 @@ from .targets import Target
 
 _ATTACH_SECONDS = 20
 
-Child = Target
-
 
 class Tab:
     def __init__(self, target: Target, group: TabGroup, opener: "Tab | None" = None) -> None:
