@@ -30,11 +30,23 @@ class Download:
     ended: trio.Event = field(default_factory=trio.Event)
 
 
+def _left_in(folder: Path) -> list[Download]:
+    """What earlier Chromes downloaded, oldest first. It counts toward the limit too."""
+    with suppress(OSError):
+        names = {file.stat().st_ino: file.name for file in folder.iterdir()}
+        files = sorted((folder / _INCOMING).iterdir(), key=lambda file: file.stat().st_mtime_ns)
+        return [
+            Download(file.name, "", names.get(file.stat().st_ino, file.name), file, {}, file.stat().st_size)
+            for file in files
+        ]
+    return []
+
+
 class Downloads:
     def __init__(self, channel: Channel, folder: Path) -> None:
         self._channel, self._folder = channel, folder
         self._running: dict[str, Download] = {}
-        self._finished: deque[Download] = deque()
+        self._finished = deque(_left_in(folder))
 
     def divert(self, context_id: str | None) -> None:
         """Take over a browser context's downloads."""
