@@ -31,6 +31,7 @@ docs: .venv/.capd
 soak: .venv/.dev
 	@.ci/install-programs test $(BIN)/python
 	$(BIN)/python -m bench.soak $(SOAK)
+	$(BIN)/python -m bench.long_session
 
 bench apps: .venv/.dev
 	@.ci/install-programs bench $(BIN)/python

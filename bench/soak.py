@@ -8,12 +8,14 @@ and the killer's choices, though not how they interleave. `make soak SOAK='--min
 import gzip
 import json
 import random
+import shutil
 import subprocess
 import threading
 import time
 import traceback
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import click
@@ -29,19 +31,32 @@ from tests.support.wire import Wire, bind_emit, emitting
 PAGES = ("barcode.html", "frame-counter.html", "lazy-images.html", "alert-on-load.html", "hash-target.html")
 # What a client may hear when something was killed under it, or when another client has what it wants.
 EXCUSED = {"CHROME_EXITED", "TARGET_GONE", "CAPTURE_FAILED", "LAUNCH_FAILED", "BUSY", "SPOOL_QUOTA"}
+REPORT = "0123456789" * 50_000
 QUOTA = 16 << 20
 # In all, and in the second half. The allocator keeps some of its peak, whereas a leak would go on.
 ALLOWED_GROWTH_MIB = 30, 5
 LONGEST_JOB_SECONDS = 120
 
 
+def check_video(path):
+    decode = ["ffmpeg", "-v", "error", "-nostdin", "-xerror", "-i", path, "-f", "null", "-"]
+    assert subprocess.run(decode, capture_output=True, check=True).stderr == b""
+
+
 class Soak:
-    def __init__(self, home, site):
-        self.home, self.site = home, site
+    def __init__(self, home, site, private):
+        self.home, self.site, self.private = home, site, private
+        self.kills = 0
         self.daemon = psutil.Process(home.serve().pid)
         self.counts, self.faults = Counter(), []
         self.tally = Tally()
         self.jobs = (self.browse, self.flood, self.record, self.trace, self.hold_files, self.run_command)
+        self.jobs += (self.use_popups, self.download, self.read_bodies, self.rewind, self.stay_public)
+        attachment = {"Content-Disposition": "attachment; filename=report.bin"}
+        site.routes["/report"] = lambda request: request.reply(REPORT, headers=attachment)
+        site.routes["/data"] = lambda request: request.reply(REPORT)
+        popup = site.page("<title>Popup</title><button onclick=window.close()>Done</button>")
+        self.shop = site.page(f"<a href={popup} target=_blank rel=opener>Open</a> <a href=/report>Save</a>")
 
     def browse(self, client, dice):
         client.navigate(self.site.url(dice.choice(PAGES)))
@@ -60,14 +75,80 @@ class Soak:
         client.navigate(self.site.url("barcode.html"))
         with client.video(self.home.cwd / "video.webm") as video:
             client.wait(ms=dice.uniform(200, 2_000))
-        decode = ["ffmpeg", "-v", "error", "-nostdin", "-xerror", "-i", video["path"], "-f", "null", "-"]
-        assert subprocess.run(decode, capture_output=True, check=True).stderr == b""
+        check_video(video["path"])
 
     def trace(self, client, dice):
         client.open()
         with client.trace(self.home.cwd / "trace.json.gz") as trace:
             client.navigate(self.site.url(dice.choice(PAGES)))
         assert json.loads(gzip.decompress(Path(trace["path"]).read_bytes()))["traceEvents"]
+
+    def use_popups(self, client, dice):
+        """A popup closes itself, is closed, or goes with its session."""
+        try:
+            client.navigate(self.shop)
+            with self.unless_killed():
+                (popup,) = client.click("text=Open")["opened"]
+                client.tab_select(popup["tab"])
+                client.wait(expression="document.title == 'Popup'")
+                dice.choice((partial(client.click, "text=Done"), client.tab_close, client.screenshot))()
+        finally:
+            client.session_close()
+
+    def download(self, client, dice):
+        client.navigate(self.shop)
+        with self.unless_killed():
+            (file,) = client.click("text=Save")["downloads"]
+            assert Path(file["path"]).read_text() == REPORT
+            shutil.rmtree(Path(file["path"]).parent)
+
+    def read_bodies(self, client, dice):
+        client.open(bodies=True)
+        cursor = client.run([{"kind": "navigate", "url": self.shop}])["cursor"]
+        fetch = {"kind": "eval", "expression": "fetch('/data').then(r => r.text())", "discard": True}
+        sent = {"kind": "wait", "event": "Network.requestWillBeSent", "match": {"type": "Fetch"}}
+        request_id = client.run([fetch, sent])["results"][1]["result"]["params"]["requestId"]
+        with self.unless_killed():
+            assert client.request(request_id)["body"] == REPORT
+        client.har_export(self.home.cwd / "bodies.har", replay_from=cursor, session="read_bodies")
+
+    def rewind(self, client, dice):
+        """It can be saved whatever has become of its tab."""
+        client.open(rewind=5, viewport={"width": 640, "height": 360})
+        with suppress(CapdError):
+            client.navigate(self.site.url("barcode.html"))
+            client.wait(ms=dice.uniform(500, 3_000))
+        saved = client.rewind_save(folder := self.home.cwd / "rewind")
+        assert json.loads((folder / "requests.har").read_text())["log"]
+        if (folder / "video.webm").exists():
+            check_video(folder / "video.webm")
+        else:
+            assert saved["missing"]
+        if dice.random() < 0.3:
+            client.session_close()
+
+    def stay_public(self, client, dice):
+        """The guard lets one of this soak's two servers through, and never the other."""
+        client.open(public_only=True, allow_hosts=[f"127.0.0.1:{self.site.port}"])
+        try:
+            client.navigate(self.site.url(dice.choice(PAGES)))
+            client.navigate(self.private.url("solid.html"))
+        except CapdError as error:
+            if error.code != "NAVIGATION_FAILED":
+                raise
+        finally:
+            client.session_close()
+        assert not self.private.requests
+
+    @contextmanager
+    def unless_killed(self):
+        """A result may lack what a kill took away, but only then."""
+        kills = self.kills
+        try:
+            yield
+        except (AssertionError, KeyError, TypeError):
+            if self.kills == kills:
+                raise
 
     def hold_files(self, client, dice):
         with Wire(self.home) as wire:
@@ -106,6 +187,7 @@ class Soak:
                 "ffmpeg": lambda process: process.name() == "ffmpeg",
             }[victim]
             if found := list(filter(is_victim, self.daemon.children(recursive=True))):
+                self.kills += 1
                 dice.choice(found).kill()
                 self.counts[f"killed {victim}"] += 1
 
@@ -152,14 +234,17 @@ class Soak:
         """What the daemon holds once Chrome is closed and the follower has caught up."""
         with self.home.client() as client:
             client.close_browser()
-            last = client.status()["spool"]["lastSeq"]
+            status = client.status()
+        last, downloads = status["spool"]["lastSeq"], Path(status["chrome"]["downloadDir"])
+        # Downloads stay until the daemon stops, under a limit of their own.
+        temporary = [path for path in self.home.temp.rglob("*") if not path.is_relative_to(downloads)]
         eventually(lambda: self.tally.last >= last or self.faults)
         time.sleep(0.5)
         return {
             "MiB": round(self.daemon.memory_info().rss / 2**20),
             "descriptors": self.daemon.num_fds(),
             "processes": len(self.home.processes()),
-            "temporary files": len(list(self.home.temp.rglob("*"))) + len(list(self.home.cwd.glob(".*"))),
+            "temporary files": len(temporary) + len(list(self.home.cwd.glob(".*"))),
         }
 
 
@@ -167,8 +252,8 @@ class Soak:
 @click.option("--minutes", default=20.0, show_default=True)
 @click.option("--seed", default=1, show_default=True)
 def main(minutes, seed):
-    with fresh_home("shell") as home, serving(CASES) as site:
-        soak = Soak(home, site)
+    with fresh_home("shell") as home, serving(CASES) as site, serving(CASES) as private:
+        soak = Soak(home, site, private)
         threading.Thread(target=soak.follow, daemon=True).start()
         soak.run(soak.jobs, seed, min(20, minutes * 10))  # so that imports and buffers are in the baseline
         rests = [soak.at_rest()]
