@@ -219,7 +219,7 @@ def record(visit: _Visit, output: str | None, seconds: float, **fields: Any) -> 
         end = time.monotonic() + seconds
         visit.run(visit.page.acting())
         time.sleep(max(0, end - time.monotonic()))
-    return result
+    return dict(result)
 
 
 @_capture_command("capd trace example.com -o load.json.gz")
@@ -236,7 +236,7 @@ def trace(visit: _Visit, output: str | None, categories: tuple[str, ...], **fiel
     from .explain import print_top_findings  # here, or every `shot` would import it
 
     print_top_findings(result["path"])
-    return result
+    return dict(result)
 
 
 @_capture_command(
@@ -248,4 +248,4 @@ def auth(visit: _Visit, output: str | None) -> Json:
         raise click.UsageError("give the file to write with -o")
     visit.open()
     visit.load_and_act()
-    return visit.client.auth_save(output)
+    return dict(visit.client.auth_save(output))

@@ -64,7 +64,8 @@ def _capture(client: Client, url: str, folder: Path) -> dict[str, Json]:
         client.click("text=Log it")
         client.wait(ms=800)
     click.echo("Taking a screenshot", err=True)
-    return {"screenshot": dict(client.screenshot(folder / "page.png")), "video": video, "trace": trace}
+    screenshot = client.screenshot(folder / "page.png")
+    return {"screenshot": dict(screenshot), "video": dict(video), "trace": dict(trace)}
 
 
 class _Quiet(SimpleHTTPRequestHandler):

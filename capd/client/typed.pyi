@@ -212,7 +212,7 @@ class BlockingMethods:
     def auth_save(
         self, path: PathLike, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-    ) -> Json:
+    ) -> results.AuthSaveResult:
         """Save the session's cookies, local storage and IndexedDB for `auth`.
 
         Returns `path`, `cookies` and `origins`, and `unsaved` if that many IndexedDB records were left out."""
@@ -265,7 +265,7 @@ class BlockingMethods:
 
     def video_stop(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-    ) -> Json:
+    ) -> results.VideoStopResult:
         """Finish the video. Returns `path`, `frames`, `skipped`, `seconds`, `width`, `height` and `codec`."""
 
     def trace_start(
@@ -277,7 +277,7 @@ class BlockingMethods:
 
     def trace_stop(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-    ) -> Json:
+    ) -> results.TraceStopResult:
         """Finish the trace. Returns `path`, `bytes` and `dataLoss`."""
 
     def har_start(
@@ -304,13 +304,13 @@ class BlockingMethods:
 
     def waterfall_stop(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-    ) -> Json:
+    ) -> results.WaterfallStopResult:
         """Return those `requests`, with times in ms on the clock of traces, and whether they are `truncated`."""
 
     def quiet(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
         ms: float | None = ...,
-    ) -> Json:
+    ) -> results.QuietResult:
         """Wait until the page has had no request, long task or larger paint for `ms`, as `capd perf` does.
 
         It takes `ms` at least, and `timeoutMs` more at most. Returns whether the page became `quiet`, and its
@@ -329,14 +329,14 @@ class BlockingMethods:
         codec: Literal["av1", "h264", "vp8", "vp9"] | None = ..., quality: int | None = ...,
         audio: bool | None = ..., cursor: bool | None = ..., subtitles: bool | None = ...,
         max_seconds: float | None = ...,
-    ) -> AbstractContextManager[Json]:
+    ) -> AbstractContextManager[results.VideoStopResult]:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
 
     def trace(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., categories: Sequence[str] | None = ..., screenshots: bool | None = ...,
         buffer_mib: int | None = ...,
-    ) -> AbstractContextManager[Json]:
+    ) -> AbstractContextManager[results.TraceStopResult]:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
 
     def har(
@@ -577,7 +577,7 @@ class AsyncMethods:
     async def auth_save(
         self, path: PathLike, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
-    ) -> Json:
+    ) -> results.AuthSaveResult:
         """Save the session's cookies, local storage and IndexedDB for `auth`.
 
         Returns `path`, `cookies` and `origins`, and `unsaved` if that many IndexedDB records were left out."""
@@ -630,7 +630,7 @@ class AsyncMethods:
 
     async def video_stop(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-    ) -> Json:
+    ) -> results.VideoStopResult:
         """Finish the video. Returns `path`, `frames`, `skipped`, `seconds`, `width`, `height` and `codec`."""
 
     async def trace_start(
@@ -642,7 +642,7 @@ class AsyncMethods:
 
     async def trace_stop(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-    ) -> Json:
+    ) -> results.TraceStopResult:
         """Finish the trace. Returns `path`, `bytes` and `dataLoss`."""
 
     async def har_start(
@@ -669,13 +669,13 @@ class AsyncMethods:
 
     async def waterfall_stop(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-    ) -> Json:
+    ) -> results.WaterfallStopResult:
         """Return those `requests`, with times in ms on the clock of traces, and whether they are `truncated`."""
 
     async def quiet(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
         ms: float | None = ...,
-    ) -> Json:
+    ) -> results.QuietResult:
         """Wait until the page has had no request, long task or larger paint for `ms`, as `capd perf` does.
 
         It takes `ms` at least, and `timeoutMs` more at most. Returns whether the page became `quiet`, and its
@@ -694,14 +694,14 @@ class AsyncMethods:
         codec: Literal["av1", "h264", "vp8", "vp9"] | None = ..., quality: int | None = ...,
         audio: bool | None = ..., cursor: bool | None = ..., subtitles: bool | None = ...,
         max_seconds: float | None = ...,
-    ) -> AbstractAsyncContextManager[Json]:
+    ) -> AbstractAsyncContextManager[results.VideoStopResult]:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
 
     def trace(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., categories: Sequence[str] | None = ..., screenshots: bool | None = ...,
         buffer_mib: int | None = ...,
-    ) -> AbstractAsyncContextManager[Json]:
+    ) -> AbstractAsyncContextManager[results.TraceStopResult]:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
 
     def har(

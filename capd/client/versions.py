@@ -1,9 +1,8 @@
 """Noticing a daemon that is older than its client, as after an upgrade."""
 
 import re
-from importlib import import_module
 
-__version__: str = import_module("capd").__version__  # which loads no more of the package
+from .. import __version__
 
 
 def why_outdated(daemon_version: str) -> str | None:

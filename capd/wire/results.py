@@ -111,6 +111,12 @@ class SnapshotResult(TypedDict):
     matches: NotRequired[int]
 
 
+class AuthSaveResult(TypedDict):
+    path: str
+    cookies: int
+    origins: int
+
+
 # Captures
 
 
@@ -162,8 +168,42 @@ TraceStartResult = _Started
 HarStartResult = _Started
 
 
+class VideoStopResult(_Saved):
+    codec: str
+    frames: int
+    skipped: int | None
+    seconds: float
+    width: int
+    height: int
+    bytes: int
+    silent: NotRequired[bool]
+    subtitles: NotRequired[str]
+
+
+class TraceStopResult(_Saved):
+    bytes: int
+    dataLoss: bool
+
+
 class HarStopResult(_Saved):
     entries: int
+
+
+# Measuring
+
+
+class QuietResult(TypedDict):
+    quiet: bool
+    url: str
+    httpStatus: int | None
+    loaderId: str
+    ms: float
+    unreachableUrl: NotRequired[str | None]
+
+
+class WaterfallStopResult(TypedDict):
+    requests: list[Json]
+    truncated: bool
 
 
 # The spool
@@ -234,7 +274,7 @@ class HarExportResult(HarStopResult, _Read):
 class ChromeStatus(TypedDict):
     running: bool
     pid: int | None
-    version: Any
+    version: str | None
     executablePath: str | None
     profile: str | None
     profileDir: str | None
@@ -263,6 +303,13 @@ class GapsStatus(TypedDict):
     ranges: list[Gap]
 
 
+class RewindStatus(TypedDict):
+    session: str
+    seconds: float
+    bytes: int
+    ended: str | None
+
+
 class StatusResult(TypedDict):
     version: str
     pid: int
@@ -271,6 +318,7 @@ class StatusResult(TypedDict):
     dashboardUrl: str | None
     warnings: list[str]
     recordings: list[Json]
+    rewinds: list[RewindStatus]
     chrome: ChromeStatus
     sessions: list[SessionStatus]
     spool: SpoolStatus

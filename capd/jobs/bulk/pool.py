@@ -89,7 +89,7 @@ class TabPool:
                 if is_first:
                     # Options that the daemon refuses end the job here, before any page gets a line for them.
                     await capturer.open(self._plan.devices[0])
-                    self._on_browser((await client.status())["chrome"]["version"])
+                    self._on_browser((await client.status())["chrome"]["version"] or "")
                     nursery.start_soon(add_tabs)
                 await self._work(capturer, schedule)
                 adding.cancel()
