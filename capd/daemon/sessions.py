@@ -1,7 +1,7 @@
 """Sessions: named tabs that outlive connections."""
 
-from collections.abc import AsyncIterator, Hashable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Hashable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,11 +18,10 @@ from ..wire.operations.opening import Open
 from .chrome import Chrome
 from .contexts import BrowserContext, check_context_options, make_context
 from .events import EventHub
+from .new_tabs import creating, prepared_tab
 from .recordings import Recordings
 from .rewinds import Rewinds
 
-_CREATION_SECONDS = 20
-_CREATION_OVERTIME = 5  # past the operation's timeout, and well within its client's margin
 _TITLE_SECONDS = 1
 _HUNG_SECONDS = 10
 
@@ -189,10 +188,10 @@ class Sessions:
         context = session.context if session.is_isolated(options) and not moved else None
         try:
             if session.is_isolated(options) and context is None:
-                with _creating("context"):
+                with creating("context"):
                     context = await make_context(self._nursery, tabs, link, options)
             auth = auth or (session.auth if moved else None)
-            tab = await _prepared_tab(tabs, session.name, context, options, auth)
+            tab = await prepared_tab(tabs, session.name, context, options, auth)
         except BaseException:
             if context and context is not session.context:
                 context.dispose()
@@ -230,42 +229,6 @@ async def _change(session: _Session, tab: Tab, options: Open, auth: logins.Stora
             session.options = tab.options
         if auth:
             await logins.restore(session.tabs, tab, auth)
-
-
-@contextmanager
-def _creating(what: str) -> Iterator[None]:
-    """Shield the making of a context or a tab, since one whose id never reached us could not be closed."""
-    seconds = min(_CREATION_SECONDS, time_left() + _CREATION_OVERTIME)
-    with trio.move_on_after(seconds, shield=True) as creation:
-        yield
-    if creation.cancelled_caught:
-        raise CapdError("TIMEOUT", f"Chrome made no {what} within {seconds:.0f} s")
-
-
-async def _prepared_tab(
-    tabs: Tabs, name: str, context: BrowserContext | None, options: Open, auth: logins.StorageState | None
-) -> Tab:
-    async def attempt() -> Tab:
-        with _creating("tab"):
-            tab = await tabs.new_tab(name, context.id if context else None)
-        try:
-            with tab.alive():
-                await tab.group.targets.apply(options)
-                if auth:
-                    if context is None:  # the profile outlives a refusal
-                        await logins.check(tabs, auth)
-                    await logins.restore(tabs, tab, auth)
-        except BaseException:
-            tab.close()
-            raise
-        return tab
-
-    try:
-        return await attempt()
-    except CapdError as error:
-        if error.code != "TARGET_GONE":
-            raise
-    return await attempt()  # Chrome may give a new tab a spare renderer that has just died
 
 
 async def _responsive(session: _Session) -> Tab | None:

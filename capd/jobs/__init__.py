@@ -1,4 +1,4 @@
-"""Long jobs over lists of URLs: ordinary clients, which use nothing that a user's program could not."""
+"""Long jobs over lists of URLs: clients, each of a daemon of its own."""
 
 from collections.abc import Callable
 
