@@ -27,6 +27,7 @@ _WARNINGS = {
     "partial": "the page had not finished loading",
     "truncated": "the picture shows only part of what was asked for",
     "skipped": "the machine could not keep up, so some frames repeat; lower --fps or --viewport",
+    "silent": "the page made no sound; if it waits for a click, give one in --steps",
     "dataLoss": "Chrome's trace buffer filled up, so events are missing; raise --buffer-mib",
     "unsaved": "some IndexedDB records, such as keys or files, cannot be saved; a login may need them",
 }
@@ -206,6 +207,7 @@ def shot(visit: _Visit, output: str | None, **fields: Any) -> Json:
     help="[default for WebM: vp9]",
 )
 @click.option("--quality", type=click.IntRange(0, 100), metavar="N", help="Higher is sharper and larger.")
+@click.option("--audio", is_flag=True, help="Record the page's sound too.")
 @click.option("--cursor", is_flag=True, help="Draw the mouse pointer.")
 @click.option("--subtitles", is_flag=True, help="Write navigations and errors to a WebVTT file.")
 def record(visit: _Visit, output: str | None, seconds: float, **fields: Any) -> Json:

@@ -77,3 +77,9 @@ def test_an_mp4_of_a_busy_page_lasts_from_the_start_to_the_stop(client, site, tm
         time.sleep(1)
         longest = time.monotonic() - before
     assert 0.95 <= probe(stopped)["seconds"] <= longest + 0.2
+
+
+def test_the_command_warns_of_a_silent_page(daemon, site, tmp_path):
+    arguments = ("--audio", "--seconds", 0.5, "--viewport", "320x240", "-o", tmp_path / "a.webm")
+    assert "made no sound" in daemon.capd("record", site.page("quiet"), *arguments).stderr
+    assert set(samples({"path": tmp_path / "a.webm"})) == {0}
