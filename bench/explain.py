@@ -80,7 +80,7 @@ def theirs(path):
 
 
 def facts(found):
-    """What both tools say, as names that must be equal and times that must be close."""
+    """What both tools say, as names that must be equal, and times that must be close: the load's and INP's."""
     lcp, inp = found["lcp"], found["inp"]
     tasks = sorted(found["tasks"], key=lambda task: task["ms"])
     blocking = sorted(found["blocking"], key=lambda request: request["url"])
@@ -90,24 +90,30 @@ def facts(found):
         "blocking": [request["url"] for request in blocking],
         "counts": (len(tasks), len(shifts)),
     } | {f"task {number}": task["url"] for number, task in enumerate(tasks)}
-    times = [lcp["ms"], *lcp["parts"].values(), inp["ms"], *inp["parts"].values()]
+    times = [lcp["ms"], *lcp["parts"].values()]
     times += [each["duration"] for each in (*blocking, *tasks)] + [each["ms"] for each in (*shifts, *tasks)]
-    return names, times
+    return names, times, [inp["ms"], *inp["parts"].values()]
 
 
 def agree(results):
     for group, pages in GROUPS.items():
-        compared, differing, gaps = 0, 0, []
+        compared, differing, gaps, inp_gaps = 0, 0, [], []
         for page in pages:
-            (names, times), (their_names, their_times) = (facts(f(path_of(page))[0]) for f in (ours, theirs))
+            both = (facts(tool(path_of(page))[0]) for tool in (ours, theirs))
+            (names, their_names), times, inp_times = zip(*both, strict=True)
             compared += len(names)
             for key in (key for key in names if names[key] != their_names.get(key)):
                 differing += 1
                 print(f"  {page}, {key}: capd has {names[key]}, the engine {their_names.get(key)}")
-            gaps += [abs(a - b) for a, b in zip(times, their_times, strict=False)]
+            gaps += [abs(a - b) for a, b in zip(*times, strict=False)]
+            inp_gaps.append(max(abs(a - b) for a, b in zip(*inp_times, strict=True)))
         what = f"{len(pages)} {group}"
-        results.figure(f"{what}: names that differ, of {compared}", "names", [differing], at_most=0)
+        results.figure(
+            f"{what}: elements, scripts and lists that differ", f"of {compared}", [differing], at_most=0
+        )
         results.figure(f"{what}: the largest difference in {len(gaps)} times", "ms", [max(gaps)], at_most=5)
+        apart = sum(gap > 5 for gap in inp_gaps)
+        results.figure(f"{what}: slowest interactions with a part over 5 ms off", "pages", [apart], at_most=0)
 
 
 def duration(results):

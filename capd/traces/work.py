@@ -2,9 +2,10 @@
 
 Chrome names scripts in three ways, none of which is in every trace or covers every task: the timeline's
 calls, the scripts of long animation frames, and the profiler's samples. All three give the script that was
-entered, not the library that it called.
+entered, not the library that it called. Failing all three, a timer's work is that of the script that set it.
 """
 
+import sys
 from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -23,6 +24,8 @@ LONG_TASK_MS = 50
 _SHORTEST_MS = 0.2  # briefer calls are very many, and explain nothing
 _MOST_ACTIVITIES = 100_000  # further functions go unnamed
 _LEAST_SHARE = 0.2  # of a stretch, for something to be blamed for it
+# An animation frame's script, like a timer, takes in the promises that it resolves, even other scripts'.
+_DOUBT = {"timeline": 0, "samples": 0, "animation frame": 1, "timer": 2}
 _BROWSER_WORK = {
     "Layout": "layout",
     "UpdateLayoutTree": "style",
@@ -38,7 +41,7 @@ _BROWSER_WORK = {
 
 
 class Activity(NamedTuple):
-    source: Literal["timeline", "animation frame", "samples"]
+    source: Literal["timeline", "samples", "animation frame", "timer"]
     kind: str
     url: str = ""
     function: str = ""
@@ -47,6 +50,16 @@ class Activity(NamedTuple):
 class _Call(Struct, rename="camel"):
     url: str = ""
     function_name: str = ""
+
+
+class _Timer(Struct, rename="camel"):
+    timer_id: int
+    frame: str = ""
+    stack_trace: list[_Call] = []
+
+
+class _TimerArguments(Struct):
+    data: _Timer
 
 
 class _FrameScript(Struct):
@@ -83,6 +96,7 @@ class _ProfileArguments(Struct):
 
 
 _decode_arguments = msgspec.json.Decoder(_Arguments).decode
+_decode_timer = msgspec.json.Decoder(_TimerArguments).decode
 _decode_profile = msgspec.json.Decoder(_ProfileArguments).decode
 
 
@@ -115,11 +129,14 @@ class Work:
         self._numbers: dict[Activity, int] = {}
         self._open_scripts: dict[Thread, tuple[float, _FrameScript]] = {}
         self._profiles: dict[tuple[int, str | int], _Profile] = {}
+        self._timers: dict[tuple[str, int], Activity] = {}
         self.takers = {
             "RunTask": self._take_task,
             "EvaluateScript": self._take_call,
             "FunctionCall": self._take_call,
             "AnimationFrame::Script::Execute": self._take_frame_script,
+            "TimerInstall": self._take_timer,
+            "TimerFire": self._take_timer_work,
             "Profile": self._take_profile,
             "ProfileChunk": self._take_samples,
         } | dict.fromkeys(_BROWSER_WORK, self._take_browser_work)
@@ -183,6 +200,19 @@ class Work:
                 listener = Activity("animation frame", script.class_like_name)
                 self.listeners[thread].add(start, now, self._number(listener))
 
+    def _take_timer(self, event: Event) -> None:
+        timer = _decode_timer(event.args).data
+        if len(self._timers) >= _MOST_ACTIVITIES:
+            self._timers.clear()
+        if url := next((call.url for call in reversed(timer.stack_trace) if call.url), None):
+            self._timers[timer.frame, timer.timer_id] = Activity("timer", "script", sys.intern(url))
+
+    def _take_timer_work(self, event: Event) -> None:
+        if event.dur >= _SHORTEST_MS * 1000:
+            timer = _decode_timer(event.args).data
+            if activity := self._timers.get((timer.frame, timer.timer_id)):
+                self._add(event, activity)
+
     def _take_profile(self, event: Event) -> None:
         start = _decode_profile(event.args).data.start_time or event.ts
         self._profiles[event.pid, event.id] = _Profile((event.pid, event.tid), start)
@@ -212,7 +242,5 @@ def _culprit(shares: dict[Activity, float], total: float) -> Activity | None:
     large = [activity for activity, ms in sums.most_common() if ms >= _LEAST_SHARE * total]
     if not (scripts := [activity for activity in large if activity.url]):
         return next(iter(large), None)
-    # An animation frame's script takes in the promises that it resolves, even those of other scripts.
-    exact = [script for script in scripts if script.source != "animation frame"]
-    script = (exact or scripts)[0]
+    script = min(scripts, key=lambda activity: _DOUBT[activity.source])
     return max((a for a in shares if a._replace(function="") == script), key=shares.__getitem__)

@@ -144,6 +144,15 @@ def test_a_brief_script_is_not_blamed_for_a_long_layout():
     assert (task.url, task.kind) == (None, "layout")
 
 
+def test_work_after_an_awaited_timer_is_that_of_the_script_that_set_it():
+    stack = [{"url": "http://a.test/sleep.js"}, {"url": "http://a.test/app.js"}]
+    timer = event("TimerInstall", 5, timerId=3, stackTrace=stack), event("TimerFire", 10, 200, timerId=3)
+    waking = navigation(), *timer, event("RunTask", 10, 200), event("RunMicrotasks", 10, 200)
+    assert explained(*waking).tasks[0].url == "http://a.test/app.js"
+    called = event("FunctionCall", 10, 150, url="http://a.test/callback.js")
+    assert explained(*waking, called).tasks[0].url == "http://a.test/callback.js"
+
+
 def test_long_lists_are_cut_with_a_warning():
     found = explained(navigation(), *(shift(n, n / 1e6) for n in range(1, 1_200)))
     assert len(found.shifts) == 1_000 and found.shifts[0].ms == 200 and "of 1,199" in found.warnings[0]
