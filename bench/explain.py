@@ -80,7 +80,7 @@ def theirs(path):
 
 
 def facts(found):
-    """What both tools say, as names that must be equal, and times that must be close: the load's and INP's."""
+    """What both tools say: names that must be equal, and the load's and INP's times, which must be close."""
     lcp, inp = found["lcp"], found["inp"]
     tasks = sorted(found["tasks"], key=lambda task: task["ms"])
     blocking = sorted(found["blocking"], key=lambda request: request["url"])

@@ -45,6 +45,11 @@ def test_pages_come_from_urls_lists_and_mappings(tmp_path):
         "c",
     ]
     assert read_pages(["localhost:1/x"], ["x"]) == {Page("x", "http://localhost:1/x"): None}
+    typed = read_pages(["ada:a@b@localhost:1/@me", "localhost:1?to=a@b"])
+    assert [(page.url, login and login.password) for page, login in typed.items()] == [
+        ("http://localhost:1/@me", "a@b"),
+        ("http://localhost:1?to=a@b", None),
+    ]
 
 
 @pytest.mark.parametrize(
