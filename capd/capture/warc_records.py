@@ -18,10 +18,10 @@ from ..page.bodies import posted_bytes
 from ..page.exchanges import Exchange
 from ..wire import Json
 from ..wire.urls import without_login
+from .credentials import CREDENTIAL_NAME
 
 _Headers = list[tuple[str, str]]
 
-_CREDENTIAL = re.compile(r"cookie|authorization|auth$|token|secret|passw|api-?key|csrf|xsrf|session", re.I)
 _PASSWORD_FIELD = re.compile(
     rb"""(?:passw(?:or)?d|\bpwd|\bpass|secret|token)\w{0,20}(?:%5D|\])?(?:=|"\s?:|"\r\n)""", re.I
 )
@@ -115,7 +115,7 @@ class Archive:
             if name.isascii()
             and name[:1] != ":"
             and name.lower() not in self._private
-            and not _CREDENTIAL.search(name)
+            and not CREDENTIAL_NAME.search(name)
             for line in value.split("\n")
         ]
 

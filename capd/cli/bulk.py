@@ -1,6 +1,7 @@
 """`capd bulk`: a list of URLs in, a dataset out."""
 
 import time
+from pathlib import Path
 from typing import Any, get_args
 
 import click
@@ -8,6 +9,7 @@ import msgspec
 
 from ..client.page_options import PageOptions
 from ..jobs.bulk import bulk as run_bulk
+from ..jobs.bulk.gallery import GALLERY
 from ..jobs.bulk.plan import KINDS, MOST_TABS, POLITE_PER_HOST
 from ..wire.operations.stills import ImageFormat
 from .common import example, json_option, print_json
@@ -61,8 +63,8 @@ from .progress import show_progress
 def bulk(urls: str, output: str, page: PageOptions, as_json: bool, **options: Any) -> None:
     """Capture every URL of LIST into a dataset.
 
-    LIST is text, CSV, TSV or JSON Lines, or - for standard input. The same command resumes a job
-    that was stopped.
+    LIST is text, CSV, TSV, JSON, JSON Lines or a sitemap, or - for standard input. `capd urls` makes
+    one of a site. The same command resumes a job that was stopped.
     """
     began = time.monotonic()
     try:
@@ -73,6 +75,8 @@ def bulk(urls: str, output: str, page: PageOptions, as_json: bool, **options: An
             f"{error}. Once that is mended, the same command resumes the job."
         ) from None
     click.echo(_describe(summary, time.monotonic() - began), err=True)
+    if Path(output, GALLERY).is_file():
+        click.echo(f"Gallery: {Path(output, GALLERY).resolve().as_uri()}", err=True)
     if as_json:
         print_json(summary)
     else:

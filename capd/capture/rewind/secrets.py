@@ -19,13 +19,10 @@ import msgspec
 from ...wire import Json
 from ...wire.operations.opening import Open
 from ...wire.urls import Login, read_proxy
+from ..credentials import CREDENTIAL_NAME
 
 HIDDEN = "[hidden]"
 
-_CREDENTIAL = re.compile(
-    r"auth(?!ority|enticate)|cookie|token|secret|session|[cx]srf|passw|signature|jwt|key$|websocket-protocol",
-    re.I,
-)
 _HEADER_FIELDS = {"headers", "requestHeaders", "responseHeaders"}
 _POSTED_FIELDS = {"postData", "payloadData", "userInput"}
 _DROPPED_FIELDS = {"postDataEntries", "headersText", "requestHeadersText", "rawCookieLine", "cookieLine"}
@@ -116,7 +113,7 @@ class Redactor:
             )
             values = [pair.split("=", 1)[-1].strip(' "') for pair in pairs]
             _note(self._credentials, [*values, *map(unquote, values)])
-        elif name in self._given_headers or _CREDENTIAL.search(name):
+        elif name in self._given_headers or CREDENTIAL_NAME.search(name):
             _note(self._credentials, [value, value.rpartition(" ")[2]])  # also without `Bearer`
         else:
             return True
@@ -126,7 +123,7 @@ class Redactor:
         if len(text) <= _LONGEST_VALUE:
             fields = [*parse_qsl(text), *_JSON_MEMBER.findall(text)]
             _note(self._posted, [text])
-            _note(self._credentials, [value for name, value in fields if _CREDENTIAL.search(name)])
+            _note(self._credentials, [value for name, value in fields if CREDENTIAL_NAME.search(name)])
 
 
 def _note(known: dict[str, None], values: Iterable[str]) -> None:

@@ -19,7 +19,7 @@ Given = str | os.PathLike[str] | Mapping[str, Any]
 
 MAX_PAGES = 1_000
 
-_LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".jsonl", ".ndjson", ".list", ".urls")
+_LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".jsonl", ".ndjson", ".list", ".urls", ".json", ".xml", ".gz")
 _LOGIN_WITHOUT_SCHEME = re.compile(r"(?!mailto:|data:)([^/:@\s]+:[^/?#]*@)(.*)", re.IGNORECASE)
 _ANY_LOGIN = re.compile(r"(?:(?<=//)|^)[^/:]*:(?!//).*@")
 

@@ -69,6 +69,7 @@ def dataset(tmp_path_factory):
         2: {"final_url": "https://example.com/login", "notes": [Note("REDIRECTED", "it is another page")]},
         3: failure("TIMEOUT", f"{LONG_URL} did not load: raise `timeoutMs`", LONG_URL),
         4: {"http_status": 404, "notes": [Note("WALL", "a bot check"), Note("CUT", "raise `maxHeight`")]},
+        5: {"value": Raw(b'{"sold":"out"}')},
         150: {"duplicate_of": 21},
     }
     write_gallery(folder, 250, special, pages=300)
@@ -83,6 +84,7 @@ def visitor(client, dataset):
 
 def test_a_search_finds_what_the_cards_show(visitor):
     searches = {"SHOES red": [1], "label: red": [1], "/login": [2], "404": [4], "row 21": [21, 150], "(": []}
+    searches["value sold"] = [5]
     assert {words: visitor.search(words) for words in searches} == searches
     visitor.search("shoes")
     assert visitor.text("#count") == "1 match"

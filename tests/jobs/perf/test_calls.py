@@ -34,6 +34,13 @@ def test_limits_as_people_type_them():
     assert amounts == [2500, 200, 1_500_000, 0.1, 50]
 
 
+def test_a_sitemap_and_a_json_array_are_lists(tmp_path):
+    (tmp_path / "sitemap.xml").write_text("<urlset><url><loc>https://a.test/</loc></url></urlset>")
+    (tmp_path / "pages.json").write_text('["b.test"]')
+    pages = read_pages([tmp_path / "sitemap.xml", tmp_path / "pages.json", "c.test/feed.xml"])
+    assert [page.url for page in pages] == ["https://a.test/", "https://b.test", "https://c.test/feed.xml"]
+
+
 def test_pages_come_from_urls_lists_and_mappings(tmp_path):
     listed = tmp_path / "pages.csv"
     listed.write_bytes(b"\xef\xbb\xbfLabel,URL\r\nhome,a.test\r\n,a.test/b\r\n")

@@ -40,7 +40,9 @@ def card_of(line: Line, copies: int | None) -> Card:
         "partial": line.partial,
         **{code: True for code, _ in notes},
     }
-    columns = islice(msgspec.json.decode(line.meta).items(), _META_COLUMNS)
+    columns = list(islice(msgspec.json.decode(line.meta).items(), _META_COLUMNS))
+    if bytes(line.value) != b"null":
+        columns.append(("value", line.value))
     is_elsewhere = line.final_url and line.final_url.rstrip("/") != line.url.rstrip("/")
     return Card(
         index=line.index,
@@ -51,7 +53,7 @@ def card_of(line: Line, copies: int | None) -> Card:
         title=line.title and _shortened(line.title),
         error=line.code and _message(f"{line.code}: {line.error}"),
         http_status=line.http_status,
-        final_url=_shortened(line.final_url or "", _MESSAGE_CHARS) if is_elsewhere else None,
+        final_url=line.final_url if is_elsewhere else None,
         duplicate_of=line.duplicate_of,
         notes=notes,
         meta=[(_shortened(name), _shortened(_as_text(value))) for name, value in columns],
