@@ -46,18 +46,18 @@ def value(client, expression):
     return client.eval(expression)["value"]
 
 
-def test_fill_replaces_a_value_with_real_input(each_client, site):
-    each_client.navigate(
+def test_fill_replaces_a_value_with_real_input(client, site):
+    client.navigate(
         site.page("""<label>Name <input id=a value=old></label><input id=n type=number value=5>
             <div id=wrap><textarea id=t>old</textarea></div><div id=rich contenteditable><p>old<p>text</div>
             <script>a.oninput = e => trusted = e.isTrusted</script>""")
     )
-    assert each_client.fill("text=Name", " é 🎉 ") == {}
-    each_client.fill("#n", "")
-    each_client.fill("#wrap", "one\r\n  two")
-    each_client.fill("#rich", "one\n\n  two")
-    assert value(each_client, "[a.value, trusted, n.value, t.value]") == [" é 🎉 ", True, "", "one\n  two"]
-    assert value(each_client, "[...rich.children].map(p => p.textContent.trim())") == ["one", "", "two"]
+    assert client.fill("text=Name", " é 🎉 ") == {}
+    client.fill("#n", "")
+    client.fill("#wrap", "one\r\n  two")
+    client.fill("#rich", "one\n\n  two")
+    assert value(client, "[a.value, trusted, n.value, t.value]") == [" é 🎉 ", True, "", "one\n  two"]
+    assert value(client, "[...rich.children].map(p => p.textContent.trim())") == ["one", "", "two"]
 
 
 @pytest.mark.parametrize("verb", ["fill", "type"])
@@ -182,17 +182,17 @@ def test_select_works_a_list_that_a_script_draws(client, site):
         client.select("#city", "Oslo")
 
 
-def test_every_box_that_the_snapshot_offers_can_be_ticked(each_client, site):
-    each_client.navigate(site.url("restyled-checkbox.html"))
-    boxes = re.findall(r"(\[capd=\w+\]) checkbox", each_client.snapshot()["text"])
+def test_every_box_that_the_snapshot_offers_can_be_ticked(client, site):
+    client.navigate(site.url("restyled-checkbox.html"))
+    boxes = re.findall(r"(\[capd=\w+\]) checkbox", client.snapshot()["text"])
     ticked = "[a, b, c, d, e].map(box => box.checked)"
     for box in boxes * 2:
-        each_client.check(box)
-    assert value(each_client, ticked) == [True] * 5
-    each_client.check("#d", False)
-    each_client.check("text=Clipped", False)
-    each_client.click("#e")
-    assert value(each_client, ticked) == [False, True, True, False, False]
+        client.check(box)
+    assert value(client, ticked) == [True] * 5
+    client.check("#d", False)
+    client.check("text=Clipped", False)
+    client.click("#e")
+    assert value(client, ticked) == [False, True, True, False, False]
 
 
 def test_check_avoids_a_labels_link_and_reads_its_box_back(client, site):
