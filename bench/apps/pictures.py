@@ -90,7 +90,7 @@ def playwright_tabs(site):
 
 
 def references(site):
-    """capd's picture of each page, long after its load."""
+    """Take capd's picture of each page, long after its load."""
     with ExitStack() as sessions:
         clients = {folder: sessions.enter_context(site.session(folder.name)) for _, folder in site.pages()}
         for url, folder in site.pages():
@@ -101,7 +101,7 @@ def references(site):
 
 
 def playwright_references(site):
-    """The same by Playwright, so that it is judged on its waiting alone."""
+    """Take the same with Playwright, so that it is not faulted for leaving a panel unrolled."""
     with playwright_tabs(site) as new_tab:
         tabs = {folder: new_tab() for _, folder in site.pages()}
         for url, folder in site.pages():
