@@ -100,7 +100,7 @@ def rows(results):
                 )
         progress, seconds, mib = until_ready()
         assert progress.startswith("999,999/")
-        results.figure("Going on at the last of a million rows", "s", [seconds])
+        results.figure("Resuming at the last of a million rows", "s", [seconds])
 
 
 if __name__ == "__main__":
