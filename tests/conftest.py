@@ -17,6 +17,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _SLOW_TO_REPEAT = (
     "screenshot",
+    "whole_pages",
     "navigation",
     "video",
     "host",

@@ -14,6 +14,7 @@ from ..page.tab import Tab
 from ..wire import Json
 from ..wire.operations.stills import Pdf, Screenshot
 from .artifacts import Artifacts
+from .picture_files import BLANK, describe, is_blank
 from .pixels import box_picture
 
 _TALLEST_PANEL = 200_000
@@ -35,8 +36,9 @@ async def pdf(tab: Tab, operation: Pdf, artifacts: Artifacts) -> Json:
 
 async def _print(tab: Tab, operation: Pdf, file: Path) -> Json:
     async with staged(tab, Screenshot(full_page=True, animations=operation.animations)) as scene:
-        await scene.arrange(_Paper(), for_paper=True)
+        area = await scene.arrange(_Paper(), for_paper=True)
         await scene.inspect()
+        scene.note(BLANK if await _draws_nothing(scene, area, file) else None)
         await _stand_in_for_canvases(scene)
         return await _save(tab, operation, file) | scene.report()
 
@@ -51,14 +53,18 @@ class _Paper:
         return _TALLEST_PANEL
 
 
+async def _draws_nothing(scene: Scene, area: Area, scratch: Path) -> bool:
+    if not area.in_viewport or await scene.stages.top.handle.call("() => !!document.body?.innerText.trim()"):
+        return False
+    scratch.write_bytes(await box_picture(scene.stages.tab, area.box, area.layout))
+    return await is_blank(scratch, await describe(scratch))
+
+
 async def _stand_in_for_canvases(scene: Scene) -> None:
     tab, top = scene.stages.tab, scene.stages.top
     canvases = await scene.stages.keep(top.handle.derive(script("canvases")))
-    if not (boxes := await canvases.method("boxes")):
-        return
-    await top.handle.call("stage => stage.braced.shield()")
     layout = await layout_of(tab)
-    for index, rectangle in enumerate(boxes):
+    for index, rectangle in enumerate(await canvases.method("boxes")):
         box = layout.on_page(Box.of(rectangle))
         if box.width and box.height:
             png = base64.b64encode(await box_picture(tab, box, layout)).decode()

@@ -43,6 +43,8 @@ class _Item(Struct, array_like=True, gc=False):
     interactive: bool
     covered: bool
     is_asked: bool
+    kind: str  # shared by elements that Chrome treats alike; the first of them is asked about
+    words: str  # its name, if that first one has a name
     may_be_named: bool
     text: str
     href: str
@@ -112,13 +114,17 @@ class Inventory:
     async def _list(self, sheet: _Sheet, outer: list[_Sheet], root: int | None, found: list[Element]) -> None:
         """Add a frame's elements to `found`, under `root`. `outer` are the frames around it."""
         indexes: list[int | None] = []  # of each item in `found`, or of its parent if it has no pixel
+        known: dict[str, tuple[str, str]] = {}
         for start in range(0, await sheet.handle.method("count"), _PART):
             items = msgspec.convert(await sheet.handle.method("rows", start, start + _PART), list[_Item])
             answers = iter(await _ask_chrome(sheet.handle, start))
             boxes = [sheet.window.place(item.box) for item in items]
             await _mark_covered(items, boxes, [*outer, sheet])
             for item, box in zip(items, boxes, strict=True):
-                role, name = next(answers) if item.is_asked else _own_role(item)
+                if item.is_asked:
+                    role, name = known[item.kind] = next(answers)
+                else:
+                    role, name = _inferred(item, known)
                 parent = root if item.parent is None else indexes[item.parent]
                 x, y, width, height = map(int, self._area.in_picture(box).snapped())
                 if not (width and height):
@@ -146,8 +152,11 @@ class Inventory:
                 channel.post("Accessibility.disable")
 
 
-def _own_role(item: _Item) -> tuple[str, str]:
-    """What Chrome would say, where there is no need to ask."""
+def _inferred(item: _Item, known: dict[str, tuple[str, str]]) -> tuple[str, str]:
+    """The role and name that Chrome would give, where there is no need to ask."""
+    if item.kind:
+        role, name_of_first = known[item.kind]
+        return role, name_of_first and item.words
     return ("StaticText", item.text) if item.tag == "#text" else ("generic", "")
 
 
@@ -180,7 +189,8 @@ async def _ask_chrome(sheet: Handle, start: int) -> list[tuple[str, str]]:
             for each in listed["result"]
             if each["name"].isdigit()
         ]
-        return [await _role_and_name(call) for call in calls]
+        # The last first, so that this task wakes once.
+        return [await _role_and_name(call) for call in reversed(calls)][::-1]
     finally:
         channel.post("Runtime.releaseObjectGroup", objectGroup=_OBJECT_GROUP)
 

@@ -90,7 +90,9 @@ class Scene:
             limits.check(area)
         if cut:
             self._cut(cut, area.box.height)
-        if not area.in_viewport and not for_paper:
+        if for_paper and await self._has_virtual_list():
+            self._cut("virtual")
+        if not area.in_viewport:
             await self._top.handle.call("stage => stage.braced.shield()")
         return area
 
@@ -178,6 +180,9 @@ class Scene:
     async def _follows_window(self) -> bool:
         """Whether an unrolled virtual list draws what the window scrolls to, so that all can be pictured."""
         await tour(self.stages, self._top, most=self._operation.max_height or math.inf)
+        return await self._has_virtual_list()
+
+    async def _has_virtual_list(self) -> bool:
         return bool(await self._top.handle.call("stage => !!stage.virtualList"))
 
     async def _tour(self, area: Area) -> int | None:

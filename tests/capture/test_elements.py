@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -128,6 +129,27 @@ def test_roles_names_text_and_parents(client, site, tmp_path):
     assert sorted(file.name for file in tmp_path.iterdir()) == ["a.json", "a.png"]
 
 
+def test_roles_and_names_are_those_of_chromes_whole_tree(client, site, docs):
+    alike = """<style>.starred::before { content: "*" }</style><a href=/>One</a> <a href=/> Two
+        words&nbsp;here</a> <a href=/ class=starred>Three</a> <a href=/ aria-hidden=true>Four</a> <a>Five</a>
+        <p aria-hidden=true><a href=/>Six</a></p><button>Seven</button><label>Eight <button>Nine</button>
+        </label>
+        <table><tr><td>Layout<td>only</table><table><tr><th>Data<tr><td>Ten<td>Eleven</table>
+        <ul><li>a<li>b</ul><ul role=none><li>c</ul><h2>Twelve</h2><h2
+        style="text-transform:uppercase">t</h2>"""
+    for url in (site.page(alike), docs.url("library/getpass.html")):
+        client.navigate(url)
+        tree = client.command("Accessibility.getFullAXTree", session_id=client.open()["sessionId"])["nodes"]
+        chromes = Counter(
+            (node["role"]["value"], node.get("name", {}).get("value", "").strip()) for node in tree
+        )
+        listed = elements_of(client.screenshot(full_page=True, elements=True))
+        ours = Counter(
+            (e["role"], e["name"]) for e in listed if e["role"] not in ("StaticText", "generic", "none")
+        )
+        assert (ours - chromes, ours.total() > 15) == ({}, True)
+
+
 def test_what_is_painted_over_is_marked(client, site):
     cover = "<div style='position:absolute;top:0;width:99px;height:50px;{}'></div>"
     frame = f"<iframe src={site.page(HEAD + button(7), 'localhost')} height=40></iframe>"
@@ -148,6 +170,15 @@ def test_what_is_painted_over_is_marked(client, site):
     listed = elements_of(client.screenshot(full_page=True, elements=True))
     covered = {element["name"]: element["covered"] for element in listed if element["role"] == "button"}
     assert covered == {"1": True, "2": True, "3": False, "4": False, "5": False, "6": True, "7": True}
+    dimming = (
+        "<style>p::before { content: ''; position: fixed; inset: 0; z-index: -1; background: red }</style>"
+    )
+    client.navigate(site.page(f"{HEAD}{dimming}{button(1)}<div style='position:fixed'><p>Cookies?"))
+    listed = elements_of(client.screenshot(elements=True))
+    assert [element["covered"] for element in listed if element["tag"] in ("button", "#text")] == [
+        True,
+        False,
+    ]
 
 
 def test_no_password_and_nothing_masked_is_listed(client, site):

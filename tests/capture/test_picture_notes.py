@@ -21,6 +21,9 @@ FIXED = "position:fixed;background:#eee;"
         (f"{ARTICLE}<div style='position:fixed;inset:0;background:#fff'>", ["BLANK"]),
         ("<body style='background:#00f'>", []),
         ("<p>.", []),
+        (f"{ARTICLE}<p style='{FIXED}inset:0;opacity:.5'></p><p style='{FIXED}inset:25%'>News", ["COVERED"]),
+        (f"{ARTICLE}<div style='{FIXED}inset:0'>Are you 18? <button>Yes</button></div>", ["COVERED"]),
+        (f"<p style='{FIXED}inset:0;opacity:.5'></p><main style='position:relative'>{ARTICLE}", []),
         ("<svg width=600 height=400><rect width=600 height=400 /></svg>", []),
         (
             f"{ARTICLE}<dialog id=d>Sure? <button>Yes</button></dialog><script>d.showModal()</script>",
@@ -64,10 +67,12 @@ def test_a_pdf_has_notes_too_and_they_name_the_font(client, site):
     show(client, site.page("<p>\U00030edd"))
     [note] = client.pdf()["notes"]
     assert (note["code"], "fonts-noto-cjk" in note["text"]) == ("NO_FONT", True)
+    client.navigate(site.page(""))
+    assert codes(client.pdf()) == ["BLANK"]
 
 
 @pytest.mark.parametrize("area", [{}, {"full_page": True}, {"selector": "main"}])
-@pytest.mark.parametrize("scale", [1, 1.5])
+@pytest.mark.parametrize("scale", [pytest.param(1, marks=pytest.mark.repeat), 1.5])
 def test_a_mask_is_a_solid_box_wherever_its_matches_are(client, site, area, scale):
     secret = "<p class=secret style='margin:0;height:40px;font-size:90px;transition:all 9s'>1234</p>"
     frame = site.page(f"<body style='margin:0;background:#00f'>{secret}", "localhost")

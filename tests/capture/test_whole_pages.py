@@ -70,6 +70,14 @@ def test_a_shell_grows_as_in_a_taller_window_but_its_content_does_not(client, si
     assert (column(picture(shot), 50), shot["notes"]) == ([(BLACK, 40), (GREY, 3530), (RED, 30)], [])
 
 
+def test_a_panel_with_a_scrollbar_of_its_own_making(client, site):
+    show(
+        client,
+        site.page(f"<body style='margin:0'><main style='height:100vh;overflow:hidden'>{BANDS_HTML}<b>End"),
+    )
+    assert column(picture(whole(client)), 500)[:3] == BANDS
+
+
 def test_a_shell_in_a_frame_of_another_origin(client, site):
     inner = site.page(
         f"<body style='margin:0'><div style='height:100vh;background:#000'></div>{BANDS_HTML}", "localhost"
@@ -95,6 +103,7 @@ def test_what_waits_to_be_seen_in_a_panel_is_there(client, site):
     assert column(picture(client.screenshot(full_page=True)), 50) == [(GREEN, 3500)]
 
 
+@pytest.mark.repeat
 def test_a_panel_stops_at_max_height_and_at_what_the_format_holds(client, site):
     show(
         client,
@@ -164,6 +173,7 @@ def test_a_virtual_list_is_whole_or_cut(client, site, style, top, count, is_whol
         is_whole,
         [] if is_whole else ["CUT"],
     )
+    assert codes(client.pdf()) == ["CUT"]
 
 
 def test_backgrounds_that_are_fixed_to_the_viewport_reach_down(client, site):

@@ -2,7 +2,8 @@
 // Uses tree.js.
 ({ force, pin }) => {
   const { scrollHeight } = document.scrollingElement ?? document.documentElement;
-  const fillsScreen = style => parseFloat(style.height) >= innerHeight - 1 && parseFloat(style.width) >= innerWidth - 20;
+  const fillsScreen = style => parseFloat(style.height) >= innerHeight - 1
+    && parseFloat(style.width) >= innerWidth - 20;
   const isBehind = style => style.position === "fixed" && style.zIndex < 0 && fillsScreen(style);
   const tall = { minHeight: `${scrollHeight}px` }, changes = [];
   for (const element of everything(document)) {

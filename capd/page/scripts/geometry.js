@@ -19,7 +19,7 @@ const isViewport = element => element === document.documentElement
   || (element === document.body && getComputedStyle(document.documentElement).overflow === "visible");
 const floats = (element, pseudo) => /fixed|sticky/.test(getComputedStyle(element, pseudo).position);
 const holdsFixed = style => /paint|layout|content|strict/.test(style.contain) || /transform/.test(style.willChange)
-  || [style.transform, style.translate, style.scale, style.rotate, style.filter].some(value => value !== "none");
+  || ["transform", "translate", "scale", "rotate", "filter"].some(name => style[name] !== "none");
 // The part of `area` that an element's own `overflow` leaves to its content.
 const inside = (element, style, area) => {
   const contained = /paint|content|strict/.test(style.contain);
@@ -77,7 +77,8 @@ const windowOf = owner => {
   const { x, y, width, height } = paddingBox(owner), style = getComputedStyle(owner), scale = scaleOf(owner);
   const [top, right, bottom, left] =
     ["Top", "Right", "Bottom", "Left"].map(side => parseFloat(style[`padding${side}`]) * scale);
-  const grid = [...ancestry(owner)].reduceRight((outer, each) => gridOf(each, getComputedStyle(each), outer), pageGrid());
+  const grid = [...ancestry(owner)]
+    .reduceRight((outer, each) => gridOf(each, getComputedStyle(each), outer), pageGrid());
   const box = snapped(new DOMRect(x + left, y + top, width - left - right, height - top - bottom), grid);
   const shown = owner.checkVisibility({ visibilityProperty: true, opacityProperty: true });
   return { x: box.x, y: box.y, scale, shown: (shown ? letThrough(owner, box) : new DOMRect()).toJSON() };

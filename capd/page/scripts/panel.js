@@ -13,7 +13,7 @@
 
   // The commonest scroll lock fixes the body, shifted up by as much as the page was scrolled.
   for (const element of [root, body]) {
-    if (element && isFixed(element) && !stage.subject?.matches("dialog")) force(element, { position: "absolute", top: "0px" });
+    if (element && isFixed(element)) force(element, { position: "absolute", top: "0px" });
   }
 
   const isMain = element => {
@@ -23,13 +23,18 @@
       && share(element) >= 0.25 && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
   };
   const flowEnd = element => childElements(element).reduce((end, child) =>
-    /static|relative/.test(getComputedStyle(child).position) ? Math.max(end, child.getBoundingClientRect().bottom) : end, 0);
+    /static|relative/.test(getComputedStyle(child).position)
+      ? Math.max(end, child.getBoundingClientRect().bottom) : end, 0);
+  // A panel with a scrollbar of its own making hides text. A picture that is cropped on purpose does not.
+  const scrollsByScript = element => shown(element).bottom > 0.9 * innerHeight && everything(element).some(inner =>
+    !inner.firstElementChild && inner.getBoundingClientRect().top > innerHeight && inner.textContent.trim());
   const isLocked = element => {
-    if (isViewport(element) || share(element) < 0.6 || scrolls(element)) return false;
+    if (isViewport(element) || share(element) < 0.5 || scrolls(element)) return false;
     const clips = getComputedStyle(element).overflowY !== "visible", end = flowEnd(element);
-    if (end < innerHeight * 1.1) return false;
+    if (end + element.scrollTop < innerHeight * 1.1) return false;
     if (isFixed(element)) return end > pageHeight() + 1 || (clips && end > pageHeight() - innerHeight / 2);
-    return clips && (element === body || bannersHidden) && end > pageHeight() + innerHeight / 4;
+    if (!clips || end + element.scrollTop < pageHeight() + innerHeight / 4) return false;
+    return element === body || bannersHidden || scrollsByScript(element);
   };
 
   const mainPanel = () => {
@@ -45,7 +50,8 @@
     // A table or an editor among the other things in a panel keeps its size, whether or not the panel is full.
     const isWidget = inner => ancestors(inner).some(outer => !isViewport(outer) && outer !== body
       && /auto|scroll/.test(getComputedStyle(outer).overflowY) && inner.clientHeight < 0.7 * outer.clientHeight);
-    return largest(scrollers.filter(each => !outranked(each) && !isWidget(each))) ?? largest(candidates.filter(isLocked))
+    return largest(scrollers.filter(each => !outranked(each) && !isWidget(each)))
+      ?? largest(candidates.filter(isLocked))
       ?? (isShort ? largest(candidates.filter(isFrame)) : null);
   };
   const panelOfSubject = () => {

@@ -3,7 +3,8 @@
 // Uses geometry.js.
 const hasColour = ({ backgroundColor, backgroundImage, backdropFilter }) =>
   !/(^rgba\(.*,|\/) 0\)$/.test(backgroundColor) || backgroundImage !== "none" || backdropFilter !== "none";
-const fills = (element, style) => hasColour(style) || /^(img|video|canvas|iframe|embed|object)$/.test(element.localName);
+const fills = (element, style) => hasColour(style)
+  || /^(img|video|canvas|iframe|embed|object)$/.test(element.localName);
 
 // Each node gets a place. Its `order` is a path of (z-index, position) pairs through the stacking contexts.
 const makeStack = region => {
@@ -28,7 +29,9 @@ const makeStack = region => {
     }
   };
   const addBackdrop = (style, order) => {
-    if (!hasColour(style) || style.display === "none" || style.opacity === "0" || style.visibility !== "visible") return;
+    if (!hasColour(style) || style.display === "none" || style.opacity === "0" || style.visibility !== "visible") {
+      return;
+    }
     addCover(overlap(viewport(), region), { order, layer: order, first: 0, last: 0 });
   };
 
@@ -48,9 +51,12 @@ const makeStack = region => {
         place = { ...place, order, layer: order, context: isContext ? order : outer.context };
       }
       if (isOnTop) addBackdrop(getComputedStyle(element, "::backdrop"), [Infinity, count - 0.5]);
-      for (const pseudo of style.position === "fixed" || element === document.body ? ["::before", "::after"] : []) {
+      const mayDim = style.position === "fixed" || outerStyle?.position === "fixed" || element === document.body;
+      for (const pseudo of mayDim ? ["::before", "::after"] : []) {
         const drawn = getComputedStyle(element, pseudo);
-        if (drawn.content === "none" || drawn.position !== "fixed" || !(parseFloat(drawn.height) >= innerHeight - 1)) continue;
+        if (drawn.content === "none" || drawn.position !== "fixed" || !(parseFloat(drawn.height) >= innerHeight - 1)) {
+          continue;
+        }
         addBackdrop(drawn, [...place.context, Number(drawn.zIndex) || 0, count + 0.5]);
       }
       return place;

@@ -23,7 +23,9 @@
     if (!restless.has(target)) changedAt.set(target, performance.now());
   }));
   const watched = [...roots(document)];
-  for (const root of watched) watcher.observe(root, { subtree: true, attributes: true, childList: true, characterData: true });
+  for (const root of watched) {
+    watcher.observe(root, { subtree: true, attributes: true, childList: true, characterData: true });
+  }
   undos.push(() => watcher.disconnect());
   const animations = () => watched.flatMap(root => root.getAnimations());
 
@@ -69,7 +71,7 @@
   const lookOfBlock = ({ element }) => {
     const { opacity, visibility, transform, translate, scale, filter, clipPath } = getComputedStyle(element);
     const keep = () => pin(element, { opacity, visibility, transform, translate, scale, filter, clipPath });
-    return { changed: () => [], keep: () => opacity > 0 && isFaded(element) && keep() };
+    return { appeared: opacity > 0, changed: () => [], keep: () => opacity > 0 && isFaded(element) && keep() };
   };
 
   // Blocks that hold their place in the page, but do not show. Some appear only for a slow reader.
@@ -91,7 +93,8 @@
     sightings.set(position(), { element, family, place: placeOf(element) });
   };
   const isLost = ({ element, place }) => !element.isConnected || Math.abs(placeOf(element) - place) > view().height;
-  const lostPlaces = () => [...sightings].filter(([y, sighting]) => y >= view().height && isLost(sighting)).map(([y]) => y);
+  const lostPlaces = () => [...sightings].filter(([y, sighting]) => y >= view().height && isLost(sighting))
+    .map(([y]) => y);
 
   // Some loaders act only once the scrolling has paused.
   const awaitsSource = image => (!image.currentSrc || image.currentSrc.startsWith("data:")) && image.complete
@@ -114,8 +117,14 @@
     if (changedAt.size || touched.size || slowly) sight();
   };
 
+  // Much that is faded waits for the pointer. If the first few do not appear, the others will not.
+  const unexplained = new Set();
+  let tries = 0;
+  const worthASecondLook = y => !unexplained.has(y) || ++tries <= 3 || blocks.some(block => looks.get(block)?.appeared);
+
   // Shows the screenful at `y`, from side to side. Returns the page's height.
   const visit = async (y, slowly = false) => {
+    if (slowly && !worthASecondLook(y)) return page.scrollHeight;
     const forward = getComputedStyle(page).direction === "rtl" ? -1 : 1, home = scrollX;
     const width = panel ? 0 : page.scrollWidth - innerWidth / 4;
     for (let x = 0; x === 0 || x < width; x += innerWidth) await stopAt(y, forward * x, slowly);
@@ -148,7 +157,8 @@
       await goHome();
       blocks = fadedBlocks().map(element => ({ element }));
       const step = view().height / 2, middle = view().top + step;
-      const centred = ({ element }) => Math.round((placeOf(element) + Math.min(element.offsetHeight / 2, step) - middle) / step) * step;
+      const centred = ({ element }) =>
+        Math.round((placeOf(element) + Math.min(element.offsetHeight / 2, step) - middle) / step) * step;
       const lost = lostPlaces();
       if (lost.length > 1) {
         const place = lost[lost.length >> 1];
@@ -156,12 +166,15 @@
         const seen = sightings.get(position());
         await goHome();
         if (seen && isLost(seen)) {
-          stage.virtualList = seen.family.find(each => each.isConnected && each.offsetHeight > 1.5 * view().height) ?? page;
+          stage.virtualList = seen.family.find(each => each.isConnected && each.offsetHeight > 1.5 * view().height)
+            ?? page;
           return [];
         }
       }
       const changed = away().filter(look => look.changed().length && !restless.has(look.element));
-      return [...new Set([...changed.map(look => look.y), ...blocks.map(centred)])].sort((a, b) => a - b);
+      const places = new Set(changed.map(look => look.y));
+      for (const y of blocks.map(centred)) if (!places.has(y)) unexplained.add(y);
+      return [...places, ...unexplained].sort((a, b) => a - b);
     },
 
     async end(wandered) {

@@ -19,7 +19,8 @@ stage => {
   const moveTo = (element, x, y) => {
     const box = boxOf(element);
     if (Math.abs(box.x - x) + Math.abs(box.y - y) < 1) return;
-    const transform = `translate(${x - box.x}px, ${y - box.y}px) ${getComputedStyle(element).transform.replace("none", "")}`;
+    const transform =
+      `translate(${x - box.x}px, ${y - box.y}px) ${getComputedStyle(element).transform.replace("none", "")}`;
     pin(element, { transform });
   };
   // The panel, and those of its ancestors that hold it in.
@@ -33,13 +34,16 @@ stage => {
     const chain = new Set([panel, ...ancestors(panel)]), within = new Set(everything(panel));
     const drawn = element => boxOf(element).height ? [element] : childElements(element).flatMap(drawn);
     const siblings = ancestors(panel).flatMap(childElements).filter(element => !chain.has(element)).flatMap(drawn);
-    const fixed = everything(document).filter(element => !chain.has(element) && !within.has(element) && isFixed(element));
+    const fixed = everything(document)
+      .filter(element => !chain.has(element) && !within.has(element) && isFixed(element));
     return [...new Set([...siblings, ...fixed])].filter(element => boxOf(element).height);
   };
   // So that the window can scroll to the panel's end. Any positioned ancestor would take it over.
   const letScrollAlong = element => {
     const isFree = ancestors(element).every(each => getComputedStyle(each).position === "static");
-    if (isFixed(element) && isFree && !element.matches(":modal, :popover-open")) force(element, { position: "absolute" });
+    if (isFixed(element) && isFree && !element.matches(":modal, :popover-open")) {
+      force(element, { position: "absolute" });
+    }
   };
 
   const growBy = extra => {
@@ -51,19 +55,25 @@ stage => {
       total += element === panel ? extra : scrolls(element) ? hidden(element) : 0;
       return [element, boxOf(element), sizeOf(element, "height") + total];
     });
-    const [outermost] = chain.at(-1), movesWithWindow = isFixed(outermost) && !scrolls(panel) && panel.localName !== "iframe";
+    const [outermost] = chain.at(-1);
+    const movesWithWindow = isFixed(outermost) && !scrolls(panel) && panel.localName !== "iframe";
     for (const [element, , height] of chain) force(element, { minHeight: px(height) });
     if (!movesWithWindow) letScrollAlong(outermost);
     restore();
     // One that is centred, or anchored at the bottom, has grown upwards.
-    for (const [element, box] of chain.toReversed()) if (boxOf(element).top < box.top - 1) moveTo(element, box.x, box.y);
+    for (const [element, box] of chain.toReversed()) {
+      if (boxOf(element).top < box.top - 1) moveTo(element, box.x, box.y);
+    }
 
     for (const [element, box, height] of stage.subject === panel ? [] : around) {
       const isBeside = box.right <= old.left + 1 || box.left >= old.right - 1;
-      const isBelow = box.top >= old.bottom - 1 || (box.top > old.top + old.height / 2 && box.bottom > old.bottom - 100);
+      const isBelow = box.top >= old.bottom - 1
+        || (box.top > old.top + old.height / 2 && box.bottom > old.bottom - 100);
       if (isBelow && Math.abs(boxOf(element).top - box.top) < 1) moveTo(element, box.x, box.y + extra);
       const reachesDown = box.height >= 0.75 * old.height && Math.abs(box.bottom - old.bottom) < 100;
-      if (isBeside && reachesDown && boxOf(element).height < box.height + 1) force(element, { minHeight: px(height + extra) });
+      if (isBeside && reachesDown && boxOf(element).height < box.height + 1) {
+        force(element, { minHeight: px(height + extra) });
+      }
     }
     const end = Math.max(boxOf(outermost).bottom + scrollY, stage.subject === panel ? 0 : innerHeight + extra);
     if (end > pageHeight + 1) force(root, { minHeight: px(end) });
@@ -89,11 +99,13 @@ stage => {
     }
   };
   const hasInk = element => [...childrenOf(element)].some(node => node.nodeType === Node.TEXT_NODE && node.data.trim())
-    || element.matches("svg, input, select, textarea") || (!element.firstElementChild && fills(element, getComputedStyle(element)));
+    || element.matches("svg, input, select, textarea")
+    || (!element.firstElementChild && fills(element, getComputedStyle(element)));
   // An editor lets its last line scroll to the top. That room is no content, and it grows with the panel.
   let scrollsPastEnd = false;
   const contentHeight = () => {
-    const end = everything(panel).filter(hasInk).map(boxOf).reduce((end, box) => Math.max(end, box.height && box.bottom), 0);
+    const end = everything(panel).filter(hasInk).map(boxOf)
+      .reduce((end, box) => Math.max(end, box.height && box.bottom), 0);
     const inked = end - boxOf(panel).top + panel.scrollTop, spare = (panel.scrollHeight - inked) / panel.clientHeight;
     scrollsPastEnd ||= end > 0 && spare > 0.7 && spare < 1.1;
     return scrollsPastEnd ? Math.min(inked + 20, panel.scrollHeight) : panel.scrollHeight;
@@ -113,7 +125,8 @@ stage => {
       const list = stage.virtualList;
       rewind();
       if (stage.subject === panel) widen();
-      const missing = () => (content ?? (list && hasGap(list) ? panel.scrollHeight : contentHeight())) - panel.clientHeight;
+      const missing = () =>
+        (content ?? (list && hasGap(list) ? panel.scrollHeight : contentHeight())) - panel.clientHeight;
       stage.virtualList = null;
       if (list) room = Math.min(room, 20_000);  // rows without end cost more than pixels do
       // What the first round brings to light may take room of its own.
@@ -125,7 +138,8 @@ stage => {
       }
       if (list && hasGap(list)) return "virtual";
       if (missing() > 1 && getComputedStyle(panel).overflowY !== "visible") return "tall";
-      const isWide = panel.scrollWidth > 1.1 * panel.clientWidth && /auto|scroll/.test(getComputedStyle(panel).overflowX);
+      const isWide = panel.scrollWidth > 1.1 * panel.clientWidth
+        && /auto|scroll/.test(getComputedStyle(panel).overflowX);
       return isWide ? "wide" : null;
     },
 
@@ -149,7 +163,8 @@ stage => {
       keepScroll(window);
       stage.jump(0);
       this.restoreHeights = async () => {
-        for (let frames = 0; frames < 5 && innerHeight === old; frames++) await frame();  // another process is told late
+        // Another process is told late.
+        for (let frames = 0; frames < 5 && innerHeight === old; frames++) await frame();
         restore();
         await frame();
         return stage.virtualList && hasGap(stage.virtualList) ? "virtual" : null;
