@@ -1,4 +1,4 @@
-"""`waterfall.*`: the times and sizes of a session's requests, one row for each hop."""
+"""`job.waterfall.*`: the times and sizes of a session's requests, one row for each hop."""
 
 from ..page.exchanges import Exchange
 from ..page.quiet import hearing_requests, is_download

@@ -139,15 +139,6 @@ class Methods(ABC, Generic[Result, Recording]):
     def har_export(self, path: PathLike | None = None, **fields: Any) -> Result:
         return self._one(operation("har.export", path=path, **fields))
 
-    def waterfall_start(self, **fields: Any) -> Result:
-        return self._one(operation("waterfall.start", **fields))
-
-    def waterfall_stop(self, **fields: Any) -> Result:
-        return self._one(operation("waterfall.stop", **fields))
-
-    def quiet(self, **fields: Any) -> Result:
-        return self._one(operation("quiet", **fields))
-
     def screencast(self, dir: PathLike | None = None, **fields: Any) -> Recording:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
         return self._record("screencast", dir=dir, **fields)

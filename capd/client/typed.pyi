@@ -297,25 +297,6 @@ class BlockingMethods:
     ) -> results.HarExportResult:
         """Write the spool's requests after a cursor as HAR 1.2. Returns `path`, `entries`, `gaps` and `lost`."""
 
-    def waterfall_start(
-        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-    ) -> Json:
-        """Start noting the times and sizes of the session's requests."""
-
-    def waterfall_stop(
-        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-    ) -> results.WaterfallStopResult:
-        """Return those `requests`, with times in ms on the clock of traces, and whether they are `truncated`."""
-
-    def quiet(
-        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-        ms: float | None = ...,
-    ) -> results.QuietResult:
-        """Wait until the page has had no request, long task or larger paint for `ms`, as `capd perf` does.
-
-        It takes `ms` at least, and `timeoutMs` more at most. Returns whether the page became `quiet`, and its
-        document's `url`, `httpStatus`, `loaderId` and age in `ms`, with `unreachableUrl` for Chrome's error page."""
-
     def screencast(
         self, dir: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., format: Literal["jpeg", "png"] | None = ..., quality: int | None = ...,
@@ -661,25 +642,6 @@ class AsyncMethods:
         references: bool | None = ..., replay_from: str | int | None = ..., session: str | None = ...,
     ) -> results.HarExportResult:
         """Write the spool's requests after a cursor as HAR 1.2. Returns `path`, `entries`, `gaps` and `lost`."""
-
-    async def waterfall_start(
-        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-    ) -> Json:
-        """Start noting the times and sizes of the session's requests."""
-
-    async def waterfall_stop(
-        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-    ) -> results.WaterfallStopResult:
-        """Return those `requests`, with times in ms on the clock of traces, and whether they are `truncated`."""
-
-    async def quiet(
-        self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-        ms: float | None = ...,
-    ) -> results.QuietResult:
-        """Wait until the page has had no request, long task or larger paint for `ms`, as `capd perf` does.
-
-        It takes `ms` at least, and `timeoutMs` more at most. Returns whether the page became `quiet`, and its
-        document's `url`, `httpStatus`, `loaderId` and age in `ms`, with `unreachableUrl` for Chrome's error page."""
 
     def screencast(
         self, dir: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,

@@ -10,7 +10,7 @@ import trio
 
 from ..wire import Json
 from ..wire.errors import CapdError
-from ..wire.operations.measuring import ENDLESS_KINDS, Quiet
+from ..wire.operations.jobs import ENDLESS_KINDS, Quiet
 from .exchanges import Exchange
 from .javascript import evaluate, invocation, script
 from .tab import Tab

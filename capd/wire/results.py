@@ -189,23 +189,6 @@ class HarStopResult(_Saved):
     entries: int
 
 
-# Measuring
-
-
-class QuietResult(TypedDict):
-    quiet: bool
-    url: str
-    httpStatus: int | None
-    loaderId: str
-    ms: float
-    unreachableUrl: NotRequired[str | None]
-
-
-class WaterfallStopResult(TypedDict):
-    requests: list[Json]
-    truncated: bool
-
-
 # The spool
 
 Gap = TypedDict("Gap", {"from": int, "to": int, "reason": Literal["evicted", "oversize", "io", "damaged"]})

@@ -66,12 +66,11 @@ def test_results_are_as_they_are_declared(client, site, tmp_path):
     cursor = client.run([])["cursor"]
     check("open", rewind=5, viewport={"width": 400, "height": 300})
     client.navigate(site.url("solid.html"))
-    client.waterfall_start()
     for recording in ("har", "trace", "screencast"):
         check(f"{recording}_start")
     check("video_start", subtitles=True)
     check("navigate", site.page(PAGE), wait_until="settled")
-    for recording in ("har", "trace", "screencast", "video", "waterfall"):
+    for recording in ("har", "trace", "screencast", "video"):
         check(f"{recording}_stop")
     for call in (
         ("eval", "1"),
@@ -91,7 +90,6 @@ def test_results_are_as_they_are_declared(client, site, tmp_path):
         ("status",),
     ):
         check(*call)
-    check("quiet", ms=0)
     check("screenshot", max_height=500, full_page=True, elements=True)
     check("tab_select", check("click", "text=Open", wait_until="settled")["opened"][0]["tab"])
     check("tabs")

@@ -4,7 +4,7 @@ from functools import partial
 
 from ...capture.waterfall import record_waterfall
 from ...page.quiet import wait_until_quiet
-from ...wire.operations.measuring import Quiet, StartWaterfall, StopWaterfall
+from ...wire.operations.jobs import Quiet, StartWaterfall, StopWaterfall
 from .context import Context, handles
 
 

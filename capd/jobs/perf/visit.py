@@ -19,7 +19,8 @@ from ...wire import Json
 from ...wire.arrival_notes import redirected
 from ...wire.errors import CapdError
 from ...wire.notes import Note
-from ...wire.operations.measuring import ENDLESS_KINDS
+from ...wire.operations.jobs import ENDLESS_KINDS
+from ...wire.replies import only_result
 from .conditions import Conditions
 from .filmstrip import filmstrip
 from .metrics import METRICS, Parts, Values, rounded
@@ -45,7 +46,7 @@ class Measured(Struct, kw_only=True):
 
 
 class _Document(Struct, rename="camel"):
-    """The result of `quiet`."""
+    """The result of `job.quiet`."""
 
     quiet: bool
     ms: float
@@ -61,7 +62,7 @@ async def measure(socket: Path, url: str, conditions: Conditions, trace: Path) -
     async with _session(socket, page) as client:
         if conditions.cache == "warm":
             await _prime_cache(client, url, conditions)
-        await client.run([conditions.throttling(), operation("waterfall.start")])
+        await client.run([conditions.throttling(), operation("job.waterfall.start")])
         async with client.trace(
             trace,
             categories=CATEGORIES,
@@ -75,7 +76,7 @@ async def measure(socket: Path, url: str, conditions: Conditions, trace: Path) -
             if page.steps:  # only now, because Chrome stops looking for the largest paint at any input
                 await client.run(_marked(replace(page, js=None).acting()))
                 ended = await _until_quiet(client, page, conditions.settle)
-            hops = (await client.waterfall_stop())["requests"]
+            hops = only_result(await client.run([operation("job.waterfall.stop")]))["requests"]
     if saved["dataLoss"]:
         raise CapdError("CAPTURE_FAILED", "Chrome's trace buffer filled up (dataLoss)", dataLoss=True)
 
@@ -125,7 +126,8 @@ async def _session(socket: Path, page: PageOptions) -> AsyncIterator[AsyncClient
 
 
 async def _until_quiet(client: AsyncClient, page: PageOptions, seconds: float) -> _Document:
-    return msgspec.convert(await client.quiet(ms=seconds * 1000, timeout_ms=page.timeout * 1000), _Document)
+    reply = await client.run([page.timed("job.quiet", ms=seconds * 1000)])
+    return msgspec.convert(only_result(reply), _Document)
 
 
 async def _prime_cache(client: AsyncClient, url: str, conditions: Conditions) -> None:

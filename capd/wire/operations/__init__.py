@@ -1,13 +1,13 @@
 """Every operation is one struct, from which come its validation, its help and its JSON Schema."""
 
-from . import actions, control, history, measuring, opening, page, recordings, stills, tabs
+from . import actions, control, history, opening, page, recordings, stills, tabs
 from .base import Operation
 
 __all__ = ["KINDS", "Operation"]
 
 KINDS: dict[str, type[Operation]] = {
     struct.kind(): struct
-    for module in (opening, page, actions, tabs, stills, recordings, measuring, history, control)
+    for module in (opening, page, actions, tabs, stills, recordings, history, control)
     for struct in vars(module).values()
     if isinstance(struct, type)
     and issubclass(struct, Operation)

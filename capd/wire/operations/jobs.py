@@ -7,6 +7,8 @@ from .base import FilePath, Operation
 from .page import Milestone
 from .stills import Pdf, Screenshot
 
+ENDLESS_KINDS = ("EventSource", "Media", "Ping")  # of requests that a quiet page may still have open
+
 
 class Content(Operation, tag="job.content", kw_only=True):
     """Capture one document in several forms. The screenshot, the HTML and the text are of one moment.
@@ -71,7 +73,31 @@ class StopWarc(Operation, tag="job.warc.stop", kw_only=True):
     """Finish the WARC. Returns `path`, `sha256` and `notes`."""
 
 
+class Quiet(Operation, tag="job.quiet", kw_only=True):
+    """Wait until the page has had no request, long task or larger paint for `ms`.
+
+    It takes `ms` at least, and `timeoutMs` more at most. Returns whether the page became `quiet`, and its
+    document's `url`, `httpStatus`, `loaderId` and age in `ms`, with `unreachableUrl` for Chrome's error page.
+    """
+
+    ms: float  # three times as long if nothing is painted yet
+
+    @property
+    def seconds(self) -> float:
+        """The last look at the page may begin at the deadline, and has a timeout of its own."""
+        return (self.ms + 2 * self.timeout_ms) / 1000 + 1
+
+
+class StartWaterfall(Operation, tag="job.waterfall.start", kw_only=True):
+    """Start noting the times and sizes of the session's requests."""
+
+
+class StopWaterfall(Operation, tag="job.waterfall.stop", kw_only=True):
+    """Return those `requests`, with times in ms on the clock of traces, and whether they are `truncated`."""
+
+
 JOB_KINDS: dict[str, type[Operation]] = {
     struct.kind(): struct
-    for struct in (Content, Fetch, FetchPdf, Leave, StartConsole, StopConsole, Script, StartWarc, StopWarc)
+    for struct in tuple(globals().values())
+    if isinstance(struct, type) and issubclass(struct, Operation) and struct.__module__ == __name__
 }
