@@ -36,7 +36,8 @@ def _longest_ms(operation: Any) -> float:
     if not isinstance(operation, Mapping):
         return 0
     usual = 0 if operation.get("kind") == "status" else DEFAULT_TIMEOUT_MS
-    return _ms(operation.get("timeoutMs", usual)) + _ms(operation.get("ms") or 0)
+    timeouts = 2 if operation.get("kind") == "job.quiet" else 1  # its last look has a timeout of its own
+    return timeouts * _ms(operation.get("timeoutMs", usual)) + _ms(operation.get("ms") or 0)
 
 
 def _ms(value: object) -> float:
