@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 from contextlib import asynccontextmanager
+from functools import partial
 
 import pytest
 import trio
@@ -88,15 +89,22 @@ async def test_the_tool_list_follows_capd_chrome_for_old_and_new_clients(home):
 
 
 async def test_a_cancelled_call_does_nothing_more_and_the_session_stays(daemon, site):
-    url = site.page("<button hidden onclick='clicked = true'>Go</button><script>clicked = false</script>")
+    # A page hears `capd-act` when an action that will settle begins.
+    url = site.page("""<button hidden onclick="clicked = true">Go</button>
+        <script>clicked = false; addEventListener("capd-act", () => console.log("begun"))</script>""")
     async with agent(daemon) as client:
         hints = {tool.name: tool.annotations.read_only_hint for tool in (await client.list_tools()).tools}
         assert (hints["browser_snapshot"], hints["browser_click"]) == (True, False)
         await call(client, "browser_navigate", url=url)
         with daemon.client() as user:
+            (session,) = [each["name"] for each in user.status()["sessions"] if each["url"] == url]
+        with daemon.client(session=session) as user:
             cursor = user.run([])["cursor"]
-        with trio.move_on_after(1):
-            await call(client, "browser_click", selector="button")
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(partial(call, client, "browser_click", selector="button"))
+                begun = partial(user.wait, event="Runtime.consoleAPICalled", replay_from=cursor)
+                await trio.to_thread.run_sync(begun)
+                nursery.cancel_scope.cancel()
         await call(client, "browser_eval", expression="document.querySelector('button').hidden = false")
         await call(client, "browser_hover", selector="button")
         assert (await call(client, "browser_eval", expression="clicked"))[0]["value"] is False
