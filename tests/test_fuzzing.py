@@ -14,7 +14,7 @@ from capd.client.page_options import page_url
 from capd.jobs.bulk.faults import retry_after
 from capd.jobs.bulk.names import slug
 from capd.jobs.lists import open_list
-from capd.page.keys import key_events
+from capd.page.actions.keys import key_events
 from capd.page.network import is_blocked
 from capd.settings.places import home_places
 from capd.settings.values import resolve

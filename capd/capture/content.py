@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager, nullcontext
 
 from msgspec.structs import replace
 
-from ..page.area import layout_of
 from ..page.content import paused, read_content
 from ..page.frames import Frame, reveal_closed_roots
 from ..page.javascript import tolerating_navigation
 from ..page.navigation import current_notes, require_loaded
+from ..page.picture.area import layout_of
 from ..page.tab import Tab
 from ..wire import Json
 from ..wire.errors import CapdError

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from ..browser.streams import read_stream
-from ..page.area import Area, Box, Layout, layout_of
 from ..page.javascript import script
-from ..page.readiness import of_one_document
-from ..page.staging import Scene, staged
+from ..page.picture.area import Area, Box, Layout, layout_of
+from ..page.picture.readiness import of_one_document
+from ..page.picture.staging import Scene, staged
 from ..page.tab import Tab
 from ..wire import Json
 from ..wire.operations.stills import Pdf, Screenshot

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import trio
 
-from ..page.area import Area, Layout
+from ..page.picture.area import Area, Layout
 from ..wire import Json, limits
 from ..wire.errors import CapdError
 from ..wire.notes import Note

@@ -11,10 +11,10 @@ import trio
 
 from ..browser.connection import Message
 from ..common.waiting import on_timeout
-from ..page.area import Area, Box, Layout
 from ..page.javascript import next_frames
+from ..page.picture.area import Area, Box, Layout
+from ..page.picture.touch import touch_kept
 from ..page.tab import Tab
-from ..page.touch import touch_kept
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.stills import Screenshot

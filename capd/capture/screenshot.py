@@ -8,12 +8,12 @@ from pathlib import Path
 
 import msgspec
 
-from ..page.area import Area
-from ..page.inventory import Element, Inventory
 from ..page.javascript import next_frames
-from ..page.masks import apply_masks
-from ..page.readiness import of_one_document
-from ..page.staging import Scene, staged
+from ..page.picture.area import Area
+from ..page.picture.inventory import Element, Inventory
+from ..page.picture.masks import apply_masks
+from ..page.picture.readiness import of_one_document
+from ..page.picture.staging import Scene, staged
 from ..page.tab import Tab
 from ..wire import Json
 from ..wire.notes import Note

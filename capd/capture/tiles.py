@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 import trio
 
-from ..page.area import Area, Box
+from ..page.picture.area import Area, Box
 from ..wire.errors import CapdError
 from ..wire.operations.stills import Screenshot
 

@@ -8,14 +8,15 @@ from typing import Any
 
 import msgspec
 
-from ...page import choices, history, logins, navigation, text_entry
-from ...page import input as inputs
+from ...page import logins, navigation
+from ...page.actions import choices, history, text_entry
+from ...page.actions import input as inputs
+from ...page.actions.outcome import with_outcome
+from ...page.actions.scrolling import scroll
+from ...page.actions.upload import upload
 from ...page.evaluation import evaluate_expression
-from ...page.outcome import with_outcome
-from ...page.scrolling import scroll
 from ...page.snapshot import snapshot
 from ...page.tab import Tab
-from ...page.upload import upload
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations import actions

@@ -1,7 +1,7 @@
 """Looking a staged page over for what its picture's reader should be told."""
 
-from ..wire.notes import Note
-from .frames import reveal_closed_roots
+from ...wire.notes import Note
+from ..frames import reveal_closed_roots
 from .stages import Stage, Stages
 
 _CJK = (range(0x1100, 0x1200), range(0x2E80, 0xD7B0), range(0xF900, 0xFFF0), range(0x20000, 0x32400))

@@ -6,13 +6,13 @@ from contextlib import AbstractContextManager
 
 import trio
 
-from ..common.waiting import on_timeout
-from ..wire.errors import CapdError
-from ..wire.operations.actions import Click, Hover
-from .elements import POLL_SECONDS, Element, visible_element
-from .javascript import evaluate, next_frames, script, tolerating_navigation
+from ...common.waiting import on_timeout
+from ...wire.errors import CapdError
+from ...wire.operations.actions import Click, Hover
+from ..elements import POLL_SECONDS, Element, visible_element
+from ..javascript import evaluate, next_frames, script, tolerating_navigation
+from ..tab import Tab
 from .keys import is_key, key_events
-from .tab import Tab
 
 Point = tuple[float, float]
 

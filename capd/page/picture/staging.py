@@ -7,20 +7,20 @@ from typing import Protocol
 
 import trio
 
-from ..browser.connection import Channel
-from ..wire import Json
-from ..wire.errors import CapdError
-from ..wire.notes import Note, NoteCode
-from ..wire.operations.stills import Screenshot
+from ...browser.connection import Channel
+from ...wire import Json
+from ...wire.errors import CapdError
+from ...wire.notes import Note, NoteCode
+from ...wire.operations.stills import Screenshot
+from ..elements import visible_element
+from ..frames import frame_channels, reveal_closed_roots
+from ..javascript import Handle, next_frames, script
+from ..tab import Tab
 from .area import Area, Box, Layout, layout_of
-from .elements import visible_element
-from .frames import frame_channels, reveal_closed_roots
 from .inspection import covering, missing_fonts
-from .javascript import Handle, next_frames, script
 from .masks import check_selectors
 from .readiness import fonts_and_images, patience
 from .stages import Stages, stages_of
-from .tab import Tab
 from .touring import requested_content, tour
 from .unrolling import Panel, find_panel, unroll
 

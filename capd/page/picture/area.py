@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .javascript import evaluate
-from .tab import Tab
+from ..javascript import evaluate
+from ..tab import Tab
 
 
 class Box(NamedTuple):

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import trio
 
-from ..wire.errors import CapdError
+from ...wire.errors import CapdError
+from ..frames import Frame, frames_of
+from ..javascript import Handle, handle_of, handle_of_node, invocation, script
+from ..tab import Tab
 from .area import EVERYWHERE, Box
-from .frames import Frame, frames_of
-from .javascript import Handle, handle_of, handle_of_node, invocation, script
-from .tab import Tab
 
 T = TypeVar("T")
 F = TypeVar("F", Frame, "Stage")

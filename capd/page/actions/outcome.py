@@ -4,17 +4,17 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
-from ..browser.connection import Message
-from ..common.waiting import time_left
-from ..wire import Json
-from ..wire.errors import CapdError
-from ..wire.notes import Note
-from ..wire.operations.actions import Action, Back, Reload
-from . import settling
-from .javascript import evaluate, tolerating_navigation
-from .loading import Document
-from .navigation import arrive, require_loaded
-from .tab import Tab
+from ...browser.connection import Message
+from ...common.waiting import time_left
+from ...wire import Json
+from ...wire.errors import CapdError
+from ...wire.notes import Note
+from ...wire.operations.actions import Action, Back, Reload
+from .. import settling
+from ..javascript import evaluate, tolerating_navigation
+from ..loading import Document
+from ..navigation import arrive, require_loaded
+from ..tab import Tab
 
 _NAVIGATION_SECONDS = 5
 _TITLE_SECONDS = 2

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from .javascript import script
+from ..javascript import script
 from .stages import Stage, Stages
 from .touring import tour
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from ..browser.connection import Call
-from ..wire.errors import CapdError
+from ...browser.connection import Call
+from ...wire.errors import CapdError
+from ..javascript import Handle, script, value_of
 from .area import Area, Box
-from .javascript import Handle, script, value_of
 from .stages import Stage, Stages, Window
 
 _PART = 500

@@ -2,11 +2,11 @@
 
 import trio
 
-from ..common.waiting import time_left
-from .javascript import script
+from ...common.waiting import time_left
+from ..javascript import script
+from ..tab import Tab
 from .readiness import patience
 from .stages import Stage, Stages
-from .tab import Tab
 
 # How far a page that keeps growing is followed.
 _GROWTH_PX = 20_000

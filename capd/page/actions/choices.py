@@ -4,15 +4,15 @@ from functools import partial
 
 import trio
 
-from ..common.waiting import on_timeout
-from ..wire import Json
-from ..wire.errors import CapdError
-from ..wire.operations.actions import Check, Select
-from ..wire.suggestions import did_you_mean
-from .elements import POLL_SECONDS, first_match
+from ...common.waiting import on_timeout
+from ...wire import Json
+from ...wire.errors import CapdError
+from ...wire.operations.actions import Check, Select
+from ...wire.suggestions import did_you_mean
+from ..elements import POLL_SECONDS, first_match
+from ..tab import Tab
 from .fields import Field, field_at, field_of, point_for_video, read_until, unless_it_navigates
 from .input import Point, click_at, giving_input, point_on, press_key, select_all, type_keys
-from .tab import Tab
 
 _LATE_OPTIONS_SECONDS = 2  # options often follow another field's change, or a search
 _UNSEARCHED_SECONDS = 0.5

@@ -4,13 +4,13 @@ import re
 from functools import partial
 from itertools import permutations
 
-from ..wire.errors import CapdError
-from ..wire.operations.actions import Fill, Press, Type
+from ...wire.errors import CapdError
+from ...wire.operations.actions import Fill, Press, Type
+from ..tab import Tab
 from .choices import choose, choose_drawn
 from .fields import Field, field_at, focused_field, point_for_video, read_until, unless_it_navigates
 from .input import giving_input, press_key, select_all, type_keys
 from .keys import key_events
-from .tab import Tab
 
 _SHOWN_CHARACTERS = 2_000
 

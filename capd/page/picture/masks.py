@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..wire.errors import CapdError
-from ..wire.notes import Note
+from ...wire.errors import CapdError
+from ...wire.notes import Note
 from .area import Area, Box
 from .stages import Stages
 

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 import trio
 
-from ..common.waiting import time_left
-from ..wire.errors import CapdError
-from .javascript import context_was_lost, evaluate, invocation, script
-from .navigation import require_loaded
-from .tab import Tab
+from ...common.waiting import time_left
+from ...wire.errors import CapdError
+from ..javascript import context_was_lost, evaluate, invocation, script
+from ..navigation import require_loaded
+from ..tab import Tab
 
 T = TypeVar("T")
 

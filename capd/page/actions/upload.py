@@ -7,16 +7,16 @@ from pathlib import Path
 
 import trio
 
-from ..browser.connection import Message
-from ..common.waiting import time_left
-from ..wire.errors import CapdError
-from ..wire.operations.actions import Upload
-from .elements import Element, first_match, visible_element
+from ...browser.connection import Message
+from ...common.waiting import time_left
+from ...wire.errors import CapdError
+from ...wire.operations.actions import Upload
+from ..elements import Element, first_match, visible_element
+from ..frames import frame_channels
+from ..javascript import Handle, handle_of_node, script
+from ..tab import Tab
 from .fields import field_of, unless_it_navigates
-from .frames import frame_channels
 from .input import aim, click_at, giving_input
-from .javascript import Handle, handle_of_node, script
-from .tab import Tab
 
 _CHOOSER_SECONDS = 5
 

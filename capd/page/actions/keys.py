@@ -4,9 +4,9 @@ import re
 import string
 from typing import NamedTuple
 
-from ..wire import Json
-from ..wire.errors import CapdError
-from ..wire.suggestions import did_you_mean
+from ...wire import Json
+from ...wire.errors import CapdError
+from ...wire.suggestions import did_you_mean
 
 
 class Key(NamedTuple):

@@ -4,10 +4,10 @@ import math
 
 import trio
 
-from ..browser.connection import Message
-from ..wire.errors import CapdError
-from ..wire.operations.actions import Back, Reload
-from .tab import Tab
+from ...browser.connection import Message
+from ...wire.errors import CapdError
+from ...wire.operations.actions import Back, Reload
+from ..tab import Tab
 
 # An entry of the history may belong to a frame, or to the same document.
 _ARRIVALS = ("Page.frameNavigated", "Page.navigatedWithinDocument")

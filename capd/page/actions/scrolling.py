@@ -2,15 +2,15 @@
 
 from contextlib import ExitStack
 
-from ..common.waiting import time_left
-from ..wire import Json
-from ..wire.errors import CapdError
-from ..wire.operations.actions import Scroll
-from .elements import visible_element
-from .frames import Frame, frame_in
+from ...common.waiting import time_left
+from ...wire import Json
+from ...wire.errors import CapdError
+from ...wire.operations.actions import Scroll
+from ..elements import visible_element
+from ..frames import Frame, frame_in
+from ..javascript import Handle, handle_of, script
+from ..tab import Tab
 from .input import GLIDE_SECONDS, easing
-from .javascript import Handle, handle_of, script
-from .tab import Tab
 
 
 async def scroll(tab: Tab, operation: Scroll) -> Json:

@@ -7,12 +7,12 @@ from typing import Any, Literal, TypeVar
 
 import trio
 
-from ..common.waiting import on_timeout, time_left
-from ..wire.errors import CapdError
-from .elements import POLL_SECONDS, Element, focused_element, visible_element
+from ...common.waiting import on_timeout, time_left
+from ...wire.errors import CapdError
+from ..elements import POLL_SECONDS, Element, focused_element, visible_element
+from ..javascript import Handle, next_frames, script, tolerating_navigation
+from ..tab import Tab
 from .input import Point, aim, move_mouse, point_on
-from .javascript import Handle, next_frames, script, tolerating_navigation
-from .tab import Tab
 
 T = TypeVar("T")
 

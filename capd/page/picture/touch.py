@@ -7,7 +7,7 @@ ends, over the emulated touch screen. Commands that follow at once reach the pag
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .tab import Tab
+from ..tab import Tab
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Staging a page for its picture, and reading what the picture shows."""
