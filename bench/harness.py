@@ -84,32 +84,24 @@ class Table:
         """Samples of capd against samples of a peer. The target is on the ratio of their medians."""
         ratio = statistics.median(ours) / statistics.median(theirs)
         target, met = _verdict(ratio, at_least, at_most, "x")
-        self._add(
-            work, unit, _spread(ours), f"{peer} {_spread(theirs)}", ratio, target, met, at_most is not None
-        )
+        self._add(work, unit, _spread(ours), f"{peer} {_spread(theirs)}", ratio, target, met)
 
     def agreement(self, work, unit, ours, peer, theirs, *, within):
         """Two measurements of one thing. The target is on the difference of their medians."""
         met = abs(statistics.median(ours) - statistics.median(theirs)) <= within
-        self._add(work, unit, _spread(ours), f"{peer} {_spread(theirs)}", None, f"± {within:.3g}", met, False)
+        self._add(work, unit, _spread(ours), f"{peer} {_spread(theirs)}", None, f"± {within:.3g}", met)
 
     def beside(self, work, unit, ours, peer, theirs):
         """Counts that may be zero, so with no ratio."""
-        self._add(work, unit, _spread(ours), f"{peer} {_spread(theirs)}", None, "", None, False)
+        self._add(work, unit, _spread(ours), f"{peer} {_spread(theirs)}", None, "", None)
 
     def figure(self, work, unit, ours, *, at_least=None, at_most=None):
         """Samples of capd alone. The target, if there is one, is on their median."""
         target, met = _verdict(statistics.median(ours), at_least, at_most, "")
-        self._add(work, unit, _spread(ours), "", None, target, met, at_most is not None)
+        self._add(work, unit, _spread(ours), "", None, target, met)
 
     def _add(self, *values):
-        row = dict(
-            zip(
-                ("work", "unit", "capd", "peer", "ratio", "target", "met", "lowerIsBetter"),
-                values,
-                strict=True,
-            )
-        )
+        row = dict(zip(("work", "unit", "capd", "peer", "ratio", "target", "met"), values, strict=True))
         self.rows.append(row)
         ratio = "" if row["ratio"] is None else f" = {row['ratio']:.2f}x"
         verdict = {True: "met", False: "MISSED", None: ""}[row["met"]]

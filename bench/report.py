@@ -15,6 +15,11 @@ from .harness import RESULTS
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 # The page names each workload where its table belongs.
 SLOT = re.compile(r"(<!-- bench\.([\w.]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_COMPARISON = re.compile(
+    r"^\| (.+?) \|.+?\| (Playwright MCP|Playwright|Puppeteer|Lighthouse|shot-scraper|DevTools' engine).*?"
+    r"\| ([\d.]+) \| ([≤≥]).*?(met|missed)",
+    re.MULTILINE,
+)
 _NAMES = [name for _, name, _ in SLOT.findall(PAGE.read_text())]
 APP_CHECKS = [name for name in _NAMES if name.startswith("apps.")]
 WORKLOADS = [name for name in _NAMES if name not in APP_CHECKS]
@@ -36,24 +41,24 @@ def markdown(rows):
     return "\n".join(lines) + "\n"
 
 
-def draw(rows):
-    """Every ratio that has a peer and a target, turned so that longer is better."""
-    peers = ("Playwright", "Puppeteer", "Lighthouse", "shot-scraper")
-    rows = [row for row in rows if row["ratio"] and row["target"] and row["peer"].startswith(peers)]
-    gains = [1 / row["ratio"] if row["lowerIsBetter"] else row["ratio"] for row in rows]
-    labels = [
-        f"{r['work']} ({r['unit']})".replace("`", "")
-        + f"\nagainst {next(filter(r['peer'].startswith, peers))}"
-        for r in rows
-    ]
-    figure, axes = plt.subplots(figsize=(10, 0.8 + 0.45 * len(rows)), layout="constrained")
-    bars = axes.barh(range(len(rows)), gains, color=["#2a9d6f" if row["met"] else "#d1603d" for row in rows])
+def compared_rows():
+    """Yield the label, gain and verdict of each row on the page that has a peer, a ratio and a target."""
+    for work, peer, ratio, direction, verdict in _COMPARISON.findall(PAGE.read_text()):
+        gain = 1 / float(ratio) if direction == "≤" else float(ratio)
+        yield f"{work.replace('`', '')}\nagainst {peer}", gain, verdict == "met"
+
+
+def draw():
+    """Chart the page's comparisons, turned so that longer is better."""
+    labels, gains, met = zip(*compared_rows(), strict=True)
+    figure, axes = plt.subplots(figsize=(10, 0.8 + 0.45 * len(gains)), layout="constrained")
+    bars = axes.barh(range(len(gains)), gains, color=["#2a9d6f" if ok else "#d1603d" for ok in met])
     axes.bar_label(
         bars,
-        [f"{g:.2f}x" + ("" if r["met"] else " (target missed)") for g, r in zip(gains, rows, strict=True)],
+        [f"{g:.2f}x" + ("" if ok else " (target missed)") for g, ok in zip(gains, met, strict=True)],
         padding=4,
     )
-    axes.set_yticks(range(len(rows)), labels, fontsize=8)
+    axes.set_yticks(range(len(gains)), labels, fontsize=8)
     axes.axvline(1, color="#333", linewidth=1)
     axes.set(xlabel="times better than the peer (1 is level)", xlim=(0, 1.15 * max(gains)))
     axes.invert_yaxis()
@@ -68,10 +73,10 @@ def write_tables(names):
     PAGE.write_text(SLOT.sub(filled, PAGE.read_text()))
 
 
-def main():
-    write_tables(WORKLOADS)
-    draw([row for name in WORKLOADS for row in rows_of(name)])
+def main(names=WORKLOADS):
+    write_tables(names)
+    draw()
 
 
 if __name__ == "__main__":
-    write_tables(sys.argv[1:]) if sys.argv[1:] else main()
+    main(sys.argv[1:] or WORKLOADS)
