@@ -54,7 +54,6 @@ async (element, inner, mustBeEnabled) => {
   ];
 
   if (mustBeEnabled && element.closest(":is(button, input, select, textarea):disabled")) return "is disabled";
-  if (mustBeEnabled && element.closest(CONTROLS)?.ariaDisabled === "true") return "is disabled";
   for (const target of [element, ...standIns()].filter(isVisible)) {
     const point = pointOn(target);
     if (!point) continue;
