@@ -1,4 +1,4 @@
-"""A loopback web server for the hard cases, real documentation, and pages made on the spot."""
+"""A loopback web server for the pages in tests/cases, real documentation, and pages made on the spot."""
 
 import ssl
 import sys
