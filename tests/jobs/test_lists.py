@@ -3,14 +3,11 @@
 import gzip
 import json
 import tracemalloc
-from functools import partial
 
 import pytest
 
 from capd import CapdError
 from capd.jobs.lists import open_list
-
-gzipped = partial(gzip.compress, mtime=0)  # the bytes are part of a test's name, which must not vary
 
 A, B = "https://a.example/x", "https://b.example/y?q=1"
 SITEMAP = f"""<?xml version="1.0" encoding="UTF-8"?>
@@ -60,8 +57,8 @@ def shown(rows):
         f'["{A}"]\n[]\n["{B}"]\n',
         SITEMAP,
         f"\ufeff\n\n{SITEMAP}",
-        gzipped(SITEMAP.encode(), mtime=0),
-        gzipped(f"url\n{A}\n{B}\n".encode(), mtime=0),
+        gzip.compress(SITEMAP.encode(), mtime=0),
+        gzip.compress(f"url\n{A}\n{B}\n".encode(), mtime=0),
         f"<s:urlset><s:url><s:loc>{A}</s:loc></s:url><s:url><s:loc>{B}</s:loc></s:url></s:urlset>",
         f"<rss><channel><link>{B}</link><item><link>{A}</link></item><item><link>{B}</link></item></channel></rss>",
         f'<feed><entry><link rel="edit" href="{B}"/><link href="{A}"/></entry>'
@@ -205,7 +202,7 @@ def test_a_bad_json_line_costs_itself(read):
         (f'["{A}", {"[" * 100_000}', "JSON array is broken"),
         (f'["{"x" * 4_000_000}"]', "longer than the limit"),
         (SITEMAP[:-20], "XML is broken.*line 6"),
-        (gzipped(SITEMAP.encode())[:-20], "gzip is damaged"),
+        (gzip.compress(SITEMAP.encode(), mtime=0)[:-20], "gzip is damaged"),
         ("<!doctype html><html>", "no sitemap"),
         ('<!DOCTYPE urlset [<!ENTITY a "aa">]><urlset/>', "entities"),
         (f"<sitemapindex><sitemap><loc>{A}</loc></sitemap></sitemapindex>", "capd urls FILE"),
