@@ -103,9 +103,8 @@ def partial_name(path: Path) -> Path:
 
 
 def with_partial(error: CapdError, kept: Path) -> CapdError:
-    return CapdError(
-        error.code, f"{error}; what was recorded is in {kept}", **error.details, partialPath=str(kept)
-    )
+    details = error.details | {"partialPath": str(kept)}  # a video's, in place of its subtitles'
+    return CapdError(error.code, f"{error}; what was recorded is in {kept}", **details)
 
 
 @contextmanager

@@ -103,7 +103,7 @@ def test_a_folder_that_the_first_release_left_half_made_resumes_and_compares(hom
     assert (second["run"], second["notes"], second["steps"][0]["label"]) == (2, [], "press")
     assert json.loads(result.stdout)["pages"][0]["runs"] == 2
     assert not any("hunter2" in path.read_text() for path in out.glob("*.*") if path.is_file())
-    assert capd.compare(out, out)["pages"][0]["metrics"]["lcp"]["runs"] == [2, 2]
+    assert capd.compare(out, out)["pages"][0]["metrics"]["ttfb"]["runs"] == [2, 2]
 
 
 def test_a_password_in_a_list_logs_in_and_reaches_no_file(home, site):
