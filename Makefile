@@ -10,7 +10,7 @@ demo: .venv/.capd
 	@.ci/install-programs demo $(BIN)/python
 	$(BIN)/capd demo
 
-test: CHOICE = -m "not repeat"
+test: CHOICE = -m "not slow"
 test test-all: .venv/.dev
 	@.ci/install-programs test $(BIN)/python
 	$(BIN)/pytest -q -n 3 --dist worksteal $(CHOICE)

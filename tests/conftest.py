@@ -15,18 +15,6 @@ from tests.support.site import CASES, DOCS, serving  # noqa: E402
 # A background job ignores SIGINT, and would pass that on to the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-_SLOW_TO_REPEAT = (
-    "screenshot",
-    "whole_pages",
-    "navigation",
-    "video",
-    "host",
-    "output",
-    "measuring",
-    "rows_apart",
-    "content",
-)
-
 
 def pytest_addoption(parser):
     parser.addoption(
@@ -49,13 +37,12 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _mark_repeats(items):
-    """Leave the slow modules' repeats on full Chromium, a fifth of the work, to `make test-all`."""
+    """Leave a test's repeat on full Chromium to `make test-all`."""
     for item in items:
         params = item.callspec.params if hasattr(item, "callspec") else {}
         is_repeat = "full" in (params.get("each_daemon"), params.get("browser"))
-        is_slow = item.path.stem.removeprefix("test_") in _SLOW_TO_REPEAT
-        if is_repeat and is_slow and not item.get_closest_marker("on_both"):
-            item.add_marker("repeat")
+        if is_repeat and not item.get_closest_marker("on_both"):
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")

@@ -155,6 +155,7 @@ def test_url_pixels_and_text_are_of_one_document(home, site, out, browser):
         assert f"<title>{name}" in (out / line["files"]["html"]).read_text()
 
 
+@pytest.mark.slow
 def test_pictures_are_the_same_as_a_shot_and_the_users_flags_hold(home, client, docs, out):
     urls = [
         docs.url(page)
@@ -191,6 +192,7 @@ def test_no_picture_is_another_pages(site, out):
 
 
 @pytest.mark.parametrize(("isolate", "titles"), [(False, ["1", "2", "3"]), (True, ["1", "1", "1"])])
+@pytest.mark.slow
 def test_each_row_is_loaded_anew_and_isolate_forgets(site, out, isolate, titles):
     url = site.page("<script>document.title = localStorage.n = Number(localStorage.n ?? 0) + 1</script>")
     capd.bulk([url, f"{url}#a", f"{url}#a"], out, tabs=1, isolate=isolate, **SMALL)
