@@ -1,6 +1,7 @@
 // Shields the page from a capture beyond the viewport, for which Chrome makes the viewport 1x1 for a moment.
 // Media queries would flip, which starts transitions and restarts animations. So at that size, and only then,
 // the document's content is not styled or laid out at all.
+// Uses tree.js.
 ({ undos, adopt, keepScroll }) => {
   const steady = detail => dispatchEvent(new CustomEvent("capd-steady", { detail }));
   steady(true);
@@ -16,18 +17,30 @@
   const watch = matchMedia(shrunk || "not all");
   let shaken = false;
   const listener = () => shaken ||= watch.matches;
+  let changed = false;
+  const changes = new MutationObserver(() => changed = true);
+  undos.push(() => changes.disconnect());
+  let drawsUnseen = false;  // on a canvas or in a frame
   watch.addEventListener("change", listener);
   undos.push(() => watch.removeEventListener("change", listener));
 
   capdStage.braced = {
     shield() {
+      for (const root of roots(document)) {
+        changes.observe(root, { subtree: true, attributes: true, childList: true, characterData: true });
+        drawsUnseen ||= !!root.querySelector("canvas, iframe");
+      }
       const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
       // With its size kept, so that the scroll position is.
       adopt(`@media ${watch.media} { :root {
         content-visibility: hidden !important; width: ${scrollWidth}px !important; height: ${scrollHeight}px !important
       } }`, [document]);
     },
-    // Whether a frame fell into that moment, so that the page's scripts saw it.
-    wasShaken: () => [shaken, shaken = false][0],
+    // Whether a frame fell into that moment, so that the page's scripts saw it, and they may have answered.
+    wasShaken() {
+      const answered = shaken && (changed || drawsUnseen);
+      shaken = changed = false;
+      return answered;
+    },
   };
 }
