@@ -238,6 +238,9 @@ class Soak:
         last, downloads = status["spool"]["lastSeq"], Path(status["chrome"]["downloadDir"])
         # Downloads stay until the daemon stops, under a limit of their own.
         temporary = [path for path in self.home.temp.rglob("*") if not path.is_relative_to(downloads)]
+        # A rewind's ring stays for as long as it can be saved.
+        rings = list(self.home.temp.glob("capd-rewind-*"))[: len(status["rewinds"])]
+        temporary = [path for path in temporary if not any(map(path.is_relative_to, rings))]
         eventually(lambda: self.tally.last >= last or self.faults)
         time.sleep(0.5)
         return {
