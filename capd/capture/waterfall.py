@@ -4,6 +4,8 @@ from ..page.exchanges import Exchange
 from ..page.quiet import hearing_requests, is_download
 from ..page.tab import Tab
 from ..wire import Json
+from ..wire.operations.jobs import StartWaterfall
+from .artifacts import Artifacts
 from .control import Control
 
 MOST_REQUESTS = 100_000
@@ -61,7 +63,7 @@ def _described(exchange: Exchange) -> Json:
     }
 
 
-async def record_waterfall(tab: Tab, control: Control) -> Json:
+async def record_waterfall(tab: Tab, _start: StartWaterfall, _artifacts: Artifacts, control: Control) -> Json:
     waterfall = Waterfall()
     with tab.alive(), hearing_requests(tab, waterfall.take):
         control.begin(limit=MOST_REQUESTS)

@@ -4,18 +4,23 @@ from ...capture.console import record_console
 from ...capture.content import content
 from ...capture.fetch import fetch, fetch_pdf
 from ...capture.warc import record_warc
+from ...capture.waterfall import record_waterfall
 from ...page.evaluation import value_or_null
 from ...page.leaving import leave
+from ...page.quiet import wait_until_quiet
 from ...wire.operations.jobs import (
     Content,
     Fetch,
     FetchPdf,
     Leave,
+    Quiet,
     Script,
     StartConsole,
     StartWarc,
+    StartWaterfall,
     StopConsole,
     StopWarc,
+    StopWaterfall,
 )
 from .context import Context, handles
 from .recordings import handle_recording
@@ -56,5 +61,12 @@ async def leave_page(context: Context, _: Leave) -> object:
         return await leave(tab)
 
 
+@handles(Quiet)
+async def quiet(context: Context, operation: Quiet) -> object:
+    async with context.tab() as tab:
+        return await wait_until_quiet(tab, operation)
+
+
+handle_recording(StartWaterfall, StopWaterfall, record_waterfall)
 handle_recording(StartConsole, StopConsole, record_console)
 handle_recording(StartWarc, StopWarc, record_warc)
