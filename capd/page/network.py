@@ -25,7 +25,7 @@ _EMPTY_PAGE = {
 }
 
 
-def commands(options: Open, proxy: Proxy | None, chrome_version: str) -> Iterator[Command]:
+def commands(options: Open, proxy: Proxy | None, *, in_headless_shell: bool) -> Iterator[Command]:
     """Yield what brings a target's `Network` and `Fetch` into the state that the options ask for."""
     # Keeping response bodies costs time, and only those who see the events can ask for one.
     wanted = "Network" in options.spooled_domains() or keeps_bodies(options)
@@ -37,7 +37,7 @@ def commands(options: Open, proxy: Proxy | None, chrome_version: str) -> Iterato
     patterns = [glob.replace("\\", "\\\\").replace("?", "\\?") for glob in _globs(options.block or [])]
     # Chrome tells only of the challenges of requests that it paused. The headless shell declines the others,
     # but full Chromium holds them for a person to answer.
-    all_challenges = bool(proxy and proxy.login) or not chrome_version.startswith("HeadlessChrome")
+    all_challenges = bool(proxy and proxy.login) or not in_headless_shell
     if all_challenges:
         patterns = ["*"]
     elif options.http_auth:

@@ -35,6 +35,7 @@ class Targets:
     def __init__(self, main: Target, chrome_version: str, proxy: Proxy | None) -> None:
         self.options = _UNSET
         self.proxy = proxy
+        self.in_headless_shell = chrome_version.startswith("HeadlessChrome/")
         self._main, self._chrome_version = main, chrome_version
         self._others: dict[str | None, Target] = {}
         self._started = False
@@ -111,7 +112,7 @@ class Targets:
                 yield from ((effect, step) for step in _new(before, after))
 
     def _network(self, options: Open) -> list[Command]:
-        return list(network.commands(options, self.proxy, self._chrome_version))
+        return list(network.commands(options, self.proxy, in_headless_shell=self.in_headless_shell))
 
     def _mute(self, old: Open, new: Open) -> None:
         """Stop spooling the domains that are no longer asked for. Chrome goes on sending their events."""

@@ -25,9 +25,8 @@ async def slide_away(tab: Tab) -> None:
     if tab in _tried or _works.get(connection) is False:
         return
     _tried.add(tab)
-    if not (await connection.root.call("Browser.getVersion"))["product"].startswith("HeadlessChrome/"):
-        _works[connection] = False  # full Chromium gains nothing, and its window may be a real one
-        return
+    if not tab.group.targets.in_headless_shell:
+        return  # full Chromium gains nothing, and its window may be a real one
     window = await connection.root.call("Browser.getWindowForTarget", targetId=tab.target_id)
 
     async def move_to(top: int) -> None:
