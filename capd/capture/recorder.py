@@ -1,10 +1,12 @@
 """Video from Chrome's own recorder, which gives AV1 and is the only source of sound."""
 
 from binascii import a2b_base64
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext, suppress
+from functools import partial
 
 import trio
 
+from ..browser.audio_service import audio_service_paused
 from ..browser.connection import Channel, Message
 from ..page.javascript import evaluate, tolerating_navigation
 from ..page.tab import Tab
@@ -16,6 +18,7 @@ from .filming import VideoJob, picture_size
 
 _SETTLE_SECONDS = 0.25
 _CATCH_UP_SECONDS = 3
+_ABORT_SECONDS = 2
 _READ_BYTES = 1 << 20
 # The recorder may pass over an animation's last frame, so it is offered more that look the same.
 _REPAINT = "void document.documentElement?.animate({opacity: [0.999, 0.9999]}, 250)"
@@ -44,16 +47,22 @@ async def film_natively(job: VideoJob) -> None:
                 stream = await _start(
                     channel, maxWidth=width, maxHeight=height, frameRate=operation.fps, audio=operation.audio
                 )
-                lag = await _let_the_recorder_start(channel, stream, backlog)
-                if operation.audio:
-                    stack.enter_context(tab.listeners.listening(lambda event: _on_new_document(tab, event)))
-                    _allow_autoplay(tab.channel)
-                job.begin()
-                while await job.keep_recording():
-                    await _read_so_far(channel, stream, backlog)
-                if not job.ran_out:
-                    await _let_the_recorder_catch_up(job, lag)
-                await channel.call("Page.stopScreenRecording")
+                try:
+                    lag = await _let_the_recorder_start(channel, stream, backlog)
+                    if operation.audio:
+                        stack.enter_context(tab.listeners.listening(partial(_on_new_document, tab)))
+                        _allow_autoplay(tab.channel)
+                    job.begin()
+                    while await job.keep_recording():
+                        await _read_so_far(channel, stream, backlog)
+                    if not job.ran_out:
+                        await _let_the_recorder_catch_up(job, lag)
+                except BaseException:
+                    # Detaching would stop it too, but not safely.
+                    with trio.move_on_after(_ABORT_SECONDS, shield=True), suppress(CapdError):
+                        await _stop(channel, operation.audio)
+                    raise
+                await _stop(channel, operation.audio)
                 await _read_so_far(channel, stream, backlog)
 
 
@@ -62,6 +71,12 @@ async def _start(channel: Channel, **params: object) -> str:
         return str((await channel.call("Page.startScreenRecording", **params))["stream"])
     except CapdError as error:
         raise NoRecorder() if error.code == "CDP_ERROR" else error from None
+
+
+async def _stop(channel: Channel, audio: bool) -> None:
+    async with audio_service_paused(channel.connection) if audio else nullcontext():
+        stopping = channel.send("Page.stopScreenRecording")
+    await stopping.raw()
 
 
 async def _check_sound_flags(tab: Tab) -> None:

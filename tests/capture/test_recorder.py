@@ -3,7 +3,9 @@
 import subprocess
 import time
 from array import array
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from tests.support.errors import fails
@@ -57,6 +59,23 @@ def test_autoplay_is_allowed_only_while_sound_is_recorded(client, site, tmp_path
     with client.video(tmp_path / "loud.webm", audio=True) as loud:
         client.wait(expression="document.querySelector('audio').currentTime > 0.5")
     assert (quiet["silent"], loud["silent"]) == (True, False)
+
+
+def test_chrome_outlives_many_stops_of_recordings_with_sound(home, tmp_path):
+    def record(session):
+        with home.client(session=session) as client:
+            client.open(viewport={"width": 160, "height": 120})
+            for _ in range(5):
+                with client.video(tmp_path / f"{session}.webm", audio=True, max_seconds=0.1) as video:
+                    time.sleep(0.1)
+                assert video["silent"]
+            return client.status()["chrome"]["pid"]
+
+    home.serve()
+    with ThreadPoolExecutor() as pool:
+        (pid,) = set(pool.map(record, "abc"))
+    services = [each for each in psutil.Process(pid).children() if "AudioService" in " ".join(each.cmdline())]
+    assert [each.status() == psutil.STATUS_STOPPED for each in services] == [False]
 
 
 def test_a_muted_chrome_fails_at_the_start(home, tmp_path):
