@@ -60,6 +60,7 @@ class Network:
     def __init__(self, channel: Channel, options: Callable[[], Open], proxy: Proxy | None) -> None:
         self.listeners = Listeners[Exchange]()
         self.completed = Listeners[Exchange]()
+        self.refused_by_proxy: str | None = None  # the last document for which it took no login
         self._channel, self._options, self._proxy = channel, options, proxy
         self._exchanges = Exchanges(self.completed.notify, self._changed)
         self._recent: dict[str, Exchange] = {}
@@ -119,6 +120,8 @@ class Network:
             answer = {"response": "ProvideCredentials", "username": login[0], "password": login[1]}
         else:
             answer = {"response": "CancelAuth"}
+            if challenge.get("source") == "Proxy" and params["resourceType"] == "Document":
+                self.refused_by_proxy = params["request"]["url"]
         channel.post("Fetch.continueWithAuth", requestId=params["requestId"], authChallengeResponse=answer)
 
     def _login_for(self, challenge: Json) -> Login | None:

@@ -8,6 +8,8 @@ import trustme
 
 from .site import CASES, serving
 
+_CHALLENGE = {"Proxy-Authenticate": 'Basic realm="proxy"'}
+
 
 def basic(login):
     return "Basic " + b64encode(login.encode()).decode()
@@ -15,16 +17,17 @@ def basic(login):
 
 @contextmanager
 def proxy_with_login(login):
-    """It answers `/page` itself, whatever the host, so it reaches nothing."""
+    """It answers `/page` itself, whatever the host, and refuses every tunnel, so it reaches nothing."""
 
     def page(request):
         if request.headers["Proxy-Authorization"] == basic(login):
             request.reply("<title>through the proxy</title>")
         else:
-            request.reply("", 407, {"Proxy-Authenticate": 'Basic realm="proxy"'})
+            request.reply("", 407, _CHALLENGE)
 
     with serving(CASES) as proxy:
         proxy.routes["/page"] = page
+        proxy.routes["CONNECT"] = lambda request: request.reply("", 407, _CHALLENGE)
         yield proxy
 
 

@@ -33,6 +33,9 @@ class Handler(SimpleHTTPRequestHandler):
 
     do_POST = do_GET
 
+    def do_CONNECT(self):
+        self.server.site.routes.get("CONNECT", lambda request: request.send_error(501))(self)
+
     def reply(self, body="", status=200, headers=None, content_type="text/html; charset=utf-8"):
         body = body.encode() if isinstance(body, str) else body
         self.rfile.read(int(self.headers.get("Content-Length", 0)))

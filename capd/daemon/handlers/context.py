@@ -38,8 +38,11 @@ class Context:
         try:
             yield
         except CapdError as error:
-            own = self.core.sessions.context(self.session)
-            raise with_remedy(error, tab.loading.next_document.url, own.guard if own else None) from None
+            own, url = self.core.sessions.context(self.session), tab.loading.next_document.url
+            # The error cannot tell: Chrome fails a tunnel alike for a wrong password and a dead host.
+            if tab.options.proxy and url == tab.network.refused_by_proxy:
+                error.details["proxyLoginRefused"] = True
+            raise with_remedy(error, url, own.guard if own else None) from None
 
 
 # A handler returns anything that encodes as a JSON object, or None for an empty one.

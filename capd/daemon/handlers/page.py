@@ -54,9 +54,9 @@ async def navigate(context: Context, operation: Navigate) -> object:
             )
         with context.explaining_failures(tab):
             result = await navigation.navigate(tab, operation)
-        if tab.options.proxy and result["httpStatus"] == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
-            problem = "the proxy wants a password; check the login in `proxy`"
-            raise CapdError("NAVIGATION_FAILED", f"could not load {result['url'][:500]}: {problem}")
+            if tab.options.proxy and result["httpStatus"] == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
+                problem = "the proxy wants a password; check the login in `proxy`"
+                raise CapdError("NAVIGATION_FAILED", f"could not load {result['url'][:500]}: {problem}")
         return result | _replacement(before)
 
 

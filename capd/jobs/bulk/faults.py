@@ -32,12 +32,13 @@ class Retry(Exception):
 
 
 def ends_the_job(error: CapdError) -> bool:
-    """Tell whether the fault is the machine's. Every page would fail, so none gets a line for it."""
+    """Tell whether the fault is the machine's or the proxy's. Every page would fail, so none gets a line."""
     return (
         error.code in ("LAUNCH_FAILED", "BAD_SETTING")
         or error.code.startswith("BROWSER_")
         or error.details.get("errno") in _DISK_FAULTS
         or error.details.get("netError") in _NO_NETWORK
+        or "proxyLoginRefused" in error.details
     )
 
 

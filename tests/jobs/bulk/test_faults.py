@@ -30,6 +30,7 @@ from tests.jobs.bulk.datasets import (
 from tests.support.errors import fails
 from tests.support.home import browser_path
 from tests.support.pictures import GREEN
+from tests.support.proxy import proxy_with_login
 
 
 def gaps(times):
@@ -203,6 +204,33 @@ def test_a_proxy_that_is_down_stops_the_job_and_fails_no_row(site, out):
         unused.bind(("127.0.0.1", 0))
         capd.bulk(solids(site, 3), out, proxy=f"127.0.0.1:{unused.getsockname()[1]}", **SMALL)
     assert line_count(out) == 0
+
+
+@pytest.mark.parametrize("browser", ["shell", "full"])
+def test_a_wrong_proxy_password_stops_the_job_and_the_right_one_resumes_it(home, site, out, browser):
+    home.configure(executablePath=browser_path(browser))
+    urls = [site.url(f"page?{n}") for n in range(3)]
+    with proxy_with_login("ada:s3cret") as proxy:
+        with fails("NAVIGATION_FAILED"):
+            capd.bulk(urls, out, proxy=f"ada:guess@127.0.0.1:{proxy.port}", **SMALL)
+        assert line_count(out) == 0
+        capd.bulk(urls, out, proxy=f"ada:s3cret@127.0.0.1:{proxy.port}", **SMALL)
+    assert [line["title"] for line in verified(out)] == ["through the proxy"] * 3
+
+
+@pytest.mark.parametrize("robots_too", [False, True])
+def test_a_wrong_proxy_password_for_a_tunnel_stops_the_job(site, out, robots_too):
+    urls = [f"https://127.0.0.1:{site.port}/page"]
+    with proxy_with_login("ada:s3cret") as proxy, fails("NAVIGATION_FAILED"):
+        capd.bulk(urls, out, proxy=f"ada:guess@127.0.0.1:{proxy.port}", robots=robots_too, **SMALL)
+    assert line_count(out) == 0
+
+
+def test_a_407_that_asks_for_no_login_costs_its_own_row(site, out):
+    """The site is the proxy, too."""
+    urls = [site.url("status?code=407&body=no"), *[site.page("here")] * 2]
+    capd.bulk(urls, out, proxy=site.url(""), **SMALL)
+    assert [line["code"] for line in verified(out)] == ["NAVIGATION_FAILED", None, None]
 
 
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "--job-folder"])
