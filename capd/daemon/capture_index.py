@@ -77,7 +77,7 @@ class CaptureIndex:
 
     def add_recording(self, ended: Message) -> None:
         result = ended.decoded()
-        if "error" not in result and ("path" in result or "dir" in result):  # a waterfall has no file
+        if "error" not in result:
             self.add(result["kind"], ended.session or "", result)
         elif kept := result.get("partialPath"):
             self.add(result["kind"], ended.session or "", result | {"path": kept, "id": str(uuid.uuid4())})

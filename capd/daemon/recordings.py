@@ -136,7 +136,8 @@ class Recordings:
             self._unclaimed[key] = recording
             if len(self._unclaimed) > limits.SESSIONS:
                 del self._unclaimed[next(iter(self._unclaimed))]
-            self._announce(recording)
+            if not recording.kind.startswith("job."):  # its result is for its job alone, and may be huge
+                self._announce(recording)
 
     def _announce(self, recording: _Recording) -> None:
         outcome = recording.outcome
