@@ -24,7 +24,7 @@ _RESERVE_SECONDS = 2  # of the timeout, for copying files and reading titles
 class SideEffects:
     """A page announces a popup or a download at once, but Chrome starts it a little later."""
 
-    def __init__(self, tab: Tab) -> None:
+    def __init__(self, tab: Tab, *, may_follow_links: bool) -> None:
         self._tab, self._group = tab, tab.group
         self._asked_before = tab.loading.next_document
         self._popups: list[Tab] = []
@@ -34,6 +34,7 @@ class SideEffects:
         self._download_links = [
             channel.send("Runtime.evaluate", expression=listen, awaitPromise=True, silent=True)
             for channel in (tab.channel, *frame_channels(tab))
+            if may_follow_links
         ]
 
     @contextmanager

@@ -96,7 +96,8 @@ async def act(context: Context, action: actions.Action) -> object:
     if isinstance(action, actions.Upload):
         action.files = [str(context.core.configuration.captures_folder() / file) for file in action.paths]
     tab = await context.core.sessions.tab(context.session)
-    with SideEffects(tab).watched() as side_effects:
+    may_follow_links = not isinstance(action, actions.Hover | actions.Scroll)
+    with SideEffects(tab, may_follow_links=may_follow_links).watched() as side_effects:
         result = await with_outcome(tab, action, partial(_ACTIONS[type(action)], tab, action))
         patience = math.inf if action.wait_ms is None else action.wait_ms / 1000
         with tab.group.tabs[0].alive():  # the action may have closed its own tab, if that was a popup
