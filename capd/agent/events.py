@@ -67,17 +67,6 @@ def _is_static_file(line: Json) -> bool:
     return line["method"].startswith("Network.") and line["params"].get("type") in STATIC_TYPES
 
 
-def _name_failed_requests(lines: list[Json]) -> None:
-    """Chrome leaves the URL out of a failure, and its request's own event may not be shown."""
-    urls = {}
-    for line in lines:
-        params = line["params"]
-        if line["method"] == "Network.requestWillBeSent":
-            urls[params["requestId"]] = params["request"]["url"]
-        elif line["method"] == "Network.loadingFailed" and params["requestId"] in urls:
-            params["url"] = urls[params["requestId"]]
-
-
 class EventReader:
     def __init__(self, session: Session, output: Output) -> None:
         self._session, self._output = session, output
@@ -109,7 +98,6 @@ class EventReader:
 
     def _sorted_out(self, lines: list[Json]) -> tuple[list[Json], list[Json]]:
         """The errors that are yet to be shown, and the other events but for those of static files."""
-        _name_failed_requests(lines)
         errors = [line for line in lines if _is_error(line) and line["seq"] > self.errors_shown_to]
         return errors, [line for line in lines if not _is_error(line) and not _is_static_file(line)]
 
@@ -129,9 +117,21 @@ class EventReader:
 
     def _replay(self, asked: Events, cursor: str | int) -> Json:
         globs, limit = (list(_IN_BRIEF), _LOOK_AHEAD) if asked.events is None else (asked.events, asked.limit)
-        return self._session.one(
+        page = self._session.one(
             "replay", replayFrom=cursor, events=globs, session=self._session.name, limit=limit
         )
+        if asked.events is None:
+            self._name_failed_requests(page["events"], cursor)
+        return page
+
+    def _name_failed_requests(self, lines: list[Json], cursor: str | int) -> None:
+        """Add the URL to each failure, since Chrome leaves it out."""
+        if failures := [line["params"] for line in lines if line["method"] == "Network.loadingFailed"]:
+            found = self._session.one("requests", replayFrom=cursor, session=self._session.name, failed=True)
+            urls = {request["requestId"]: request["url"] for request in found["requests"]}
+            for params in failures:
+                if url := urls.get(params["requestId"]):
+                    params["url"] = url
 
     def _shown(self, line: Json, *, in_brief: bool) -> Json:
         self._output.set_frame_aside(line)

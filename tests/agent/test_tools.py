@@ -152,6 +152,19 @@ def test_events_are_only_ones_own_and_only_the_new(tools, client, site):
     assert json.loads(Path(long["path"]).read_text())["params"]["args"][0]["value"] == "y" * 50_000
 
 
+def test_a_failure_has_its_url_though_its_request_was_in_an_earlier_answer(tools, site):
+    done(tools["browser_navigate"](url=site.page("<script>abort = new AbortController()</script>")))
+    done(tools["browser_eval"](expression="void fetch('/never', {signal: abort.signal}).catch(() => {})"))
+
+    def is_told(method):
+        events = done(tools["browser_events"]())["events"]
+        return any(e["method"] == method and e["params"].get("url") == site.url("never") for e in events)
+
+    eventually(lambda: is_told("Network.requestWillBeSent"))
+    done(tools["browser_eval"](expression="abort.abort()"))
+    eventually(lambda: is_told("Network.loadingFailed"))
+
+
 def test_an_agent_is_told_of_gaps(home):
     home.configure(spoolQuotaMiB=1)
     home.serve()
