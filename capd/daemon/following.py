@@ -8,7 +8,7 @@ import trio
 
 from ..spool import Gap
 from .events import EventHub
-from .history import Filter
+from .spool_reading import Filter
 
 _BLOCK_BYTES = 1 << 18
 _GATHER_SECONDS = 0.003

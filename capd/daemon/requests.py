@@ -10,7 +10,7 @@ from msgspec import Struct
 from ..browser.connection import Message
 from ..page.exchanges import METHODS, Exchange, Exchanges
 from ..spool import Gap, Spool
-from . import history
+from . import spool_reading
 
 _Key = tuple[str | None, str]  # a session and a request id
 
@@ -43,15 +43,15 @@ class Request(Struct, rename="camel"):
 
 async def requests_after(spool: Spool, after: int, session: str | None) -> tuple[list[Request], bool, int]:
     """The requests, whether events after the cursor are gone, and the last number that was read."""
-    wanted = history.Filter(METHODS, session)
+    wanted = spool_reading.Filter(METHODS, session)
     tally = _Tally(after)
-    last = await history.scan(spool, after, wanted, tally.take_entry)
+    last = await spool_reading.scan(spool, after, wanted, tally.take_entry)
     # A request that was under way at the cursor has its URL before it.
     if earlier := await _events_before(spool, after, tally.outcomes.keys() - tally.begun):
         tally = _Tally(after)
         for event in earlier:
             tally.take(event)
-        last = await history.scan(spool, after, wanted, tally.take_entry)
+        last = await spool_reading.scan(spool, after, wanted, tally.take_entry)
     return tally.requests(), tally.lost, last
 
 
@@ -70,7 +70,7 @@ class _Tally:
         if isinstance(entry, Gap):
             self.lost = True
         else:
-            self.take(history.decode_event(entry))
+            self.take(spool_reading.decode_event(entry))
 
     def take(self, event: Message) -> None:
         self._exchanges.take(event)
@@ -98,7 +98,7 @@ async def _events_before(spool: Spool, end: int, keys: Set[_Key]) -> list[Messag
     while keys and end:
         ids = b"|".join(re.escape(msgspec.json.encode(request_id)) for _, request_id in keys)
         start = max(0, end - span)
-        events = await history.search(spool, start, end, re.compile(b'"requestId": ?(?:%b)' % ids))
+        events = await spool_reading.search(spool, start, end, re.compile(b'"requestId": ?(?:%b)' % ids))
         events = [e for e in events if e.method in METHODS and (e.session, e.decoded()["requestId"]) in keys]
         keys = keys - set(map(_begun_by, events))
         found, end, span = events + found, start, span * 2

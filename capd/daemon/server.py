@@ -19,10 +19,10 @@ from ..wire.steps import Step, admit
 from .batch import run_batch
 from .core import Core
 from .following import Followers
-from .history import Filter
 from .listener import Listener
 from .peer import Peer
 from .pins import Caller
+from .spool_reading import Filter
 
 _LINGER_SECONDS = 1
 _WORTH_A_THREAD = 1 << 20

@@ -20,7 +20,7 @@ from ..wire import references
 from ..wire.errors import CapdError
 from ..wire.operations.control import Wait
 from ..wire.steps import Step
-from . import history
+from . import spool_reading
 from .events import EventHub, as_line
 
 Test = Callable[[Message], bool]
@@ -149,13 +149,13 @@ class Waits:
         def take(entry: bytes | Gap) -> bool:
             if isinstance(entry, Gap):
                 gaps.append(entry)
-            elif satisfies(event := history.decode_event(entry)):
+            elif satisfies(event := spool_reading.decode_event(entry)):
                 found.append(event)
             return bool(found)
 
         spool = self._events.spool
-        scanned = await history.scan(
-            spool, spool.position(wait.replay_from), history.Filter([wait.event], None), take
+        scanned = await spool_reading.scan(
+            spool, spool.position(wait.replay_from), spool_reading.Filter([wait.event], None), take
         )
         return (found[0] if found else None), bool(gaps), scanned
 

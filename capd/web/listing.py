@@ -10,7 +10,7 @@ import msgspec
 
 from ..capture import har_entry
 from ..capture.timeline import TELLING_METHODS, Kind, Row, event_row, request_row, with_parameters
-from ..daemon import history
+from ..daemon import spool_reading
 from ..page.exchanges import Exchange, Exchanges
 from ..spool import Gap, Spool
 from ..wire import Json
@@ -28,7 +28,7 @@ class Search:
     def __init__(self, query: Mapping[str, str]) -> None:
         words = query.get("match", "").replace(",", " ").split()
         globs = [f"*{word}*" for word in words if _NAMES_A_METHOD.search(word)]
-        self.in_session = history.Filter(None, query.get("session") or None)
+        self.in_session = spool_reading.Filter(None, query.get("session") or None)
         self._view = query.get("view")
         # `console` means that kind of row, and not a URL that has the word.
         self._patterns = [
@@ -102,7 +102,7 @@ class Listing:
         def take(entry: bytes | Gap) -> bool:
             if isinstance(entry, Gap):
                 return False
-            if history.decode_head(entry).seq > last:
+            if spool_reading.decode_head(entry).seq > last:
                 return True
             self._take(entry)
             if len(self._rows) + len(self._changed_exchanges) > 3 * PAGE_ROWS:
@@ -110,11 +110,11 @@ class Listing:
             return False
 
         self._exchanges = Exchanges(self._changed, self._changed)
-        await history.scan(spool, after, self._search.in_session, take)
+        await spool_reading.scan(spool, after, self._search.in_session, take)
         trim()
 
     def _take(self, line: bytes) -> None:
-        event = history.decode_event(line)
+        event = spool_reading.decode_event(line)
         self._exchanges.take(event)
         if event.seq in self._wanted and self._search.may_want(event.method):
             params = msgspec.json.decode(event.params)

@@ -17,7 +17,7 @@ from ..capture.cast import casting
 from ..capture.pacing import Frame
 from ..daemon.core import Core
 from ..daemon.following import Followers
-from ..daemon.history import Filter, decode_head
+from ..daemon.spool_reading import Filter, decode_head
 from ..page.tab import Tab
 from ..wire.errors import CapdError
 from .listing import Listing, Search

@@ -6,7 +6,7 @@ from ...page.bodies import as_text, posted_bytes
 from ...spool import Gap, Spool
 from ...wire.errors import CapdError
 from ...wire.operations.history import ReadRequest, Replay, Requests
-from .. import history
+from .. import spool_reading
 from ..requests import requests_after
 from .context import Context, handles
 
@@ -33,7 +33,9 @@ async def replay(context: Context, operation: Replay) -> object:
             size += len(entry)
         return len(events) >= operation.limit or size >= _PAGE_BYTES
 
-    last = await history.scan(spool, after, history.Filter(operation.events, operation.session), take)
+    last = await spool_reading.scan(
+        spool, after, spool_reading.Filter(operation.events, operation.session), take
+    )
     return {"events": events, **_account(spool, gaps, last)}
 
 

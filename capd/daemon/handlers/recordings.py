@@ -27,7 +27,7 @@ from ...wire.operations.recordings import (
     StopTrace,
     StopVideo,
 )
-from .. import history
+from .. import spool_reading
 from .context import Context, Op, handles
 
 
@@ -72,9 +72,11 @@ async def export_har(context: Context, operation: ExportHar) -> object:
             if isinstance(entry, Gap):
                 gaps.append(entry)
             else:
-                log.take(history.decode_event(entry))
+                log.take(spool_reading.decode_event(entry))
 
-        last = await history.scan(spool, after, history.Filter(har.METHODS, operation.session), take)
+        last = await spool_reading.scan(
+            spool, after, spool_reading.Filter(har.METHODS, operation.session), take
+        )
         warning = "Incomplete: the spool had discarded some of the events." if gaps else ""
         entries = await log.save(artifact.draft, warning)
     account = {"gaps": gaps, "lost": bool(gaps), "next": spool.cursor(last)}
