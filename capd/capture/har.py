@@ -167,7 +167,7 @@ def _started(page: _Page) -> float:
 
 
 @contextmanager
-def open_har(read_body: BodyReader | None = None) -> Iterator[Har]:
+def open_har(read_body: BodyReader | None) -> Iterator[Har]:
     with tempfile.TemporaryFile() as store:
         yield Har(store, read_body)
 

@@ -1,7 +1,7 @@
 """`job.waterfall.*`: the times and sizes of a session's requests, one row for each hop."""
 
 from ..page.exchanges import Exchange
-from ..page.quiet import hearing_requests, is_download
+from ..page.quiet import counts_as_request, hearing_requests
 from ..page.tab import Tab
 from ..wire import Json
 from ..wire.operations.jobs import StartWaterfall
@@ -23,7 +23,7 @@ class Waterfall:
 
     def take(self, exchange: Exchange) -> None:
         if (row := self._open.get(exchange)) is None:
-            if exchange.finished or not is_download(exchange):
+            if exchange.finished or not counts_as_request(exchange):
                 return
             if len(self._rows) >= MOST_REQUESTS:
                 self._truncated = True

@@ -59,7 +59,7 @@ class CaptureIndex:
         self._complained = False
 
     def add(self, kind: str, session: str, result: Json) -> None:
-        """The capture itself has succeeded, so nothing that goes wrong here may fail it."""
+        """Index a capture. It has succeeded already, so nothing that goes wrong here may fail it."""
         path, url = result.get("path") or result["dir"], result.get("url", "")[:_URL_CHARACTERS] or None
         capture = Capture(
             kind, round(time.time(), 3), session, path, result.get("id"), result.get("sha256"), url
@@ -89,7 +89,7 @@ class CaptureIndex:
         return list(self._recent)
 
     def find(self, capture_id: str) -> Capture | None:
-        """May read both files, so it belongs in a thread."""
+        """Look a capture up by its id. This may read both files, so it belongs in a thread."""
         for candidates in (list(self._recent or ()), self._newest_first(capture_id.encode())):
             if found := next((capture for capture in candidates if capture.id == capture_id), None):
                 return found

@@ -96,7 +96,7 @@ class Recordings:
                 recording.caller_left_at = trio.current_time()
 
     async def _make_room(self, session: str, kind: str) -> None:
-        """A session has one recording of a kind, and the browser one trace."""
+        """Wait for a rival to end, or raise BUSY. A session has one of a kind, the browser one trace."""
         while rival := next(
             (
                 r

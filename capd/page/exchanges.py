@@ -83,7 +83,7 @@ def _without_logins(sent: Json, asked: Json) -> Json:
     """Hide the credentials that Chrome added in answer to a challenge, since exchanges end up in files."""
     own = {name.lower() for name in asked}
     added = [name for name in sent if name.lower() in _CREDENTIALS and name.lower() not in own]
-    return sent | dict.fromkeys(added, "hidden") or asked
+    return (sent | dict.fromkeys(added, "hidden")) if sent else asked
 
 
 def _reason(received: Json, seen: Json) -> str:

@@ -65,7 +65,7 @@ class Network:
         self._exchanges = Exchanges(self.completed.notify, self._changed)
         self._recent: dict[str, Exchange] = {}
         self._recent_bytes = 0
-        self._offline = False
+        self._serves_empty_pages = False
         self._answered_challenges: deque[tuple[str, str]] = deque(maxlen=_CHALLENGES_REMEMBERED)
 
     @property
@@ -82,7 +82,7 @@ class Network:
 
     async def serve_empty_pages(self) -> None:
         """Answer every request from now on with an empty page, and ask no server."""
-        self._offline = True
+        self._serves_empty_pages = True
         await self._channel.call("Fetch.enable")
 
     def take(self, event: Message) -> None:
@@ -103,7 +103,7 @@ class Network:
 
     def _paused(self, channel: Channel, params: Json) -> None:
         options, url = self._options(), params["request"]["url"]
-        if self._offline:
+        if self._serves_empty_pages:
             channel.post("Fetch.fulfillRequest", requestId=params["requestId"], **_EMPTY_PAGE)
         elif is_blocked(options.block or [], url) or (options.public_only and url.startswith("file:")):
             channel.post("Fetch.failRequest", requestId=params["requestId"], errorReason="BlockedByClient")

@@ -21,7 +21,7 @@ _LONG_POLL_SECONDS = 5  # a request that is open and silent for this long is tak
 _IN_MEMORY = ("data:", "blob:")
 
 
-def is_download(exchange: Exchange) -> bool:
+def counts_as_request(exchange: Exchange) -> bool:
     """Tell whether an exchange counts as one of a page's requests."""
     return exchange.kind != "WebSocket" and not exchange.url.startswith(_IN_MEMORY)
 
@@ -48,7 +48,7 @@ class NetworkActivity:
         self._last_ended = 0.0
 
     def take(self, exchange: Exchange) -> None:
-        if not is_download(exchange) or exchange.kind in ENDLESS_KINDS:
+        if not counts_as_request(exchange) or exchange.kind in ENDLESS_KINDS:
             return
         if exchange.finished:
             self._open.discard(exchange)

@@ -156,7 +156,7 @@ def _send(target: Target, step: Command | Script) -> Call:
 
 
 def _post(target: Target, steps: Iterable[Command | Script]) -> None:
-    """A worker refuses what is meant for pages, which does no harm."""
+    """Send steps without waiting. A worker refuses those that are meant for pages, which does no harm."""
     for step in steps:
         method, params = _as_command(target, step)
         target.channel.post(method, **params)

@@ -43,7 +43,7 @@ def ends_the_job(error: CapdError) -> bool:
 
 
 def require_room(*folders: Path) -> None:
-    """Raise OSError if a folder's disk is full, or as good as.
+    """Raise OSError if a folder's disk is full, or nearly full.
 
     Chrome does not say that it had no room: it crashes, or fails to print. So this is asked before a page is
     blamed for anything.

@@ -63,7 +63,7 @@ class Job(Struct, kw_only=True):
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        """Different shards may share a folder."""
+        """Lock the folder, which other shards may share, and fit the plan to the job that it holds."""
         with self.folder.lock(shared=self.shard is not None), self.folder.lock(str(self.shard or "all")):
             # A dataset that was begun under `load`, as those of 1.0.0 were by default, resumes under it.
             record = self.folder.record()
