@@ -19,7 +19,7 @@ _OPTIONS = (
         "allow_hosts",
         multiple=True,
         metavar="HOST[:PORT]",
-        help="With --public-only, a private host that stays within reach. Repeatable.",
+        help="With --public-only, allow this private host too. Repeatable.",
     ),
 )
 

@@ -59,7 +59,7 @@ _session_option = click.option(
 @agent_options
 @socket_option
 def browse(**_: object) -> None:
-    """Use the agents' tools from a shell, in a session that lasts."""
+    """Use the agents' tools from a shell, in a session that stays open between commands."""
 
 
 @browse.command()
@@ -118,7 +118,7 @@ def _print_snapshot(page: Json) -> None:
     if page.get("matches") == 0:
         lines.append("… no line has those words")
     if "path" in page:
-        lines.append(f"… cut: --find searches all of it, and it is whole in {page['path']}")
+        lines.append(f"… cut: --find searches the whole snapshot, which is in {page['path']}")
     click.echo("\n".join("\t".join(map(printable, line.replace("\xa0", " ").split("\t"))) for line in lines))
 
 

@@ -37,23 +37,34 @@ from .progress import show_progress
 @click.option("--format", type=click.Choice(get_args(ImageFormat)), default="png", help="[default: png]")
 @click.option("--quality", type=click.IntRange(0, 100), metavar="N", help="For jpeg and webp.")
 @click.option("--full-page", is_flag=True, help="The whole height of each page.")
-@click.option("--max-height", type=click.IntRange(1), metavar="PX", help="The full page, down to here.")
+@click.option(
+    "--max-height", type=click.IntRange(1), metavar="PX", help="Capture the full page, down to this height."
+)
 @click.option("--mask", multiple=True, metavar="CSS", help="Elements to paint over. Only for screenshots.")
 @page_options(many_devices=True)
-@click.option("--tabs", type=click.IntRange(1, MOST_TABS), metavar="N", help="[default: by cores and load]")
+@click.option(
+    "--tabs",
+    type=click.IntRange(1, MOST_TABS),
+    metavar="N",
+    help="Pages to capture at once. [default: by cores and load]",
+)
 @click.option("--isolate", is_flag=True, help="Give each page fresh cookies, storage and cache.")
 @click.option(
     "--per-host",
     type=click.IntRange(0),
     metavar="N",
-    help=f"A host's pages at once; 0 is no limit. [default: {POLITE_PER_HOST}, but none for loopback]",
+    help=f"Pages of one host at once; 0 is no limit. [default: {POLITE_PER_HOST}, but 0 for loopback]",
 )
 @click.option(
     "--delay", type=click.FloatRange(0), default=0, metavar="SECONDS", help="Pause between a host's pages."
 )
 @click.option("--robots", is_flag=True, help="Obey robots.txt.")
 @click.option(
-    "--retries", type=click.IntRange(0), default=2, metavar="N", help="For transient faults. [default: 2]"
+    "--retries",
+    type=click.IntRange(0),
+    default=2,
+    metavar="N",
+    help="Further tries after a transient fault. [default: 2]",
 )
 @click.option("--retry-failed", is_flag=True, help="Capture again the rows that failed.")
 @click.option("--shard", metavar="I/N", help="Capture one of N parts of the list.")
@@ -64,7 +75,7 @@ def bulk(urls: str, output: str, page: PageOptions, as_json: bool, **options: An
     """Capture every URL of LIST into a dataset.
 
     LIST is text, CSV, TSV, JSON, JSON Lines or a sitemap, or - for standard input. `capd urls` makes
-    one of a site. The same command resumes a job that was stopped.
+    a site's list. The same command resumes a job that was stopped.
     """
     began = time.monotonic()
     try:
@@ -72,7 +83,7 @@ def bulk(urls: str, output: str, page: PageOptions, as_json: bool, **options: An
             summary = run_bulk(urls, output, progress=progress, **options, **msgspec.structs.asdict(page))
     except OSError as error:
         raise click.ClickException(
-            f"{error}. Once that is mended, the same command resumes the job."
+            f"{error}. Once that is fixed, the same command resumes the job."
         ) from None
     click.echo(_describe(summary, time.monotonic() - began), err=True)
     if Path(output, GALLERY).is_file():

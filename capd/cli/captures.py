@@ -157,7 +157,7 @@ def _pass_on_warnings(result: Json) -> None:
     "capd shot example.com -o page.png --full-page", "capd shot card.html -o og.png --viewport 1200x630"
 )
 @click.option("--full-page", is_flag=True, help="The whole height of the page.")
-@click.option("--selector", metavar="CSS", help="One element.")
+@click.option("--selector", metavar="CSS", help="Capture only this element.")
 @click.option("--max-height", type=click.IntRange(1), metavar="PX", help="Stop at this height.")
 @click.option("--quality", type=click.IntRange(0, 100), metavar="N", help="For JPEG and WebP.")
 @click.option("--transparent", is_flag=True, help="Leave out the default white background.")
@@ -171,7 +171,9 @@ def shot(visit: _Visit, output: str | None, **fields: Any) -> Json:
     """Save a screenshot as PNG, JPEG or WebP, or print the page as PDF. A PDF's URL is saved as it is."""
     as_pdf = Path(output or "").suffix.lower() == ".pdf"
     if as_pdf and any(fields[name] for name in ("selector", "max_height", "transparent", "elements")):
-        raise click.UsageError("a PDF is of the whole page, on paper")
+        raise click.UsageError(
+            "a PDF is of the whole page; leave out --selector, --max-height, --transparent and --elements"
+        )
     if as_pdf and fields["mask"]:
         raise click.UsageError("a PDF would still hold what --mask hides; save a picture, or use --hide")
     operation = visit.page.timed(
@@ -198,9 +200,9 @@ def shot(visit: _Visit, output: str | None, **fields: Any) -> Json:
     type=click.FloatRange(0, 86_400, min_open=True),
     default=6,
     metavar="N",
-    help="Longer if the steps take longer. [default: 6]",
+    help="The video's length, or longer if the steps take longer. [default: 6]",
 )
-@click.option("--fps", type=click.IntRange(1, 60), metavar="N", help="[default: 30]")
+@click.option("--fps", type=click.IntRange(1, 60), metavar="N", help="Frames a second. [default: 30]")
 @click.option(
     "--codec",
     type=click.Choice(["vp9", "vp8", "av1", "h264"], case_sensitive=False),
@@ -226,7 +228,13 @@ def record(visit: _Visit, output: str | None, seconds: float, **fields: Any) -> 
 
 @_capture_command("capd trace example.com -o load.json.gz")
 @click.option("--screenshots", is_flag=True, help="Include a filmstrip.")
-@click.option("--category", "categories", metavar="NAME", multiple=True, help="In place of DevTools' set.")
+@click.option(
+    "--category",
+    "categories",
+    metavar="NAME",
+    multiple=True,
+    help="A trace category to record, in place of DevTools' set. Repeatable.",
+)
 @click.option("--buffer-mib", type=click.IntRange(1), metavar="N", help="The size of Chrome's buffer.")
 def trace(visit: _Visit, output: str | None, categories: tuple[str, ...], **fields: Any) -> Json:
     """Trace a page's load and any steps, for DevTools (.json, .json.gz) or Perfetto (.pftrace)."""
@@ -245,7 +253,7 @@ def trace(visit: _Visit, output: str | None, categories: tuple[str, ...], **fiel
     "capd auth example.com/login --steps login.json -o auth.json", "capd auth --session default -o auth.json"
 )
 def auth(visit: _Visit, output: str | None) -> Json:
-    """Save a session's cookies and local storage, for --auth."""
+    """Save a session's cookies, local storage and IndexedDB, for --auth."""
     if not output:
         raise click.UsageError("give the file to write with -o")
     visit.open()

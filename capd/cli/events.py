@@ -27,9 +27,16 @@ _Pages = Iterator[tuple[bytes, str]]
         "capd events --cursor-file seen.cursor >> events.jsonl",
     )
 )
-@click.option("--from", "cursor", metavar="CURSOR", help="[default: the start, or now with --follow]")
+@click.option(
+    "--from",
+    "cursor",
+    metavar="CURSOR",
+    help="Print the events after this cursor. [default: the start, or now with --follow]",
+)
 @click.option("--follow", is_flag=True, help="Go on printing events as they come.")
-@click.option("--match", "globs", metavar="GLOB", multiple=True, help="Only these methods.")
+@click.option(
+    "--match", "globs", metavar="GLOB", multiple=True, help="Only events with such names, as in 'Network.*'."
+)
 @click.option("--session", metavar="NAME", help="Only this session's events.")
 @click.option(
     "--cursor-file",

@@ -83,7 +83,7 @@ def _steps(file: TextIO) -> tuple[dict[str, Any], ...]:
         check_operations(steps)
     except (ValueError, RecursionError) as error:
         raise click.BadParameter(
-            f"{file.name} is no JSON list of operations: {error}", param_hint="--steps"
+            f"{file.name} is not a JSON list of operations: {error}", param_hint="--steps"
         ) from None
     return tuple(steps)
 
@@ -98,12 +98,14 @@ def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
     options: list[Callable[[Any], Any]] = [
         option("--viewport", type=Parsed("size", _viewport), metavar="WxH", help="[default: 1280x720]"),
         option("--scale", type=click.FloatRange(0.1, 10), metavar="N", help="Pixels for each CSS pixel."),
-        option("--device", type=_DEVICE, multiple=many_devices, help="Emulate one, such as 'iPhone 15'."),
+        option(
+            "--device", type=_DEVICE, multiple=many_devices, help="Emulate a device, such as 'iPhone 15'."
+        ),
         *map(_shared_option, SHARED_OPTIONS),
         option(
             "--wait-until",
             type=click.Choice(get_args(Milestone), case_sensitive=False),
-            help="[default: settled, but load for record and perf]",
+            help="How far the page must load. [default: settled, but load for record and perf]",
         ),
         option("--wait-for", metavar="CSS", help="Then wait until this is visible."),
         option("--js", metavar="CODE", help="Then run this JavaScript."),
@@ -113,7 +115,7 @@ def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
             type=click.FloatRange(0, 86_400, min_open=True),
             default=30,
             metavar="SECONDS",
-            help="For each step. [default: 30]",
+            help="The time limit for each step. [default: 30]",
         ),
     ]
 

@@ -43,15 +43,25 @@ def _limits(_ctx: click.Context, _option: click.Parameter, typed: tuple[str, ...
     type=click.IntRange(1, collect.MAX_RUNS),
     default=collect.DEFAULT_RUNS,
     metavar="N",
-    help=f"Of each page. [default: {collect.DEFAULT_RUNS}]",
+    help=f"Measured loads of each page. [default: {collect.DEFAULT_RUNS}]",
 )
-@click.option("--label", "labels", multiple=True, metavar="NAME", help="One for each URL. [default: the URL]")
-@click.option("--preset", type=click.Choice(list(PRESETS), case_sensitive=False), help="As in Lighthouse.")
+@click.option(
+    "--label",
+    "labels",
+    multiple=True,
+    metavar="NAME",
+    help="A name for each URL, by which `capd compare` pairs pages. [default: the URL]",
+)
+@click.option(
+    "--preset",
+    type=click.Choice(list(PRESETS), case_sensitive=False),
+    help="Lighthouse's screen and throttling.",
+)
 @click.option(
     "--cache",
     type=click.Choice(["cold", "warm"], case_sensitive=False),
     default="cold",
-    help="[default: cold]",
+    help="`warm` loads the page once before each run. [default: cold]",
 )
 @click.option(
     "--settle",
@@ -60,7 +70,11 @@ def _limits(_ctx: click.Context, _option: click.Parameter, typed: tuple[str, ...
     help="How long a page must be quiet. [default: 2, or 5 with a preset or throttling]",
 )
 @click.option(
-    "--budget", multiple=True, callback=_limits, metavar="METRIC=LIMIT", help="Exit 1 if a median is over it."
+    "--budget",
+    multiple=True,
+    callback=_limits,
+    metavar="METRIC=LIMIT",
+    help="Exit 1 if a page's median is over this limit.",
 )
 @page_options()
 @json_option
@@ -95,7 +109,7 @@ def perf(urls: tuple[str, ...], output: str, page: PageOptions, as_json: bool, *
     multiple=True,
     callback=_limits,
     metavar="METRIC=CHANGE",
-    help="Exit 1 if it is significantly worse by this much.",
+    help="Exit 1 if the metric is significantly worse, and by at least this much.",
 )
 @click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
 @json_option

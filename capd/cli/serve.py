@@ -14,7 +14,10 @@ from .common import example, socket_option
 @click.option("--debug-port", is_flag=True, help="Open Chrome's debugging port to this machine's users.")
 @click.option("--endpoint", metavar="URL", help="Attach to a running Chrome instead of launching one.")
 @click.option(
-    "--idle-exit", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Exit when idle so long."
+    "--idle-exit",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="Exit after being idle for this long.",
 )
 @click.option("--job-folder", type=click.Path(path_type=Path), hidden=True)
 @click.option("--job-flag", "job_flags", multiple=True, hidden=True)

@@ -17,7 +17,7 @@ from .common import example, printable, socket_option, warn
 @click.command(epilog=example("cat capd.toml && capd trust"))
 @click.option("--revoke", is_flag=True, help="Ignore the file again.")
 def trust(revoke: bool) -> None:
-    """Let the nearest capd.toml count, until it changes. It can name a program to run, so read it first."""
+    """Trust the nearest capd.toml, until it changes. It can name a program to run, so read it first."""
     if not (file := nearest_project_file()):
         raise click.ClickException(f"there is no {PROJECT_FILE} in {Path.cwd()} or a folder above it")
     content = file.read_bytes()
@@ -25,7 +25,7 @@ def trust(revoke: bool) -> None:
     if revoke:
         click.echo(f"{printable(str(file))} is no longer trusted.")
         return
-    click.echo(f"Trusted {printable(str(file))}. It counts from Chrome's next launch:")
+    click.echo(f"Trusted {printable(str(file))}. It applies from Chrome's next launch:")
     for line in content.decode("utf-8-sig", "replace").splitlines():
         click.echo(f"  {printable(line.expandtabs())}")
     for warning in resolve(find_places(), {}).warnings:

@@ -40,7 +40,7 @@ _OPEN_MS = 120_000
     type=click.FloatRange(0, 86_400, min_open=True),
     default=30,
     metavar="SECONDS",
-    help="For each file. [default: 30]",
+    help="The time limit for each file. [default: 30]",
 )
 def urls(site: str, limit: int, **options: Any) -> None:
     """Print the URLs in a site's sitemaps, one a line.
