@@ -158,7 +158,7 @@ class Actions:
         start = start_of(page["text"], max(room, 1_000))
         path = self._output.save(page["text"].encode(), ".txt")
         text = start.rpartition("\n")[0] or start
-        return page | {"text": text, "truncated": True, "path": path, "note": "`find` searches all of it"}
+        return page | {"text": text, "truncated": True, "path": path, "note": "`find` searches the rest too"}
 
     def _screenshot(self, asked: arguments.Screenshot, images: list[Json]) -> Json:
         timeout_ms = _ELEMENT_MS if asked.selector else None

@@ -105,7 +105,7 @@ def attach(image: bytes, images: list[Json]) -> Json:
                 image = _encoded(picture.convert("RGB"), "jpeg")
             images.append({"mimeType": f"image/{format_of(image)}", "data": base64.b64encode(image).decode()})
             return fields
-    return _refused(f"too large to read when shrunk: over {_LEGIBLE_SIDE:,} px a side. Picture a part of it")
+    return _refused(f"too large to read when shrunk: over {_LEGIBLE_SIDE:,} px a side. Capture a part of it")
 
 
 def _encoded(picture: "Image.Image", image_format: str) -> bytes:

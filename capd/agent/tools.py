@@ -21,7 +21,7 @@ from .schemas import annotations_of, description_of, schema_of
 from .session import Session, session_options
 
 _WHY_OFF = {
-    "chrome_cdp": "; it is off until the user runs `capd chrome`, and with --public-only",
+    "chrome_cdp": "; it is off until the user runs `capd chrome`, or with --public-only adds --chrome",
     "browser_rewind": "; it is off with --no-rewind",
 }
 

@@ -32,7 +32,7 @@ _STDERR_BYTES = 32 << 10
 _QUOTED_CHARACTERS = 2_000
 _NO_SANDBOX = (
     "This system does not let that browser make its sandbox, and capd never turns the sandbox off. "
-    "Install Google Chrome, which Ubuntu allows one, or on Debian `chromium-sandbox`."
+    "On Ubuntu, install Google Chrome; on Debian, install `chromium-sandbox`."
 )
 _EXIT_SECONDS = 3
 

@@ -80,7 +80,7 @@ async def _picture(tab: Tab, operation: Screenshot, artifacts: Artifacts, still:
             raise
         picture = await screenshot(tab, replace(operation, max_height=height), artifacts, still)
         problem = f"the page is too large for one {operation.image_format} picture"
-        return _with_cut(picture, Note("CUT", f"{problem}, so that stops at {height:,} px"))
+        return _with_cut(picture, Note("CUT", f"{problem}, so the picture stops at {height:,} px"))
     if picture.get("truncated") and operation.max_height:
         pixels_asked_for = int(operation.max_height * (await layout_of(tab)).ratio)
         return _with_cut(picture) if picture["height"] >= pixels_asked_for else picture

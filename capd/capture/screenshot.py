@@ -25,7 +25,7 @@ from .pixels import composing, viewport_picture
 _ELEMENTS_VERSION = 1
 _TAKES = 3
 _MOVED = Note(
-    "UNSETTLED", "the page kept moving, so a box may lie beside its pixels; let it come to rest first"
+    "UNSETTLED", "the page kept moving, so masks or element boxes may be misplaced; wait until it is still"
 )
 
 # Entered around the taking of the pixels, for what else must be of that moment.

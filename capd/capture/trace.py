@@ -85,7 +85,7 @@ async def _start(channel: Channel, operation: StartTrace) -> None:
             if "already been started" not in error.message:
                 raise
             if trio.current_time() > patience:
-                raise CapdError("BUSY", "a raw `Tracing.start` has the browser's one trace") from None
+                raise CapdError("BUSY", "a raw `Tracing.start` is tracing; send `Tracing.end`") from None
         await trio.sleep(0.05)
 
 

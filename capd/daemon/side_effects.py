@@ -106,7 +106,7 @@ async def _kept(download: Download, artifacts: Artifacts) -> Json:
     if download.error:
         return described | {"error": download.error}
     if not download.file.exists():
-        return described | {"error": "it is not on this machine: the browser is remote, or it was evicted"}
+        return described | {"error": "the browser is remote, or newer downloads have replaced the file"}
     path = artifacts.folder(None, "download") / download.name
     try:
         await trio.to_thread.run_sync(shutil.copyfile, download.file, path)

@@ -181,5 +181,5 @@ def _timeout(wait: Wait, **notes: bool) -> CapdError:
         f"no {wait.event}{' that fits `match`' if wait.match else ''} came within {wait.timeout_ms:g} ms"
     )
     if notes:
-        return CapdError("TIMEOUT", f"{message}, but some events of its window are gone", **notes)
+        return CapdError("TIMEOUT", f"{message}, but it may have been among events that are gone", **notes)
     return CapdError("TIMEOUT", f"{message}; check that its domain is enabled, or raise `timeoutMs`")

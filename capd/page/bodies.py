@@ -17,7 +17,7 @@ class Body(NamedTuple):
     missing: str | None = None  # why there is no content
 
 
-_TOO_LARGE = Body(None, f"it was dropped: one body may have {limits.BODY_BYTES // limits.MIB} MiB")
+_TOO_LARGE = Body(None, f"it was dropped: the limit for one body is {limits.BODY_BYTES // limits.MIB} MiB")
 
 
 def keeps_bodies(options: Open) -> bool:

@@ -131,7 +131,7 @@ async def _suggesting(tab: Tab, selector: str) -> AsyncIterator[None]:
             # Shielded, since the operation's own time is up.
             with trio.move_on_after(_SUGGESTION_SECONDS, shield=True), suppress(CapdError):
                 if near := similar_selectors(selector, await _vocabulary(tab)):
-                    advice = f"; near to it: {', '.join(map(repr, near))}"
+                    advice = f"; similar selectors that match: {', '.join(map(repr, near))}"
         raise CapdError(error.code, error.message + advice) from None
 
 

@@ -25,7 +25,7 @@ _NO_DELAY = re.compile(r"\s*0+(\.\d*)?\s*($|[;,\s])")
 _RELEASE = "dispatchEvent(new Event('capd-release'))"
 _TITLE_AND_REFRESH = "[document.title, document.querySelector('meta[http-equiv=refresh i]')?.content ?? '']"
 _NOT_LOADED = Note("UNSETTLED", "the page had not finished loading; raise `timeoutMs`")
-_NO_FONTS = Note("UNSETTLED", "the page had not finished loading: a font never came, so it shows another")
+_NO_FONTS = Note("UNSETTLED", "the page had not finished loading: a font never came, so a fallback is shown")
 _WORDS_AND_SOURCE = """[
   `${document.title} ${document.body?.innerText}`.slice(0, 3000),
   document.documentElement?.outerHTML.slice(0, 100000) ?? "",

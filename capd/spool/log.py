@@ -378,7 +378,7 @@ class Spool:
         return CapdError(
             "SPOOL_QUOTA",
             f"{subject} does not fit in the spool, where pinned files may take "
-            f"{self._wanted_quota * 3 // 4:,} bytes and take {self._pins.bytes:,}: {remedy}, "
+            f"{self._wanted_quota * 3 // 4:,} bytes and already take {self._pins.bytes:,}: {remedy}, "
             "or raise spoolQuotaMiB",
         )
 

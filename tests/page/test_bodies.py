@@ -67,7 +67,7 @@ def test_a_body_that_is_not_kept_says_why(client, site):
     site.routes["/vast"] = lambda request: request.reply(bytes(limits.BODY_BYTES + 1))
     client.eval("fetch('/vast').then(response => response.blob()).then(blob => blob.size)")
     found = read(client, "/vast")
-    assert (found["body"], found["missing"]) == (None, "it was dropped: one body may have 32 MiB")
+    assert (found["body"], found["missing"]) == (None, "it was dropped: the limit for one body is 32 MiB")
 
 
 def test_a_har_has_bodies_and_true_sizes_and_reasons(client, site, tmp_path):

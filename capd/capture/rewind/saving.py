@@ -115,13 +115,13 @@ class _Saving:
 
     def _lacks(self, history: History) -> Iterator[str]:
         if (self._operation.seconds_ or 0) > history.seconds:
-            yield f"all before the last {history.seconds:g} s, which is the session's `rewind`"
+            yield f"all before the last {history.seconds:g} s, since the session's `rewind` keeps no more"
         for track, ring in history.rings.items():
             if ring.lost_until >= self._start:
                 why = (
                     f"they could not be written ({ring.write_error})"
                     if ring.write_error
-                    else "their ring was full"
+                    else "the rewind reached its size limit"
                 )
                 yield f"{track} of the first {ring.lost_until - self._start:.1f} s: {why}"
         if history.oversized_at >= self._start:

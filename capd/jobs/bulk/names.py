@@ -58,7 +58,7 @@ def output_problem(row: Row, plan: Plan) -> str | None:
     if len(stem.encode()) > _PATH_BYTES or any(len(part.encode()) > _NAME_BYTES for part in parts):
         return f"`output` is longer than the limit of {_NAME_BYTES} bytes a name, or {_PATH_BYTES} in all"
     if any(map(_ANY_SUFFIX.search, folders)):
-        return "`output` has a folder that is named like a file"
+        return "a folder in `output` must not end like a capture's file, such as in .png or .html"
     if any(map(_RESERVED.match, file_names(row, plan.devices[0], plan).values())):
         return "`output` is a name that the dataset needs for itself"
     return None

@@ -20,7 +20,7 @@ from .metrics import STEP_METRICS, Parts, Values
 
 FORMAT, VERSION = "capd-perf-results", 1
 RUNS, SUMMARY, REPORT = "runs.jsonl", "summary.json", "report.html"
-UNSETTLED = Note("UNSETTLED", "time ran out before the page was quiet; raise `timeoutMs` if it ever is")
+UNSETTLED = Note("UNSETTLED", "time ran out before the page was quiet; raise `timeoutMs` if it is only slow")
 
 
 class Page(Struct, frozen=True):

@@ -88,7 +88,7 @@ def summarize(collection: Collection, limits: Limits, *, reused: int = 0) -> Sum
     budgets = [budget for page in pages for budget in _budgets(page, limits)]
     warnings = [w for page, runs in by_page.items() for w in _warnings(page, runs)]
     if reused:
-        warnings.append(f"{reused} of the runs were in the folder already; to measure afresh, choose another")
+        warnings.append(f"{reused} of the runs were in the folder already; to start again, use a new one")
     if len(collection.browsers) > 1 or len(collection.machines) > 1:
         warnings.append("the runs were made with different browsers or machines")
     passed = all(page.runs for page in pages) and not any(budget.broken for budget in budgets)

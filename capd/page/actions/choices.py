@@ -28,7 +28,7 @@ async def select(tab: Tab, operation: Select) -> None:
         elif not field.is_list:
             raise field.wrong_kind("select in")
         elif not names:
-            raise CapdError("BAD_REQUEST", f"cannot empty {field.name}: a script draws its list")
+            raise CapdError("BAD_REQUEST", f"cannot empty {field.name}: it is not a native select")
         else:
             for name in names:
                 await choose_drawn(field, name)

@@ -39,7 +39,7 @@ async def _travel(tab: Tab, method: str, **params: int) -> None:
             ):
                 return
             if event.method == "Page.javascriptDialogClosed" and not event.decoded()["result"]:
-                problem = "it asked to stay, and its dialog was dismissed"
+                problem = "the page asked to confirm leaving, and that dialog was dismissed"
             elif began and event.method == "Page.frameStoppedLoading" and not loading.leaving:
                 problem = "no other document came"
             else:

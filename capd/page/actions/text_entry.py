@@ -178,7 +178,7 @@ def _with_plain_line_ends(text: str) -> str:
 
 def _altered(field: Field, value: str, advice: str) -> CapdError:
     """The value stays out of the message, which is logged."""
-    message = f"the page changed the text in {field.name}, which now holds another; {advice}"
+    message = f"the page changed the text in {field.name} after it was entered; {advice}"
     return CapdError(
         "ACTION_FAILED", message, **({} if field.is_secret else {"value": value[:_SHOWN_CHARACTERS]})
     )

@@ -87,5 +87,5 @@ async def _chooser_input(tab: Tab, selector: str) -> Handle:
         for channel in channels:
             channel.post("Page.setInterceptFileChooserDialog", enabled=False)
     raise CapdError(
-        "ACTION_FAILED", f"{selector!r} is no file input, and a click on it opened no input's chooser"
+        "ACTION_FAILED", f"{selector!r} is not a file input, and a click on it opened no file chooser"
     )

@@ -89,7 +89,7 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
         if self.via == "screencast" and self.image_format == "webp":
             raise ValueError("`via` screencast gives png or jpeg, not webp")
         if self.via == "screencast" and extras:
-            raise ValueError(f"`via` screencast shows the opaque viewport, so it cannot take `{extras[0]}`")
+            raise ValueError(f"`via` screencast captures only the plain viewport; leave out `{extras[0]}`")
 
 
 class Pdf(Operation, tag="pdf", kw_only=True):
