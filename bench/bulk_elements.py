@@ -17,7 +17,8 @@ from .bulk_site import DOCS, capd_bulk, documentation, nginx
 from .harness import alternate, daemon, table
 
 PAGES = 40
-ROW = "<div><a href=/{0}>{0}</a><b>x</b></div>"  # five nodes
+CELL = "<span><a href=/{0}>{0}</a><b>x</b></span>"  # five nodes
+CELLS_A_PARAGRAPH = {"in paragraphs of 250": 50, "in one paragraph": 20_000}
 
 
 def capd_with_elements(urls, out):
@@ -40,11 +41,12 @@ def rates(results):
     results.ratio(work, "pages/s", ours, peer, theirs, at_least=1.5)
 
 
-def measure_huge_page(socket, folder, nodes):
+def measure_huge_page(socket, folder, nodes, per_paragraph):
     """Return the seconds for a full page with all its elements, and another client's longest wait in ms."""
     page = folder / f"{nodes}.html"
-    style = "<style>body { font: 4px monospace } div { display: inline-block; width: 24px }</style>"
-    page.write_text(f"<!doctype html>{style}{''.join(map(ROW.format, range(nodes // 5)))}")
+    style = "<style>body { font: 4px monospace } span { display: inline-block; width: 24px }</style>"
+    cells = ("<p>" * (n % per_paragraph == 0) + CELL.format(n) for n in range(nodes // 5))
+    page.write_text(f"<!doctype html>{style}{''.join(cells)}")
     waits, done = [], threading.Event()
 
     def ask_for_status():
@@ -72,13 +74,15 @@ def measure_huge_page(socket, folder, nodes):
 
 
 def scaling(results):
-    with daemon() as socket, tempfile.TemporaryDirectory() as folder:
-        runs = alternate({n: partial(measure_huge_page, socket, Path(folder), n) for n in (10_000, 100_000)})
-    small, large = ([seconds for seconds, _ in each] for each in runs.values())
-    results.ratio("Elements of 100,000 nodes", "s", large, "capd with 10,000", small, at_most=13)
-    results.figure(
-        "Another client's longest wait meanwhile", "ms", [wait for _, wait in runs[100_000]], at_most=250
-    )
+    waits = []
+    for shape, per_paragraph in CELLS_A_PARAGRAPH.items():
+        with daemon() as socket, tempfile.TemporaryDirectory() as folder:
+            timed = partial(measure_huge_page, socket, Path(folder), per_paragraph=per_paragraph)
+            runs = alternate({nodes: partial(timed, nodes) for nodes in (10_000, 100_000)})
+        small, large = ([seconds for seconds, _ in each] for each in runs.values())
+        results.ratio(f"Elements of 100,000 nodes {shape}", "s", large, "capd with 10,000", small, at_most=13)
+        waits += [wait for _, wait in runs[100_000]]
+    results.figure("Another client's longest wait meanwhile", "ms", waits, at_most=250)
 
 
 def main():

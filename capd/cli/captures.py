@@ -120,6 +120,10 @@ def _capture_command(
                 visit = _Visit(client, url, page.by_default(wait_until), session, notes=[])
                 try:
                     result = visit.with_notes(capture(visit, **own))
+                except CapdError as error:
+                    if "`selector`" not in error.message:  # which may be a step's, and not the flag
+                        error.message = in_flags(error.message)
+                    raise
                 finally:  # a note may be why a step failed
                     for note in visit.notes:
                         warn(f"{note['code']}: {note['text']}")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Raw, Struct
 
-from ..browser.connection import Call, Channel
+from ..browser.connection import Call, Channel, Message
 from ..browser.refusals import is_about
 from ..wire import Json
 from ..wire.errors import CapdError
@@ -18,6 +18,13 @@ from ..wire.errors import CapdError
 WORLD = "capd"
 
 _SCRIPTS = Path(__file__).with_name("scripts")
+_DOCUMENT_CHANGES = {
+    "Page.frameStartedLoading",
+    "Page.frameStartedNavigating",
+    "Page.frameNavigated",
+    "Page.domContentEventFired",
+    "Page.frameDetached",
+}
 
 
 class Value(Struct, rename="camel"):
@@ -86,15 +93,28 @@ async def value_of(call: Call) -> Value:
 async def own_world(channel: Channel, frame_id: str | None) -> int:
     """Its context's id. Asking again gives the same, for as long as the frame has the same document."""
     frame_id = frame_id or channel.frame_id
-    world = await channel.call("Page.createIsolatedWorld", frameId=frame_id, worldName=WORLD)
-    return int(world["executionContextId"])
+    worlds = {} if channel.worlds is None else channel.worlds
+    if not (frame_id in worlds and worlds[frame_id].succeeded):
+        worlds[frame_id] = channel.send("Page.createIsolatedWorld", frameId=frame_id, worldName=WORLD)
+    return int((await worlds[frame_id].result())["executionContextId"])
+
+
+def keep_worlds(channel: Channel, event: Message) -> None:
+    """Listen to a channel, and keep its worlds for as long as none of its frames changes documents."""
+    if event.method in _DOCUMENT_CHANGES:
+        channel.worlds = {}
 
 
 async def _in_own_world(channel: Channel, frame_id: str | None, expression: str, **options: bool) -> Value:
     context_id = await own_world(channel, frame_id)
-    return await value_of(
-        channel.send("Runtime.evaluate", expression=expression, contextId=context_id, **options)
-    )
+    try:
+        return await value_of(
+            channel.send("Runtime.evaluate", expression=expression, contextId=context_id, **options)
+        )
+    except CapdError:
+        if channel.worlds:  # Chrome does not tell of every new document
+            channel.worlds.clear()
+        raise
 
 
 async def evaluate(channel: Channel, expression: str) -> Any:

@@ -126,7 +126,7 @@ async def _commit(tab: Tab, url: str) -> None:
 @contextmanager
 def _kept_from_leaving(tab: Tab) -> Iterator[None]:
     """Keep the old page from cancelling a navigation with one of its own. A stuck page delays nothing."""
-    if not tab.loading.document.loader_id:
+    if not tab.loading.document.loader_id or tab.loading.document.url == "about:blank":
         yield
         return
     tab.channel.post("Runtime.evaluate", expression=invocation(script("stay")), silent=True)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import trio
 
@@ -13,6 +14,7 @@ from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.opening import Open, Viewport
 from .group import TabGroup
+from .javascript import keep_worlds
 from .loading import Loading
 from .network import Network
 from .targets import Target
@@ -42,6 +44,7 @@ class Tab:
         self.asked_for_tab_at = -math.inf  # by a middle click, whose new tab names no opener
         self.listeners = Listeners[Message]()  # of the page, its frames and its workers, spooled or not
         self.channel.frame_id = self.target_id
+        self.channel.listeners.add(partial(keep_worlds, self.channel))
         self.channel.listeners.add(self._take)
         self.number = group.join(self)
 

@@ -74,7 +74,7 @@ def _type(field: dict[str, Any]) -> str:
         return f"list of {_type(field['items'])}s"
     name: str = field.get("type", "object")
     return (
-        f"{name}, {field['minimum']} to {field['maximum']}"
+        f"{name}, {field['minimum']:,.15g} to {field['maximum']:,.15g}"
         if {"minimum", "maximum"} <= field.keys()
         else name
     )

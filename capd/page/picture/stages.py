@@ -97,7 +97,7 @@ class Stages:
 
     async def enter_subframes(self) -> None:
         """Put a stage in each frame that has none yet."""
-        if not await self.top.run("framed"):
+        if len(self.tab.frame_ids) == 1 and not self._strict:
             return
         known = {stage.frame.id for stage in self.all}
         frames = []

@@ -50,7 +50,7 @@ class Hover(Action, tag="hover", kw_only=True):
 class Fill(Action, tag="fill", kw_only=True):
     """Make `text` the exact value of a field, an editor, a date or a range, and read it back."""
 
-    selector: Annotated[Selector, doc("The field, its label, or an element around it alone.")]
+    selector: Annotated[Selector, doc("The field, its label, or an element with no other field in it.")]
     text: Annotated[str, doc("A date is `2026-03-14`, and a time `09:30`.")]
 
 

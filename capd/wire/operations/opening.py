@@ -198,14 +198,14 @@ class Open(Operation, tag="open", kw_only=True):
         Scale | None, doc("Pixels for each CSS pixel, at the size that the tab has."), Option(sticky=False)
     ] = None
     isolated: Annotated[
-        bool | None, doc("Have cookies and cache of its own. All but `default` do."), Option()
+        bool | None, doc("Give the session its own cookies and cache. On, except for `default`."), Option()
     ] = None
     ephemeral: Annotated[
         bool | None, doc("Close the session when this connection ends."), Option(sticky=False)
     ] = None
     domains: Annotated[
         list[Annotated[str, Meta(pattern=r"^\w+$")]] | None,
-        doc("The CDP domains to spool. At first `Page`, `Runtime`, `Network` and `Log`."),
+        doc("The CDP domains to spool. By default `Page`, `Runtime`, `Network` and `Log`."),
         Option(_domains),
     ] = None
     auth: Annotated[
@@ -240,11 +240,11 @@ class Open(Operation, tag="open", kw_only=True):
     ] = None
     dialogs: Annotated[
         Literal["accept", "dismiss", "leave"] | None,
-        doc("What to do with a dialog. At first `accept`."),
+        doc("What to do with a dialog. By default `accept`."),
         Option(),
     ] = None
     downloads: Annotated[
-        Literal["keep", "deny"] | None, doc("What to do with a download. At first `keep`."), Option()
+        Literal["keep", "deny"] | None, doc("What to do with a download. By default `keep`."), Option()
     ] = None
     color_scheme: Annotated[
         Literal["light", "dark"] | None, doc("The colours that the user prefers."), Option(_media, Flag())
@@ -305,7 +305,7 @@ class Open(Operation, tag="open", kw_only=True):
     ] = None
     rewind: Annotated[
         Annotated[float, Meta(ge=0, le=600)] | None,
-        doc("Seconds of history to keep for `rewind.save`, with `bodies`. 0 turns it off."),
+        doc("Seconds of history to keep for `rewind.save`, response bodies too. 0 turns it off."),
         Option(),
     ] = None
 

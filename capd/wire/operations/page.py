@@ -11,7 +11,7 @@ BEHIND_A_DIALOG = "behind the dialog, and not usable until it closes:"
 
 
 class Navigate(Operation, tag="navigate", kw_only=True):
-    """Load a URL, following redirects. Returns `url`, `httpStatus` and `title`.
+    """Load a URL, following redirects. Returns `url`, `httpStatus`, `title` and `notes`.
 
     Also `partial` if the page had not finished loading, and `retryAfter` if the server sent that header.
     """

@@ -57,11 +57,14 @@ class StartVideo(Operation, tag="video.start", kw_only=True):
 
 
 class StopVideo(Operation, tag="video.stop", kw_only=True):
-    """Finish the video. Returns `path`, `frames`, `skipped`, `seconds`, `width`, `height` and `codec`."""
+    """Finish the video. Returns `path`, `bytes`, `frames`, `skipped`, `seconds`, `width`, `height`, `codec`.
+
+    Also `silent` if it has `audio`, and the path of its `subtitles` if it has those.
+    """
 
 
 class StartTrace(Operation, tag="trace.start", kw_only=True):
-    """Start the browser's one performance trace. Returns `path`."""
+    """Start a performance trace. Chrome records only one at a time. Returns `path`."""
 
     path: Annotated[FilePath | None, doc("Ends in `.json`, `.json.gz` or `.pftrace`.")] = None
     categories: Annotated[list[str] | None, doc("By default, those of DevTools' Performance panel.")] = None

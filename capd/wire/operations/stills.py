@@ -12,7 +12,7 @@ Quality = Annotated[int, Meta(ge=0, le=100)]
 Inches = Annotated[float, Meta(gt=0, le=200)]
 Animations = Annotated[
     Literal["leave", "finish"],
-    doc("With `finish`, finite ones stand at their end and endless ones at their start, with no caret."),
+    doc("`finish` shows an animation at its end, an endless one at its start, and no caret."),
 ]
 
 _FORMATS: dict[str, ImageFormat] = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
