@@ -45,7 +45,7 @@ class Capture(Struct, kw_only=True):
                 sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
         self.files[kind], self.sha256[kind] = file, sha256
 
-    def heed(self, result: Json) -> None:
+    def keep_notes(self, result: Json) -> None:
         """Take in the notes of an operation's result, one of each code."""
         for note in msgspec.convert(result.get("notes", []), list[Note]):
             if all(note.code != known.code for known in self.notes):
@@ -113,25 +113,25 @@ class Capturer:
         results = await self._run(*steps, self._content(image_suffix), *stops)
         content, *stopped = results[len(steps) :]
         capture = Capture(url=content["url"], http_status=content["httpStatus"], title=content["title"])
-        capture.heed(content)
+        capture.keep_notes(content)
         if script_at is not None:
             capture.value = Raw(msgspec.json.encode(results[script_at]["value"]))
         if picture := content.get("screenshot"):
             capture.add("screenshot", Path(picture["path"]), picture["sha256"])
-            capture.heed(picture)
+            capture.keep_notes(picture)
             capture.pixels = picture["width"] * picture["height"]
             if "elements" in self._plan.capture:
                 capture.add("elements", Path(picture["elements"]), picture["elementsSha256"])
         if pdf := content.get("pdf"):
             capture.add("pdf", Path(pdf["path"]), pdf["sha256"])
-            capture.heed(pdf)
+            capture.keep_notes(pdf)
         for kind in _READ:
             if kind in self._plan.capture:
                 self._path(kind).write_bytes(content.get(kind, "").encode())
                 capture.add(kind, self._path(kind))
         for kind, recording in zip(self._recordings, stopped, strict=True):
             capture.add(kind, self._path(kind), recording.get("sha256"))
-            capture.heed(recording)
+            capture.keep_notes(recording)
         return capture
 
     async def download_pdf(self, url: str) -> Capture:

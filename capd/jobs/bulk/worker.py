@@ -57,7 +57,8 @@ class Worker:
             return None
         except CapdError as error:
             page = tried
-            if self._is_worth_a_retry(error, page):
+            self._raise_if_not_the_pages_fault(error)
+            if page.attempts <= self._pace.retries and faults.is_transient(error, page.attempts):
                 host.retry(page, faults.backoff(page.attempts))
                 return None
             fields = _failure(error.code, in_flags(error.message), error.details)
@@ -71,12 +72,11 @@ class Worker:
         """End the page that was tried. After a failure its tab may be stuck, or still recording."""
         await (self._capturer.close() if self._tab_is_spoilt else self._capturer.leave())
 
-    def _is_worth_a_retry(self, error: CapdError, page: Page) -> bool:
-        """Raises what ends the job, so that a fault of the machine never becomes a page's line."""
+    def _raise_if_not_the_pages_fault(self, error: CapdError) -> None:
+        """End the job, so that a fault of the machine never becomes a page's line."""
         if faults.ends_the_job(error) or not (self._tab_is_open or faults.lost_the_browser(error)):
             raise error
         faults.require_room(Path(tempfile.gettempdir()), self._destination.staging)
-        return page.attempts <= self._pace.retries and faults.is_transient(error, page.attempts)
 
     async def _open_tab(self, page: Page) -> None:
         self._tab_is_open = False
@@ -125,11 +125,11 @@ class Worker:
             navigation = await self._capturer.load(page.url)
         except CapdError as error:
             if "httpStatus" in error.details:  # an answer that Chrome would not show
-                self._heed(host, page, error.details)
+                self._obey_server(host, page, error.details)
             raise
-        self._heed(host, page, navigation)
+        self._obey_server(host, page, navigation)
 
-    def _heed(self, host: Host, page: Page, answer: Json) -> None:
+    def _obey_server(self, host: Host, page: Page, answer: Json) -> None:
         """Slow down if the server says so. Raises Retry if it may answer better next time."""
         status = answer.get("httpStatus")
         asked = faults.retry_after(answer.get("retryAfter")) if status in faults.SLOW_DOWN else None
