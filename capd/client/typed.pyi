@@ -104,7 +104,7 @@ class BlockingMethods:
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         allow_partial: bool | None = ...,
     ) -> results.NavigateResult:
-        """Load a URL, following redirects. Returns `url`, `httpStatus` and `title`.
+        """Load a URL, following redirects. Returns `url`, `httpStatus`, `title` and `notes`.
 
         Also `partial` if the page had not finished loading, and `retryAfter` if the server sent that header."""
 
@@ -266,14 +266,16 @@ class BlockingMethods:
     def video_stop(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
     ) -> results.VideoStopResult:
-        """Finish the video. Returns `path`, `frames`, `skipped`, `seconds`, `width`, `height` and `codec`."""
+        """Finish the video. Returns `path`, `bytes`, `frames`, `skipped`, `seconds`, `width`, `height`, `codec`.
+
+        Also `silent` if it has `audio`, and the path of its `subtitles` if it has those."""
 
     def trace_start(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., categories: Sequence[str] | None = ..., screenshots: bool | None = ...,
         buffer_mib: int | None = ...,
     ) -> results.TraceStartResult:
-        """Start the browser's one performance trace. Returns `path`."""
+        """Start a performance trace. Chrome records only one at a time. Returns `path`."""
 
     def trace_stop(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
@@ -450,7 +452,7 @@ class AsyncMethods:
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         allow_partial: bool | None = ...,
     ) -> results.NavigateResult:
-        """Load a URL, following redirects. Returns `url`, `httpStatus` and `title`.
+        """Load a URL, following redirects. Returns `url`, `httpStatus`, `title` and `notes`.
 
         Also `partial` if the page had not finished loading, and `retryAfter` if the server sent that header."""
 
@@ -612,14 +614,16 @@ class AsyncMethods:
     async def video_stop(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
     ) -> results.VideoStopResult:
-        """Finish the video. Returns `path`, `frames`, `skipped`, `seconds`, `width`, `height` and `codec`."""
+        """Finish the video. Returns `path`, `bytes`, `frames`, `skipped`, `seconds`, `width`, `height`, `codec`.
+
+        Also `silent` if it has `audio`, and the path of its `subtitles` if it has those."""
 
     async def trace_start(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., categories: Sequence[str] | None = ..., screenshots: bool | None = ...,
         buffer_mib: int | None = ...,
     ) -> results.TraceStartResult:
-        """Start the browser's one performance trace. Returns `path`."""
+        """Start a performance trace. Chrome records only one at a time. Returns `path`."""
 
     async def trace_stop(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
