@@ -35,7 +35,9 @@ REPORT = "0123456789" * 50_000
 QUOTA = 16 << 20
 # In all, and in the second half. The allocator keeps some of its peak, whereas a leak would go on.
 ALLOWED_GROWTH_MIB = 30, 5
-LONGEST_JOB_SECONDS = 120
+# Twelve clients overload a small machine, and a full page or a trace can then pass the usual 30 s.
+PATIENT = {"timeout_ms": 90_000}
+LONGEST_JOB_SECONDS = 200
 
 
 def check_video(path):
@@ -49,6 +51,7 @@ class Soak:
         self.kills = 0
         self.daemon = psutil.Process(home.serve().pid)
         self.counts, self.faults = Counter(), []
+        self.longest = Counter()  # each job's, in seconds
         self.tally = Tally()
         self.jobs = (self.browse, self.flood, self.record, self.trace, self.hold_files, self.run_command)
         self.jobs += (self.use_popups, self.download, self.read_bodies, self.rewind, self.stay_public)
@@ -60,7 +63,7 @@ class Soak:
 
     def browse(self, client, dice):
         client.navigate(self.site.url(dice.choice(PAGES)))
-        shot = client.screenshot(self.home.cwd / "shot.png", full_page=dice.random() < 0.2)
+        shot = client.screenshot(self.home.cwd / "shot.png", full_page=dice.random() < 0.2, **PATIENT)
         with Image.open(shot["path"]) as image:
             assert image.load() and image.size == (shot["width"], shot["height"])
 
@@ -79,7 +82,7 @@ class Soak:
 
     def trace(self, client, dice):
         client.open()
-        with client.trace(self.home.cwd / "trace.json.gz") as trace:
+        with client.trace(self.home.cwd / "trace.json.gz", **PATIENT) as trace:
             client.navigate(self.site.url(dice.choice(PAGES)))
         assert json.loads(gzip.decompress(Path(trace["path"]).read_bytes()))["traceEvents"]
 
@@ -206,6 +209,7 @@ class Soak:
         dice, name = random.Random(f"{seed} {job.__name__}"), job.__name__
         with self.home.client(session=name) as client:
             while True:
+                began = time.monotonic()
                 try:
                     job(client, dice)
                     self.counts[f"{name} done"] += 1
@@ -216,6 +220,7 @@ class Soak:
                     time.sleep(0.2)
                 except Exception:
                     self.faults.append(traceback.format_exc())
+                self.longest[name] = max(self.longest[name], round(time.monotonic() - began))
                 if time.monotonic() > until:
                     return
                 time.sleep(dice.uniform(0, 0.5))
@@ -266,6 +271,7 @@ def main(minutes, seed):
         before, halfway, after = rests
         for what, count in sorted(soak.counts.items()):
             print(f"{count:8,} {what}")
+        print("the longest, in seconds:", dict(soak.longest.most_common()))
         print(f"{soak.tally.events:8,} events followed, of {soak.tally.last:,}; the rest lay in gaps")
         for what in before:
             print(f"{what}: {before[what]} before, {halfway[what]} halfway, {after[what]} after")

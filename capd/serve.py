@@ -12,6 +12,7 @@ from typing import Any
 
 import trio
 
+from .common.allocator import return_freed_memory
 from .common.scratch import claimed
 from .daemon.core import Core, open_core
 from .daemon.listener import Listener
@@ -36,6 +37,7 @@ def serve(
     """Run the daemon. A job's keeps everything in `job_folder`, and ends when its standard input does."""
     logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
     _allow_enough_descriptors()
+    return_freed_memory()
     with ungrouped():
         trio.run(_serve, places, flags, idle_seconds, job_folder)
 
