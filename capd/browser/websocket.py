@@ -47,7 +47,7 @@ async def run(url: str, headers: dict[str, str], task_status: trio.TaskStatus[We
     if secure:
         stream = trio.SSLStream(stream, ssl.create_default_context(), server_hostname=host)
     resource = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-    connected = False
+    connected, refusal = False, None
     try:
         if isinstance(stream, trio.SSLStream):
             await stream.do_handshake()
@@ -70,10 +70,11 @@ async def run(url: str, headers: dict[str, str], task_status: trio.TaskStatus[We
             await _until_silent(socket)
             await trio.aclose_forcefully(stream)  # which the transport's reader learns as the end
     except* (ConnectionRejected, ConnectionClosed, trio.BrokenResourceError) as group:
-        if not connected:
-            raise ConnectionError(_refusal(group.exceptions[0])) from None
+        refusal = _refusal(group.exceptions[0])
     finally:
         await trio.aclose_forcefully(stream)
+    if refusal and not connected:  # raised in `except*`, it would be wrapped in a group before Python 3.11.4
+        raise ConnectionError(refusal)
 
 
 async def _until_silent(socket: WebSocketConnection) -> None:

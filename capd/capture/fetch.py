@@ -82,12 +82,14 @@ async def _response(tab: Tab, operation: Fetch | FetchPdf) -> AsyncIterator[tupl
     channel = await tab.side_channel()
     try:
         channel.listeners.add(send.send_nowait)
-        await channel.call(
-            "Fetch.enable", patterns=[{"requestStage": "Response", "resourceType": "Document"}]
-        )
+        # An older Chrome tells only this channel of a login's challenge, and only if it paused the request.
+        patterns = [{"requestStage": stage, "resourceType": "Document"} for stage in ("Request", "Response")]
+        await channel.call("Fetch.enable", patterns=patterns, handleAuthRequests=True)
         async with plain_nursery() as nursery:
             nursery.start_soon(begin)
             async for event in events:
+                if event.method == "Fetch.authRequired":
+                    tab.network.take(event)
                 if event.method != "Fetch.requestPaused":
                     continue
                 if _is_last(response := event.decoded()):

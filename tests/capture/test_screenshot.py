@@ -325,6 +325,7 @@ def test_an_element_in_a_frame(each_client, site, host):
 
 
 def test_a_missing_element_is_not_found(client, tmp_path):
+    client.open()
     with fails("NOT_FOUND", "#absent"):
         client.screenshot(tmp_path / "a.png", selector="#absent", timeout_ms=1_000)
     assert not list(tmp_path.iterdir())

@@ -153,6 +153,7 @@ def test_networkidle_ignores_streams_and_polls_but_not_late_requests(client, sit
 
 
 def test_networkidle_ends_on_the_event_source_case(each_client, site):
+    each_client.open()
     each_client.navigate(site.url("event-source.html"), wait_until="networkidle", timeout_ms=4_500)
     assert colours(picture(each_client.screenshot())) == {GREEN}
 
@@ -166,8 +167,9 @@ def test_a_font_that_never_comes_gives_way_to_the_fallback(each_client, site, qu
 
 def test_a_page_that_never_loads_times_out_unless_a_part_will_do(client, site):
     url = site.page("<body style='background:#0f0'><div style='height:5000px'></div><img src=/never>")
+    client.navigate(site.url("solid.html"))  # so that the timeout is not spent on starting the tab
     with fails("TIMEOUT", "did not reach `load`"):
-        client.navigate(url, timeout_ms=500)
+        client.navigate(url, timeout_ms=1_000)
     assert "partial" not in client.navigate(url, wait_until="domcontentloaded")
     assert client.navigate(url, timeout_ms=2_000, allow_partial=True)["partial"]
     assert colours(picture(client.screenshot(timeout_ms=3_000))) == {GREEN}
