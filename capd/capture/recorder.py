@@ -22,6 +22,8 @@ _ABORT_SECONDS = 2
 _READ_BYTES = 1 << 20
 # The recorder may pass over an animation's last frame, so it is offered more that look the same.
 _REPAINT = "void document.documentElement?.animate({opacity: [0.999, 0.9999]}, 250)"
+# The recorder counts each track from its own first sample, so sound that starts late would play early.
+_START_AUDIO_SERVICE = "void new AudioContext().close()"
 _PLAY_WHAT_WAS_HELD_BACK = """for (const media of document.querySelectorAll(':is(audio, video)[autoplay]'))
   if (media.paused && !media.played.length) media.play().catch(() => {})"""
 
@@ -37,6 +39,8 @@ async def film_natively(job: VideoJob) -> None:
     tab, operation = job.tab, job.operation
     if operation.audio:
         await _check_sound_flags(tab)
+        with tolerating_navigation():
+            await evaluate(tab.channel, _START_AUDIO_SERVICE)
     width, height = await picture_size(tab)
     with ExitStack() as stack:
         channel = await tab.side_channel()

@@ -28,21 +28,38 @@ def samples(video):
     return array("h", subprocess.run(command, capture_output=True, check=True).stdout)
 
 
-@pytest.mark.parametrize(("name", "codec"), [("a.webm", None), ("a.mp4", None), ("a.mp4", "h264")])
-def test_sound_is_in_step_with_the_picture(client, site, tmp_path, name, codec):
+def record_a_beep(client, site, path, **options):
+    """Return the video, and how many seconds after its picture the sound begins."""
     client.open(viewport={"width": 320, "height": 240})
     client.navigate(site.page(BEEP))
-    with client.video(tmp_path / name, audio=True, codec=codec) as video:
+    with client.video(path, audio=True, **options) as video:
         client.click("button")
         client.wait(expression="document.body.style.background == 'rgb(0, 255, 0)'")
         time.sleep(0.6)
-    facts, sound = probe(video), samples(video)
-    assert (facts["codec"], video["silent"]) == (codec or "av1", False)
-    heard = next(index for index, sample in enumerate(sound) if abs(sample) > 8000) / RATE
-    pictures = zip(facts["times"], frames(video), strict=True)
+    heard = next(index for index, sample in enumerate(samples(video)) if abs(sample) > 8000) / RATE
+    pictures = zip(probe(video)["times"], frames(video), strict=True)
     seen = next(at for at, frame in pictures if near(frame.getpixel((8, 8)), GREEN))
-    assert heard > 0.4 and heard == pytest.approx(seen, abs=0.25)
-    assert len(sound) / RATE == pytest.approx(video["seconds"], abs=0.2)
+    assert heard > 0.4
+    return video, heard - seen
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.webm", None), ("a.mp4", None), ("a.mp4", "h264")])
+def test_sound_is_in_step_with_the_picture(client, site, tmp_path, name, codec):
+    video, delay = record_a_beep(client, site, tmp_path / name, codec=codec)
+    assert (probe(video)["codec"], video["silent"]) == (codec or "av1", False)
+    assert abs(delay) < 0.25
+    assert len(samples(video)) / RATE == pytest.approx(video["seconds"], abs=0.2)
+
+
+def test_sound_is_in_step_when_chromes_audio_service_starts_slowly(home, site, tmp_path):
+    slow_start = tmp_path / "slow-start"
+    slow_start.write_text('#!/bin/sh\ncase "$*" in *AudioService*) sleep 1;; esac\nexec "$@"\n')
+    slow_start.chmod(0o755)
+    home.configure(flags=[f"--utility-cmd-prefix={slow_start}"])
+    home.serve()
+    with home.client() as client:
+        _, delay = record_a_beep(client, site, tmp_path / "a.webm")
+    assert abs(delay) < 0.25
 
 
 def test_autoplay_is_allowed_only_while_sound_is_recorded(client, site, tmp_path):
