@@ -24,22 +24,32 @@ def _is_wrong(folder, picture, reference):
     )
 
 
-def judge():
-    """Print a line for each page, and save the table. Returns whether every target is met."""
-    folders = [folder_of(name, path) for name, paths in PAGES.items() for path in paths]
-    wrong = {folder for folder in folders if _is_wrong(folder, "capd", "capd-reference")}
-    codes = {folder: {note["code"] for note in _read(folder, "notes")} for folder in folders}
+def _judge_command(results, folders, command):
+    """Print a line for each page as `capd shot` or `capd bulk` took it. Returns the wrong ones."""
+    wrong = {folder for folder in folders if _is_wrong(folder, command, "capd-reference")}
+    codes = {folder: {note["code"] for note in _read(folder, f"{command}-notes")} for folder in folders}
     doubted = {folder for folder in folders if codes[folder] & _DOUBTS}
+    for folder in folders:
+        print(f"{command} {folder.name:14} {'WRONG' if folder in wrong else 'right'}", *codes[folder])
+    for verdict, pages, most in (
+        ("wrong pictures with no note", wrong - doubted, 0),
+        ("wrong pictures with a note", wrong & doubted, 1),
+        ("right pictures with a false note", doubted - wrong, 1),
+    ):
+        results.figure(f"`capd {command}`: {verdict}", f"of {len(folders)}", [len(pages)], at_most=most)
+    return wrong
+
+
+def judge():
+    """Save the table. Returns whether every target is met."""
+    folders = [folder_of(name, path) for name, paths in PAGES.items() for path in paths]
     lateness = [_read(folder, "lateness") for folder in folders]
-    for folder, seconds in zip(folders, lateness, strict=True):
-        print(f"{folder.name:14} {'WRONG' if folder in wrong else 'right'} {seconds:5.2f} s", *codes[folder])
     files = [len(set(_read(folder_of(name, path), "repeats"))) for name, path in UNCHANGING.items()]
 
     with table("pictures") as results:
         of_all = f"of {len(folders)}"
-        results.figure("capd: wrong pictures with no note", of_all, [len(wrong - doubted)], at_most=0)
-        results.figure("capd: wrong pictures with a note", of_all, [len(wrong & doubted)], at_most=1)
-        results.figure("capd: right pictures with a false note", of_all, [len(doubted - wrong)], at_most=1)
+        wrong = _judge_command(results, folders, "shot")
+        _judge_command(results, folders, "bulk")
         for wait_until in ("load", "networkidle"):
             theirs = sum(
                 _is_wrong(each, f"playwright-{wait_until}", "playwright-reference") for each in folders

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -52,9 +54,12 @@ class Site(NamedTuple):
             (folder := folder_of(self.name, path)).mkdir(parents=True, exist_ok=True)
             yield self.origin + path, folder
 
+    @property
+    def login(self):
+        return ["--auth", self.auth] if self.auth else []
+
     def capd(self, *arguments):
-        login = ["--auth", self.auth] if self.auth else []
-        command = [sys.executable, "-m", "capd", *arguments, *login, "--socket", self.socket, "--json"]
+        command = [sys.executable, "-m", "capd", *arguments, *self.login, "--socket", self.socket, "--json"]
         return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
     @contextmanager
@@ -113,8 +118,29 @@ def playwright_references(site):
 
 def shots(site):
     for url, folder in site.pages():
-        result = site.capd("shot", url, "--full-page", "-o", folder / "capd.png")
-        (folder / "notes.json").write_text(json.dumps(result["notes"]))
+        result = site.capd("shot", url, "--full-page", "-o", folder / "shot.png")
+        (folder / "shot-notes.json").write_text(json.dumps(result["notes"]))
+
+
+def bulk_shots(site):
+    """Take the same as rows of one tab. A plain page goes first, since a tab is tuned after its first row."""
+    pages = list(site.pages())
+    with tempfile.TemporaryDirectory() as home:
+        Path(home, "config.toml").write_text(f"flags = {json.dumps([LOOPBACK_ONLY])}")
+        (plain := Path(home, "plain.html")).write_text("<p>A plain page")
+        command = [sys.executable, "-m", "capd", "bulk", "-", "-o", dataset := Path(home, "dataset")]
+        subprocess.run(
+            [*command, "--full-page", "--tabs", "1", "--allow-files", *site.login],
+            input="\n".join([plain.as_uri(), *(url for url, _ in pages)]).encode(),
+            env={**os.environ, "CAPD_HOME": home},
+            check=True,
+            capture_output=True,
+        )
+        lines = [json.loads(line) for line in (dataset / "manifest.jsonl").read_text().splitlines()]
+        for url, folder in pages:
+            [line] = [line for line in lines if line["url"] == url]
+            shutil.copy(dataset / line["files"]["screenshot"], folder / "bulk.png")
+            (folder / "bulk-notes.json").write_text(json.dumps(line.get("notes", [])))
 
 
 def playwright_shots(site):
@@ -158,5 +184,5 @@ def repeats(site):
 
 STAGES = {
     stage.__name__: stage
-    for stage in (references, playwright_references, shots, playwright_shots, lateness, repeats)
+    for stage in (references, playwright_references, shots, bulk_shots, playwright_shots, lateness, repeats)
 }
