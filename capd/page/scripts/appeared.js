@@ -2,5 +2,5 @@
 async (stage, ms) => {
   const appearing = document.getAnimations().filter(animation => animation.playState === "running"
     && animation.timeline === document.timeline && animation.effect.getComputedTiming().endTime <= 3000);
-  await Promise.race([Promise.allSettled(appearing.map(animation => animation.finished)), pause(ms)]);
+  await pause(ms, end => Promise.allSettled(appearing.map(animation => animation.finished)).then(end));
 }

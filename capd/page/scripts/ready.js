@@ -13,6 +13,8 @@ async ms => {
       && image.checkVisibility();
   });
   if (!awaited.length) return true;
-  const decoded = Promise.allSettled(awaited.map(image => image.decode()));
-  return Promise.race([decoded.then(() => true), pause(ms).then(() => false)]);
+  let haveCome = false;
+  const decoded = Promise.allSettled(awaited.map(image => image.decode())).then(() => haveCome = true);
+  await pause(ms, end => decoded.then(end));
+  return haveCome;
 }

@@ -32,11 +32,11 @@
       return null;
     },
     async arrive(smooth) {
-      const behavior = smooth ? "smooth" : "instant", limit = () => pause(2000);
-      await Promise.race([rest(), limit()]);
+      const behavior = smooth ? "smooth" : "instant", comeToRest = () => pause(2000, end => rest().then(end));
+      await comeToRest();
       if (to === null) element.scrollIntoView({ block: "center", inline: "nearest", behavior });
       else scroller.scrollTo({ top: goal, behavior });
-      await (smooth ? Promise.race([rest(), limit()]) : frame());
+      await (smooth ? comeToRest() : frame());
       return { x: scroller.scrollLeft, y: scroller.scrollTop };
     },
   };
