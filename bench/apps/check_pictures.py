@@ -45,6 +45,7 @@ def judge():
     folders = [folder_of(name, path) for name, paths in PAGES.items() for path in paths]
     lateness = [_read(folder, "lateness") for folder in folders]
     files = [len(set(_read(folder_of(name, path), "repeats"))) for name, path in UNCHANGING.items()]
+    loads = [_read(folder_of(name, paths[0]), "loads") for name, paths in PAGES.items()]
 
     with table("pictures") as results:
         of_all = f"of {len(folders)}"
@@ -61,6 +62,7 @@ def judge():
         results.figure(
             "Different files from six captures, on the worst of five pages", "files", [max(files)], at_most=1
         )
+        results.figure("What the default spool holds, by application", "page loads", loads)
     return all(row["met"] is not False for row in results.rows)
 
 

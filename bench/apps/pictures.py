@@ -173,6 +173,17 @@ def lateness(site):
         shutil.rmtree(film)
 
 
+def spooling(site):
+    """Load each page once on a new daemon, to see how many such loads its spool would hold."""
+    with daemon([LOOPBACK_ONLY]) as socket, site._replace(socket=socket).session("loads") as client:
+        for url, _ in site.pages():
+            client.navigate(url, wait_until="settled")
+        status = client.status()
+    assert not status["gaps"]["events"]
+    loads = len(PAGES[site.name]) * status["spool"]["quotaBytes"] // status["spool"]["bytes"]
+    (folder_of(site.name, PAGES[site.name][0]) / "loads.json").write_text(json.dumps(loads))
+
+
 def repeats(site):
     folder, digests = folder_of(site.name, UNCHANGING[site.name]), []
     folder.mkdir(exist_ok=True)
@@ -184,5 +195,14 @@ def repeats(site):
 
 STAGES = {
     stage.__name__: stage
-    for stage in (references, playwright_references, shots, bulk_shots, playwright_shots, lateness, repeats)
+    for stage in (
+        references,
+        playwright_references,
+        shots,
+        bulk_shots,
+        playwright_shots,
+        lateness,
+        spooling,
+        repeats,
+    )
 }
