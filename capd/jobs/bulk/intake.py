@@ -71,7 +71,7 @@ class Intake:
                 self.origins.add(origin_of(url))
 
     def _claim_output(self, row: Row) -> str | None:
-        name = output_stem(row.output).casefold()  # for file systems that ignore case
+        name = output_stem(row.output, self._plan).casefold()  # for file systems that ignore case
         if self._database.execute("INSERT OR IGNORE INTO outputs VALUES (?, ?)", (name, row.index)).rowcount:
             return None
         [owner] = self._database.execute("SELECT owner FROM outputs WHERE name = ?", [name]).fetchone()

@@ -19,6 +19,8 @@ _SUFFIXES = {
 _IMAGES = {"png": ".png", "jpeg": ".jpg", "webp": ".webp"}
 _IMAGE_SUFFIX = re.compile(r"\.(?:png|jpe?g|webp)$", re.IGNORECASE)
 _ANY_SUFFIX = re.compile(r"\.(?:png|jpe?g|webp|html|txt|pdf|har|jsonl?)$", re.IGNORECASE)
+# The picture of a page named `notes.md` is `notes.md.png`.
+_SUFFIX_ONLY_IF_CAPTURED: tuple[Kind, ...] = ("markdown", "elements", "warc")
 _RESERVED = re.compile(rf"\.capd/|index\.html$|(?:{'|'.join(KINDS)})/\d+/\d+/", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _NAME_BYTES, _PATH_BYTES = 200, 800
@@ -31,7 +33,7 @@ def slug(text: str) -> str:
 def file_names(row: Row, device: str | None, plan: Plan) -> dict[Kind, str]:
     image = _IMAGES[plan.format]
     if row.output:
-        stem = output_stem(row.output)
+        stem = output_stem(row.output, plan)
         stems = dict.fromkeys(plan.capture, stem)
         image = found[0] if (found := _IMAGE_SUFFIX.search(row.output)) else image
     else:
@@ -44,12 +46,16 @@ def file_names(row: Row, device: str | None, plan: Plan) -> dict[Kind, str]:
     return {kind: stem + tag + _SUFFIXES.get(kind, image) for kind, stem in stems.items()}
 
 
-def output_stem(output: str) -> str:
-    return _ANY_SUFFIX.sub("", str(PurePosixPath(output.replace("\\", "/"))))
+def output_stem(output: str, plan: Plan) -> str:
+    path = str(PurePosixPath(output.replace("\\", "/")))
+    for kind in _SUFFIX_ONLY_IF_CAPTURED:
+        if kind in plan.capture and path.lower().endswith(_SUFFIXES[kind]):
+            return path[: -len(_SUFFIXES[kind])]
+    return _ANY_SUFFIX.sub("", path)
 
 
 def output_problem(row: Row, plan: Plan) -> str | None:
-    stem = output_stem(row.output)
+    stem = output_stem(row.output, plan)
     *folders, name = parts = stem.split("/")
     if stem.startswith("/") or ".." in parts or re.match(r"[a-zA-Z]:/", stem):
         return "`output` must be a path inside the dataset's folder"

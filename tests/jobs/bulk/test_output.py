@@ -138,6 +138,20 @@ def test_output_names_the_file_and_stays_inside(site, out, tmp_path):
     assert list(tmp_path.iterdir()) == [out]
 
 
+@pytest.mark.parametrize(
+    ("capture", "output", "files"),
+    [
+        ("screenshot,markdown", "a.MD", {"screenshot": "a.png", "markdown": "a.md"}),
+        ("screenshot,elements", "a.elements.json", {"screenshot": "a.png", "elements": "a.elements.json"}),
+        ("warc", "a.warc.gz", {"warc": "a.warc.gz"}),
+        ("screenshot", "a.md", {"screenshot": "a.md.png"}),
+    ],
+)
+def test_the_suffix_of_an_output_is_not_doubled(site, out, capture, output, files):
+    capd.bulk([{"url": site.page("here"), "output": output}], out, capture=capture, **SMALL)
+    assert [line["files"] for line in verified(out)] == [files]
+
+
 @pytest.mark.parametrize("browser", ["shell", "full"])
 def test_url_pixels_and_text_are_of_one_document(home, site, out, browser):
     home.configure(executablePath=browser_path(browser))
