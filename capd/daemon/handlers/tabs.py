@@ -24,8 +24,10 @@ async def select_tab(context: Context, operation: SelectTab) -> object:
             await wait_for_first_page(tab)
         group.select(tab)
         tab.channel.post("Page.bringToFront")  # full Chromium paints only the front tab of a window
-        (described,) = await describe_tabs([tab])
-        return described
+        described = await describe_tabs([tab])
+        if tab.end_error:
+            raise tab.end_error
+        return described[0]
 
 
 @handles(CloseTab)
