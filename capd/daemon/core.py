@@ -11,6 +11,7 @@ from ..browser.local import LocalProvider
 from ..browser.remote import RemoteProvider
 from ..capture.artifacts import Artifacts
 from ..capture.rewind.saving import save_rewind
+from ..common.allocator import trim_memory
 from ..common.files import private_folder
 from ..common.scratch import scratch_folder, sweep
 from ..settings.places import Places
@@ -66,6 +67,7 @@ class Core:
         self.sessions.forget_all()
         await self.chrome.close()
         self.spool.release_all()
+        trim_memory()
 
     async def save_rewind(self, session: str, operation: SaveRewind) -> Json:
         saved = await save_rewind(self.rewinds.find(session), operation, self.artifacts)
