@@ -43,7 +43,7 @@ class Server:
 
     async def serve(self) -> None:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._cancel_for_the_departed)
+            nursery.start_soon(self._watch_for_departures)
             with self._accepting:
                 while True:
                     try:
@@ -67,14 +67,17 @@ class Server:
     def seconds_unattended(self) -> float:
         return 0 if self._peers else trio.current_time() - self._last_departure
 
-    async def _cancel_for_the_departed(self) -> None:
-        """Cancel the batches of clients that have left. One that only half-closes still wants its reply."""
+    async def _watch_for_departures(self) -> None:
         while True:
             await self._began_answering.until(lambda: self._answering)
             await trio.sleep(_DEPARTURE_CHECK_SECONDS)
-            for peer, scope in self._answering.items():
-                if has_departed(peer.stream):
-                    scope.cancel()
+            self._cancel_for_the_departed()
+
+    def _cancel_for_the_departed(self) -> None:
+        """Cancel the batches of clients that have left. One that only half-closes still wants its reply."""
+        for peer, scope in self._answering.items():
+            if has_departed(peer.stream):
+                scope.cancel()
 
     async def _attend(self, stream: socket.socket) -> None:
         try:
@@ -101,6 +104,7 @@ class Server:
         try:
             with trio.CancelScope() as scope:
                 while (line := await peer.next_line()) is not None:
+                    self._cancel_for_the_departed()  # or this request could let an abandoned action go on
                     self._answering[peer] = scope
                     self._began_answering.fire()
                     await self._answer(peer, caller, line)

@@ -226,6 +226,20 @@ def test_a_client_that_left_learns_how_far_its_batch_got(daemon, client):
     assert news == {"id": "mine", "client": None, "completed": 1, "total": 3, "kind": "wait"}
 
 
+def test_the_batch_of_a_client_that_left_is_cancelled_before_any_later_request(daemon, client):
+    client.open()
+    blocked = "console.log('begun'), new Promise(release => (window.release = release))"
+    operations = [{"kind": "eval", "expression": text} for text in (blocked, "window.wentOn = true")]
+    for _ in range(5):
+        with Wire(daemon) as wire:
+            cursor = wire.run()["cursor"]
+            wire.send({"session": client.session, "operations": operations})
+            client.wait(event="Runtime.consoleAPICalled", replay_from=cursor)
+        client.eval("release()")
+        assert client.wait(event="capd.batchCancelled", replay_from=cursor, timeout_ms=10_000)
+    assert client.eval("'wentOn' in window")["value"] is False
+
+
 def test_an_id_with_a_carriage_return_stays_on_one_line(daemon, client):
     with Wire(daemon) as follower:
         follower.ask({"follow": {"events": ["capd.batchCancelled"], "session": client.session}})
