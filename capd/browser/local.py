@@ -154,8 +154,9 @@ def _browser_pid(started: int) -> int:
     with suppress(psutil.Error):
         for child in reversed(psutil.Process(started).children(recursive=True)):
             with suppress(psutil.Error):
-                arguments = " ".join(child.cmdline())
-                if "--remote-debugging-pipe" in arguments and "--type=" not in arguments:
+                own, parents = (" ".join(each.cmdline()) for each in (child, psutil.Process(child.ppid())))
+                # A helper that has only just been forked still has its parent's arguments.
+                if "--remote-debugging-pipe" in own and "--type=" not in own and own != parents:
                     return child.pid
     return started
 
