@@ -23,7 +23,11 @@ async function work(browser) {
     headless: "shell",
     pipe: true,
     defaultViewport: {width: 1280, height: 720},
-    args: ["--no-sandbox", "--disable-features=BackForwardCache,RenderDocument,PaintHolding"],
+    args: [
+      "--no-sandbox",
+      "--disable-features=BackForwardCache,RenderDocument,PaintHolding",
+      "--enable-features=NetworkServiceInProcess2",
+    ],
   });
   await Promise.all(Array.from({length: Number(tabs)}, () => work(browser)));
   await browser.close();

@@ -42,6 +42,8 @@ _DISABLED_FEATURES = (
     "OptimizationHints",
     "Translate",
 )
+# Chrome silently restarts a network process that dies, and each context then has no proxy and no cookies.
+_NO_NETWORK_PROCESS = "--enable-features=NetworkServiceInProcess2"
 # With no screen, Chrome finds no mouse, and pages would leave out what they show on hover.
 _MOUSE = (
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
@@ -51,7 +53,7 @@ _ENOUGH_SHARED_MEMORY = 512 << 20
 
 def chrome_flags(settings: Settings, profile: Path) -> list[str]:
     flags = ["--remote-debugging-pipe", f"--user-data-dir={profile}", *_QUIET, *_UNTHROTTLED]
-    flags += ["--force-color-profile=srgb", "--window-size=1280,720"]
+    flags += ["--force-color-profile=srgb", "--window-size=1280,720", _NO_NETWORK_PROCESS]
     if settings.headless:
         # Unlike --mute-audio, the last keeps sound from the speakers but not from a video.
         flags += ["--headless", "--hide-scrollbars", _MOUSE, "--disable-audio-output"]

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import socket
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,11 +14,12 @@ import pytest
 import trio
 
 import capd
-from capd.browser import flags
+from capd.browser import flags, local
 from capd.daemon import chrome
 from capd.settings.values import Settings
 from tests.support.errors import fails
 from tests.support.home import BROWSERS, browser_path, eventually
+from tests.support.site import CASES, serving
 
 
 @pytest.fixture(params=BROWSERS)
@@ -67,6 +70,42 @@ def test_a_named_profile_opens_despite_a_dead_chromes_lock(home, browser):
         eventually(lambda: not client.status()["chrome"]["running"])
         client.open()
         assert client.status()["chrome"]["profileDir"] == str(profile)
+
+
+def test_a_session_keeps_its_guard_cookies_and_bodies_when_chromes_helpers_die(home, browser, site):
+    home.serve()
+    with home.client(session="guarded") as client, serving(CASES) as private:
+        client.open(public_only=True, allow_hosts=[f"127.0.0.1:{site.port}"], bodies=True)
+        client.navigate(site.page("<script>document.cookie = 'who=me'</script>"))
+        family = psutil.Process(client.status()["chrome"]["pid"]).children(recursive=True)
+        helpers = [each for each in family if "--type=utility" in command_line(each)]
+        for helper in helpers:
+            helper.kill()
+        psutil.wait_procs(helpers, timeout=10)
+        client.navigate(site.url("solid.html"))
+        with fails("NAVIGATION_FAILED", "ERR_BLOCKED_BY_CLIENT"):
+            client.navigate(private.url("solid.html"))
+        assert not private.requests
+        cursor = client.run([])["cursor"]
+        client.navigate(site.page("<p>Kept"))
+        assert client.eval("document.cookie")["value"] == "who=me"
+        sent = client.wait(event="Network.responseReceived", replay_from=cursor)["params"]
+        assert "Kept" in client.request(sent["requestId"])["body"]
+
+
+def command_line(process):
+    try:
+        return " ".join(process.cmdline())
+    except psutil.NoSuchProcess:
+        return ""
+
+
+def test_a_child_that_chrome_has_only_just_forked_is_not_taken_for_chrome():
+    forking = "import os; os.fork() and print(os.getpid(), flush=True); os.read(0, 1)"
+    wrapper = ["sh", "-c", '"$@"; true', "sh", sys.executable, "-c", forking, "--remote-debugging-pipe"]
+    with subprocess.Popen(wrapper, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as started:
+        pid = int(started.stdout.readline())
+        assert local._browser_pid(started.pid) == pid
 
 
 def test_long_paths_and_a_dead_proxy_in_the_environment(home, browser, site):
@@ -153,7 +192,7 @@ def test_feature_switches_are_joined_since_chrome_heeds_only_the_last():
     [enabled], [disabled] = (
         [f for f in command if f.startswith(f"--{s}-features")] for s in ("enable", "disable")
     )
-    assert enabled == "--enable-features=A,C:x/1"
+    assert enabled == "--enable-features=NetworkServiceInProcess2,A,C:x/1"
     assert {"PaintHolding", "B"} <= set(disabled.partition("=")[2].split(","))
     assert "--lang=de" in command
 
