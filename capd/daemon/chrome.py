@@ -17,7 +17,7 @@ from ..settings.failures import recent_failures, record_launch
 from ..settings.programs import chrome_candidates, why_too_old
 from ..settings.values import Settings
 from ..wire import Json
-from ..wire.errors import CapdError
+from ..wire.errors import CapdError, fresh
 from . import session_cookies
 from .configuration import Configuration
 from .events import EventHub
@@ -73,7 +73,7 @@ class Chrome:
         with on_timeout(lambda: CapdError("TIMEOUT", "Chrome is still starting; raise `timeoutMs`")):
             await life.settled.wait()
         if life.running is None:
-            raise CapdError(life.failure.code, life.failure.message)
+            raise fresh(life.failure)
         return life.running
 
     async def close(self) -> None:

@@ -9,7 +9,7 @@ import trio
 from ..capture.control import Control, Record
 from ..common.waiting import on_timeout
 from ..wire import Json, limits
-from ..wire.errors import CapdError
+from ..wire.errors import CapdError, fresh
 from .events import EventHub
 
 # A trace whose client has been gone for this long gives way to another.
@@ -31,7 +31,7 @@ class _Recording:
 
     def result(self) -> Json:
         if isinstance(self.outcome, CapdError):
-            raise CapdError(self.outcome.code, self.outcome.message, **self.outcome.details)
+            raise fresh(self.outcome)
         return self.outcome
 
     def is_abandoned(self) -> bool:
@@ -122,7 +122,7 @@ class Recordings:
             with recording.scope:
                 recording.outcome = await record(recording.control)
         except CapdError as error:
-            recording.outcome = error.with_traceback(None)
+            recording.outcome = fresh(error)
         except Exception as error:
             _log.exception("a %s failed", recording.kind)
             recording.outcome = CapdError(

@@ -11,7 +11,7 @@ from ..browser.connection import Channel, Message
 from ..common.listeners import Listeners
 from ..common.waiting import Signal
 from ..wire import Json
-from ..wire.errors import CapdError
+from ..wire.errors import CapdError, fresh
 from ..wire.operations.opening import Open, Viewport
 from .group import TabGroup
 from .javascript import keep_worlds
@@ -64,7 +64,7 @@ class Tab:
                 yield
                 return
         assert self.end_error is not None
-        raise CapdError(self.end_error.code, self.end_error.message)
+        raise fresh(self.end_error)
 
     @contextmanager
     def alive(self) -> Iterator[None]:

@@ -46,6 +46,11 @@ class CapdError(Exception):
         return self.message
 
 
+def fresh(error: CapdError) -> CapdError:
+    """Copy an error without its traceback and context, which keep alive all that their frames held."""
+    return CapdError(error.code, error.message, **error.details)
+
+
 @contextmanager
 def ungrouped() -> Iterator[None]:
     """Raise a nursery's first error as it is, and log the others. Ctrl-C comes first, a cancellation last."""

@@ -4,7 +4,7 @@ import trio
 
 from ...common.waiting import time_left
 from ...page.popups import describe_tabs, find_tab, wait_for_first_page
-from ...wire.errors import CapdError
+from ...wire.errors import CapdError, fresh
 from ...wire.operations.tabs import CloseTab, ListTabs, SelectTab
 from .context import Context, handles
 
@@ -26,7 +26,7 @@ async def select_tab(context: Context, operation: SelectTab) -> object:
         tab.channel.post("Page.bringToFront")  # full Chromium paints only the front tab of a window
         described = await describe_tabs([tab])
         if tab.end_error:
-            raise tab.end_error
+            raise fresh(tab.end_error)
         return described[0]
 
 
