@@ -1,7 +1,7 @@
 """A job's folder: locked against a second job, with a record of what the job is, so that it can go on."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,10 @@ from ..wire.errors import CapdError
 from .store import open_store
 
 RECORD = "job.json"
+UNDECIDED = "undecided"  # what an upgrade gives an option that the next run may choose
+
+# These say what may be reached, as a login does. So a run may add what the one before it lacked.
+_MAY_CHANGE = ("allowHosts", "headerHosts")
 
 
 class _Format(Struct):
@@ -30,11 +34,20 @@ class Record(_Format):
 
 
 class JobFolder:
-    """`format` and `version` name the layout of the folder. Hold `lock`, then `begin`."""
+    """`format` and `version` name the layout of the folder. Hold `lock`, then `begin`.
 
-    def __init__(self, location: str | os.PathLike[str], format: str, version: int) -> None:
+    `upgrade` changes a record as it is read, so that it says what this release would have written.
+    """
+
+    def __init__(
+        self,
+        location: str | os.PathLike[str],
+        format: str,
+        version: int,
+        upgrade: Callable[[Record], None] = lambda record: None,
+    ) -> None:
         self.store = open_store(location)
-        self._format = _Format(format, version)
+        self._format, self._upgrade = _Format(format, version), upgrade
 
     @contextmanager
     def lock(self, name: str = "job", *, shared: bool = False, wait: bool = False) -> Iterator[None]:
@@ -55,6 +68,7 @@ class JobFolder:
         return file
 
     def record(self) -> Record | None:
+        """Return the upgraded record. Its `version` is the stored one, until `begin` raises that."""
         if (content := self.store.read(RECORD)) is None:
             return None
         try:
@@ -67,8 +81,10 @@ class JobFolder:
                     f"{self.store.location} has version {found.version} of its format, which is newer than "
                     f"this capd's {self._format.version}: upgrade capd",
                 )
-            return msgspec.json.decode(content, type=Record)
-        except ValueError as error:
+            record = msgspec.json.decode(content, type=Record)
+            self._upgrade(record)
+            return record
+        except (ValueError, KeyError, TypeError) as error:
             raise self._refusal(f"its {RECORD} is not a job's record ({error})") from None
 
     def check(self, options: Mapping[str, Any], input: Mapping[str, Any] | None = None) -> Record | None:
@@ -86,22 +102,31 @@ class JobFolder:
     ) -> None:
         """Record a new job, or `check` the one to go on with. A new job replaces no file that it `writes`."""
         with self.lock("record", wait=True):
-            if self.check(options, input):
-                return
-            for name in writes:
-                if self.store.size(name) is not None:
-                    raise self._refusal(f"it holds {name}, but no {RECORD} to say that it is this job's")
-            self._save(Record(self._format.format, self._format.version, __version__, {**options}, {**input}))
+            if record := self.check(options, input):
+                record.version, record.options = self._format.version, {**options}
+            else:
+                self._require_absent(writes)
+                record = Record(
+                    self._format.format, self._format.version, __version__, {**options}, {**input}
+                )
+            self.save(record)
+
+    def _require_absent(self, names: Iterable[str]) -> None:
+        for name in names:
+            if self.store.size(name) is not None:
+                raise self._refusal(f"it holds {name}, but no {RECORD} to say that it is this job's")
 
     def note_browser(self, version: str) -> None:
         """Chrome may be updated during a long job, so the record lists every version that worked on it."""
         with self.lock("record", wait=True):
             if (record := self.record()) and version not in record.browsers:
                 record.browsers.append(version)
-                self._save(record)
+                self.save(record)
 
-    def _save(self, record: Record) -> None:
-        self.store.write(RECORD, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+    def save(self, record: Record) -> None:
+        content = msgspec.json.format(msgspec.json.encode(record)) + b"\n"
+        if content != self.store.read(RECORD):
+            self.store.write(RECORD, content)
 
     def _refusal(self, reason: str) -> CapdError:
         return CapdError("BAD_REQUEST", f"cannot use {self.store.location}: {reason}. Choose another folder")
@@ -112,7 +137,7 @@ def _changes(recorded: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
     return "; ".join(
         f"{name} was {_shown(recorded.get(name))}, and is now {_shown(wanted.get(name))}"
         for name in {**recorded, **wanted}
-        if recorded.get(name) != wanted.get(name)
+        if recorded.get(name) not in (wanted.get(name), UNDECIDED) and name not in _MAY_CHANGE
     )
 
 

@@ -13,8 +13,9 @@ from ...wire.errors import CapdError
 from .. import OnProgress
 from ..folder import JobFolder
 from ..lists import Source, open_list
-from .job import FORMAT, VERSION, Job
+from .job import Job
 from .plan import KINDS, Pace, Plan, Shard
+from .upgrade import FORMAT, VERSION, upgrade_record
 
 
 def bulk(
@@ -76,7 +77,7 @@ def bulk(
         raise CapdError("BAD_REQUEST", str(error)) from None
     with open_list(urls, url_column=url_column, allow_files=allow_files) as rows:
         job = Job(
-            folder=JobFolder(output, FORMAT, VERSION),
+            folder=JobFolder(output, FORMAT, VERSION, upgrade_record),
             plan=plan,
             pace=pace,
             shard=part,

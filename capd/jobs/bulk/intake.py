@@ -6,16 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-import msgspec
-
 from ...wire.urls import origin_of
 from ..lists import Row
 from .manifest import FAILED, SUCCEEDED
 from .names import output_problem, output_stem
-from .pending import shown_url
+from .pending import digested, shown_url
 from .plan import Pace, Plan, Shard
-
-_encode = msgspec.json.Encoder().encode
 
 
 class Intake:
@@ -24,19 +20,12 @@ class Intake:
     def __init__(self, database: sqlite3.Connection, plan: Plan, outcomes: bytearray) -> None:
         self._database, self._plan, self._outcomes = database, plan, outcomes
         self._digest = hashlib.sha256()
-        self._with_logins: hashlib._Hash | None = None  # from the first login on
         self.origins: set[str] = set()  # enough of the list's to tell whether there is just one
         self.rows = self.done = self.failed = self.total = 0
         database.execute("CREATE TABLE outputs (name TEXT PRIMARY KEY, owner INTEGER) WITHOUT ROWID")
 
-    def recorded(self, earlier: dict[str, Any] | None) -> dict[str, Any]:
-        """Describe the list, as the `earlier` record does if that is of the same list.
-
-        The digest is of the rows without their logins, so neither a new password nor saving the list another
-        way changes it. That of 1.0.0 had the logins too.
-        """
-        if self._with_logins and earlier == {"rows": self.rows, "sha256": self._with_logins.hexdigest()}:
-            return earlier
+    def recorded(self) -> dict[str, Any]:
+        """Describe the list. The digest is of the rows without their logins, so a password may change."""
         return {"rows": self.rows, "sha256": self._digest.hexdigest()}
 
     def pages(
@@ -61,11 +50,7 @@ class Intake:
     def _count(self, row: Row) -> None:
         self.rows += 1
         url = shown_url(row.url, is_valid=not row.problem)
-        if url != row.url:
-            self._with_logins = self._with_logins or self._digest.copy()
-        if self._with_logins:
-            self._with_logins.update(_encode((row.url, row.output, row.meta)))
-        self._digest.update(_encode((url, row.output, row.meta)))
+        self._digest.update(digested(row, url))
         if self._plan.page.http_auth and row.host and len(self.origins) < 2:
             with suppress(ValueError):  # such a row fails on its own
                 self.origins.add(origin_of(url))

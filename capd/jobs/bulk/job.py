@@ -21,11 +21,10 @@ from .manifest import MANIFEST, Line
 from .pending import PendingPages, scratch_database
 from .plan import Pace, Plan, Shard
 from .summary import Summary
+from .upgrade import VERSION, upgrade_list_digest
 
 if TYPE_CHECKING:
     from .cluster import Attempt, Cluster
-
-FORMAT, VERSION = "capd-dataset", 1
 
 _FINISHED = f"{WORK}/finished.json"
 
@@ -65,7 +64,7 @@ class Job(Struct, kw_only=True):
     def _locked(self) -> Iterator[None]:
         """Lock the folder, which other shards may share, and fit the plan to the job that it holds."""
         with self.folder.lock(shared=self.shard is not None), self.folder.lock(str(self.shard or "all")):
-            # A dataset that was begun under `load`, as those of 1.0.0 were by default, resumes under it.
+            # A dataset that was begun under `load` resumes under it.
             record = self.folder.record()
             was_load = record is not None and record.options.get("waitUntil") == "load"
             self.plan = self.plan.with_page(self.plan.page.by_default("load" if was_load else "settled"))
@@ -101,13 +100,16 @@ class Job(Struct, kw_only=True):
         outcomes = manifest.outcomes(store, self.plan, record.input["rows"]) if record else bytearray()
         with scratch_database() as database:
             intake = Intake(database, self.plan, outcomes)
-            pages = intake.pages(rows, self.shard, self.pace, retry_failed=self.retry_failed)
+            pages = intake.pages(
+                upgrade_list_digest(self.folder, rows), self.shard, self.pace, retry_failed=self.retry_failed
+            )
             pending = PendingPages(database, pages)
             if not intake.rows:
                 raise CapdError("BAD_REQUEST", "the list has no rows")
             self.plan = self.plan.with_page(self.plan.page.for_urls(intake.origins))
-            listed = intake.recorded(record.input if record else None)
-            self.folder.begin(self.plan.recorded(), listed, writes=(MANIFEST, GALLERY))
+            if record and record.version < VERSION:
+                store.remove(_FINISHED)  # so that the upgraded lines are written
+            self.folder.begin(self.plan.recorded(), intake.recorded(), writes=(MANIFEST, GALLERY))
             self.progress(intake.done, intake.failed, intake.total)
             all_pages = intake.rows * len(self.plan.devices)
             if intake.done < intake.total:
@@ -180,7 +182,7 @@ class Job(Struct, kw_only=True):
     def _summarize(self, pages: int, sources: list[str], *also: Callable[[Line], object]) -> Summary:
         summary = Summary(pages)
         with scratch_database() as database:
-            for line in manifest.merged(database, manifest.read(self.folder.store, sources, Line), self.plan):
+            for line in manifest.merged(database, manifest.lines(self.folder.store, sources), self.plan):
                 summary.add(line)
                 for take in also:
                     take(line)

@@ -19,8 +19,9 @@ from ...wire.errors import CapdError
 from ...wire.notes import Note
 from ..journal import Journal, read_lines
 from ..store import WORK, LocalStore, Store
-from .pending import Page, shown_url
+from .pending import Page
 from .plan import Kind, Plan, Shard
+from .upgrade import upgrade_line
 
 T = TypeVar("T")
 
@@ -49,7 +50,7 @@ class Line(Struct, rename="camel", kw_only=True, gc=False):
     attempts: int = 0
     partial: bool = False
     blank: bool = False
-    notes: list[Note] | None = None  # None in a line that 1.0.0 wrote
+    notes: list[Note] | None = None  # None if they are not known
     value: Raw = Raw(b"null")
     duplicate_of: int | None = None
     code: str | None = None
@@ -83,6 +84,10 @@ def read(store: Store, names: Iterable[str], kind: type[T]) -> Iterator[T]:
             yield from read_lines(file, kind)
 
 
+def lines(store: Store, names: Iterable[str]) -> Iterator[Line]:
+    return map(upgrade_line, read(store, names, Line))
+
+
 def outcomes(store: Store, plan: Plan, rows: int) -> bytearray:
     """For each page FAILED, SUCCEEDED, or 0 if it has no line."""
     found = bytearray(rows * len(plan.devices))
@@ -100,8 +105,6 @@ def merged(database: sqlite3.Connection, lines: Iterable[Line], plan: Plan) -> I
 
     def entries() -> Iterator[tuple[int, bool, str | None, bytes]]:
         for line in lines:
-            if line.notes is None:
-                _hide_login(line)
             if line.device in plan.devices:
                 digest = line.sha256.get(plan.capture[0])
                 content = digest and f"{digest}{line.device or ''}"
@@ -123,13 +126,6 @@ def merged(database: sqlite3.Connection, lines: Iterable[Line], plan: Plan) -> I
         line = decode(encoded)
         line.duplicate_of = None if first is None else first // len(plan.devices)
         yield line
-
-
-def _hide_login(line: Line) -> None:
-    """Take a password out of a line that 1.0.0 wrote."""
-    typed, line.url = line.url, shown_url(line.url, is_valid=line.code != "BAD_REQUEST")
-    line.final_url = line.final_url and shown_url(line.final_url)
-    line.error = line.error and line.error.replace(typed[:500], line.url[:500])
 
 
 def require_same_split(store: Store, shard: Shard) -> None:

@@ -38,6 +38,11 @@ def shown_url(url: str, *, is_valid: bool = True) -> str:
     return without_login(url)[0] if is_valid else _POSSIBLE_LOGIN.sub(r"\1", url)
 
 
+def digested(row: Row, url: str) -> bytes:
+    """Return what a row adds to its list's digest, so that saving the list another way changes nothing."""
+    return msgspec.json.encode((url, row.output, row.meta))
+
+
 @contextmanager
 def scratch_database() -> Iterator[sqlite3.Connection]:
     """Its file has no name, so nothing is left however the process ends."""

@@ -1,7 +1,5 @@
 """What a dataset's lines add up to."""
 
-import re
-
 from msgspec import Struct
 
 from .manifest import Line
@@ -21,7 +19,7 @@ class Summary(Struct, rename="camel"):
     def add(self, line: Line) -> None:
         if line.status == "error":
             self.failed += 1
-            _count(self.causes, " ".join(filter(None, (line.code, _net_error(line)))))
+            _count(self.causes, " ".join(filter(None, (line.code, line.net_error))))
             return
         self.succeeded += 1
         self.partial += line.partial
@@ -35,9 +33,3 @@ class Summary(Struct, rename="camel"):
 
 def _count(counts: dict[str, int], name: str) -> None:
     counts[name] = counts.get(name, 0) + 1
-
-
-def _net_error(line: Line) -> str | None:
-    if line.notes is None and line.code == "NAVIGATION_FAILED":  # 1.0.0 had it only in the message
-        return found[0] if (found := re.search(r"net::ERR_\w+", line.error or "")) else None
-    return line.net_error

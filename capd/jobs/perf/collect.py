@@ -1,7 +1,6 @@
 """Makes a collection's runs, one at a time, and then its summary and report."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -18,15 +17,17 @@ from ...client.page_options import PageOptions
 from ...wire.errors import CapdError
 from ...wire.operations.opening import HttpAuth
 from .. import OnProgress
-from ..folder import RECORD, JobFolder
+from ..folder import JobFolder, Record
 from ..journal import Journal
 from . import visit
 from .conditions import Conditions, resolve
+from .folder import job_folder, read_collection
 from .metrics import read_limits
 from .pages import Given, read_pages
-from .records import REPORT, RUNS, SUMMARY, Page, Run, job_folder, read_collection, this_machine
+from .records import REPORT, RUNS, SUMMARY, Page, Run, run_files, this_machine
 from .report import render_report
 from .summary import summarize
+from .upgrade import VERSION, upgrade_files
 
 DEFAULT_RUNS = 7
 MAX_RUNS = 1_000
@@ -78,10 +79,12 @@ def perf(
     root = Path(output).absolute()
     folder = job_folder(root)
     with folder.lock():
-        _drop_stored_passwords(root, folder)
-        folder.begin(conditions.recorded(), {"pages": pages}, writes=[RUNS, SUMMARY, REPORT])
-        kept = [run for run in read_collection(root).runs if not run.error]
-        folder.store.write(RUNS, _encode_lines(kept))  # the failed are made again
+        settings, listed = conditions.recorded(), {"pages": pages}
+        kept: list[Run] = []
+        if record := folder.check(settings, listed):
+            kept = _good_runs(root, record)
+            folder.store.write(RUNS, _encode_lines(kept))
+        folder.begin(settings, listed, writes=[RUNS, SUMMARY, REPORT])
         made = {(run.label, run.run) for run in kept}
         if due := [(p, n) for n in range(1, runs + 1) for p in pages if (p.label, n) not in made]:
             with Journal(root / RUNS) as journal, own_daemon() as socket:
@@ -106,23 +109,12 @@ def _with_logins(conditions: Conditions, logins: dict[Page, HttpAuth | None]) ->
     }
 
 
-def _drop_stored_passwords(root: Path, folder: JobFolder) -> None:
-    """Take the URLs' logins out of the record, the runs and the file names of a folder that 1.0.0 began."""
-    if (record := folder.record()) is None:
-        return
+def _good_runs(root: Path, record: Record) -> list[Run]:
+    """Return the runs to keep. The failed are made again."""
     collection = read_collection(root)
-    if (pages := msgspec.to_builtins(collection.pages)) == record.input.get("pages"):
-        return
-    for number, (page, runs) in enumerate(collection.by_page().items(), 1):
-        for run in runs:
-            for field, new in zip(("trace", "details"), _files(number, page, run.run), strict=True):
-                if old := getattr(run, field):
-                    with suppress(FileNotFoundError):
-                        (root / "traces" / Path(old).name).rename(root / new)
-                    setattr(run, field, new)
-    folder.store.write(RUNS, _encode_lines(collection.runs))
-    record.input["pages"] = pages
-    folder.store.write(RECORD, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+    if record.version < VERSION:
+        upgrade_files(root, collection)
+    return [run for run in collection.runs if not run.error]
 
 
 class _Collector:
@@ -160,7 +152,7 @@ class _Collector:
             progress(done, failed, total)
 
     async def _run(self, page: Page, number: int, browser: str) -> Run:
-        trace, details = _files(self._numbers[page], page, number)
+        trace, details = run_files(self._numbers[page], page, number)
         (self._root / trace).unlink(missing_ok=True)
         now = datetime.now(UTC).isoformat(timespec="seconds")
         run = Run(
@@ -178,10 +170,3 @@ class _Collector:
             run = replace(run, **asdict(measured) | {"details": details})
         run.trace = trace if (self._root / trace).exists() else None
         return run
-
-
-def _files(page_number: int, page: Page, run_number: int) -> tuple[str, str]:
-    """Return the paths of a run's trace and details, within the folder."""
-    words = re.findall(r"[a-z0-9]+", page.label.lower().split("://")[-1])
-    stem = f"traces/{page_number}-{'-'.join(words)[-60:].strip('-') or 'page'}-run{run_number}"
-    return f"{stem}.json.gz", f"{stem}.details.json"

@@ -11,8 +11,9 @@ import msgspec
 from msgspec import Struct
 
 from ...wire.errors import CapdError
+from .folder import read_collection
 from .metrics import EVERY_STEP, METRICS, STEP_METRICS, Limit, Limits, limit_name, read_limits
-from .records import Collection, Measurement, Run, read_collection, steps_of, values_of
+from .records import Collection, Measurement, Run, steps_of, values_of
 from .summary import note_warnings
 
 VERSION = 1

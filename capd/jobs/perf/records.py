@@ -1,24 +1,20 @@
-"""A collection's folder: what is stored in it, and how to read that back."""
+"""What is stored in a collection's folder."""
 
 import os
 import platform
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import psutil
 from msgspec import Struct
 
 from ...traces.explanation import Explanation, Task
-from ...wire.errors import CapdError
 from ...wire.notes import Note
 from ...wire.urls import without_login
-from ..folder import RECORD, JobFolder
-from ..journal import read_lines
 from .metrics import STEP_METRICS, Parts, Values
 
-FORMAT, VERSION = "capd-perf-results", 1
 RUNS, SUMMARY, REPORT = "runs.jsonl", "summary.json", "report.html"
 UNSETTLED = Note("UNSETTLED", "time ran out before the page was quiet; raise `timeoutMs` if it is only slow")
 
@@ -62,7 +58,7 @@ class Step(Struct, kw_only=True):
 
 
 class Run(Struct, kw_only=True, rename="camel"):
-    """A line of runs.jsonl. Only a run without an `error` has `metrics`, and one of 1.0.0 has only those."""
+    """A line of runs.jsonl. Only a run without an `error` has `metrics`."""
 
     label: str
     url: str
@@ -160,28 +156,11 @@ class Collection(Struct):
         return list(dict.fromkeys(run.machine for run in self.runs))
 
 
-def job_folder(path: Path) -> JobFolder:
-    return JobFolder(path, FORMAT, VERSION)
-
-
-def read_collection(path: Path) -> Collection:
-    """Read a folder's settings, pages and runs. Raises BAD_REQUEST for one that `perf` did not write."""
-    if not path.is_dir():
-        problem = "is not a folder" if path.exists() else "does not exist"
-        raise CapdError("BAD_REQUEST", f"{path} {problem}: give a folder that `capd perf` wrote")
-    folder = job_folder(path)
-    if (record := folder.record()) is None:
-        raise CapdError("BAD_REQUEST", f"{path} is no folder that `capd perf` wrote: it has no {RECORD}")
-    try:
-        pages = msgspec.convert(record.input.get("pages"), list[Page])
-    except ValueError as error:
-        raise CapdError("BAD_REQUEST", f"the pages in {path / RECORD} are damaged: {error}") from None
-    lines = (folder.store.read(RUNS) or b"").splitlines(keepends=True)
-    runs = list(read_lines(lines, Run))
-    for run in runs:  # 1.0.0 stored a URL's password
-        run.label, run.url = msgspec.structs.astuple(Page(run.label, run.url).without_logins())
-        run.final_url = run.final_url and without_login(run.final_url)[0]
-    return Collection(record.options, [page.without_logins() for page in pages], runs)
+def run_files(page_number: int, page: Page, run_number: int) -> tuple[str, str]:
+    """Return the paths of a run's trace and details, within the folder."""
+    words = re.findall(r"[a-z0-9]+", page.label.lower().split("://")[-1])
+    stem = f"traces/{page_number}-{'-'.join(words)[-60:].strip('-') or 'page'}-run{run_number}"
+    return f"{stem}.json.gz", f"{stem}.details.json"
 
 
 def this_machine() -> Machine:

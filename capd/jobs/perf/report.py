@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib.resources import files
 from itertools import groupby
 from pathlib import Path
@@ -12,9 +11,8 @@ import jinja2
 import msgspec
 
 from ...common.stylesheet import base_stylesheet
-from ...traces.explanation import Explanation, explain_file
+from ...traces.explanation import Explanation
 from ...traces.findings import PART_NAMES, findings
-from ...wire.errors import CapdError
 from .metrics import METRICS, STEP_METRICS, shown
 from .records import Collection, Details, Frame, Run, median_run
 from .summary import Summary
@@ -60,9 +58,6 @@ def _example(root: Path, runs: list[Run]) -> Example | None:
     if (run := median_run(runs)) is None:
         return None
     found = run.findings
-    if found is None and run.trace:  # a run of 1.0.0
-        with suppress(CapdError):
-            found = explain_file(root / run.trace)
     try:
         details = msgspec.json.decode((root / (run.details or "")).read_bytes(), type=Details)
     except (OSError, ValueError):

@@ -8,13 +8,9 @@ from typing import Any
 from msgspec import Struct
 
 from ...traces.findings import findings
-from ...wire.arrival_notes import redirected
 from ...wire.notes import Note, in_flags
 from .metrics import EVERY_STEP, METRICS, STEP_METRICS, Limits, limit_name, shown, shown_apart
 from .records import (
-    FORMAT,
-    UNSETTLED,
-    VERSION,
     Collection,
     Machine,
     Page,
@@ -23,6 +19,7 @@ from .records import (
     steps_of,
     values_of,
 )
+from .upgrade import FORMAT, VERSION
 
 
 class Statistics(Struct):
@@ -138,17 +135,10 @@ def _budgets(page: PageSummary, limits: Limits) -> Iterator[Budget]:
 def note_warnings(runs: list[Run]) -> Iterator[str]:
     """Yield a warning for each kind of note that these runs have, with the first one's text."""
     by_code: dict[str, list[Note]] = {}
-    for note in (note for run in runs for note in _notes(run)):
+    for note in (note for run in runs for note in run.notes or ()):
         by_code.setdefault(note.code, []).append(note)
     for code, notes in by_code.items():
         yield f"in {len(notes)} of {len(runs)} runs, {in_flags(notes[0].text)} [{code}]"
-
-
-def _notes(run: Run) -> list[Note]:
-    """Return a run's notes. For a line of 1.0.0, which has none, work them out."""
-    if run.notes is not None or run.final_url is None:
-        return run.notes or []
-    return [*redirected(run.url, run.final_url, run.final_url), *[UNSETTLED] * (run.quiet is False)]
 
 
 def _warnings(page: Page, runs: list[Run]) -> Iterator[str]:

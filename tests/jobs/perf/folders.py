@@ -3,7 +3,8 @@
 import msgspec
 
 from capd.jobs.journal import Journal
-from capd.jobs.perf.records import RUNS, Machine, Page, Run, Step, job_folder
+from capd.jobs.perf.folder import job_folder
+from capd.jobs.perf.records import RUNS, Machine, Page, Run, Step
 
 MACHINE = Machine("Linux x86_64", "Some CPU", 4, 16)
 

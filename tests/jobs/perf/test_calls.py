@@ -5,9 +5,10 @@ import pytest
 import capd
 from capd.client.page_options import PageOptions
 from capd.jobs.perf.conditions import Network, find_network, resolve
+from capd.jobs.perf.folder import read_collection
 from capd.jobs.perf.metrics import read_limits
 from capd.jobs.perf.pages import read_pages
-from capd.jobs.perf.records import Page, read_collection
+from capd.jobs.perf.records import Page
 from capd.jobs.perf.summary import summarize
 from tests.jobs.perf.folders import write_collection
 

@@ -100,7 +100,7 @@ def test_a_folder_that_the_first_release_left_half_made_resumes_and_compares(hom
     options = "--runs", 2, "--network", "10/0/0", "--cpu-slowdown", 2, "--steps", "steps.json"
     result = home.capd("perf", site.url("/half").replace("//", "//ada:hunter2@"), *QUICK, *options, "--json")
     first, second = lines(out)
-    assert (first["metrics"], first["notes"], first["steps"]) == (old["metrics"], None, None)
+    assert (first["metrics"], first["notes"], first["steps"]) == (old["metrics"], [], None)
     assert (second["run"], second["notes"], second["steps"][0]["label"]) == (2, [], "press")
     assert json.loads(result.stdout)["pages"][0]["runs"] == 2
     assert not any("hunter2" in path.read_text() for path in out.glob("*.*") if path.is_file())

@@ -246,6 +246,6 @@ def test_version_1_opens_and_a_newer_one_is_refused(tmp_path):
     (recorded,) = json.loads((SAMPLE / "summary.json").read_text())["pages"]
     assert page["metrics"]["lcp"]["before"] == recorded["metrics"]["lcp"]["median"] > 0
     record = json.loads((SAMPLE / "job.json").read_text())
-    (tmp_path / "job.json").write_text(json.dumps({**record, "version": 2}))
+    (tmp_path / "job.json").write_text(json.dumps({**record, "version": 99}))
     with pytest.raises(capd.CapdError, match="upgrade capd"):
         capd.compare(SAMPLE, tmp_path)

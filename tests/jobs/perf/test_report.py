@@ -7,8 +7,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from capd.jobs.perf.folder import read_collection
 from capd.jobs.perf.metrics import read_limits
-from capd.jobs.perf.records import Request, Step, read_collection
+from capd.jobs.perf.records import Request, Step
 from capd.jobs.perf.report import render_report
 from capd.jobs.perf.summary import summarize
 from capd.traces.explanation import Explanation, HoldUp, Lcp, Task
