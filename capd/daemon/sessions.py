@@ -200,6 +200,8 @@ class Sessions:
             _drop_context(session)
         if session.tab and session.tab.timed_out:
             _mark_as_stand_in(tab, session.tab)
+        if session.tab and options.keeps_headers_of(session.options):
+            tab.group.targets.headers = session.tab.group.targets.headers  # they stay with their origin
         session.tab, session.tabs, session.context, session.options = tab, tabs, context, options
         self._rewinds.update(session.name, tab.group)
         self._events.announce("sessionOpened", session.name, sessionId=tab.channel.id, targetId=tab.target_id)

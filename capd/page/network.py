@@ -4,9 +4,10 @@ Chrome holds a request that matches a `Fetch` pattern until it is answered, so e
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from typing import Protocol
 
 from ..browser.connection import Channel, Message
 from ..common.listeners import Listeners
@@ -16,6 +17,7 @@ from ..wire.options import Command
 from ..wire.urls import Login, Proxy
 from .bodies import Body, keeps_bodies, read_body
 from .exchanges import Exchange, Exchanges
+from .extra_headers import ExtraHeaders
 
 _CHALLENGES_REMEMBERED = 1_000
 _EMPTY_PAGE = {
@@ -38,7 +40,7 @@ def commands(options: Open, proxy: Proxy | None, *, in_headless_shell: bool) -> 
     # Chrome tells only of the challenges of requests that it paused. The headless shell declines the others,
     # but full Chromium holds them for a person to answer.
     all_challenges = bool(proxy and proxy.login) or not in_headless_shell
-    if all_challenges:
+    if all_challenges or options.headers:
         patterns = ["*"]
     elif options.http_auth:
         patterns.append(f"{options.http_auth.origin}/*")
@@ -50,6 +52,14 @@ def commands(options: Open, proxy: Proxy | None, *, in_headless_shell: bool) -> 
         yield Command("Fetch.disable", {})
 
 
+class Rules(Protocol):
+    """What a session wants of its requests, as it stands now."""
+
+    options: Open
+    proxy: Proxy | None
+    headers: ExtraHeaders
+
+
 class Network:
     """The requests of one tab, its frames and its workers.
 
@@ -57,11 +67,11 @@ class Network:
     a moment after its end, when it also has the headers that were on the wire.
     """
 
-    def __init__(self, channel: Channel, options: Callable[[], Open], proxy: Proxy | None) -> None:
+    def __init__(self, channel: Channel, rules: Rules) -> None:
         self.listeners = Listeners[Exchange]()
         self.completed = Listeners[Exchange]()
         self.refused_by_proxy: str | None = None  # the last document for which it took no login
-        self._channel, self._options, self._proxy = channel, options, proxy
+        self._channel, self._rules = channel, rules
         self._exchanges = Exchanges(self.completed.notify, self._changed)
         self._recent: dict[str, Exchange] = {}
         self._recent_bytes = 0
@@ -78,7 +88,7 @@ class Network:
 
     async def body(self, exchange: Exchange) -> Body:
         """Return a response's body, with `Content-Encoding` undone, or why there is none."""
-        return await read_body(self._channel, exchange, self._options())
+        return await read_body(self._channel, exchange, self._rules.options)
 
     async def serve_empty_pages(self) -> None:
         """Answer every request from now on with an empty page, and ask no server."""
@@ -102,13 +112,14 @@ class Network:
         self.listeners.notify(exchange)
 
     def _paused(self, channel: Channel, params: Json) -> None:
-        options, url = self._options(), params["request"]["url"]
+        options, url = self._rules.options, params["request"]["url"]
         if self._serves_empty_pages:
             channel.post("Fetch.fulfillRequest", requestId=params["requestId"], **_EMPTY_PAGE)
         elif is_blocked(options.block or [], url) or (options.public_only and url.startswith("file:")):
             channel.post("Fetch.failRequest", requestId=params["requestId"], errorReason="BlockedByClient")
         elif not channel.client_intercepts:
-            channel.post("Fetch.continueRequest", requestId=params["requestId"])
+            overrides = self._rules.headers.overrides(params)
+            channel.post("Fetch.continueRequest", requestId=params["requestId"], **overrides)
 
     def _challenged(self, channel: Channel, params: Json) -> None:
         if channel.client_intercepts:
@@ -126,8 +137,8 @@ class Network:
 
     def _login_for(self, challenge: Json) -> Login | None:
         if challenge.get("source") == "Proxy":
-            return self._proxy.login if self._proxy else None
-        login = self._options().http_auth
+            return self._rules.proxy.login if self._rules.proxy else None
+        login = self._rules.options.http_auth
         return (login.username, login.password) if login and login.origin == challenge["origin"] else None
 
 

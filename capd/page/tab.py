@@ -13,6 +13,7 @@ from ..common.waiting import Signal
 from ..wire import Json
 from ..wire.errors import CapdError, fresh
 from ..wire.operations.opening import Open, Viewport
+from .exchanges import Exchange
 from .group import TabGroup
 from .javascript import keep_worlds
 from .loading import Loading
@@ -29,8 +30,9 @@ class Tab:
         self.group = group
         self.opener = opener
         self.loading = Loading(self.target_id)  # a tab's id is also its main frame's
-        self.network = Network(self.channel, lambda: self.options, group.targets.proxy)
+        self.network = Network(self.channel, group.targets)
         self.network.listeners.add(self.loading.take_exchange)
+        self.network.listeners.add(self._take_exchange)
         self.children: dict[str, Target] = {}
         self.frame_ids = {self.target_id}
         self.end_error: CapdError | None = None
@@ -141,6 +143,10 @@ class Tab:
         self.group.listeners.notify(event)
         if event.method in _HANDLERS:
             _HANDLERS[event.method](self, self.channel.connection.channels[event.session_id], event.decoded())
+
+    def _take_exchange(self, exchange: Exchange) -> None:
+        if exchange.kind == "Document" and exchange.frame_id == self.target_id and self is self.group.current:
+            self.group.targets.headers.take_page(exchange)
 
     def _crashed(self, channel: Channel, _params: Json) -> None:
         if channel is self.channel:

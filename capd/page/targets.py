@@ -13,6 +13,7 @@ from ..wire.operations.opening import OPTIONS, OWN_DOMAINS, Open
 from ..wire.options import Command, Effect, Script
 from ..wire.urls import Proxy
 from . import network
+from .extra_headers import ExtraHeaders
 from .javascript import WORLD, evaluate, invocation, script
 
 _ADD_SCRIPT = "Page.addScriptToEvaluateOnNewDocument"
@@ -35,6 +36,7 @@ class Targets:
     def __init__(self, main: Target, chrome_version: str, proxy: Proxy | None) -> None:
         self.options = _UNSET
         self.proxy = proxy
+        self.headers = ExtraHeaders(_UNSET)
         self.in_headless_shell = chrome_version.startswith("HeadlessChrome/")
         self._main, self._chrome_version = main, chrome_version
         self._others: dict[str | None, Target] = {}
@@ -67,10 +69,12 @@ class Targets:
             _post(main, (step for _, step in self._difference(main, options, old)))
             raise
         self.options = options
+        if not options.keeps_headers_of(old):
+            self.headers = ExtraHeaders(options)
         # Only now, since a paused request is answered by the committed options.
         if self._started:
             steps = _new(self._network(old), self._network(options))
-            if old.block != options.block or old.http_auth != options.http_auth:
+            if (old.block, old.http_auth, old.headers) != (options.block, options.http_auth, options.headers):
                 steps = list(self._network(options))  # a client's own `Fetch` commands may have come between
                 for target in (main, *self._others.values()):
                     target.channel.client_intercepts = False

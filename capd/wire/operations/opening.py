@@ -15,6 +15,7 @@ from msgspec import Meta
 
 from .. import Json
 from ..devices import DEFAULT_SIZE, find_device
+from ..hosts import read_host_glob
 from ..networks import NETWORKS, Network, find_network
 from ..options import EVERYWHERE, FRAMES, PAGES, Command, Flag, Option, Script, declared_in, digest, effect
 from ..urls import origin_of, read_host, read_proxy, without_login
@@ -25,6 +26,11 @@ OWN_DOMAINS = {"Page", "Network", "Target", "Inspector", "Fetch"}  # capd listen
 
 _BYTES_A_KBIT = 1024 / 8
 _CREDENTIALS = ("authorization", "proxy-authorization", "cookie")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_CHROMES_OWN_HEADER = re.compile(
+    "connection|content-length|cookie2|host|keep-alive|proxy-.*|set-cookie|te|trailer|transfer-encoding|upgrade",
+    re.IGNORECASE,
+)
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-\d{3})?(-[a-z\d]{5,8})*(-u(-\w{2,8})+)?", re.I)
 
 Scale = Annotated[float, Meta(ge=0.1, le=10)]
@@ -72,8 +78,10 @@ def _domains(options: "Open", _: str) -> Iterator[Command]:
 
 
 @effect(EVERYWHERE)
-def _headers(options: "Open", _: str) -> Iterator[Command]:
-    yield Command("Network.setExtraHTTPHeaders", {"headers": options.headers or {}})
+def _headers_for_all(options: "Open", _: str) -> Iterator[Command]:
+    """Only this command reaches a WebSocket, and it cannot tell hosts apart. `Fetch` sees to all else."""
+    headers = options.headers if "*" in (options.header_hosts or []) else None
+    yield Command("Network.setExtraHTTPHeaders", {"headers": headers or {}})
 
 
 @effect(EVERYWHERE)
@@ -169,6 +177,16 @@ def _read_header(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
+def _check_headers(headers: dict[str, str]) -> None:
+    for name, value in headers.items():
+        if not _HEADER_NAME.fullmatch(name):
+            raise ValueError(f"{name!r} is no header's name")
+        if _CHROMES_OWN_HEADER.fullmatch(name):
+            raise ValueError(f"Chrome lets nobody else set {name}")
+        if re.search(r"[\0\r\n]", value):
+            raise ValueError(f"the value of {name} has a line break or a NUL")
+
+
 def _recorded_headers(headers: dict[str, str] | None) -> dict[str, str]:
     return {
         name: "hidden" if name.lower() in _CREDENTIALS else digest(v) for name, v in (headers or {}).items()
@@ -215,8 +233,15 @@ class Open(Operation, tag="open", kw_only=True):
     ] = None
     headers: Annotated[
         dict[str, str] | None,
-        doc("HTTP headers to add to every request."),
-        Option(_headers, Flag("'NAME: VALUE'", "--header", _read_header, _recorded_headers)),
+        doc("HTTP headers for the origin of the next page that is loaded, and for no other."),
+        Option(flag=Flag("'NAME: VALUE'", "--header", _read_header, _recorded_headers), check=_check_headers),
+    ] = None
+    header_hosts: Annotated[
+        list[str] | None,
+        doc("The hosts that get the headers, in place of the page's origin. `*` stands for any text."),
+        Option(
+            _headers_for_all, Flag("GLOB", "--header-host"), check=lambda globs: [*map(read_host_glob, globs)]
+        ),
     ] = None
     user_agent: Annotated[str | None, doc("Overrides the browser's or the device's."), Option(_identity)] = (
         None
@@ -331,6 +356,10 @@ class Open(Operation, tag="open", kw_only=True):
             size = merged.screen() or Viewport(width=DEFAULT_SIZE[0], height=DEFAULT_SIZE[1])
             merged.viewport = msgspec.structs.replace(size, scale=new.scale)
         return merged
+
+    def keeps_headers_of(self, old: "Open") -> bool:
+        """Tell whether no `open` has named them since. Equal ones, set again, are for the next page."""
+        return self.headers is old.headers and (self.header_hosts or []) == (old.header_hosts or [])
 
     def screen(self) -> Viewport | None:
         """Return the viewport, with what it leaves out taken from the device."""
