@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ..browser.connection import Message
 from ..page.exchanges import Exchange
-from . import har_entry
 from .artifacts import Artifacts
 from .filming import VideoJob
+from .network import har_entry
 from .timeline import TELLING_METHODS, Row, event_row, request_row
 
 _CUE_SECONDS = 3

@@ -8,7 +8,7 @@ from typing import get_args
 
 import msgspec
 
-from ..capture import har_entry
+from ..capture.network import har_entry
 from ..capture.timeline import TELLING_METHODS, Kind, Row, event_row, request_row, with_parameters
 from ..daemon import spool_reading
 from ..page.exchanges import Exchange, Exchanges

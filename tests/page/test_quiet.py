@@ -3,7 +3,7 @@
 import msgspec
 
 from capd.browser.connection import Message
-from capd.capture.waterfall import Waterfall
+from capd.capture.network.waterfall import Waterfall
 from capd.page.exchanges import Exchanges
 from capd.page.quiet import NetworkActivity
 

@@ -23,7 +23,7 @@ from ...wire.errors import CapdError
 from ..artifacts import writing
 from ..cast import casting, one_frame
 from ..pacing import Frame
-from .requests import RequestLog
+from .request_log import RequestLog
 from .ring import Ring
 from .secrets import Given
 

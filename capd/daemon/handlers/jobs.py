@@ -2,9 +2,9 @@
 
 from ...capture.console import record_console
 from ...capture.content import content
-from ...capture.fetch import fetch, fetch_pdf
-from ...capture.warc import record_warc
-from ...capture.waterfall import record_waterfall
+from ...capture.network.fetch import fetch, fetch_pdf
+from ...capture.network.warc import record_warc
+from ...capture.network.waterfall import record_waterfall
 from ...page.evaluation import value_or_null
 from ...page.leaving import leave
 from ...page.quiet import wait_until_quiet

@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from ...capture import har
 from ...capture.artifacts import Artifacts
 from ...capture.control import Control
+from ...capture.network import har
 from ...capture.screencast import record_screencast
 from ...capture.trace import record_trace
 from ...capture.video import record_video

@@ -12,7 +12,7 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 import capd
-from capd.capture.warc_records import Archive
+from capd.capture.network.warc_records import Archive
 from capd.page.exchanges import Exchange
 from capd.wire import limits
 from tests.jobs.bulk.datasets import verified

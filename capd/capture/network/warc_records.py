@@ -13,12 +13,12 @@ from urllib.parse import urlsplit
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from .. import __version__
-from ..page.bodies import posted_bytes
-from ..page.exchanges import Exchange
-from ..wire import Json
-from ..wire.urls import without_login
-from .credentials import CREDENTIAL_NAME
+from ... import __version__
+from ...page.bodies import posted_bytes
+from ...page.exchanges import Exchange
+from ...wire import Json
+from ...wire.urls import without_login
+from ..credentials import CREDENTIAL_NAME
 
 _Headers = list[tuple[str, str]]
 

@@ -3,9 +3,9 @@
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urljoin
 
-from ..page.bodies import Body, as_text, posted_bytes
-from ..page.exchanges import Exchange
-from ..wire import Json
+from ...page.bodies import Body, as_text, posted_bytes
+from ...page.exchanges import Exchange
+from ...wire import Json
 
 _UNKNOWN = -1
 _VERSIONS = {"h2": "HTTP/2", "h3": "HTTP/3"}

@@ -15,18 +15,18 @@ from typing import IO, NamedTuple
 import msgspec
 import trio
 
-from .. import __version__
-from ..browser.connection import Message
-from ..common.waiting import Signal, plain_nursery
-from ..page import exchanges
-from ..page.bodies import Body, keeps_bodies
-from ..page.exchanges import Exchange, Exchanges
-from ..page.tab import Tab
-from ..wire import Json
-from ..wire.operations.recordings import StartHar
+from ... import __version__
+from ...browser.connection import Message
+from ...common.waiting import Signal, plain_nursery
+from ...page import exchanges
+from ...page.bodies import Body, keeps_bodies
+from ...page.exchanges import Exchange, Exchanges
+from ...page.tab import Tab
+from ...wire import Json
+from ...wire.operations.recordings import StartHar
+from ..artifacts import Artifacts
+from ..control import Control
 from . import har_entry
-from .artifacts import Artifacts
-from .control import Control
 
 METHODS = [*exchanges.METHODS, "Page.frameNavigated", "Page.lifecycleEvent"]
 

@@ -12,17 +12,17 @@ from typing import BinaryIO
 
 import trio
 
-from ..browser.connection import Channel, Message
-from ..browser.streams import read_stream
-from ..common.waiting import plain_nursery
-from ..page.navigation import navigate
-from ..page.tab import Tab
-from ..wire import Json, limits
-from ..wire.errors import CapdError
-from ..wire.operations.jobs import Fetch, FetchPdf
-from ..wire.operations.page import Navigate
-from ..wire.urls import without_login
-from .artifacts import Artifacts
+from ...browser.connection import Channel, Message
+from ...browser.streams import read_stream
+from ...common.waiting import plain_nursery
+from ...page.navigation import navigate
+from ...page.tab import Tab
+from ...wire import Json, limits
+from ...wire.errors import CapdError
+from ...wire.operations.jobs import Fetch, FetchPdf
+from ...wire.operations.page import Navigate
+from ...wire.urls import without_login
+from ..artifacts import Artifacts
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PDF_BYTES = 256 * limits.MIB

@@ -13,7 +13,7 @@ from ...page.exchanges import Exchange
 from ...page.group import TabGroup
 from ...page.tab import Tab
 from ...wire import limits
-from .. import har_entry
+from ..network import har_entry
 
 _MOST_WAITING = 1_000
 _NOT_YET = Body(None, "it had not arrived")

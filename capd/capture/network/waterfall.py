@@ -1,12 +1,12 @@
 """`job.waterfall.*`: the times and sizes of a session's requests, one row for each hop."""
 
-from ..page.exchanges import Exchange
-from ..page.quiet import counts_as_request, hearing_requests
-from ..page.tab import Tab
-from ..wire import Json
-from ..wire.operations.jobs import StartWaterfall
-from .artifacts import Artifacts
-from .control import Control
+from ...page.exchanges import Exchange
+from ...page.quiet import counts_as_request, hearing_requests
+from ...page.tab import Tab
+from ...wire import Json
+from ...wire.operations.jobs import StartWaterfall
+from ..artifacts import Artifacts
+from ..control import Control
 
 MOST_REQUESTS = 100_000
 

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from ..common.waiting import plain_nursery
-from ..page.exchanges import Exchange
-from ..page.tab import Tab
-from ..wire import Json
-from ..wire.notes import Note
-from ..wire.operations.jobs import StartWarc
-from .artifacts import Artifacts
-from .control import Control
+from ...common.waiting import plain_nursery
+from ...page.exchanges import Exchange
+from ...page.tab import Tab
+from ...wire import Json
+from ...wire.notes import Note
+from ...wire.operations.jobs import StartWarc
+from ..artifacts import Artifacts
+from ..control import Control
 
 if TYPE_CHECKING:
     from .warc_records import Archive
