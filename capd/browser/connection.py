@@ -112,8 +112,8 @@ class Channel:
         self.client_intercepts = False  # a client sent `Fetch.enable`, and answers what that pauses
         self.muted_domains: set[str] = set()
         self.listeners = Listeners[Message]()
-        # Each frame's `Page.createIsolatedWorld`, if somebody forgets them when their documents go.
-        self.worlds: dict[str | None, Call] | None = None
+        # capd's own world in each frame, if somebody forgets them when their documents go.
+        self.worlds: dict[str | None, Any] | None = None
 
     def send(self, method: str, /, **params: Any) -> Call:
         return self.connection.send(method, params, self.id)

@@ -17,7 +17,7 @@ from msgspec import Raw, Struct
 
 from ..browser.connection import Channel, Message
 from ..common.waiting import Signal, plain_nursery
-from ..page.javascript import next_frames
+from ..page.inpage.dom import next_frames
 from ..page.tab import Tab
 from ..wire import Json
 from ..wire.errors import CapdError

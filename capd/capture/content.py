@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager, nullcontext
 from msgspec.structs import replace
 
 from ..page.content import paused, read_content
-from ..page.frames import Frame, reveal_closed_roots
-from ..page.javascript import tolerating_navigation
+from ..page.frames import reveal_closed_roots
+from ..page.javascript import Frame, tolerating_navigation
 from ..page.navigation import current_notes, require_loaded
 from ..page.picture.area import layout_of
 from ..page.tab import Tab

@@ -1,4 +1,4 @@
-"""Markdown of what a page shows, from the plain HTML that `page/scripts/shown.js` makes of it."""
+"""Markdown of what a page shows, from the plain HTML that `page/inpage/read/markdown.js` makes of it."""
 
 import trio
 

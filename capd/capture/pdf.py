@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ..browser.streams import read_stream
-from ..page.javascript import script
+from ..page.inpage import picture, read
 from ..page.picture.area import Area, Box, Layout, layout_of
 from ..page.picture.readiness import of_one_document
 from ..page.picture.staging import Scene, staged
@@ -54,7 +54,7 @@ class _Paper:
 
 
 async def _draws_nothing(scene: Scene, area: Area, scratch: Path) -> bool:
-    if not area.in_viewport or await scene.stages.top.handle.call("() => !!document.body?.innerText.trim()"):
+    if not area.in_viewport or await read.has_text(scene.stages.tab.channel):
         return False
     scratch.write_bytes(await box_picture(scene.stages.tab, area.box, area.layout))
     return await is_blank(scratch, await describe(scratch))
@@ -62,7 +62,7 @@ async def _draws_nothing(scene: Scene, area: Area, scratch: Path) -> bool:
 
 async def _stand_in_for_canvases(scene: Scene) -> None:
     tab, top = scene.stages.tab, scene.stages.top
-    canvases = await scene.stages.keep(top.handle.derive(script("canvases")))
+    canvases = await scene.stages.keep(picture.webgl_canvases(top.handle))
     layout = await layout_of(tab)
     for index, rectangle in enumerate(await canvases.method("boxes")):
         box = layout.on_page(Box.of(rectangle))

@@ -11,7 +11,7 @@ import trio
 
 from ..browser.connection import Message
 from ..common.waiting import on_timeout
-from ..page.javascript import next_frames
+from ..page.inpage.dom import next_frames
 from ..page.picture.area import Area, Box, Layout
 from ..page.picture.touch import touch_kept
 from ..page.tab import Tab

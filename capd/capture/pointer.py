@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 import trio
 
 from ..common.waiting import plain_nursery
-from ..page.javascript import evaluate, invocation, script
+from ..page.inpage import picture, read
 from ..page.tab import Tab
 from ..wire.errors import CapdError
 from .control import Control
@@ -18,7 +18,8 @@ _REMOVAL_SECONDS = 1
 @asynccontextmanager
 async def showing_pointer(tab: Tab, control: Control) -> AsyncIterator[None]:
     if tab.mouse == (0, 0):
-        tab.mouse = tuple(await evaluate(tab.channel, "[innerWidth / 2, innerHeight / 2]"))
+        width, height = await read.viewport_size(tab.channel)
+        tab.mouse = (width / 2, height / 2)
     tab.pointer_shown = True
     try:
         await _draw(tab)
@@ -29,7 +30,7 @@ async def showing_pointer(tab: Tab, control: Control) -> AsyncIterator[None]:
     finally:
         tab.pointer_shown = False
         with trio.move_on_after(_REMOVAL_SECONDS, shield=True), suppress(CapdError):
-            await evaluate(tab.channel, invocation(script("pointer")))
+            await picture.remove_pointer(tab.channel)
 
 
 async def _follow(tab: Tab, control: Control) -> None:
@@ -44,5 +45,5 @@ async def _follow(tab: Tab, control: Control) -> None:
 
 async def _draw(tab: Tab) -> bool:
     with suppress(CapdError):
-        return bool(await evaluate(tab.channel, invocation(script("pointer"), *tab.mouse)))
+        return await picture.draw_pointer(tab.channel, *tab.mouse)
     return False

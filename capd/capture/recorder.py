@@ -8,7 +8,8 @@ import trio
 
 from ..browser.audio_service import audio_service_paused
 from ..browser.connection import Channel, Message
-from ..page.javascript import evaluate, tolerating_navigation
+from ..page.inpage import main_world, picture
+from ..page.javascript import tolerating_navigation
 from ..page.tab import Tab
 from ..wire.errors import CapdError
 from . import ffmpeg_commands
@@ -20,12 +21,6 @@ _SETTLE_SECONDS = 0.25
 _CATCH_UP_SECONDS = 3
 _ABORT_SECONDS = 2
 _READ_BYTES = 1 << 20
-# The recorder may pass over an animation's last frame, so it is offered more that look the same.
-_REPAINT = "void document.documentElement?.animate({opacity: [0.999, 0.9999]}, 250)"
-# The recorder counts each track from its own first sample, so sound that starts late would play early.
-_START_AUDIO_SERVICE = "void new AudioContext().close()"
-_PLAY_WHAT_WAS_HELD_BACK = """for (const media of document.querySelectorAll(':is(audio, video)[autoplay]'))
-  if (media.paused && !media.played.length) media.play().catch(() => {})"""
 
 
 class NoRecorder(CapdError):
@@ -40,7 +35,7 @@ async def film_natively(job: VideoJob) -> None:
     if operation.audio:
         await _check_sound_flags(tab)
         with tolerating_navigation():
-            await evaluate(tab.channel, _START_AUDIO_SERVICE)
+            await picture.start_audio_service(tab.channel)
     width, height = await picture_size(tab)
     with ExitStack() as stack:
         channel = await tab.side_channel()
@@ -101,7 +96,7 @@ def _on_new_document(tab: Tab, event: Message) -> None:
 
 def _allow_autoplay(channel: Channel) -> None:
     """Chrome lets a document make sound once it has had a gesture. Other tabs keep the usual policy."""
-    channel.post("Runtime.evaluate", expression=_PLAY_WHAT_WAS_HELD_BACK, userGesture=True, silent=True)
+    main_world.play_held_back(channel)
 
 
 async def _let_the_recorder_start(channel: Channel, stream: str, backlog: DiskQueue) -> float:
@@ -122,7 +117,7 @@ async def _let_the_recorder_catch_up(job: VideoJob, lag: float) -> None:
     before = trio.current_time()
     with trio.move_on_after(_CATCH_UP_SECONDS):
         with tolerating_navigation():
-            await evaluate(job.tab.channel, _REPAINT)
+            await picture.repaint(job.tab.channel)
         await picture_size(job.tab)
         await trio.sleep(max(lag, trio.current_time() - before) + _SETTLE_SECONDS + 1 / job.operation.fps)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from ..page.javascript import next_frames
+from ..page.inpage.dom import next_frames
 from ..page.picture.area import Area
 from ..page.picture.inventory import Element, Inventory
 from ..page.picture.masks import apply_masks

@@ -11,7 +11,7 @@ from ..capture.artifacts import Artifacts
 from ..common.waiting import time_left
 from ..page.downloads import Download
 from ..page.frames import frame_channels
-from ..page.javascript import invocation, script
+from ..page.inpage import main_world
 from ..page.loading import Document
 from ..page.popups import describe_tabs, wait_for_first_page
 from ..page.tab import Tab
@@ -30,9 +30,8 @@ class SideEffects:
         self._popups: list[Tab] = []
         self._announced_urls: list[str] = []
         self._downloads_begun = 0
-        listen = invocation(script("download_link"), time_left() * 1000)
         self._download_links = [
-            channel.send("Runtime.evaluate", expression=listen, awaitPromise=True, silent=True)
+            main_world.follows_download_link(channel, time_left() * 1000)
             for channel in (tab.channel, *frame_channels(tab))
             if may_follow_links
         ]

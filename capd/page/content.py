@@ -3,12 +3,11 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-import msgspec
 import trio
 
 from ..wire import Json
 from ..wire.errors import CapdError
-from .javascript import invocation, own_world, script, value_of
+from .inpage import read
 from .tab import Tab
 
 _MOST_CHARACTERS = 64_000_000
@@ -37,13 +36,9 @@ async def paused(tab: Tab) -> AsyncIterator[None]:
 
 async def read_content(tab: Tab, **wanted: bool) -> Json:
     """Return `title`, `contentType`, and each form of `content.js` that is wanted. The page may be paused."""
-    call = tab.channel.send(
-        "Runtime.evaluate",
-        expression=invocation(script("content", "tree", "shown"), wanted, _MOST_CHARACTERS),
-        contextId=await own_world(tab.channel, None),
-        returnByValue=True,
-    )
-    content: Json = msgspec.json.decode((await value_of(call)).value)
+    if not any(wanted.values()):
+        return await read.title_and_type(tab.channel)
+    content = await read.content(tab.channel, wanted, _MOST_CHARACTERS)
     if form := content.get("tooLarge"):
         raise CapdError(
             "TOO_LARGE", f"the page's {form} is past the limit of {_MOST_CHARACTERS:,} characters"

@@ -1,7 +1,7 @@
 """Finding an element, in whichever frame and process it is."""
 
 import re
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Literal
 
@@ -11,7 +11,8 @@ from ..common.waiting import on_timeout
 from ..wire.errors import CapdError
 from ..wire.suggestions import similar_selectors
 from .frames import frames_of, owners_of, reveal_closed_roots
-from .javascript import Handle, context_was_lost, handle_of, invocation, script
+from .inpage import act
+from .javascript import Frame, Handle, Refusal, context_was_lost
 from .tab import Tab
 
 POLL_SECONDS = 0.025
@@ -20,6 +21,7 @@ POLL_SECONDS = 0.025
 Element = list[Handle]
 # A hidden box or file input is "usable" through its label. So is a "field", which text finds by its name.
 State = Literal["attached", "visible", "usable", "field"]
+_Finder = Callable[[Frame], Awaitable[Handle | None]]
 
 _MARK = re.compile(r"\[capd=e\d+\]")
 _STALE_MARK_SECONDS = 2
@@ -41,12 +43,9 @@ class _Search:
 
     async def find(self, state: State) -> Element:
         try:
-            return await _find(self._tab, invocation(script("find", "controls"), self._selector, state))
-        except CapdError as error:
-            if error.code == "JS_ERROR" and "valid selector" in error.message:
-                problem = f"`selector` {self._selector!r} is not valid CSS, and does not begin with `text=`"
-                raise CapdError("BAD_REQUEST", problem) from None
-            raise
+            return await _find(self._tab, lambda frame: act.find(frame, self._selector, state))
+        except Refusal as refusal:
+            raise CapdError("BAD_REQUEST", f"`selector` {self._selector!r} {refusal.message}") from None
 
     async def finds(self, state: State) -> bool:
         with releasing(await self.find(state)) as element:
@@ -92,7 +91,7 @@ async def first_match(tab: Tab, selector: str, state: State) -> AsyncIterator[El
 @asynccontextmanager
 async def focused_element(tab: Tab) -> AsyncIterator[Element]:
     """What has the keyboard's focus, which is empty if that is in a frame that cannot be reached."""
-    with releasing(await _find(tab, invocation(script("focused", "controls")))) as element:
+    with releasing(await _find(tab, act.focused)) as element:
         yield element
 
 
@@ -138,16 +137,14 @@ async def _suggesting(tab: Tab, selector: str) -> AsyncIterator[None]:
 async def _vocabulary(tab: Tab) -> list[str]:
     selectors: list[str] = []
     for frame in (await frames_of(tab)).values():
-        if found := await handle_of(frame.channel, invocation(script("vocabulary", "controls")), frame.id):
-            with found:
-                selectors += await found.call("selectors => selectors")
+        selectors += await act.vocabulary(frame)
     return selectors
 
 
-async def _find(tab: Tab, search: str) -> Element:
+async def _find(tab: Tab, search: _Finder) -> Element:
     while True:
         try:
-            if handle := await handle_of(tab.channel, search):
+            if handle := await search(Frame(tab.channel, tab.target_id)):
                 return [handle]
             return await _find_in_frames(tab, search)
         except CapdError as error:
@@ -155,10 +152,10 @@ async def _find(tab: Tab, search: str) -> Element:
                 raise
 
 
-async def _find_in_frames(tab: Tab, search: str) -> Element:
+async def _find_in_frames(tab: Tab, search: _Finder) -> Element:
     frames = await frames_of(tab)
     for frame in frames.values():
         with suppress(CapdError, KeyError):  # the frame has just gone
-            if frame.parent_id and (handle := await handle_of(frame.channel, search, frame.id)):
+            if frame.parent_id and (handle := await search(frame)):
                 return [handle, *await owners_of(frames, frame.id)]
     return []

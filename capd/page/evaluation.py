@@ -10,31 +10,19 @@ from ..common.waiting import on_timeout, time_left
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import Eval
-from .javascript import (
-    Handle,
-    Value,
-    context_was_lost,
-    evaluate,
-    invocation,
-    script,
-    tolerating_navigation,
-    value_of,
-)
+from .inpage import main_world, read
+from .javascript import Value, context_was_lost, tolerating_navigation, value_of
 from .tab import Tab
 
 _POLL_SECONDS = 0.02
 _VALUE_BYTES, _VALUE_DEPTH = 1 << 20, 100
 _FALSY = ("null", "false", "0", '""', "-0", "NaN", "0n")
-# The first statement keeps all the others from running.
-_COMPILES = (
-    "source => { try { eval(`throw 0;${source}`) } catch (error) { return error?.name !== 'SyntaxError' } }"
-)
 
 
 async def evaluate_expression(tab: Tab, operation: Eval) -> Json:
     value = await _run_once(tab, operation.expression, by_value=not operation.discard)
     if value.object_id:
-        Handle(tab.channel, value.object_id).release()
+        tab.channel.post("Runtime.releaseObject", objectId=value.object_id)
     return {} if operation.discard else _as_result(value)
 
 
@@ -44,10 +32,11 @@ async def value_or_null(tab: Tab, expression: str) -> object:
     encoded = bytes(value.value)
     with suppress(CapdError, msgspec.DecodeError):
         if value.object_id:
-            with Handle(tab.channel, value.object_id) as handle:
-                encoded = str(
-                    await handle.call(script("json"), _VALUE_BYTES, _VALUE_DEPTH) or "null"
-                ).encode()
+            try:
+                text = await main_world.to_json(tab.channel, value.object_id, _VALUE_BYTES, _VALUE_DEPTH)
+            finally:
+                tab.channel.post("Runtime.releaseObject", objectId=value.object_id)
+            encoded = (text or "null").encode()
         return msgspec.json.decode(encoded) if len(encoded) <= _VALUE_BYTES else None
     return None
 
@@ -111,7 +100,7 @@ async def _is_thrown_by(tab: Tab, expression: str, error: CapdError) -> bool:
 async def _compiles(tab: Tab, source: str) -> bool:
     while True:
         with tolerating_navigation():
-            return bool(await evaluate(tab.channel, invocation(_COMPILES, source)))
+            return await read.compiles(tab.channel, source)
         await trio.sleep(_POLL_SECONDS)
 
 

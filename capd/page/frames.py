@@ -2,22 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 from ..browser.connection import Channel
 from ..wire import Json
 from ..wire.errors import CapdError
-from .javascript import Handle, handle_of, handle_of_node
+from .inpage import dom, read
+from .javascript import Frame, Handle, handle_of_node
 from .tab import Tab
 
-_REMEMBER_ROOT = "root => void (globalThis.capdClosedRoots ??= new WeakMap()).set(root.host, root)"
 _MOST_CLOSED_ROOTS = 500
-
-
-class Frame(NamedTuple):
-    channel: Channel
-    id: str
-    parent_id: str | None = None
 
 
 async def frames_of(tab: Tab) -> dict[str, Frame]:
@@ -57,9 +50,7 @@ async def frame_in(tab: Tab, owner: Handle) -> Frame:
 async def reveal_closed_roots(frame: Frame) -> None:
     """Hand a document's closed shadow roots, which only the protocol can reach, to capd's scripts."""
     channel = frame.channel
-    if not (document := await handle_of(channel, "document", frame.id)):
-        return
-    with document:
+    with await read.document_node(frame) as document:
         # The markup is a tenth of the tree's cost, and few pages have such a root.
         markup = channel.send("DOM.getOuterHTML", objectId=document.object_id, includeShadowDOM=True)
         if rb"shadowrootmode=\"closed\"" not in bytes(await markup.raw()):
@@ -70,7 +61,7 @@ async def reveal_closed_roots(frame: Frame) -> None:
             return  # nested too deeply for the protocol
     for node_id in _closed_roots(tree["node"])[:_MOST_CLOSED_ROOTS]:
         with await handle_of_node(channel, node_id, frame.id) as root:
-            await root.call(_REMEMBER_ROOT)
+            await dom.remember_closed_root(root)
 
 
 def _closed_roots(document: Json) -> list[int]:

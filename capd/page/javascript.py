@@ -1,10 +1,9 @@
-"""Running capd's own JavaScript in a page, in a world where the page's globals cannot get in its way."""
+"""capd's own world in a document, where the page's globals cannot get in its way, and the objects in it."""
 
-import re
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import msgspec
@@ -17,7 +16,7 @@ from ..wire.errors import CapdError
 
 WORLD = "capd"
 
-_SCRIPTS = Path(__file__).with_name("scripts")
+_METHOD = "(object, name, ...rest) => object[name](...rest)"
 _DOCUMENT_CHANGES = {
     "Page.frameStartedLoading",
     "Page.frameStartedNavigating",
@@ -25,6 +24,8 @@ _DOCUMENT_CHANGES = {
     "Page.domContentEventFired",
     "Page.frameDetached",
 }
+
+_log = logging.getLogger(__name__)
 
 
 class Value(Struct, rename="camel"):
@@ -41,28 +42,18 @@ class _Outcome(Struct, rename="camel"):
 _decode_outcome = msgspec.json.Decoder(_Outcome).decode
 
 
-@cache
-def script(name: str, *libraries: str) -> str:
-    """Each script is one function expression. It may use what `prelude.js` and the `libraries` define.
-
-    A script or a library may also name libraries itself, in a line such as `// Uses tree.js, stage.js.`
-    """
-    sources = {stem: source for each in ("prelude", *libraries, name) for stem, source in _sources(each)}
-    *definitions, function = sources.values()
-    return f"(...all) => {{\n{''.join(definitions)}\nreturn ({function})(...all)}}"
+class Refusal(CapdError):
+    """A module found fault with the user's input. The message is for the caller to complete."""
 
 
-def _sources(name: str) -> Iterator[tuple[str, str]]:
-    source = (_SCRIPTS / f"{name}.js").read_text()
-    for line in re.findall(r"^// Uses (.*)", source, re.MULTILINE):
-        for library in re.findall(r"(\w+)\.js", line):
-            yield from _sources(library)
-    yield name, source
+class ScriptError(CapdError):
+    """A module is at fault."""
 
-
-def invocation(function: str, *arguments: object) -> str:
-    """Arguments go in as JSON, so their text stays text."""
-    return f"({function})(...{msgspec.json.encode(arguments).decode()})"
+    @classmethod
+    def logged(cls, problem: str) -> "ScriptError":
+        """Logged at once, since a caller that can do without a frame passes over that frame's errors."""
+        _log.error("Traceback of a script in a page:\n%s", problem)
+        return cls("JS_ERROR", f"capd's own script failed in the page: {problem}")
 
 
 def context_was_lost(error: CapdError) -> bool:
@@ -80,66 +71,88 @@ def tolerating_navigation() -> Iterator[None]:
             raise
 
 
+def _thrown(details: Json) -> str:
+    thrown = details.get("exception", {})
+    return str(thrown.get("description", thrown.get("value", details["text"])))[:4000]
+
+
 async def value_of(call: Call) -> Value:
+    """The value of a user's code, in the page's own world."""
     outcome = _decode_outcome(await call.raw())
     if details := outcome.exception_details:
-        thrown = details.get("exception", {})
-        raise CapdError(
-            "JS_ERROR", str(thrown.get("description", thrown.get("value", details["text"])))[:4000]
-        )
+        raise CapdError("JS_ERROR", _thrown(details))
     return outcome.result
 
 
-async def own_world(channel: Channel, frame_id: str | None) -> int:
-    """Its context's id. Asking again gives the same, for as long as the frame has the same document."""
-    frame_id = frame_id or channel.frame_id
+class Frame(NamedTuple):
+    channel: Channel
+    id: str
+    parent_id: str | None = None
+
+
+@dataclass(eq=False)
+class World:
+    channel: Channel
+    id: int
+    modules: set[str] = field(default_factory=set)  # those that it has been sent
+
+    async def value(self, call: Call) -> Value:
+        try:
+            outcome = _decode_outcome(await call.raw())
+        except CapdError:
+            if self.channel.worlds:  # Chrome does not tell of every new document
+                self.channel.worlds.clear()
+            raise
+        if details := outcome.exception_details:
+            thrown = _thrown(details)
+            if details.get("exception", {}).get("className") == "Refusal":
+                raise Refusal("BAD_REQUEST", thrown.partition("\n")[0].partition(": ")[2])
+            raise ScriptError.logged(thrown)
+        return outcome.result
+
+    async def handle(self, call: Call) -> "Handle | None":
+        object_id = (await self.value(call)).object_id
+        return Handle(self, object_id) if object_id else None
+
+
+async def own_world(where: Channel | Frame) -> World:
+    """Asking again gives the same, for as long as the frame has the same document."""
+    channel, frame_id = (where.channel, where.id) if isinstance(where, Frame) else (where, where.frame_id)
     worlds = {} if channel.worlds is None else channel.worlds
-    if not (frame_id in worlds and worlds[frame_id].succeeded):
-        worlds[frame_id] = channel.send("Page.createIsolatedWorld", frameId=frame_id, worldName=WORLD)
-    return int((await worlds[frame_id].result())["executionContextId"])
+    if frame_id not in worlds:
+        made = await channel.call("Page.createIsolatedWorld", frameId=frame_id, worldName=WORLD)
+        worlds.setdefault(frame_id, World(channel, made["executionContextId"]))
+    world: World = worlds[frame_id]
+    return world
 
 
 def keep_worlds(channel: Channel, event: Message) -> None:
-    """Listen to a channel, and keep its worlds for as long as none of its frames changes documents."""
+    """Listen to a channel, and keep the world of each of its frames until that may change documents."""
     if event.method in _DOCUMENT_CHANGES:
-        channel.worlds = {}
-
-
-async def _in_own_world(channel: Channel, frame_id: str | None, expression: str, **options: bool) -> Value:
-    context_id = await own_world(channel, frame_id)
-    try:
-        return await value_of(
-            channel.send("Runtime.evaluate", expression=expression, contextId=context_id, **options)
-        )
-    except CapdError:
-        if channel.worlds:  # Chrome does not tell of every new document
-            channel.worlds.clear()
-        raise
-
-
-async def evaluate(channel: Channel, expression: str) -> Any:
-    value = await _in_own_world(channel, None, expression, awaitPromise=True, returnByValue=True)
-    return msgspec.json.decode(value.value)
+        params = event.decoded()
+        changed = params.get("frameId") or params.get("frame", {}).get("id", channel.frame_id)
+        # A new table, so that a world which is being asked for right now is not kept.
+        channel.worlds = {frame: world for frame, world in (channel.worlds or {}).items() if frame != changed}
 
 
 class Handle(NamedTuple):
-    """An object that lives in the page."""
+    """An object that lives in capd's world."""
 
-    channel: Channel
+    world: World
     object_id: str
 
-    async def call(self, function: str, *arguments: object) -> Any:
-        """Call a function with this object as its first argument."""
-        value = await value_of(self._send(function, arguments, returnByValue=True))
-        return msgspec.json.decode(value.value)
-
-    async def derive(self, function: str, *arguments: object) -> "Handle":
-        """The same, for a function that returns another object. The `object_id` is empty if it did not."""
-        return Handle(self.channel, (await value_of(self._send(function, arguments))).object_id or "")
+    @property
+    def channel(self) -> Channel:
+        return self.world.channel
 
     async def method(self, name: str, *arguments: object) -> Any:
         """Call one of this object's own functions."""
-        return await self.call("(object, name, ...rest) => object[name](...rest)", name, *arguments)
+        call = self.send(_METHOD, (name, *arguments), awaitPromise=True, returnByValue=True)
+        return msgspec.json.decode((await self.world.value(call)).value)
+
+    async def part(self, name: str, *arguments: object, **options: str) -> "Handle | None":
+        """The same, for a function that returns another object, or nothing."""
+        return await self.world.handle(self.send(_METHOD, (name, *arguments), **options))
 
     def __enter__(self) -> "Handle":
         return self
@@ -148,31 +161,20 @@ class Handle(NamedTuple):
         self.release()
 
     def release(self) -> None:
-        if self.object_id:
-            self.channel.post("Runtime.releaseObject", objectId=self.object_id)
+        self.channel.post("Runtime.releaseObject", objectId=self.object_id)
 
-    def _send(self, function: str, arguments: tuple[object, ...], **options: bool) -> Call:
+    def send(self, function: str, arguments: tuple[object, ...], **options: object) -> Call:
+        """Call a function with this object as its first argument."""
         return self.channel.send(
             "Runtime.callFunctionOn",
             objectId=self.object_id,
             functionDeclaration=function,
             arguments=[{"objectId": self.object_id}, *({"value": value} for value in arguments)],
-            awaitPromise=True,
             **options,
         )
 
 
-async def handle_of(channel: Channel, expression: str, frame_id: str | None = None) -> Handle | None:
-    value = await _in_own_world(channel, frame_id, expression)
-    return Handle(channel, value.object_id) if value.object_id else None
-
-
-async def handle_of_node(channel: Channel, backend_node_id: int, frame_id: str | None) -> Handle:
-    world = await own_world(channel, frame_id)
-    node = await channel.call("DOM.resolveNode", backendNodeId=backend_node_id, executionContextId=world)
-    return Handle(channel, node["object"]["objectId"])
-
-
-async def next_frames(channel: Channel) -> None:
-    """Two animation frames: by then what the page has done is on the screen."""
-    await evaluate(channel, invocation(script("painted")))
+async def handle_of_node(channel: Channel, backend_node_id: int, frame_id: str) -> Handle:
+    world = await own_world(Frame(channel, frame_id))
+    node = await channel.call("DOM.resolveNode", backendNodeId=backend_node_id, executionContextId=world.id)
+    return Handle(world, node["object"]["objectId"])

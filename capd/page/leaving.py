@@ -1,6 +1,7 @@
 """`job.leave`: ends a page, and readies its tab for the next."""
 
 from ..wire import Json
+from .inpage import main_world
 from .tab import Tab
 from .window import slide_away
 
@@ -18,7 +19,7 @@ async def leave(tab: Tab) -> Json:
     blank = (await tab.channel.call("Page.navigate", url="about:blank")).get("loaderId")
     await loading.changed.until(lambda: loading.document.loader_id == blank and loading.has_reached("load"))
     await slide_away(tab)
-    tab.channel.post("Runtime.evaluate", expression="name = ''")
+    main_world.forget_name(tab.channel)
     tab.channel.post("Page.resetNavigationHistory")
     found = await tab.channel.connection.root.call(
         "Target.getTargets", filter=[{"type": kind} for kind in _STARTED_BY_PAGES]

@@ -3,17 +3,19 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 import trio
 from msgspec import UNSET, Struct, UnsetType, field
 
+from ..browser.connection import Channel
 from ..wire import Json, limits
 from ..wire.errors import CapdError
 from ..wire.operations.opening import Open
 from ..wire.operations.page import Navigate
-from .javascript import evaluate, invocation, script
+from .inpage import read
+from .javascript import Refusal
 from .navigation import navigate
 from .tab import Tab
 from .tabs import Tabs
@@ -106,17 +108,13 @@ async def check(tabs: Tabs, state: StorageState) -> None:
 async def restore(tabs: Tabs, tab: Tab, state: StorageState) -> None:
     await _set_cookies(tabs, tab.group.context_id, state.cookies)
     if origins := [origin for origin in state.origins if origin.local_storage or origin.indexed_db]:
-        async with _visitor(tabs, tab) as run_at:
+        async with _visitor(tabs, tab) as visit:
             for origin in origins:
                 try:
-                    await run_at(origin.origin, invocation(script("write_storage"), origin, _ARRAY_TYPES))
-                except CapdError as error:
-                    if error.code != "JS_ERROR":
-                        raise
-                    cause = error.message.partition("\n")[0]
-                    raise CapdError(
-                        "BAD_REQUEST", f"`auth`: the storage of {origin.origin}: {cause}"
-                    ) from None
+                    await read.write_storage(await visit(origin.origin), origin, _ARRAY_TYPES)
+                except Refusal as refusal:
+                    problem = f"`auth`: the storage of {origin.origin}: {refusal.message}"
+                    raise CapdError("BAD_REQUEST", problem) from None
                 tab.loading.origins.add(origin.origin)
 
 
@@ -128,9 +126,9 @@ async def collect(tabs: Tabs, tab: Tab) -> tuple[StorageState, int]:
     jar = await tabs.connection.root.call("Storage.getCookies", **naming_context(tab.group.context_id))
     cookies = [cookie.for_file() for cookie in msgspec.convert(jar["cookies"], list[_Cookie])]
     state, unsaved = StorageState(cookies), 0
-    async with _visitor(tabs, tab) as run_at:
+    async with _visitor(tabs, tab) as visit:
         for origin in sorted({origin for each in tab.group.tabs for origin in each.loading.origins}):
-            found = await run_at(origin, invocation(script("read_storage"), _ARRAY_TYPES))
+            found = await read.read_storage(await visit(origin), _ARRAY_TYPES)
             unsaved += found["unsaved"]
             if found["localStorage"] or found["indexedDB"]:
                 items = msgspec.convert(found["localStorage"], list[_Item])
@@ -153,19 +151,19 @@ async def _set_cookies(tabs: Tabs, context_id: str | None, cookies: list[_Cookie
 
 
 @asynccontextmanager
-async def _visitor(tabs: Tabs, beside: Tab) -> AsyncIterator[Callable[[str, str], Awaitable[Any]]]:
+async def _visitor(tabs: Tabs, beside: Tab) -> AsyncIterator[Callable[[str], Awaitable[Channel]]]:
     """Only a page of an origin can reach its storage. This tab gets an empty one, and no server is asked."""
     tab = await tabs.new_tab(None, beside.group.context_id)
 
-    async def run_at(origin: str, expression: str) -> Any:
+    async def visit(origin: str) -> Channel:
         await navigate(tab, Navigate(url=origin))
-        return await evaluate(tab.channel, expression)
+        return tab.channel
 
     try:
         with tab.alive():
             await tab.group.targets.apply(Open(domains=[]))
             await tab.channel.call("Network.setBypassServiceWorker", bypass=True)
             await tab.network.serve_empty_pages()
-            yield run_at
+            yield visit
     finally:
         tab.close()

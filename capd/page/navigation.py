@@ -13,7 +13,8 @@ from ..wire.notes import Note
 from ..wire.operations.page import Milestone, Navigate
 from ..wire.urls import with_scheme
 from . import settling
-from .javascript import evaluate, invocation, script, tolerating_navigation
+from .inpage import main_world, read
+from .javascript import tolerating_navigation
 from .loading import EMPTY_ERROR_PAGE, Document, Loading
 from .tab import Tab
 
@@ -22,14 +23,8 @@ _ERROR_PAGE_SECONDS = 2
 _RESERVE_SECONDS = 1  # of the timeout, for describing a partial page
 _REFRESH_SECONDS = 2
 _NO_DELAY = re.compile(r"\s*0+(\.\d*)?\s*($|[;,\s])")
-_RELEASE = "dispatchEvent(new Event('capd-release'))"
-_TITLE_AND_REFRESH = "[document.title, document.querySelector('meta[http-equiv=refresh i]')?.content ?? '']"
 _NOT_LOADED = Note("UNSETTLED", "the page had not finished loading; raise `timeoutMs`")
 _NO_FONTS = Note("UNSETTLED", "the page had not finished loading: a font never came, so a fallback is shown")
-_WORDS_AND_SOURCE = """[
-  `${document.title} ${document.body?.innerText}`.slice(0, 3000),
-  document.documentElement?.outerHTML.slice(0, 100000) ?? "",
-]"""
 
 
 async def navigate(tab: Tab, operation: Navigate) -> Json:
@@ -129,11 +124,11 @@ def _kept_from_leaving(tab: Tab) -> Iterator[None]:
     if not tab.loading.document.loader_id or tab.loading.document.url == "about:blank":
         yield
         return
-    tab.channel.post("Runtime.evaluate", expression=invocation(script("stay")), silent=True)
+    main_world.stay(tab.channel)
     try:
         yield
     finally:
-        tab.channel.post("Runtime.evaluate", expression=_RELEASE, silent=True)
+        main_world.release(tab.channel)
 
 
 async def _follow(tab: Tab, milestone: str, asked_for: str | None) -> Json:
@@ -145,7 +140,7 @@ async def _follow(tab: Tab, milestone: str, asked_for: str | None) -> Json:
             require_loaded(document)
             await _reach(loading, milestone)
             # The round trip also brings the news of a redirect that the load handler began.
-            title, refresh = await evaluate(tab.channel, _TITLE_AND_REFRESH)
+            title, refresh = await read.title_and_refresh(tab.channel)
             await _let_refresh_begin(document, document.headers.get("refresh", refresh))
             notes = await _remarks(tab, document, asked_for)
             if loading.document is document and not loading.leaving:
@@ -162,7 +157,7 @@ async def _let_refresh_begin(document: Document, refresh: str) -> None:
 async def _remarks(tab: Tab, document: Document, asked_for: str | None) -> list[Note]:
     notes = arrival_notes.redirected(asked_for, document.fetched_from, document.url) if asked_for else []
     if arrival_notes.may_be_wall(document.http_status, document.headers):
-        notes += arrival_notes.wall(document.http_status, *await evaluate(tab.channel, _WORDS_AND_SOURCE))
+        notes += arrival_notes.wall(document.http_status, *await read.words_and_source(tab.channel))
     return notes
 
 

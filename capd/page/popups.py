@@ -8,7 +8,7 @@ from ..common.waiting import time_left
 from ..wire import Json
 from ..wire.errors import CapdError
 from .group import TabGroup
-from .javascript import evaluate
+from .inpage import read
 from .tab import Tab
 
 _TITLE_SECONDS = 1
@@ -43,7 +43,7 @@ async def describe_tabs(tabs: list[Tab]) -> list[Json]:
 
     async def ask_title(tab: Tab) -> None:
         with suppress(CapdError):
-            titles[tab] = await evaluate(tab.channel, f"`${{document.title}}`.slice(0, {_TEXT_CHARACTERS})")
+            titles[tab] = (await read.url_and_title(tab.channel))[1][:_TEXT_CHARACTERS]
 
     with trio.move_on_after(min(_TITLE_SECONDS, time_left() / 2)):  # a busy page goes without
         async with trio.open_nursery() as nursery:

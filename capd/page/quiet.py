@@ -12,7 +12,7 @@ from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.jobs import ENDLESS_KINDS, Quiet
 from .exchanges import Exchange
-from .javascript import evaluate, invocation, script
+from .inpage.settle import activity
 from .tab import Tab
 
 _RETRY_SECONDS = 0.25
@@ -75,7 +75,7 @@ async def wait_until_quiet(tab: Tab, operation: Quiet) -> Json:
         await trio.sleep(settle)
         while True:
             try:
-                frame, page = await _look(tab, timeout)
+                frame, page = await _frame_and_activity(tab, timeout)
             except CapdError as error:
                 # The document was replaced between two of the commands.
                 if error.code != "CDP_ERROR" or trio.current_time() >= deadline:
@@ -93,12 +93,12 @@ async def wait_until_quiet(tab: Tab, operation: Quiet) -> Json:
             await trio.sleep_until(min(deadline, trio.current_time() + min(missing, settle)))
 
 
-async def _look(tab: Tab, seconds: float) -> tuple[Json, Json]:
+async def _frame_and_activity(tab: Tab, seconds: float) -> tuple[Json, Json]:
     """Return the main frame and what its document has been doing, both of one and the same document."""
     with trio.move_on_after(seconds):
         while True:
             before = await tab.channel.call("Page.getFrameTree")
-            page = await evaluate(tab.channel, invocation(script("activity")))
+            page = await activity(tab.channel)
             frame = (await tab.channel.call("Page.getFrameTree"))["frameTree"]["frame"]
             if frame["loaderId"] == before["frameTree"]["frame"]["loaderId"]:
                 return frame, page

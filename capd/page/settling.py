@@ -1,25 +1,22 @@
-"""Waits until a page has settled: looks at it again and again, and asks `settling_rule.py` each time."""
+"""Waits until a page has settled: samples it again and again, and asks `settling_rule.py` each time."""
 
-import logging
 from dataclasses import dataclass
 from weakref import WeakSet
 
-import msgspec
 import trio
 
-from ..wire.errors import CapdError
 from ..wire.notes import Note
-from .javascript import evaluate, invocation, script, tolerating_navigation
+from .inpage import main_world
+from .inpage.settle import announce_input, is_plain_document, take_sample
+from .javascript import ScriptError, tolerating_navigation
 from .loading import Document
-from .settling_rule import Look, Rule
+from .settling_rule import Rule, Sample
 from .tab import Tab
 
 _FIRST_PAUSE_SECONDS = 0.01
 _LONGEST_PAUSE_SECONDS = 0.08
 _RECENT_SECONDS = 0.5
-_ABOUT_TO_ACT = "dispatchEvent(new Event('capd-act'))"
 
-_log = logging.getLogger(__name__)
 _prepared: WeakSet[Tab] = WeakSet()
 
 
@@ -27,8 +24,7 @@ def prepare(tab: Tab) -> None:
     """Have the tab's pages note their timers from now on. A tab that never settles is left alone."""
     if tab not in _prepared:
         _prepared.add(tab)
-        source = invocation(script("pending"))
-        tab.channel.post("Page.addScriptToEvaluateOnNewDocument", source=source, runImmediately=True)
+        main_world.note_timers(tab.channel)
         tab.loading.document.has_unseen_timers = True
 
 
@@ -38,7 +34,7 @@ async def watch(tab: Tab) -> None:
     tab.loading.document.has_unseen_timers = False
     tab.loading.document.traffic.forget_repeats()
     with tolerating_navigation():
-        await evaluate(tab.channel, _ABOUT_TO_ACT)
+        await announce_input(tab.channel)
 
 
 @dataclass
@@ -57,7 +53,7 @@ async def settle(tab: Tab, seconds: float) -> list[Note]:
             with loading.departed.interrupting(), tolerating_navigation():
                 verdict = _Verdict()
                 await loading.until_time(loading.document.loaded_at)
-                await _look_until_settled(tab, loading.document, verdict)
+                await _sample_until_settled(tab, loading.document, verdict)
             if loading.leaving:
                 verdict = _Verdict("it was on its way to another page")
     notes = []
@@ -70,20 +66,20 @@ async def settle(tab: Tab, seconds: float) -> list[Note]:
     return notes
 
 
-async def _look_until_settled(tab: Tab, document: Document, verdict: _Verdict) -> None:
+async def _sample_until_settled(tab: Tab, document: Document, verdict: _Verdict) -> None:
     since = trio.current_time()
     rule, pause, is_first = Rule(since), _FIRST_PAUSE_SECONDS, True
     talked = document.traffic.report(since - _RECENT_SECONDS, since).messaged
     verdict.objection = "its scripts were too busy to answer"
     while True:
-        look = await _look(tab, document, is_first)
+        sample = await _sample(tab, document, is_first)
         now = trio.current_time()
         network = document.traffic.report(since, now)
         if is_first and talked:
             network = network._replace(messaged=True)
         if document.has_unseen_timers and document.loader_id:
-            look.timers = None
-        verdict.objection = rule.objection(look, network, now)
+            sample.timers = None
+        verdict.objection = rule.objection(sample, network, now)
         verdict.is_routine = rule.sees_only_routine
         if not verdict.objection:
             document.has_unseen_timers = False
@@ -93,16 +89,12 @@ async def _look_until_settled(tab: Tab, document: Document, verdict: _Verdict) -
         since, pause, is_first = now, min(2 * pause, _LONGEST_PAUSE_SECONDS), False
 
 
-async def _look(tab: Tab, document: Document, is_first: bool) -> Look:
-    """Look at the page. One that cannot be looked at is judged by its network alone."""
-    look = script("look", "ask_pending", "survey", "signs")
+async def _sample(tab: Tab, document: Document, is_first: bool) -> Sample:
+    """Sample the page. One that cannot be sampled is judged by its network alone."""
     try:
         may_be_plain = is_first and not document.traffic.has_fetched
-        if may_be_plain and await evaluate(tab.channel, invocation(script("glance", "ask_pending"))):
-            return Look()
-        return msgspec.convert(await evaluate(tab.channel, invocation(look, is_first)), Look)
-    except (CapdError, msgspec.ValidationError) as error:
-        if isinstance(error, CapdError) and error.code != "JS_ERROR":
-            raise
-        _log.warning("could not look at a page: %.200s", error)
-        return Look(timers=None)
+        if may_be_plain and await is_plain_document(tab.channel):
+            return Sample()
+        return await take_sample(tab.channel, is_first)
+    except ScriptError:
+        return Sample(timers=None)

@@ -11,9 +11,10 @@ from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import BEHIND_A_DIALOG, Snapshot
 from .elements import visible_element
-from .frames import Frame, frame_in, reveal_closed_roots
+from .frames import frame_in, reveal_closed_roots
 from .group import TabGroup
-from .javascript import Handle, context_was_lost, evaluate, handle_of, script
+from .inpage import read
+from .javascript import Frame, Handle, context_was_lost
 from .tab import Tab
 
 _CHARACTERS = 2_000_000
@@ -40,7 +41,7 @@ async def snapshot(tab: Tab, operation: Snapshot) -> Json:
             try:
                 reader = _Reader(tab, numbering)
                 lines = await reader.page(operation.selector)
-                url, title = await evaluate(tab.channel, "[location.href, String(document.title)]")
+                url, title = await read.url_and_title(tab.channel)
                 break
             except CapdError as error:
                 if not context_was_lost(error):
@@ -88,24 +89,22 @@ class _Reader:
 
     async def _document(self, frame: Frame) -> list[str]:
         await reveal_closed_roots(frame)
-        if not (root := await handle_of(frame.channel, "document.documentElement", frame.id)):
+        if not (root := await read.root_element(frame)):
             return []
         with root:
             return await self._element(root)
 
     async def _element(self, root: Handle) -> list[str]:
-        walker = script("snapshot")
-        with await root.derive(walker, self.numbering.next, _CHARACTERS, BEHIND_A_DIALOG) as walk:
-            items, self.numbering.next, cut = await walk.call("walk => [walk.lines, walk.next, walk.cut]")
+        with await read.snapshot(root, self.numbering.next, _CHARACTERS, BEHIND_A_DIALOG) as walk:
+            items, self.numbering.next, cut = await walk.method("result")
             self.cut |= cut
             lines = []
             for item in items:
                 if isinstance(item, str):
                     lines.append(item)
                     continue
-                with (
-                    suppress(CapdError, KeyError),  # the frame has just gone
-                    await walk.derive("(walk, index) => walk.frames[index]", item) as owner,
-                ):
+                owner = await walk.part("frame", item)
+                assert owner is not None
+                with owner, suppress(CapdError, KeyError):  # the frame has just gone
                     lines += [f"  {line}" for line in await self._document(await frame_in(self.tab, owner))]
             return lines

@@ -14,7 +14,9 @@ from ..wire.options import Command, Effect, Script
 from ..wire.urls import Proxy
 from . import network
 from .extra_headers import ExtraHeaders
-from .javascript import WORLD, evaluate, invocation, script
+from .inpage import read
+from .inpage.loader import standalone
+from .javascript import WORLD
 
 _ADD_SCRIPT = "Page.addScriptToEvaluateOnNewDocument"
 _EFFECTS = list(dict.fromkeys(each.option.effect for each in OPTIONS if each.option.effect))
@@ -87,10 +89,10 @@ class Targets:
 
     async def _check(self, options: Open) -> None:
         for each in OPTIONS:
-            value, check = getattr(options, each.name), each.option.check_in_page
-            is_new = value and value != getattr(self.options, each.name)
-            if check and is_new and (fault := await evaluate(self._main.channel, invocation(check, value))):
-                raise CapdError("BAD_REQUEST", f"`{each.wire_name}`: {fault}")
+            value = getattr(options, each.name)
+            is_new = each.option.holds_selectors and value and value != getattr(self.options, each.name)
+            if is_new and (invalid := await read.invalid_selector(self._main.channel, value)):
+                raise CapdError("BAD_REQUEST", f"`{each.wire_name}`: {invalid!r} is not a valid CSS selector")
 
     async def _try(self, old: Open, new: Open) -> None:
         main, script_ids = self._main, {}
@@ -151,7 +153,7 @@ def _watching(target: Target) -> Iterator[Command | Script]:
     if target.kind == "page":
         # Without the focus, a background tab of full Chromium paints a single frame.
         yield Command("Emulation.setFocusEmulationEnabled", {"enabled": True})
-        yield Script("steady", None, in_page_world=True)
+        yield Script("main_world/resize.js", None)
 
 
 def _send(target: Target, step: Command | Script) -> Call:
@@ -169,8 +171,8 @@ def _post(target: Target, steps: Iterable[Command | Script]) -> None:
 def _as_command(target: Target, step: Command | Script) -> Command:
     if isinstance(step, Command):
         return step
-    source = invocation(script(step.name), step.argument)
+    source = standalone(step.name, "install", step.argument)
     if target.kind.endswith("worker"):
         return Command("Runtime.evaluate", {"expression": source})
-    world = {} if step.in_page_world else {"worldName": WORLD}
+    world = {} if step.name.startswith("main_world/") else {"worldName": WORLD}
     return Command(_ADD_SCRIPT, {"source": source, "runImmediately": True, **world})

@@ -10,7 +10,7 @@ One row must stay. If none does, Chrome slows the page to a frame or two a secon
 from weakref import WeakKeyDictionary, WeakSet
 
 from ..browser.connection import Connection
-from .javascript import evaluate, invocation, script
+from .inpage.picture import gets_frames
 from .tab import Tab
 
 _PROBE_FRAMES, _PROBE_MS = 12, 1500
@@ -36,8 +36,6 @@ async def slide_away(tab: Tab) -> None:
 
     await move_to(window["bounds"]["height"] - 1)
     if connection not in _works:
-        _works[connection] = await evaluate(
-            tab.channel, invocation(script("flowing"), _PROBE_FRAMES, _PROBE_MS)
-        )
+        _works[connection] = await gets_frames(tab.channel, _PROBE_FRAMES, _PROBE_MS)
     if not _works[connection]:
         await move_to(window["bounds"]["top"])

@@ -19,11 +19,10 @@ class Command(NamedTuple):
 
 
 class Script(NamedTuple):
-    """A function in `page/scripts/`, called now and at the start of every document."""
+    """A module in `page/inpage/`, whose `install` is called now and at the start of every document."""
 
     name: str
     argument: object
-    in_page_world: bool = False
 
 
 class Effect(NamedTuple):
@@ -54,7 +53,7 @@ class Option(NamedTuple):
     effect: Effect | None = None
     flag: Flag | None = None
     check: Callable[[Any], object] | None = None  # raises ValueError
-    check_in_page: str | None = None  # a JavaScript function that returns what is wrong
+    holds_selectors: bool = False  # which only a page can check
     sticky: bool = True  # it stays when a later `open` leaves it out
     of_context: bool = False  # Chrome fixes it when it makes the session's cookie jar
 

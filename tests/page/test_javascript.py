@@ -2,7 +2,7 @@
 
 import pytest
 
-from capd.page.javascript import evaluate
+from capd.page.inpage.read import ping
 from capd.wire.errors import CapdError
 from tests.support.fake_chrome import fake_tab
 
@@ -13,10 +13,10 @@ async def test_a_world_is_asked_for_once_a_document_and_again_after_a_failure(tm
         chrome.answers["Page.createIsolatedWorld"] = lambda _: {"executionContextId": next(worlds)}
         for _ in range(2):
             await chrome.emit(tab.channel, "Page.frameStartedLoading", frameId=tab.target_id)
-            await evaluate(tab.channel, "0")
-            await evaluate(tab.channel, "0")
+            await ping(tab.channel)
+            await ping(tab.channel)
         chrome.fail_at = len(chrome.commands)
         with pytest.raises(CapdError):
-            await evaluate(tab.channel, "0")
-        await evaluate(tab.channel, "0")
+            await ping(tab.channel)
+        await ping(tab.channel)
         assert [params["contextId"] for params in chrome.sent("Runtime.evaluate")] == [1, 1, 2, 2, 2, 3]

@@ -4,13 +4,13 @@ import math
 
 import pytest
 
-from capd.page.settling_rule import Look, Rule
+from capd.page.settling_rule import Rule, Sample
 from capd.page.traffic import Report, Traffic
 
 NEVER = math.inf
 
 
-def settles_at(look=lambda now: Look(), requests=(), messages=(), step=0.05):
+def settles_at(sample=lambda now: Sample(), requests=(), messages=(), step=0.05):
     """`requests` are (url, begins, ends), and `messages` are (when, whether the page sent it)."""
     traffic, rule = Traffic(), Rule(0)
     events = [
@@ -24,7 +24,7 @@ def settles_at(look=lambda now: Look(), requests=(), messages=(), step=0.05):
         now = turn * step
         while events and events[0][0] <= now:
             events.pop(0)[1]()
-        if not rule.objection(look(now), traffic.report(now - step, now), now):
+        if not rule.objection(sample(now), traffic.report(now - step, now), now):
             return now
     return NEVER
 
@@ -33,33 +33,33 @@ def every(seconds, url, takes=0.02):
     return [(url.format(n=n, time=1_800_000_000 + n), n * seconds, n * seconds + takes) for n in range(500)]
 
 
-def test_a_finished_document_settles_at_the_first_look():
+def test_a_finished_document_settles_at_the_first_sample():
     assert settles_at() == 0
-    assert settles_at(lambda now: Look(timers=[(60_000, 60_000)])) == 0
+    assert settles_at(lambda now: Sample(timers=[(60_000, 60_000)])) == 0
 
 
 def test_a_spinner_holds_the_page_for_as_long_as_it_shows():
-    assert settles_at(lambda now: Look(sign="a spinner")) == NEVER
-    assert 20 < settles_at(lambda now: Look(sign="a spinner" if now < 20 else None)) < 21
+    assert settles_at(lambda now: Sample(sign="a spinner")) == NEVER
+    assert 20 < settles_at(lambda now: Sample(sign="a spinner" if now < 20 else None)) < 21
 
 
 def test_emptiness_alone_holds_it_for_three_seconds_at_most():
-    assert 2.5 < settles_at(lambda now: Look(empty=True)) < 3
+    assert 2.5 < settles_at(lambda now: Sample(empty=True)) < 3
 
 
 def test_a_request_is_given_up_as_a_stream_unless_the_page_is_empty():
     assert 5 <= settles_at(requests=[("/api", 0, 12)]) < 5.5
-    assert 12 < settles_at(lambda now: Look(empty=now < 12), requests=[("/api", 0, 12)]) < 13
+    assert 12 < settles_at(lambda now: Sample(empty=now < 12), requests=[("/api", 0, 12)]) < 13
 
 
 @pytest.mark.parametrize(
     "routine",
     [
-        {"look": lambda now: Look(changed=True, size=[9, 100 + int(now) % 3])},
-        {"look": lambda now: Look(animation_ms=300)},
-        {"look": lambda now: Look(drew=True, long_task_ms=50)},
-        {"look": lambda now: Look(timers=[(1000, 1000 * (int(now) + 1))])},
-        {"look": lambda now: Look(awaits_worker=True)},
+        {"sample": lambda now: Sample(changed=True, size=[9, 100 + int(now) % 3])},
+        {"sample": lambda now: Sample(animation_ms=300)},
+        {"sample": lambda now: Sample(drew=True, long_task_ms=50)},
+        {"sample": lambda now: Sample(timers=[(1000, 1000 * (int(now) + 1))])},
+        {"sample": lambda now: Sample(awaits_worker=True)},
         {"requests": every(0.05, "/poll")},
         {"requests": every(0.2, "/poll?t={time}", takes=0.19)},
         {"requests": every(0.1, "/poll?n={n}")},
@@ -73,18 +73,18 @@ def test_routine_holds_it_for_two_seconds_at_most(routine):
 
 
 def test_a_page_that_grows_is_at_work():
-    assert 8 < settles_at(lambda now: Look(changed=now <= 8, size=[int(min(now, 8) * 10), 0])) < 9
+    assert 8 < settles_at(lambda now: Sample(changed=now <= 8, size=[int(min(now, 8) * 10), 0])) < 9
 
 
 def test_a_page_that_computes_is_at_work():
-    assert 8 <= settles_at(lambda now: Look(long_task_ms=50 if now < 8 else 0)) < 9
+    assert 8 <= settles_at(lambda now: Sample(long_task_ms=50 if now < 8 else 0)) < 9
 
 
 def test_routine_is_too_slight_for_a_note_when_time_is_short():
     clock, growing = Rule(0), Rule(0)
     for turn in range(12):
-        assert clock.objection(Look(changed=True), Report(), turn / 10)
-        assert growing.objection(Look(changed=True, size=[turn * 10]), Report(), turn / 10)
+        assert clock.objection(Sample(changed=True), Report(), turn / 10)
+        assert growing.objection(Sample(changed=True, size=[turn * 10]), Report(), turn / 10)
     assert (clock.sees_only_routine, growing.sees_only_routine) == (True, False)
 
 
@@ -98,4 +98,4 @@ def test_a_socket_is_given_time_to_answer():
 
 
 def test_on_a_slow_machine_the_bounds_stretch():
-    assert settles_at(lambda now: Look(empty=now < 8), step=1) >= 8
+    assert settles_at(lambda now: Sample(empty=now < 8), step=1) >= 8

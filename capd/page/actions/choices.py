@@ -82,7 +82,7 @@ async def _set_options(field: Field, names: list[str]) -> list[str]:
 
 async def _is_in_state(field: Field, selector: str, state: str) -> bool:
     """The page may have drawn the box anew, or removed it, as a list of things to do does."""
-    if await field.script.call("field => field.element.isConnected"):
+    if await field.do("isConnected"):
         return bool(await field.do(state))
     async with first_match(field.tab, selector, "usable") as element:
         if not element or await field.do(state):
@@ -96,7 +96,7 @@ async def choose_drawn(field: Field, name: str) -> None:
     tab = field.tab
 
     async def is_offered() -> bool:
-        return bool(await field.script.call("(field, name) => !!field.option(name)", name))
+        return bool(await field.do("offers", name))
 
     if not await field.do("isOpen"):
         await click_at(tab, await field.aim("open"))
@@ -111,7 +111,7 @@ async def choose_drawn(field: Field, name: str) -> None:
         if searched:
             await select_all(tab, field.modifier)
             await press_key(tab, "Backspace")
-        if await field.script.call("field => field.element.ariaExpanded === 'true'"):
+        if await field.do("isExpanded"):
             await press_key(tab, "Escape")
         raise _no_such_option(field, name, labels)
     point = await _aim_at_option(field, name)
@@ -130,8 +130,10 @@ async def _aim_at_option(field: Field, name: str) -> Point:
     point: Point | str = "is gone"
     with on_timeout(lambda: CapdError("TIMEOUT", f"cannot click that option of {field.name}: it {point}")):
         while True:
-            with await field.script.derive("(field, name) => field.option(name)", name) as option:
-                point = await point_on(field.tab, [option, *field.frames]) if option.object_id else "is gone"
+            point = "is gone"
+            if option := await field.script.part("option", name):
+                with option:
+                    point = await point_on(field.tab, [option, *field.frames])
             if point == "is disabled":
                 raise CapdError("BAD_REQUEST", f"cannot select in {field.name}: that option is disabled")
             if not isinstance(point, str):

@@ -10,7 +10,9 @@ import trio
 from ...common.waiting import on_timeout, time_left
 from ...wire.errors import CapdError
 from ..elements import POLL_SECONDS, Element, focused_element, visible_element
-from ..javascript import Handle, next_frames, script, tolerating_navigation
+from ..inpage import act
+from ..inpage.dom import next_frames
+from ..javascript import Handle, tolerating_navigation
 from ..tab import Tab
 from .input import Point, aim, move_mouse, point_on
 
@@ -45,7 +47,9 @@ class Field:
         return await self.script.method(method, *arguments)
 
     async def element(self) -> Handle:
-        return await self.script.derive("field => field.element")
+        element = await self.script.part("element")
+        assert element is not None
+        return element
 
     def wrong_kind(self, verb: str) -> CapdError:
         what = _USES.get(self.kind, "takes text; use `fill`")
@@ -98,7 +102,7 @@ async def focused_field(tab: Tab) -> AsyncIterator[Field | None]:
 
 @asynccontextmanager
 async def field_of(tab: Tab, element: Element, name: str, *, look_inside: bool) -> AsyncIterator[Field]:
-    with await element[0].derive(script("field", "controls"), look_inside) as handle:
+    with await act.field_of(element[0], look_inside) as handle:
         yield Field(tab, name, handle, element[1:], *await handle.method("describe"))
 
 

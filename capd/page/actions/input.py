@@ -10,7 +10,9 @@ from ...common.waiting import on_timeout
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Click, Hover
 from ..elements import POLL_SECONDS, Element, visible_element
-from ..javascript import evaluate, next_frames, script, tolerating_navigation
+from ..inpage import act, read
+from ..inpage.dom import next_frames
+from ..javascript import tolerating_navigation
 from ..tab import Tab
 from .keys import is_key, key_events
 
@@ -61,14 +63,13 @@ async def aim(tab: Tab, selector: str, verb: str = "click") -> Point:
 
 async def point_on(tab: Tab, element: Element, *, enabled: bool = True) -> Point | str:
     """A point in the tab's viewport that hits the element, or words for what is in the way."""
-    aiming = script("aim", "controls")
-    point = await element[0].call(aiming, None, enabled)
+    point = await act.aim(element[0], None, enabled)
     if len(element) > 1:
         await next_frames(tab.channel)  # another process's frame scrolls its parents a little later
     for frame in element[1:]:
         if not isinstance(point, str):
-            point = await frame.call(aiming, point)
-    return point if isinstance(point, str) else (point[0], point[1])
+            point = await act.aim(frame, point, False)
+    return point
 
 
 async def move_mouse(tab: Tab, point: Point) -> None:
@@ -132,7 +133,7 @@ def giving_input(tab: Tab) -> AbstractContextManager[object]:
 
 
 async def _in_viewport(tab: Tab, x: float, y: float) -> Point:
-    width, height = await evaluate(tab.channel, "[innerWidth, innerHeight]")
+    width, height = await read.viewport_size(tab.channel)
     if x >= width or y >= height:
         raise CapdError("BAD_REQUEST", f"`x` and `y` must lie in the viewport, which is {width}x{height}")
     return x, y

@@ -11,7 +11,8 @@ from ...wire.errors import CapdError
 from ...wire.notes import Note
 from ...wire.operations.actions import Action, Back, Reload
 from .. import settling
-from ..javascript import evaluate, tolerating_navigation
+from ..inpage import read
+from ..javascript import tolerating_navigation
 from ..loading import Document
 from ..navigation import arrive, require_loaded
 from ..tab import Tab
@@ -105,6 +106,6 @@ async def _let_a_navigation_arrive(tab: Tab) -> None:
     with trio.move_on_after(min(_NAVIGATION_SECONDS, time_left() / 2)):
         before = tab.loading.document
         with tolerating_navigation():
-            await evaluate(tab.channel, "0")  # the round trip brings the news of one
+            await read.ping(tab.channel)  # the round trip brings the news of one
         if tab.loading.leaving or tab.loading.document is not before:
             await tab.loading.changed.until(lambda: tab.loading.has_reached("domcontentloaded"))

@@ -7,8 +7,9 @@ from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Scroll
 from ..elements import visible_element
-from ..frames import Frame, frame_in
-from ..javascript import Handle, handle_of, script
+from ..frames import frame_in
+from ..inpage import act, read
+from ..javascript import Frame, Handle
 from ..tab import Tab
 from .input import GLIDE_SECONDS, easing
 
@@ -22,7 +23,7 @@ async def scroll(tab: Tab, operation: Scroll) -> Json:
 
 
 async def _root_of(frame: Frame) -> Handle:
-    if not (root := await handle_of(frame.channel, "document.documentElement", frame.id)):
+    if not (root := await read.root_element(frame)):
         raise CapdError("ACTION_FAILED", "cannot scroll: the document is empty")
     return root
 
@@ -31,18 +32,17 @@ async def _scroll_in(tab: Tab, element: Handle, operation: Scroll) -> Json:
     """Scroll the element, or else the largest panel in it, which may be in a frame."""
     with ExitStack() as handles:
         while True:
-            scroller = handles.enter_context(await element.derive(script("scroller", "controls")))
-            if not scroller.object_id:
+            if not (scroller := await act.scroller_of(element)):
                 problem = f"{operation.selector!r} does not scroll; leave out `to` to bring it into view"
                 raise CapdError("BAD_REQUEST", problem)
-            if not await scroller.call("element => element.matches('iframe, frame')"):
+            if not await act.is_frame(handles.enter_context(scroller)):
                 return await _scroll(tab, scroller, operation)
             element = handles.enter_context(await _root_of(await frame_in(tab, scroller)))
 
 
 async def _scroll(tab: Tab, target: Handle, operation: Scroll) -> Json:
     """The wheel gives the page its events; the script then settles on exactly the place that was asked."""
-    with await target.derive(script("scroll", "controls"), operation.to) as plan:
+    with await act.plan_scroll(target, operation.to) as plan:
         if wheel := await plan.method("wheel"):
             distance = wheel.pop("distance")
             seconds = min(GLIDE_SECONDS + abs(distance) / 2500, time_left() / 2, 3) if operation.smooth else 0

@@ -13,7 +13,8 @@ from ...wire.errors import CapdError
 from ...wire.operations.actions import Upload
 from ..elements import Element, first_match, visible_element
 from ..frames import frame_channels
-from ..javascript import Handle, handle_of_node, script
+from ..inpage import act
+from ..javascript import Handle, handle_of_node
 from ..tab import Tab
 from .fields import field_of, unless_it_navigates
 from .input import aim, click_at, giving_input
@@ -24,7 +25,7 @@ _CHOOSER_SECONDS = 5
 async def upload(tab: Tab, operation: Upload) -> None:
     selector, paths = operation.selector, list(map(Path, operation.paths))
     expected = await trio.to_thread.run_sync(_listing, paths, abandon_on_cancel=True)
-    with await _file_input(tab, selector) as field, await field.derive(script("files")) as watch:
+    with await _file_input(tab, selector) as field, await act.watch_files(field) as watch:
         if problem := await watch.method("problem", len(paths)):
             raise CapdError("BAD_REQUEST", f"cannot upload to {selector!r}: it {problem}")
         with giving_input(tab):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..javascript import evaluate
+from ..inpage import read
 from ..tab import Tab
 
 
@@ -73,7 +73,7 @@ async def layout_of(tab: Tab) -> Layout:
     view = Box(x + visual["offsetX"], y + visual["offsetY"], visual["clientWidth"], visual["clientHeight"])
     # A shrunken page's width has been rounded up.
     width = nearest(view.width) if 0 < content["width"] - view.width < 1 else content["width"]
-    ratio = visual["scale"] * await evaluate(tab.channel, "devicePixelRatio")
+    ratio = visual["scale"] * await read.pixel_ratio(tab.channel)
     return Layout(Box(0, 0, width, content["height"]), view, x, y, visual["scale"], ratio)
 
 

@@ -2,17 +2,18 @@
 
 from ...wire.notes import Note
 from ..frames import reveal_closed_roots
-from .stages import Stage, Stages
+from ..inpage import picture
+from .stages import Stages
 
 _CJK = (range(0x1100, 0x1200), range(0x2E80, 0xD7B0), range(0xF900, 0xFFF0), range(0x20000, 0x32400))
 _EMOJI = (range(0x2300, 0x2C00), range(0x1F000, 0x1FB00))
 
 
 async def covering(stages: Stages) -> Note | None:
-    kinds = await stages.top.run("covered")
+    kinds = await picture.cover_kinds(stages.top.handle)
     if "closed" in kinds:
         await reveal_closed_roots(stages.top.frame)
-        kinds = await stages.top.run("covered")
+        kinds = await picture.cover_kinds(stages.top.handle)
     if "banner" in kinds:
         return Note("COVERED", "a consent banner lies over the page; `uncover` hides it")
     if "dialog" in kinds:
@@ -21,11 +22,8 @@ async def covering(stages: Stages) -> Note | None:
 
 
 async def missing_fonts(stages: Stages, *, viewport_only: bool) -> Note | None:
-    async def look(stage: Stage) -> list[int]:
-        missing: list[int] = await stage.run("glyphs", viewport_only)
-        return missing
-
-    missing = [point for points in (await stages.each(look)).values() for point in points]
+    found = await stages.each(lambda stage: picture.missing_glyphs(stage.handle, viewport_only))
+    missing = [point for points in found.values() for point in points]
     if not missing:
         return None
     packages = ", ".join(sorted({font_package(point) for point in missing}))

@@ -14,7 +14,8 @@ from msgspec import Struct
 
 from ...browser.connection import Call
 from ...wire.errors import CapdError
-from ..javascript import Handle, script, value_of
+from ..inpage import picture
+from ..javascript import Handle
 from .area import Area, Box
 from .stages import Stage, Stages, Window
 
@@ -92,17 +93,17 @@ class Inventory:
             shown = area.in_viewport_terms.within(window.shown)
             if not (shown.width and shown.height):
                 return None
-            measuring = stage.handle.derive(script("inventory"), window.local(shown)._asdict())
+            measuring = picture.take_inventory(stage.handle, window.local(shown)._asdict())
             return _Sheet(stage, window, await stages.keep(measuring))
 
         return cls(stages, area, windows, [sheet for sheet in (await stages.each(measure)).values() if sheet])
 
     async def has_moved(self) -> bool:
-        async def look(stage: Stage) -> bool:
+        async def check(stage: Stage) -> bool:
             sheet = self._sheets.get(stage.frame.id)
             return sheet is not None and await sheet.handle.method("hasMoved")
 
-        moved = await self._stages.each(look)
+        moved = await self._stages.each(check)
         return any(moved.values()) or await self._stages.windows() != self._windows
 
     async def elements(self) -> list[Element]:
@@ -173,14 +174,8 @@ async def _ask_chrome(sheet: Handle, start: int) -> list[tuple[str, str]]:
     """The role and name of each element of a part that needs asking."""
     channel = sheet.channel
     try:
-        asked = await value_of(
-            channel.send(
-                "Runtime.callFunctionOn",
-                objectId=sheet.object_id,
-                functionDeclaration=f"function () {{ return this.asked({start}, {start + _PART}) }}",
-                objectGroup=_OBJECT_GROUP,
-            )
-        )
+        asked = await sheet.part("asked", start, start + _PART, objectGroup=_OBJECT_GROUP)
+        assert asked is not None
         listed = await channel.call("Runtime.getProperties", objectId=asked.object_id, ownProperties=True)
         calls = [
             channel.send(

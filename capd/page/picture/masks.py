@@ -6,11 +6,9 @@ from typing import NamedTuple
 
 from ...wire.errors import CapdError
 from ...wire.notes import Note
+from ..inpage import picture, read
 from .area import Area, Box
 from .stages import Stages
-
-_INVALID = """(_, selectors) => selectors.find(selector =>
-  !CSS.supports(`selector(:not(${selector}))`) || /[{}]/.test(selector)) ?? null"""
 
 
 class Masks(NamedTuple):
@@ -19,7 +17,7 @@ class Masks(NamedTuple):
 
 
 async def check_selectors(stages: Stages, selectors: Sequence[str]) -> None:
-    if invalid := await stages.top.handle.call(_INVALID, selectors):
+    if invalid := await read.invalid_selector(stages.tab.channel, selectors):
         raise CapdError("BAD_REQUEST", f"`mask`: {invalid!r} is not a valid CSS selector")
 
 
@@ -28,7 +26,7 @@ async def apply_masks(stages: Stages, selectors: Sequence[str], area: Area) -> M
     if not selectors:
         return Masks([], None)
     await stages.enter_subframes()
-    found = await stages.each(lambda stage: stage.run("mask", selectors))
+    found = await stages.each(lambda stage: picture.mask(stage.handle, selectors))
     boxes = [
         area.in_picture(window.place(Box.of(box)))
         for stage, window in (await stages.windows()).items()

@@ -7,7 +7,8 @@ import trio
 
 from ...common.waiting import time_left
 from ...wire.errors import CapdError
-from ..javascript import context_was_lost, evaluate, invocation, script
+from ..inpage import picture
+from ..javascript import context_was_lost
 from ..navigation import require_loaded
 from ..tab import Tab
 
@@ -45,6 +46,6 @@ async def fonts_and_images(tab: Tab) -> bool:
     complete = False
     bound = patience()
     with trio.move_on_after(bound + 0.1):
-        complete = await evaluate(tab.channel, invocation(script("ready"), bound * 1000))
+        complete = await picture.images_arrive(tab.channel, bound * 1000)
         await tab.loading.until_time(lambda: tab.loading.document.traffic.busy_until(_PAINTED))
     return complete

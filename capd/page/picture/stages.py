@@ -4,13 +4,14 @@ import math
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import trio
 
 from ...wire.errors import CapdError
-from ..frames import Frame, frames_of
-from ..javascript import Handle, handle_of, handle_of_node, invocation, script
+from ..frames import frames_of
+from ..inpage import picture
+from ..javascript import Frame, Handle, handle_of_node
 from ..tab import Tab
 from .area import EVERYWHERE, Box
 
@@ -46,10 +47,6 @@ class Stage:
     is_lost: bool = False
     children: list["Stage"] = field(default_factory=list, init=False)
 
-    async def run(self, name: str, *arguments: object) -> Any:
-        """Run a script that takes the stage as its first argument."""
-        return await self.handle.call(script(name), *arguments)
-
     async def introduce_owners(self) -> None:
         """Tell the stage which of its <iframe>s holds which child."""
         for child in self.children:
@@ -57,7 +54,7 @@ class Stage:
             with suppress(CapdError):  # the frame has just gone
                 owner = await channel.call("DOM.getFrameOwner", frameId=child.frame.id)
                 with await handle_of_node(channel, owner["backendNodeId"], self.frame.id) as element:
-                    await element.call("(owner, id) => void capdStage.owners.set(id, owner)", child.frame.id)
+                    await picture.introduce_owner(element, child.frame.id)
 
 
 class Stages:
@@ -86,7 +83,7 @@ class Stages:
         for stage in (parents := [self.top]):
             await stage.introduce_owners()
             for child in stage.children:
-                where = await stage.run("window", child.frame.id)
+                where = await picture.frame_window(stage.handle, child.frame.id)
                 if where and where["scale"] and not child.is_lost:
                     outer = windows[stage]
                     x, y = outer.x + where["x"] * outer.scale, outer.y + where["y"] * outer.scale
@@ -137,9 +134,7 @@ class Stages:
 
 
 async def _stage_in(frame: Frame) -> Stage:
-    handle = await handle_of(frame.channel, invocation(script("enter")), frame.id)
-    assert handle is not None
-    return Stage(frame, handle)
+    return Stage(frame, await picture.enter_stage(frame))
 
 
 @asynccontextmanager

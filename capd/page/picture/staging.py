@@ -14,7 +14,10 @@ from ...wire.notes import Note, NoteCode
 from ...wire.operations.stills import Screenshot
 from ..elements import visible_element
 from ..frames import frame_channels, reveal_closed_roots
-from ..javascript import Handle, next_frames, script
+from ..inpage import picture
+from ..inpage.dom import next_frames
+from ..inpage.picture import Panel
+from ..javascript import Handle
 from ..tab import Tab
 from .area import Area, Box, Layout, layout_of
 from .inspection import covering, missing_fonts
@@ -22,10 +25,9 @@ from .masks import check_selectors
 from .readiness import fonts_and_images, patience
 from .stages import Stages, stages_of
 from .touring import requested_content, tour
-from .unrolling import Panel, find_panel, unroll
+from .unrolling import find_panel, unroll
 
 _DRAW_SECONDS = 0.25
-_SUBJECT = f"element => ({script('subject')})(capdStage, element)"
 
 _LATE_IMAGE = Note("UNSETTLED", "an image had not come in time; raise `timeoutMs`")
 _CUTS = {
@@ -72,7 +74,7 @@ class Scene:
     async def arrange(self, limits: Limits, *, for_paper: bool = False) -> Area:
         """`limits` sees the area before any slow work, and again at the end."""
         operation = self._operation
-        await self._top.run("brace")
+        await picture.prepare_shield(self._top.handle)
         await self.freeze()
         panel = None
         if operation.full_page or len(self._subjects) == 1:
@@ -85,7 +87,7 @@ class Scene:
             reached = None if panel in ("scroller", "frame") else await self._tour(area)
             await self._let_content_appear()
             if not operation.selector:
-                await self._top.run("backdrops")
+                await picture.stretch_backdrops(self._top.handle)
             area, cut = await self.measure(reached)
             limits.check(area)
         if cut:
@@ -93,25 +95,25 @@ class Scene:
         if for_paper and await self._has_virtual_list():
             self._cut("virtual")
         if not area.in_viewport:
-            await self._top.handle.call("stage => stage.braced.shield()")
+            await picture.raise_shield(self._top.handle)
         return area
 
     async def freeze(self) -> None:
         if self._operation.animations == "finish":
-            await self.stages.each(lambda stage: stage.run("freeze"))
+            await self.stages.each(lambda stage: picture.finish_animations(stage.handle))
 
     async def inspect(self) -> None:
         """Note what lies over the page, and text that has no font."""
         operation = self._operation
         if operation.selector or operation.clip:
-            await self._top.handle.call("() => globalThis.capdUncovering?.sweep()")
+            await picture.uncover_now(self._top.handle)
         else:
             self.note(await covering(self.stages))
         self.note(await missing_fonts(self.stages, viewport_only=not operation.full_page))
 
     async def was_shaken(self) -> bool:
         """Whether the page's scripts saw the moment in which a capture shrinks the viewport."""
-        return bool(await self._top.handle.call("stage => stage.braced?.wasShaken()"))
+        return await picture.was_shaken(self._top.handle)
 
     async def measure(self, reached: int | None = None) -> tuple[Area, str | None]:
         """Returns the area, and why it is less than what was asked for, if it is."""
@@ -127,7 +129,7 @@ class Scene:
         """The parts of the area that Chrome draws only while they are on the screen."""
         if area.in_viewport:
             return []
-        self._offscreen = await self.stages.keep(self._top.handle.derive(script("offscreen")))
+        self._offscreen = await self.stages.keep(picture.offscreen_parts(self._top.handle))
         boxes = (area.layout.on_page(Box.of(box)) for box in await self._offscreen.method("boxes"))
         parts = (box.within(area.box.snapped()) for box in boxes)
         return [box for box in parts if min(box.width, box.height) > 1 and not area.layout.shows(box)]
@@ -183,7 +185,7 @@ class Scene:
         return await self._has_virtual_list()
 
     async def _has_virtual_list(self) -> bool:
-        return bool(await self._top.handle.call("stage => !!stage.virtualList"))
+        return await picture.has_virtual_list(self._top.handle)
 
     async def _tour(self, area: Area) -> int | None:
         operation = self._operation
@@ -201,14 +203,14 @@ class Scene:
             await self.stages.enter_subframes()
             await self.freeze()
         else:
-            await self._top.run("appeared", patience() * 1000)
+            await picture.let_appear(self._top.handle, patience() * 1000)
 
     async def _bring_into_view(self) -> None:
         subject = self._subjects[0]
         if await subject.method("bringIntoView") or len(self._subjects) > 1:
             await next_frames(self._tab.channel)  # another process's frame scrolls its parents a little later
             await requested_content(self._tab)
-            await subject.call(f"(_, ms) => ({script('appeared')})(capdStage, ms)", patience() * 1000)
+            await picture.let_appear(subject, patience() * 1000)
         await self._let_content_appear()
         await subject.method("bringIntoView")  # what has loaded may have moved it
 
@@ -252,6 +254,6 @@ async def staged(tab: Tab, operation: Screenshot) -> AsyncIterator[Scene]:
             await stages.each(lambda stage: reveal_closed_roots(stage.frame))
         if operation.mask:
             await check_selectors(stages, operation.mask)
-        scene = Scene(stages, operation, [await stages.keep(each.derive(_SUBJECT)) for each in element])
+        scene = Scene(stages, operation, [await stages.keep(picture.subject_of(each)) for each in element])
         scene.note(None if complete else _LATE_IMAGE)
         yield scene

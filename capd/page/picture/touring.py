@@ -3,7 +3,7 @@
 import trio
 
 from ...common.waiting import time_left
-from ..javascript import script
+from ..inpage import picture
 from ..tab import Tab
 from .readiness import patience
 from .stages import Stage, Stages
@@ -29,7 +29,7 @@ async def tour(
     Returns the height that was seen, if the page went on from there.
     """
     tab, give_up = stages.tab, trio.current_time() + time_left() / 2
-    guide = await stages.keep(stage.handle.derive(script("tour"), in_panel))
+    guide = await stages.keep(picture.plan_tour(stage.handle, in_panel))
 
     async def visit(y: float, *, slowly: bool = False) -> float:
         tab.loading.document.traffic.forget_repeats()  # what a scroll asks for is no poll

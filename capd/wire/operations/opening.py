@@ -97,12 +97,12 @@ def _identity(options: "Open", chrome_version: str) -> Iterator[Command]:
 
 @effect(FRAMES)
 def _hiding(options: "Open", _: str) -> Iterator[Script]:
-    yield Script("hide", options.hide or [])
+    yield Script("picture/hide.js", options.hide or [])
 
 
 @effect(PAGES)
 def _uncovering(options: "Open", _: str) -> Iterator[Script]:
-    yield Script("uncover", bool(options.uncover))
+    yield Script("picture/uncover.js", bool(options.uncover))
 
 
 @effect(FRAMES)
@@ -121,7 +121,7 @@ def _timezone(options: "Open", _: str) -> Iterator[Command]:
 
 @effect(EVERYWHERE)
 def _clock(options: "Open", _: str) -> Iterator[Script]:
-    yield Script("clock", _moment(options.clock) if options.clock else None, in_page_world=True)
+    yield Script("main_world/clock.js", _moment(options.clock) if options.clock else None)
 
 
 @effect(EVERYWHERE)
@@ -149,7 +149,7 @@ def _slow_cpu(options: "Open", _: str) -> Iterator[Command]:
 @effect(FRAMES)
 def _no_webrtc(options: "Open", _: str) -> Iterator[Script]:
     if options.public_only:
-        yield Script("no_webrtc", None, in_page_world=True)
+        yield Script("main_world/no_webrtc.js", None)
 
 
 def _moment(text: str) -> str:
@@ -191,11 +191,6 @@ def _recorded_headers(headers: dict[str, str] | None) -> dict[str, str]:
     return {
         name: "hidden" if name.lower() in _CREDENTIALS else digest(v) for name, v in (headers or {}).items()
     }
-
-
-_INVALID_SELECTOR = """selectors => selectors
-  .filter(each => !CSS.supports(`selector(:is(${each}))`) || /[{}]/.test(each))
-  .map(each => `${JSON.stringify(each)} is not a valid CSS selector`)[0]"""
 
 
 class Open(Operation, tag="open", kw_only=True):
@@ -254,9 +249,7 @@ class Open(Operation, tag="open", kw_only=True):
     hide: Annotated[
         list[Selector] | None,
         doc("CSS selectors of elements to hide."),
-        Option(
-            _hiding, Flag("CSS", record=lambda selectors: selectors or []), check_in_page=_INVALID_SELECTOR
-        ),
+        Option(_hiding, Flag("CSS", record=lambda selectors: selectors or []), holds_selectors=True),
     ] = None
     uncover: Annotated[
         bool | None,

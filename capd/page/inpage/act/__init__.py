@@ -1,0 +1,42 @@
+"""Finding an element, and what the actions need to know of it and do to it."""
+
+from ...javascript import Frame, Handle
+from ..loader import entry
+
+
+@entry("act/find.js")
+async def find(frame: Frame, selector: str, state: str, /) -> Handle | None: ...
+
+
+@entry("act/find.js")
+async def focused(frame: Frame, /) -> Handle | None: ...
+
+
+@entry("act/vocabulary.js")
+async def vocabulary(frame: Frame, /) -> list[str]: ...
+
+
+@entry("act/aim.js")
+async def aim(
+    element: Handle, inner: tuple[float, float] | None, must_be_enabled: bool, /
+) -> tuple[float, float] | str: ...
+
+
+@entry("act/field.js")
+async def field_of(element: Handle, look_inside: bool, /) -> Handle: ...
+
+
+@entry("act/files.js")
+async def watch_files(file_input: Handle, /) -> Handle: ...
+
+
+@entry("act/scroll.js")
+async def scroller_of(element: Handle, /) -> Handle | None: ...
+
+
+@entry("act/scroll.js")
+async def is_frame(element: Handle, /) -> bool: ...
+
+
+@entry("act/scroll.js")
+async def plan_scroll(element: Handle, to: float | str | None, /) -> Handle: ...

@@ -1,0 +1,76 @@
+// What `scroll` moves for `element`: itself, or else the largest panel or frame on screen in it.
+// The page counts only if it scrolls by more than a stray margin, and no dialog has a panel of its own.
+const { MODALS, isVisible } = require("../dom/controls.js");
+const { frame, pause } = require("../dom/timing.js");
+const { allIn, ancestry, elementAt, parentOf, scrolls } = require("../dom/tree.js");
+
+const scrollerOf = element => {
+  const page = document.scrollingElement ?? document.documentElement;
+  const isPage = element.matches("html") || element === document.body && !scrolls(element);
+  if (!isPage && (scrolls(element) || element.matches("iframe, frame"))) return element;
+
+  const area = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : element.getBoundingClientRect();
+  const share = panel => {
+    const box = panel.getBoundingClientRect();
+    return Math.max(0, Math.min(box.right, area.right) - Math.max(box.left, area.left))
+      * Math.max(0, Math.min(box.bottom, area.bottom) - Math.max(box.top, area.top)) / (area.width * area.height);
+  };
+  const largestIn = root => [root, ...allIn(root, "*")]
+    .filter(each => each !== page && (scrolls(each) || each.matches("iframe, frame")) && isVisible(each) && share(each))
+    .sort((a, b) => share(b) - share(a))[0];
+  if (!isPage) return largestIn(element) ?? (/auto|scroll/.test(getComputedStyle(element).overflowY) ? element : null);
+
+  const dialog = allIn(document, MODALS).findLast(isVisible), inDialog = dialog && largestIn(dialog);
+  if (inDialog) return inDialog;
+  const room = page.scrollHeight - page.clientHeight;
+  const panel = room < innerHeight / 4 && largestIn(element);
+  return panel && share(panel) > (room > 0 ? 0.5 : 0.2) ? panel : page;
+};
+
+// Plans a scroll: inside `element` to `to`, or with no `to`, around it until `element` is in the middle.
+const planScroll = (element, to) => {
+  const page = document.scrollingElement ?? document.documentElement;
+  const nearestScroller = node => ancestry(node).find(scrolls) ?? page;
+  const scroller = to !== null ? element
+    : page.scrollHeight > page.clientHeight ? page : nearestScroller(parentOf(element));
+  const end = scroller.scrollHeight - scroller.clientHeight;
+  const box = element.getBoundingClientRect();
+  const scrollerTop = scroller === page ? 0 : scroller.getBoundingClientRect().top;
+  const middle = scroller.scrollTop + box.top - scrollerTop + (box.height - scroller.clientHeight) / 2;
+  const goal = Math.max(0, Math.min(end, { top: 0, bottom: end }[to] ?? to ?? middle));
+  const rest = async () => {
+    for (let still = 0, last; still < 3; await frame()) {
+      const now = `${scroller.scrollTop} ${element.getBoundingClientRect().top}`;
+      still = now === last ? still + 1 : 0;
+      last = now;
+    }
+  };
+
+  return {
+    // Where to turn the wheel so that it moves this scroller and no other.
+    wheel() {
+      if (window !== top || goal === scroller.scrollTop) return null;
+      if (scroller !== page) scroller.scrollIntoView({ block: "nearest", behavior: "instant" });
+      const area = scroller === page ? new DOMRect(0, 0, innerWidth, innerHeight) : scroller.getBoundingClientRect();
+      for (const x of [area.left + area.width / 2, area.left + 2, area.right - 2]) {
+        const y = area.top + area.height / 2, hit = elementAt(x, y);
+        if (hit && hit.localName !== "iframe" && nearestScroller(hit) === scroller) {
+          return { x, y, distance: goal - scroller.scrollTop };
+        }
+      }
+      return null;
+    },
+    async arrive(smooth) {
+      const behavior = smooth ? "smooth" : "instant", comeToRest = () => pause(2000, end => rest().then(end));
+      await comeToRest();
+      if (to === null) element.scrollIntoView({ block: "center", inline: "nearest", behavior });
+      else scroller.scrollTo({ top: goal, behavior });
+      await (smooth ? comeToRest() : frame());
+      return { x: scroller.scrollLeft, y: scroller.scrollTop };
+    },
+  };
+};
+
+const isFrame = element => element.matches("iframe, frame");
+
+module.exports = { scrollerOf, planScroll, isFrame };

@@ -1,0 +1,22 @@
+// Selectors that do match something visible here, from which to suggest one.
+const { CONTROLS, isVisible, nameOf, tidy } = require("../dom/controls.js");
+const { allIn } = require("../dom/tree.js");
+
+const vocabulary = () => {
+  const selectors = new Set();
+  for (const element of allIn(document, "body *, :host *")) {
+    if (selectors.size > 5000) break;
+    if (!isVisible(element)) continue;
+    if (element.id) selectors.add(`#${CSS.escape(element.id)}`);
+    for (const name of element.classList) selectors.add(`.${CSS.escape(name)}`);
+    for (const name of ["name", "data-testid"]) {
+      if (element.hasAttribute(name)) selectors.add(`[${name}=${JSON.stringify(element.getAttribute(name))}]`);
+    }
+    const words = element.matches(CONTROLS) ? nameOf(element)
+      : element.children.length ? "" : tidy(element.textContent);
+    if (words) selectors.add(`text=${words}`);
+  }
+  return [...selectors].filter(selector => selector.length <= 80);
+};
+
+module.exports = { vocabulary };

@@ -1,0 +1,115 @@
+// What lies over the page: `{element, kind}`, where the kind is "banner" (for consent), "dialog",
+// "backdrop", or "closed" for a shadow root that `reveal_closed_roots` must open first.
+// A banner is known by its markup, by a word for cookies, or, in a language other than English, by its shape:
+// a sentence and a button, with nothing to fill in and nowhere to go.
+const { floats, overlap, viewport } = require("./geometry.js");
+const { fills } = require("./stacking.js");
+const { ancestors, ancestry, childElements, elementAt, everything, holds, parentOf, shadowOf } = require("./tree.js");
+
+const findCovers = () => {
+  const MARKUP = /cookie|consent|gdpr|ccpa|privacy/i;
+  const NAMING = ["id", "class", "aria-label", "title", "src"];
+  const WORDS = new RegExp([
+    "cookie|consent|gdpr|privacy|personal data|tracking tech|our partners",
+    "çerez|eväste|ciasteczk|süti|kolačić|sīkdat|slapuk|küpsis|kakor|informasjonskaps|piškot|témoins",
+    "куки|бисквитк|クッキー|쿠키|คุกกี้|कुकी|עוגיות|الارتباط",
+  ].join("|"), "i");
+  const ENGLISH = /\b(the|you|your|this|and|our|with|have|has|are)\b/i;
+  const DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
+  const BUTTON = "button, [role=button], [onclick], input:is([type=button], [type=submit]), "
+    + "a:is(:not([href]), [href^='#'], [href^=javascript], [href=''])";
+  const FIELD = "textarea, [contenteditable], input:not([type=checkbox], [type=radio], [type=button], [type=submit])";
+  const STRUCTURE = "main, nav, article, [role=main], [role=navigation], [role=toolbar], [role=log]";
+  if (!document.body) return [];
+
+  const styleOf = getComputedStyle.bind(window);
+  const onScreen = element => overlap(element.getBoundingClientRect(), viewport());
+  const share = element => onScreen(element).width * onScreen(element).height / (innerWidth * innerHeight);
+  const shows = element => element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  const isLayer = element => floats(element) || element.localName === "dialog";
+
+  // Walking all of a large page would cost as much as its picture. What floats is near the top of the tree, or is hit.
+  const layers = new Set(), opaque = new Set();
+  const descend = (element, depth) => {
+    const children = childElements(element);
+    for (const child of children.length > 60 ? [...children.slice(0, 20), ...children.slice(-40)] : children) {
+      if (styleOf(child).display === "none") continue;
+      if (isLayer(child)) layers.add(child);
+      if (depth && child.childElementCount < 10) descend(child, depth - 1);
+    }
+  };
+  descend(document.documentElement, 0);
+  descend(document.body, 2);
+  for (const [across, down] of [[0.5, 0.5], [0.5, 0.04], [0.5, 0.8], [0.5, 0.96], [0.12, 0.9], [0.88, 0.9]]) {
+    const x = across * innerWidth, y = down * innerHeight, hit = elementAt(x, y);
+    if (!hit || hit === document.documentElement || hit === document.body) continue;
+    for (const element of [hit, ...ancestors(hit)].reverse()) if (isLayer(element)) layers.add(element);
+    // Only the host of a closed shadow root is hit where it has no box.
+    if (hit.offsetHeight === 0 && !hit.firstElementChild && !shadowOf(hit)) opaque.add(hit);
+  }
+  layers.delete(document.documentElement);
+  layers.delete(document.body);
+
+  // Whether a layer is in front of something that the page draws. A background, or the page's own frame, is not.
+  const probes = layer => [layer, ...childElements(document.body).slice(0, 10)].map(onScreen).filter(box => box.height)
+    .flatMap(({ x, y, width, height }) => [[x + width / 2, y + height / 2], [x + width / 3, y + height / 10]]);
+  const liesOverPage = layer => probes(layer).some(point => {
+    const hits = document.elementsFromPoint(...point);
+    const own = hits.findLastIndex(hit => holds(layer, hit) || (holds(hit, layer) && shadowOf(hit)));
+    return own >= 0 && hits.slice(own + 1).some(hit => !holds(hit, layer)
+      && (hit.innerText?.trim() || (fills(hit, styleOf(hit)) && !ancestry(hit).some(isBackground))));
+  });
+  const isBackground = element => isLayer(element) && element !== document.body;
+  const hasPageBehind = layer => layer.matches(":modal") || document.querySelector("body > [inert]")
+    || liesOverPage(layer) || document.body.innerText.trim().length > (layer.innerText?.trim().length ?? 0) + 20;
+  const dims = element => {
+    const { backgroundColor, backdropFilter, opacity, zIndex } = styleOf(element);
+    const alpha = opacity * (/(?:rgba\(.*,|\/) ([\d.]+)\)/.exec(backgroundColor)?.[1] ?? 1);
+    return share(element) > 0.9 && !(zIndex < 0) && (backdropFilter !== "none" || (alpha > 0.05 && alpha < 1));
+  };
+
+  const kindOf = layer => {
+    if (!shows(layer) || share(layer) < 0.005 || styleOf(layer).zIndex < 0) return null;
+    const parts = [layer, ...everything(layer)].filter(shows);
+    const has = selector => parts.some(part => part.matches(selector));
+    const textOf = part => [...part.childNodes].map(node => node.nodeType === Node.TEXT_NODE ? node.data : "").join("");
+    const prose = parts.filter(part => !part.closest("a, button, [role=button]")).map(textOf).join(" ")
+      .replace(/\s+/g, " ").trim();
+    const isEmpty = !prose && !has(`${BUTTON}, a, ${FIELD}, iframe, img, svg, canvas, video`);
+    if (isEmpty) return dims(layer) && (styleOf(layer).zIndex > 0 || liesOverPage(layer)) ? "backdrop" : null;
+    const dialogs = parts.filter(part => part.matches(DIALOG) && share(part) > 0.005);
+    const isDialog = dialogs.length > 0 && (dialogs[0] === layer || !has(STRUCTURE) || dims(layer));
+    if (share(layer) > 0.5 && !hasPageBehind(layer)) return null;  // the page itself
+
+    const box = onScreen(layer), isSidebar = box.height > 0.7 * innerHeight && box.width < 0.4 * innerWidth;
+    const isOwn = has(FIELD) || parts.filter(part => part.matches("a[href]")).length > 12
+      || (!isDialog && (has(STRUCTURE) || isSidebar || layer.matches("header, [role=banner]")));
+    const names = [layer, parentOf(layer), ...dialogs, ...parts.filter(part => part.matches("iframe"))]
+      .filter(part => !part.matches("html, body"))
+      .flatMap(part => [part.localName, ...NAMING.map(name => part.getAttribute(name))]);
+    const isSentence = prose.length >= 60 || (prose.length >= 12 && /\p{Sentence_Terminal}(\s|$)|。/u.test(prose));
+    const isAtTop = box.top < 1 && box.height < innerHeight / 3;
+    const hasShape = !ENGLISH.test(prose) && prose.length >= (/[\u2e80-\ud7af]/.test(prose) ? 15 : 35)
+      && (!isAtTop || parts.filter(part => part.matches(BUTTON)).length > 1) && (isDialog || share(layer) > 0.02);
+    const asks = has(BUTTON) && isSentence && (WORDS.test(prose) || hasShape);
+    if (!isOwn && (asks || (MARKUP.test(names.join(" ")) && has(`${BUTTON}, a, iframe`)))) return "banner";
+    const isGate = share(layer) > 0.9 && has(`${BUTTON}, ${FIELD}`) && !has(STRUCTURE) && liesOverPage(layer);
+    return (isDialog && share(dialogs[0]) > 0.02) || dims(layer) || isGate ? "dialog" : null;
+  };
+
+  const found = [...opaque].map(element => ({ element, kind: "closed" }));
+  for (const element of layers) {
+    if (found.some(cover => cover.kind === "banner" && holds(cover.element, element))) continue;
+    const kind = kindOf(element);
+    if (kind) found.push({ element, kind });
+  }
+  // A box on a backdrop is a dialog, whether or not it says so.
+  const isOnBackdrop = layer => shows(layer) && share(layer) > 0.02 && share(layer) < 0.9
+    && holds(layer, elementAt(innerWidth / 2, innerHeight * 0.4));
+  if (found.length && found.every(cover => cover.kind === "backdrop")) {
+    found.push(...layers.values().filter(isOnBackdrop).map(element => ({ element, kind: "dialog" })));
+  }
+  return found;
+};
+
+module.exports = { findCovers };

@@ -1,0 +1,74 @@
+// Runs in the page's own world, and notes the work that the page has put off: timers, frames and questions
+// to workers. Callbacks are passed on as they are, so stacks and traces still name the page's own code.
+
+const install = () => {
+  if (top !== self) return;
+  const now = performance.now.bind(performance), { apply } = Reflect, { CustomEvent } = self;
+  const timers = new Map(), firstUse = new Map(), askedWorkers = new Set();
+  let requests = 0, pruneAt = 1000, worksUnseen = false;
+
+  const observe = (owner, name, note) => {
+    owner[name] = new Proxy(owner[name], {
+      apply(original, receiver, all) {
+        const result = apply(original, receiver, all);
+        note(result, all, receiver);
+        return result;
+      },
+    });
+  };
+  const prune = since => timers.forEach(({ repeats, due }, id) => {
+    if (!repeats && due < since) timers.delete(id);
+  });
+  const started = repeats => (id, all) => {
+    const delay = typeof all[1] === "object" ? 0 : Math.max(0, Math.round(all[1]) || 0), at = now();
+    if (timers.size > pruneAt) {
+      prune(at);
+      firstUse.clear();
+      pruneAt = 1000 + 2 * timers.size;
+    }
+    if (!firstUse.has(delay)) firstUse.set(delay, at);
+    timers.set(id, { delay, due: at + delay, repeats });
+  };
+  const cleared = (_, all) => {
+    const timer = timers.get(all[0]);
+    if (timer && (timer.repeats || timer.due > now())) firstUse.delete(timer.delay);  // as a debounce does
+    timers.delete(all[0]);
+  };
+  observe(self, "setTimeout", started(false));
+  observe(self, "setInterval", started(true));
+  observe(self, "clearTimeout", cleared);
+  observe(self, "clearInterval", cleared);
+  observe(self, "requestAnimationFrame", () => requests++);
+  observe(self, "requestIdleCallback", () => requests++);
+  observe(Worker.prototype, "postMessage", (_, all, worker) => {
+    if (askedWorkers.has(worker)) return;
+    worker.addEventListener("message", () => askedWorkers.delete(worker), { once: true });
+    askedWorkers.add(worker);
+    worksUnseen = true;
+  });
+  observe(IDBFactory.prototype, "open", () => worksUnseen = true);
+
+  // A timer that fell due after `since` may not have run yet.
+  addEventListener("capd-pending?", ({ detail: since }) => {
+    prune(since);
+    const at = now(), soonest = new Map();
+    let hasTimeout = false;  // one that is neither an interval nor a link in a chain
+    timers.forEach(({ delay, due, repeats }) => {
+      hasTimeout ||= !repeats && due - firstUse.get(delay) < 2 * delay;
+      if (repeats && due < at) due = at + (delay ? delay - (at - due) % delay : 0);
+      soonest.set(delay, Math.min(due, soonest.get(delay) ?? due));
+    });
+    const detail = { requests, worksUnseen, hasTimeout, awaitsWorker: askedWorkers.size > 0, timers: [] };
+    soonest.forEach((due, delay) => detail.timers.push([delay, due - (firstUse.get(delay) ?? at)]));
+    dispatchEvent(new CustomEvent("capd-pending", { detail }));
+  });
+  // What is pending when somebody is about to act is the page's routine. Any other timer will be news.
+  addEventListener("capd-act", () => {
+    prune(now());
+    firstUse.clear();
+    askedWorkers.clear();
+    timers.forEach(({ delay, repeats }, id) => repeats ? firstUse.set(delay, -1e9) : timers.delete(id));
+  });
+};
+
+module.exports = { install };

@@ -1,0 +1,127 @@
+"""Arranging a page for a picture, and inspecting it. A `stage` is what `enter_stage` returns."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from ....browser.connection import Channel
+from ....wire import Json
+from ...javascript import Frame, Handle
+from ..loader import entry
+
+Panel = Literal["scroller", "frame", "locked"]
+
+
+@entry("picture/ready.js")
+async def images_arrive(page: Channel, ms: float, /) -> bool: ...
+
+
+@entry("picture/stage.js")
+async def enter_stage(frame: Frame, /) -> Handle: ...
+
+
+@entry("picture/frames.js")
+async def introduce_owner(owner: Handle, frame_id: str, /) -> None: ...
+
+
+@entry("picture/frames.js")
+async def frame_window(stage: Handle, frame_id: str, /) -> Json | None: ...
+
+
+@entry("picture/frames.js")
+async def panel_frame_id(stage: Handle, /) -> str | None: ...
+
+
+@entry("picture/shield.js")
+async def prepare_shield(stage: Handle, /) -> None: ...
+
+
+@entry("picture/shield.js")
+async def raise_shield(stage: Handle, /) -> None: ...
+
+
+@entry("picture/shield.js")
+async def was_shaken(stage: Handle, /) -> bool: ...
+
+
+@entry("picture/animations.js")
+async def finish_animations(stage: Handle, /) -> None: ...
+
+
+@entry("picture/animations.js")
+async def let_appear(in_frame: Handle, ms: float, /) -> None: ...
+
+
+@entry("picture/backdrops.js")
+async def stretch_backdrops(stage: Handle, /) -> None: ...
+
+
+@entry("picture/covered.js")
+async def cover_kinds(stage: Handle, /) -> list[Literal["banner", "dialog", "backdrop", "closed"]]: ...
+
+
+@entry("picture/covered.js")
+async def uncover_now(stage: Handle, /) -> None: ...
+
+
+@entry("picture/glyphs.js")
+async def missing_glyphs(stage: Handle, viewport_only: bool, /) -> list[int]: ...
+
+
+@entry("picture/mask.js")
+async def mask(stage: Handle, selectors: Sequence[str], /) -> Json: ...
+
+
+@entry("picture/inventory.js")
+async def take_inventory(stage: Handle, region: Mapping[str, float], /) -> Handle: ...
+
+
+@entry("picture/offscreen.js")
+async def offscreen_parts(stage: Handle, /) -> Handle: ...
+
+
+@entry("picture/canvases.js")
+async def webgl_canvases(stage: Handle, /) -> Handle: ...
+
+
+@entry("picture/subject.js")
+async def subject_of(element: Handle, /) -> Handle: ...
+
+
+@entry("picture/tour.js")
+async def plan_tour(stage: Handle, in_panel: bool, /) -> Handle: ...
+
+
+@entry("picture/panel.js")
+async def find_panel(stage: Handle, banners_hidden: bool, /) -> Panel | None: ...
+
+
+@entry("picture/unroll.js")
+async def plan_unrolling(stage: Handle, /) -> Handle: ...
+
+
+@entry("picture/unroll.js")
+async def fits_viewport(stage: Handle, /) -> bool: ...
+
+
+@entry("picture/unroll.js")
+async def has_virtual_list(stage: Handle, /) -> bool: ...
+
+
+@entry("picture/pointer.js")
+async def draw_pointer(page: Channel, x: float, y: float, /) -> bool: ...
+
+
+@entry("picture/pointer.js")
+async def remove_pointer(page: Channel, /) -> None: ...
+
+
+@entry("picture/video.js")
+async def gets_frames(page: Channel, frames: int, ms: float, /) -> bool: ...
+
+
+@entry("picture/video.js")
+async def repaint(page: Channel, /) -> None: ...
+
+
+@entry("picture/video.js")
+async def start_audio_service(page: Channel, /) -> None: ...

@@ -1,0 +1,145 @@
+// Lists the elements and runs of text that are drawn in a region of the viewport, in document order.
+const { gridOf, holdsFixed, inside, overlap, pageGrid, snapped } = require("../dom/geometry.js");
+const { fills, makeStack } = require("../dom/stacking.js");
+const { childrenOf, everything, parentOf, roots } = require("../dom/tree.js");
+const {
+  hrefOf, isInteractive, isPlain, isShape, maskedNames, plainNameOf, setsContext, showsDots, valueOf, wordsOf,
+} = require("./traits.js");
+
+const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
+  const OPAQUE = /^(textarea|iframe|canvas|video|audio|object)$/;  // their children are not what they show
+  const region = DOMRect.fromRect(rectangle);
+  const isEmpty = box => !(box.width > 0 && box.height > 0);
+  const differ = (a, b) => ["x", "y", "width", "height"].some(side => Math.abs(a[side] - b[side]) > 0.25);
+
+  // Styles cost ten times what a rectangle does, so only what reaches into the region is walked.
+  const nearRegion = () => {
+    const near = new Map(), { top, right, bottom, left } = region;
+    for (const element of everything(document)) {
+      const box = element.getBoundingClientRect();
+      if (box.right <= left || box.left >= right || box.bottom <= top || box.top >= bottom) continue;
+      for (let each = element; each && !near.has(each); each = parentOf(each)) {
+        near.set(each, each === element ? box : each.getBoundingClientRect());
+      }
+    }
+    return near;
+  };
+
+  // What an element's `clip` and `clip-path` leave of `area`. They are how text is kept for screen readers.
+  const ownClip = (style, box, area) => {
+    if (/^(inset\((50|100)%|circle\(0)/.test(style.clipPath)) return new DOMRect();
+    if (style.clip === "auto" || !/absolute|fixed/.test(style.position)) return area;
+    const [top, right, bottom, left] = style.clip.slice("rect(".length).split(/,? /)
+      .map((edge, side) => edge.startsWith("auto") ? [0, box.width, box.height, 0][side] : parseFloat(edge));
+    return overlap(area, new DOMRect(box.x + left, box.y + top, Math.max(0, right - left), Math.max(0, bottom - top)));
+  };
+  // Returns the area that an element may draw in, and those that it leaves to its children, by their `position`.
+  const clipsOf = (element, style, box, outer) => {
+    if (style.display === "contents") return [outer.flow, outer];
+    if (style.overlay === "auto") outer = { flow: region, absolute: region, fixed: region };  // the top layer
+    const given = outer[style.position] ?? outer.flow, area = ownClip(style, box, given);
+    const flow = inside(element, style, area), holdsAll = area !== given || holdsFixed(style);
+    const absolute = holdsAll || style.position !== "static" ? flow : outer.absolute;
+    return [area, { flow, absolute, fixed: holdsAll ? flow : outer.fixed }];
+  };
+
+  const measure = () => {
+    const near = nearRegion(), stack = makeStack(region), range = new Range(), items = [];
+    const add = (item, outer) => items[items.length] = { ...item, parent: outer.item, index: items.length };
+    let contexts = 0;
+
+    const addText = (node, outer) => {
+      if (outer.style.visibility !== "visible" || showsDots(outer.style) || !node.data.trim()) return;
+      range.selectNode(node);
+      const box = overlap(range.getBoundingClientRect(), outer.clips.flow);
+      if (box.width <= 1 || box.height <= 1) return;
+      add({ node, box, text: wordsOf(node, outer.style), place: stack.placeText(outer.place) }, outer);
+    };
+    const addElement = (node, style, box, place, outer) => {
+      const isFilled = fills(node, style), interactive = isInteractive(node, style, outer.style), plain = isPlain(node);
+      if (isFilled) stack.addCover(box, place);
+      const isWrapper = plain && !isFilled && style.borderStyle === "none";
+      if (node === document.body || node === document.documentElement) return null;
+      if (!interactive && (isWrapper || isShape(node))) return null;
+      const words = plain ? null : plainNameOf(node, style);
+      const kind = words === null ? "" : `${outer.context} ${parentOf(node).localName} ${node.localName}`;
+      return add({ node, box, place, interactive, kind, words, needsRole: !plain, text: valueOf(node, style) }, outer);
+    };
+
+    const visit = (element, outer) => {
+      const style = getComputedStyle(element), whole = near.get(element);
+      if (masked.has(element) || (style.display !== "contents" && (!whole || style.opacity === "0"))) return;
+      const [area, clips] = clipsOf(element, style, whole, outer.clips), grid = gridOf(element, style, outer.grid);
+      const place = stack.enter(element, style, outer.place, outer.style);
+      const box = whole ? overlap(snapped(whole, grid), area) : new DOMRect();
+      const shows = !isEmpty(box) && box.width + box.height > 2 && style.visibility === "visible";
+      const item = (shows && addElement(element, style, box, place, outer)) || outer.item;
+      const inner = { style, clips, grid, place, item, context: setsContext(element) ? ++contexts : outer.context };
+      if (!OPAQUE.test(element.localName) && style.contentVisibility !== "hidden") {
+        for (const child of childrenOf(element)) {
+          if (child.nodeType === Node.TEXT_NODE) addText(child, inner);
+          else if (child.nodeType === Node.ELEMENT_NODE) visit(child, inner);
+        }
+      }
+      stack.leave(place);
+    };
+    const clips = { flow: region, absolute: region, fixed: region };
+    visit(document.documentElement, { clips, grid: pageGrid(), place: stack.ground });
+    return { near, items, stack };
+  };
+
+  const { near, items, stack } = measure();
+  const everywhere = [...roots(document)];
+  let hasChanged = false;
+  const watcher = new MutationObserver(() => hasChanged = true);
+  for (const root of everywhere) {
+    watcher.observe(root, { subtree: true, attributes: true, childList: true, characterData: true });
+  }
+  undos.push(() => watcher.disconnect());
+  const mayHaveMoved = () => hasChanged
+    || everywhere.some(root => root.getAnimations().some(each => each.playState !== "paused" && each.playbackRate))
+    || near.entries().some(([element, box]) => differ(box, element.getBoundingClientRect()));
+
+  // The middle of a link that wraps may be on none of its lines.
+  const middleOf = ({ node, box }) => {
+    const lines = node.getClientRects?.() ?? [], line = lines.length > 1 ? overlap(lines[0], box) : box;
+    const { x, y, width, height } = isEmpty(line) ? box : line;
+    return [x + width / 2, y + height / 2];
+  };
+  const middles = items.map(middleOf), repeatsMasked = maskedNames(masked);
+  const frameIds = new Map([...owners].map(([id, owner]) => [owner, id]));
+  const firstOfKind = new Map(items.toReversed().map(item => [item.kind, item]));
+  const isAsked = item => !!item.needsRole && (!item.kind || firstOfKind.get(item.kind) === item);
+
+  return {
+    count: () => items.length,
+
+    hasMoved() {
+      const now = mayHaveMoved() ? measure().items : items;
+      return now.length !== items.length || now.some(({ box }, index) => differ(box, items[index].box));
+    },
+
+    // In the order of the fields of `_Item` in inventory.py.
+    rows: (from, to) => items.slice(from, to).map(item => {
+      const { node, box } = item, isElement = node.nodeType === Node.ELEMENT_NODE;
+      const mayBeNamed = !isElement || !repeatsMasked(node);
+      return [
+        [box.x, box.y, box.width, box.height], isElement ? node.localName : "#text", item.parent?.index ?? null,
+        !!item.interactive, stack.isCovered(item.place, ...middles[item.index]),
+        isAsked(item), item.kind ?? "", item.words ?? "", mayBeNamed,
+        item.text, isElement && mayBeNamed ? hrefOf(node) : "", frameIds.get(node) ?? null,
+      ];
+    }),
+
+    // The elements whose role and name Chrome must be asked for.
+    asked: (from, to) => items.slice(from, to).filter(isAsked).map(item => item.node),
+
+    // Which points of a child frame this document covers.
+    coversFrame(frameId, points) {
+      const owner = items.find(item => item.node === owners.get(frameId));
+      return points.map(([x, y]) => !!owner && stack.isCovered(owner.place, x, y));
+    },
+  };
+};
+
+module.exports = { takeInventory };

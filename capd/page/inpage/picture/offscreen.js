@@ -1,0 +1,27 @@
+// What is drawn only while it is on the screen: frames of other origins, and a virtual list.
+const { floats, letThrough } = require("../dom/geometry.js");
+const { frame } = require("../dom/timing.js");
+const { ancestors, everything } = require("../dom/tree.js");
+const { hideWhatFloatsOver } = require("./exposure.js");
+
+const offscreenParts = stage => {
+  const { jump } = stage;
+  const isForeign = element => /^(iframe|object|embed)$/.test(element.localName)
+    && (!element.contentDocument || everything(element.contentDocument).some(isForeign));
+  const scrollsAlong = element => ![element, ...ancestors(element)].some(each => floats(each));
+  const parts = everything(document).filter(element => isForeign(element) && element.checkVisibility());
+  if (stage.virtualList) parts.push(stage.virtualList);
+
+  return {
+    boxes: () => parts.filter(scrollsAlong).map(each => letThrough(each, each.getBoundingClientRect()).toJSON()),
+
+    async scrollBy(dx, dy) {
+      jump(scrollY + dy, scrollX + dx);
+      await frame();
+      if (stage.virtualList) await stage.tour.rest();
+      for (const each of parts.filter(scrollsAlong)) hideWhatFloatsOver(stage, each, each.getBoundingClientRect());
+    },
+  };
+};
+
+module.exports = { offscreenParts };

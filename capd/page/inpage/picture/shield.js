@@ -1,0 +1,55 @@
+// Shields the page from a capture beyond the viewport, for which Chrome makes the viewport 1x1 for a moment.
+// Media queries would flip, which starts transitions and restarts animations. So at that size, and only then,
+// the document's content is not styled or laid out at all.
+const { frame } = require("../dom/timing.js");
+const { roots } = require("../dom/tree.js");
+const { currentStage } = require("./stage.js");
+
+const prepareShield = stage => {
+  const { undos, adopt, keepScroll } = stage;
+  const steady = detail => dispatchEvent(new CustomEvent("capd-steady", { detail }));
+  steady(true);
+  undos.push(async () => {
+    await frame();
+    if (!currentStage()?.shield) steady(false);
+  });
+  keepScroll(window);
+
+  // A phone lays out a page that was not made for it 980 px wide, whatever its own width.
+  const shrunk = ["(width <= 1px)", "(height <= 1px)", "(aspect-ratio: 1)"]
+    .filter(query => !matchMedia(query).matches).map(query => `screen and ${query}`).join();
+  const watch = matchMedia(shrunk || "not all");
+  let shaken = false;
+  const listener = () => shaken ||= watch.matches;
+  let changed = false;
+  const changes = new MutationObserver(() => changed = true);
+  undos.push(() => changes.disconnect());
+  let drawsUnseen = false;  // on a canvas or in a frame
+  watch.addEventListener("change", listener);
+  undos.push(() => watch.removeEventListener("change", listener));
+
+  stage.shield = {
+    raise() {
+      for (const root of roots(document)) {
+        changes.observe(root, { subtree: true, attributes: true, childList: true, characterData: true });
+        drawsUnseen ||= !!root.querySelector("canvas, iframe");
+      }
+      const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+      // With its size kept, so that the scroll position is.
+      adopt(`@media ${watch.media} { :root {
+        content-visibility: hidden !important; width: ${scrollWidth}px !important; height: ${scrollHeight}px !important
+      } }`, [document]);
+    },
+    // Whether a frame fell into that moment, so that the page's scripts saw it, and they may have answered.
+    wasShaken() {
+      const answered = shaken && (changed || drawsUnseen);
+      shaken = changed = false;
+      return answered;
+    },
+  };
+};
+
+const raiseShield = stage => stage.shield.raise();
+const wasShaken = stage => stage.shield?.wasShaken() ?? false;
+
+module.exports = { prepareShield, raiseShield, wasShaken };

@@ -1,0 +1,79 @@
+// A frame's stage, which is the means to change its look and to take every change back.
+
+let current = null;
+
+const makeStage = () => {
+  const undos = [];
+  const jump = (top, left = scrollX) => scrollTo({ top, left, behavior: "instant" });
+
+  // An animation overrides a style without touching the document or starting a transition.
+  const pin = (element, style, pseudoElement = null) => {
+    const animation = element.animate([style, style], { duration: 1, fill: "both", pseudoElement });
+    animation.pause();
+    undos.push(() => animation.cancel());
+  };
+  const finishTransitions = element =>
+    element.getAnimations().forEach(animation => animation instanceof CSSTransition && animation.finish());
+  const write = (element, name, value) => {
+    if (value === null) return element.hasAttribute(name) && element.removeAttribute(name);
+    if (name === "style") element.style.cssText = value;  // all that a strict policy allows
+    if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+  };
+  // Gives an attribute another value, unless the page gives it one of its own meanwhile.
+  const lend = (element, name, value) => {
+    const own = element.getAttribute(name);
+    write(element, name, value);
+    undos.push(() => element.getAttribute(name) === value && write(element, name, own));
+  };
+  // For what an animation cannot override. What the page itself writes in the attribute meanwhile stays.
+  const restyle = (element, name, value) => {
+    const { style } = element, attribute = element.getAttribute("style");
+    const own = [name, style.getPropertyValue(name), style.getPropertyPriority(name)];
+    style.setProperty(name, value, "important");
+    const written = style.cssText;
+    finishTransitions(element);
+    undos.push(() => {
+      if (style.cssText === written) write(element, "style", attribute);
+      else style.setProperty(...own);
+      finishTransitions(element);
+    });
+  };
+  // Pins a style, even against the page's `!important`. Values must be written as they compute.
+  const force = (element, style) => {
+    pin(element, style);
+    for (const [property, value] of Object.entries(style)) {
+      const name = property.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`);
+      if (String(element.computedStyleMap().get(name)) !== value) restyle(element, name, value);
+    }
+  };
+  // No content security policy blocks an adopted sheet. In a layer, its `!important` beats the page's.
+  const adopt = (css, where) => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(`@layer { ${css} }`);
+    for (const root of where) root.adoptedStyleSheets.push(sheet);
+    undos.push(() => where.forEach(root =>
+      root.adoptedStyleSheets = root.adoptedStyleSheets.filter(other => other !== sheet)));
+  };
+  const keepScroll = scroller => {
+    const { scrollLeft: left = scrollX, scrollTop: top = scrollY } = scroller === window ? {} : scroller;
+    undos.push(() => scroller.scrollTo({ left, top, behavior: "instant" }));
+  };
+
+  return {
+    undos, jump, keepScroll, pin, lend, restyle, force, adopt,
+    owners: new Map(),  // a child frame's id -> its <iframe>
+
+    async undo() {
+      if (current === this) current = null;
+      const late = [];
+      while (undos.length) late.push(undos.pop()());
+      await Promise.all(late.filter(result => result instanceof Promise));
+    },
+  };
+};
+
+// Sets up this frame's stage for a picture. A function that is given only an element finds it as the current one.
+const enterStage = () => current = makeStage();
+const currentStage = () => current;
+
+module.exports = { makeStage, enterStage, currentStage };

@@ -1,0 +1,41 @@
+// Brings an element, or the <iframe> around one, into view, and says where it is.
+const { letThrough, overlap, viewport, windowOf } = require("../dom/geometry.js");
+const { frame } = require("../dom/timing.js");
+const { ancestors, scrolls } = require("../dom/tree.js");
+const { hideWhatFloatsOver, renderSkippedContent } = require("./exposure.js");
+const { currentStage } = require("./stage.js");
+
+const subjectOf = subject => {
+  const stage = currentStage(), { keepScroll } = stage;
+  [window, subject, ...ancestors(subject)].forEach(keepScroll);
+  stage.subject ??= subject;
+
+  return {
+    // To the middle of the screen, where it is least likely to be covered. Returns whether it had to move.
+    async bringIntoView() {
+      renderSkippedContent(stage);
+      const box = subject.getBoundingClientRect(), shown = overlap(letThrough(subject, box), viewport());
+      const block = box.height > innerHeight ? "start" : shown.height < box.height - 1 ? "center" : "nearest";
+      subject.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+      const { x, y } = subject.getBoundingClientRect();
+      await frame();
+      return x !== box.x || y !== box.y;
+    },
+
+    // The subject's visible rectangle in this frame's viewport. For an <iframe>, that of `inner` within it.
+    expose(inner) {
+      let whole = subject.getBoundingClientRect(), area = letThrough(subject, whole);
+      if (inner) {
+        const { x, y, scale, shown } = windowOf(subject);
+        whole = new DOMRect(x + inner.x * scale, y + inner.y * scale, inner.width * scale, inner.height * scale);
+        area = overlap(whole, shown);
+      }
+      hideWhatFloatsOver(stage, subject, area);
+      const cut = (inner ? inner.cut : scrolls(subject))
+        || whole.width - area.width >= 1 || whole.height - area.height >= 1;
+      return { x: area.x, y: area.y, width: area.width, height: area.height, cut };
+    },
+  };
+};
+
+module.exports = { subjectOf };

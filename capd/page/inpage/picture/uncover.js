@@ -1,0 +1,72 @@
+// Hides consent banners and their backdrops as they appear, and lifts the scroll lock. It clicks nothing.
+const { findCovers } = require("../dom/covers.js");
+const { childElements, everything, parentOf } = require("../dom/tree.js");
+const { makeStage } = require("./stage.js");
+const { upkeep } = require("./upkeep.js");
+
+let previous;
+
+const install = on => {
+  previous?.undo();
+  if (!on || window !== top) return;
+  const stage = previous = makeStage(), { lend, restyle, undos } = stage;
+  let hasHidden = false, timer;
+
+  // A banner's wrappers take no room, and often draw its backdrop.
+  const outermost = element => {
+    const parent = parentOf(element);
+    const isWrapper = parent && parent !== document.body && parent !== document.documentElement
+      && (!parent.offsetHeight || getComputedStyle(parent).position === "fixed")
+      && (parent.innerText ?? "").trim().length <= (element.innerText ?? "").trim().length + 40
+      && !childElements(parent).some(child => child !== element && child.offsetHeight && child.firstElementChild);
+    return isWrapper ? outermost(parent) : element;
+  };
+  const hide = element => {
+    // A modal dialog keeps the page inert, and closing it would answer it. Put back in its place, it is not modal.
+    for (const dialog of [element, ...everything(element)].filter(each => each.matches(":modal"))) {
+      dialog.parentNode.insertBefore(dialog, dialog.nextSibling);
+    }
+    restyle(element, "display", "none");
+  };
+  const unlock = () => {
+    for (const element of [document.documentElement, document.body]) {
+      const style = getComputedStyle(element), isRoot = element !== document.body;
+      if (style.position === "fixed") restyle(element, "position", "static");
+      if (/hidden|clip/.test(style.overflowY)) restyle(element, "overflow", isRoot ? "auto" : "visible");
+      if (style.pointerEvents === "none") restyle(element, "pointer-events", "auto");
+    }
+    for (const element of [document.body, ...childElements(document.body)]) {
+      if (element.inert && element.offsetHeight) lend(element, "inert", null);
+      if (element.offsetHeight > innerHeight / 2 && element.ariaHidden === "true") lend(element, "aria-hidden", null);
+      if (element.offsetHeight && /blur/.test(getComputedStyle(element).filter)) restyle(element, "filter", "none");
+    }
+  };
+
+  const sweep = () => {
+    const covers = findCovers(), of = kind => covers.filter(cover => cover.kind === kind).map(cover => cover.element);
+    for (const banner of of("banner").map(outermost)) hide(banner);
+    hasHidden ||= of("banner").length > 0;
+    const ownDialog = of("dialog").some(dialog => dialog.checkVisibility());
+    if (hasHidden && !ownDialog) {
+      of("backdrop").forEach(hide);
+      unlock();
+    }
+    watcher.takeRecords();
+  };
+  const sweepSoon = () => timer ||= setTimeout(() => (timer = 0, sweep()), 100);
+  const watcher = new MutationObserver(sweepSoon);
+  watcher.observe(document, { subtree: true, childList: true, attributeFilter: ["class", "style", "open", "hidden"] });
+  const listening = new AbortController();
+  for (const name of ["transitionend", "animationend"]) addEventListener(name, sweepSoon, { signal: listening.signal });
+  addEventListener("load", sweep, { signal: listening.signal });
+  undos.push(() => {
+    watcher.disconnect();
+    listening.abort();
+    clearTimeout(timer);
+    upkeep.uncover = () => {};
+  });
+  upkeep.uncover = sweep;
+  sweep();
+};
+
+module.exports = { install };

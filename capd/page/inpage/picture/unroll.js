@@ -1,0 +1,184 @@
+// Makes `stage.panel` as tall as its content, and the page as it would be in a window that much taller.
+// The viewport stays, and with it every media query and `vh` length.
+const { isViewport } = require("../dom/geometry.js");
+const { fills } = require("../dom/stacking.js");
+const { frame } = require("../dom/timing.js");
+const { ancestors, childElements, childrenOf, everything, parentOf, scrolls } = require("../dom/tree.js");
+
+const planUnrolling = stage => {
+  const { panel, force, keepScroll, pin } = stage;
+  const root = document.documentElement;
+  const boxOf = element => element.getBoundingClientRect();
+  const px = length => `${Math.ceil(length)}px`;
+  const sizeOf = (element, side) => parseFloat(getComputedStyle(element)[side]);
+  const hidden = element => element.scrollHeight - element.clientHeight;
+  const isFixed = element => getComputedStyle(element).position === "fixed";
+
+  // Returns a function that gives back their size to those of the elements that have changed it.
+  const holdSizes = (elements, side = "Height") => {
+    const name = side.toLowerCase(), sizes = elements.map(element => [element, getComputedStyle(element)[name]]);
+    return () => sizes.filter(([element, size]) => getComputedStyle(element)[name] !== size)
+      .forEach(([element, size]) => pin(element, { [`min${side}`]: size, [`max${side}`]: size }));
+  };
+  const moveTo = (element, x, y) => {
+    const box = boxOf(element);
+    if (Math.abs(box.x - x) + Math.abs(box.y - y) < 1) return;
+    const transform =
+      `translate(${x - box.x}px, ${y - box.y}px) ${getComputedStyle(element).transform.replace("none", "")}`;
+    pin(element, { transform });
+  };
+  // The panel, and those of its ancestors that hold it in.
+  const enclosing = () => {
+    const chain = [panel, ...ancestors(panel)].filter(element => element !== root), end = chain.findIndex(isFixed);
+    return chain.slice(0, end < 0 ? undefined : end + 1).filter(element => element === panel
+      || (sizeOf(element, "height") && (boxOf(element).bottom >= boxOf(panel).bottom - 1 || scrolls(element))));
+  };
+  // The boxes around the panel: bars, sidebars and what floats.
+  const neighbours = () => {
+    const chain = new Set([panel, ...ancestors(panel)]), within = new Set(everything(panel));
+    const drawn = element => boxOf(element).height ? [element] : childElements(element).flatMap(drawn);
+    const siblings = ancestors(panel).flatMap(childElements).filter(element => !chain.has(element)).flatMap(drawn);
+    const fixed = everything(document)
+      .filter(element => !chain.has(element) && !within.has(element) && isFixed(element));
+    return [...new Set([...siblings, ...fixed])].filter(element => boxOf(element).height);
+  };
+  // So that the window can scroll to the panel's end. Any positioned ancestor would take it over.
+  const letScrollAlong = element => {
+    const isFree = ancestors(element).every(each => getComputedStyle(each).position === "static");
+    if (isFixed(element) && isFree && !element.matches(":modal, :popover-open")) {
+      force(element, { position: "absolute" });
+    }
+  };
+
+  const growBy = extra => {
+    const pageHeight = (document.scrollingElement ?? root).scrollHeight, old = boxOf(panel);
+    const around = neighbours().map(element => [element, boxOf(element), sizeOf(element, "height")]);
+    const restore = holdSizes(childElements(panel));
+    let total = 0;
+    const chain = enclosing().map(element => {
+      total += element === panel ? extra : scrolls(element) ? hidden(element) : 0;
+      return [element, boxOf(element), sizeOf(element, "height") + total];
+    });
+    const [outermost] = chain.at(-1);
+    const movesWithWindow = isFixed(outermost) && !scrolls(panel) && panel.localName !== "iframe";
+    for (const [element, , height] of chain) force(element, { minHeight: px(height) });
+    if (!movesWithWindow) letScrollAlong(outermost);
+    restore();
+    // One that is centred, or anchored at the bottom, has grown upwards.
+    for (const [element, box] of chain.toReversed()) {
+      if (boxOf(element).top < box.top - 1) moveTo(element, box.x, box.y);
+    }
+
+    for (const [element, box, height] of stage.subject === panel ? [] : around) {
+      const isBeside = box.right <= old.left + 1 || box.left >= old.right - 1;
+      const isBelow = box.top >= old.bottom - 1
+        || (box.top > old.top + old.height / 2 && box.bottom > old.bottom - 100);
+      if (isBelow && Math.abs(boxOf(element).top - box.top) < 1) moveTo(element, box.x, box.y + extra);
+      const reachesDown = box.height >= 0.75 * old.height && Math.abs(box.bottom - old.bottom) < 100;
+      if (isBeside && reachesDown && boxOf(element).height < box.height + 1) {
+        force(element, { minHeight: px(height + extra) });
+      }
+    }
+    const end = Math.max(boxOf(outermost).bottom + scrollY, stage.subject === panel ? 0 : innerHeight + extra);
+    if (end > pageHeight + 1) force(root, { minHeight: px(end) });
+  };
+
+  const widen = () => {
+    const extra = panel.scrollWidth - panel.clientWidth;
+    if (extra <= 1 || !/auto|scroll/.test(getComputedStyle(panel).overflowX)) return;
+    const restore = holdSizes(childElements(panel), "Width");
+    force(panel, { minWidth: px(sizeOf(panel, "width") + extra) });
+    restore();
+    for (const element of ancestors(panel)) {
+      if (!isViewport(element) && getComputedStyle(element).overflowX !== "visible") {
+        force(element, { overflowX: "visible", overflowY: "visible" });
+      }
+    }
+  };
+
+  const rewind = () => {
+    for (const element of [window, panel, ...ancestors(panel)]) {
+      keepScroll(element);
+      element.scrollTo({ top: 0, behavior: "instant" });
+    }
+  };
+  const hasInk = element => [...childrenOf(element)].some(node => node.nodeType === Node.TEXT_NODE && node.data.trim())
+    || element.matches("svg, input, select, textarea")
+    || (!element.firstElementChild && fills(element, getComputedStyle(element)));
+  // An editor lets its last line scroll to the top. That room is no content, and it grows with the panel.
+  let scrollsPastEnd = false;
+  const contentHeight = () => {
+    const end = everything(panel).filter(hasInk).map(boxOf)
+      .reduce((end, box) => Math.max(end, box.height && box.bottom), 0);
+    const inked = end - boxOf(panel).top + panel.scrollTop, spare = (panel.scrollHeight - inked) / panel.clientHeight;
+    scrollsPastEnd ||= end > 0 && spare > 0.7 && spare < 1.1;
+    return scrollsPastEnd ? Math.min(inked + 20, panel.scrollHeight) : panel.scrollHeight;
+  };
+  // A virtual list may fill the room that it is given, or may not.
+  const hasGap = list => {
+    const rows = everything(list).filter(hasInk).map(boxOf).filter(box => box.height).sort((a, b) => a.top - b.top);
+    let reached = boxOf(list).top;
+    for (const row of rows) if (row.top - reached < innerHeight / 2) reached = Math.max(reached, row.bottom);
+    return Math.min(boxOf(list).bottom, boxOf(panel ?? list).bottom) - reached > innerHeight * 1.1;
+  };
+
+  return {
+    // `room` is the most that the panel may measure. `content` is the height of a frame's document.
+    // Returns why some of the content still does not show, if it does not.
+    async grow(room, content) {
+      const list = stage.virtualList;
+      rewind();
+      if (stage.subject === panel) widen();
+      const missing = () =>
+        (content ?? (list && hasGap(list) ? panel.scrollHeight : contentHeight())) - panel.clientHeight;
+      stage.virtualList = null;
+      if (list) room = Math.min(room, 20_000);  // rows without end cost more than pixels do
+      // What the first round brings to light may take room of its own.
+      for (let round = 0; round === 0 || (round < 3 && missing() > 1 && panel.clientHeight < room); round++) {
+        growBy(Math.max(0, Math.min(missing(), room - panel.clientHeight)));
+        if (list) panel.dispatchEvent(new Event("scroll"));
+        await frame();
+        await stage.tour?.rest(true);
+      }
+      if (list && hasGap(list)) return "virtual";
+      if (missing() > 1 && getComputedStyle(panel).overflowY !== "visible") return "tall";
+      const isWide = panel.scrollWidth > 1.1 * panel.clientWidth
+        && /auto|scroll/.test(getComputedStyle(panel).overflowX);
+      return isWide ? "wide" : null;
+    },
+
+    // Paper has another width, so there the panel must find its own height.
+    flow() {
+      rewind();
+      for (const element of [panel, ...ancestors(panel)]) {
+        const { position, display } = getComputedStyle(element);
+        if (/absolute|fixed/.test(position)) force(element, { position: "absolute", bottom: "auto" });
+        if (getComputedStyle(element).contain !== "none") stage.restyle(element, "contain", "none");
+        force(element, { height: "auto", maxHeight: "none", overflowX: "visible", overflowY: "visible" });
+        const isColumn = getComputedStyle(parentOf(element) ?? root).flexDirection === "column";
+        if (isColumn && display !== "contents") force(element, { flexBasis: "auto" });
+      }
+      return stage.virtualList ? "virtual" : null;
+    },
+
+    // For a frame's document, whose viewport is about to grow: `vh` lengths must not grow with it.
+    holdHeights() {
+      const restore = holdSizes(everything(document)), old = innerHeight;
+      keepScroll(window);
+      stage.jump(0);
+      this.restoreHeights = async () => {
+        // Another process is told late.
+        for (let frames = 0; frames < 5 && innerHeight === old; frames++) await frame();
+        restore();
+        await frame();
+        return stage.virtualList && hasGap(stage.virtualList) ? "virtual" : null;
+      };
+      return (document.scrollingElement ?? root).scrollHeight;
+    },
+  };
+};
+
+const fitsViewport = () => (document.scrollingElement ?? document.documentElement).scrollHeight <= innerHeight + 1;
+const hasVirtualList = stage => !!stage.virtualList;
+
+module.exports = { planUnrolling, fitsViewport, hasVirtualList };

@@ -1,0 +1,5 @@
+// What `hide` and `uncover`, where they are on, must do once more just before a picture.
+
+const upkeep = { hide() {}, uncover() {} };
+
+module.exports = { upkeep };

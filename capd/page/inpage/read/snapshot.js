@@ -1,0 +1,220 @@
+// What is rendered under `root`, as lines. A control gets the attribute capd="eN", which makes its selector.
+// A number among the lines stands for the content of that `frame`. `cut` says that some is not drawn.
+const {
+  CODE_EDITORS, CONTROLS, isField, isVisible, labelOf, nameOf, roleOf, tidy, wordsIn,
+} = require("../dom/controls.js");
+const { clipperOf, isVirtual, overlays } = require("../dom/overlays.js");
+const { allIn, childrenOf, parentOf, scrolls, shadowOf } = require("../dom/tree.js");
+const { MOST, drawnCode, hintOf, short, statesOf, valueOf } = require("./states.js");
+
+const snapshot = (root, next, room, behindHeading) => {
+  const RESTYLED = "input:is([type=checkbox], [type=radio], [type=file])";
+  const PICTURES = "img, svg, canvas, video, iframe, input, textarea, select";
+  const lines = [], frames = [], marks = new Set(), offered = new Set(), first = next;
+  const panels = [];  // each scroller, with what is drawn in it, and the place of its last line
+  let text = "", verbatim = false, prefix = "", lastField = null, cut = false;
+
+  // Writing lines
+
+  const add = line => {
+    lines.push(line);
+    room -= line.length;
+    lastField = null;
+  };
+  const addCode = code => ["```", ...code, "```"].forEach(add);
+  const cutLine = why => {
+    cut = true;
+    return `… cut: ${why}`;
+  };
+  const bare = caption => caption.replace(/^- |\s*[:*]+$/g, "");
+  const isCaption = (line, name) => typeof line === "string" && !!name && bare(line) === bare(name);
+  const flush = () => {
+    const line = verbatim ? text.trimEnd() : tidy(text).replace(/^(\| ?)+|( ?\|)+$/g, "");
+    if (line && !isCaption(line, lastField)) add(prefix + line);
+    if (line) prefix = "";
+    text = "";
+    verbatim = false;
+  };
+  const addText = (data, { whiteSpaceCollapse }) => {
+    const keepsSpaces = /^(preserve|break-spaces)$/.test(whiteSpaceCollapse);
+    (whiteSpaceCollapse === "collapse" ? [data] : data.split("\n")).forEach((part, index, all) => {
+      if (index > 1 && keepsSpaces && !all[index - 1] && lines.at(-1)) add("");
+      if (index) flush();
+      if (keepsSpaces && part && !verbatim) text = text.trimStart().replace(/^\| /, "");
+      verbatim ||= keepsSpaces && !!part;
+      text += keepsSpaces ? part : part.replace(/\s+/g, " ");
+    });
+  };
+  const selectorOf = element => {
+    // It keeps its mark from one snapshot to the next, unless that came with a copy of another element.
+    let mark = element.getAttribute("capd");
+    if (!offered.has(element) && (!/^e\d+$/.test(mark) || mark.slice(1) >= first || marks.has(mark))) {
+      element.setAttribute("capd", mark = `e${next++}`);
+    }
+    marks.add(mark);
+    offered.add(element);
+    return `[capd=${mark}]`;
+  };
+  const titled = (kind, name) => name ? `${kind}: ${short(name)}` : kind;
+  const offer = (control, name, seen) => {
+    flush();
+    if (isField(control) && isCaption(lines.at(-1), name)) lines.pop();
+    const value = valueOf(control) ?? "", hasLines = isField(control) && value.includes("\n");
+    const role = /^(presentation|none)$/.test(control.role) ? "clickable" : roleOf(control);
+    const states = statesOf(control, { name, value: hasLines ? "" : value, seen });
+    add(`${prefix.startsWith("#") ? prefix : ""}${selectorOf(control)} ${titled(role, name)}${states}`);
+    if (hasLines) addCode(short(value, MOST.lines).split("\n"));
+    if (control.querySelector(".cm-gap")) add(cutLine("the editor draws only the lines near the screen"));
+    prefix = "";
+    lastField = isField(control) ? name : null;
+  };
+
+  // Visiting one kind of element. `around` is what the ancestors have decided:
+  // named    the words here are in the name of a control already
+  // control  the name of a control that only wraps another
+  // usable   nothing blocks the controls here
+  // clipper  the ancestor that keeps all this out of sight
+  // panel    the scroller that it is in
+
+  const isControl = element => element.matches(CONTROLS);
+  // Returns `around` for the control's children, or null if they are not to be visited.
+  const visitControl = (element, around) => {
+    if (offered.has(element)) return null;
+    if (isField(element)) {
+      offer(element, nameOf(element));
+      return null;
+    }
+    const inner = element.firstElementChild || shadowOf(element) ? allIn(element, CONTROLS).filter(isVisible) : [];
+    const ownWords = tidy(wordsIn(element, isControl, true));
+    const words = ownWords || tidy(wordsIn(element, null, true)), isLong = words.length > MOST.name;
+    // A wrapper is left to the control in it, unless it has a role of its own to tell.
+    if (inner.length && !ownWords && (!isControl(element) || inner.some(isField) || inner.length > 1)) return around;
+    if (inner.length === 1 && isField(inner[0]) && /box$/.test(element.role)) return around;
+    const label = labelOf(element);
+    const name = label || (isLong ? "" : words || nameOf(element) || inner.map(nameOf)[0] || hintOf(element));
+    const repeats = around.control !== undefined && (name === around.control || !words && !label);
+    if (!repeats) offer(element, name, isLong || !label ? "" : inner.length ? ownWords : tidy(element.innerText));
+    return { ...around, named: !isLong, control: inner.length === 1 && !ownWords ? name : undefined };
+  };
+  const visitFrame = (frame, around) => {
+    if (!frame.offsetWidth || !frame.offsetHeight) return;
+    flush();
+    add(tidy(`frame: ${short(frame.title || frame.name || frame.src)}`));
+    if (around.usable) lines.push(frames.push(frame) - 1);
+  };
+  const visitDrawing = drawing => {
+    if (drawing.offsetWidth < 200 || drawing.offsetHeight < 100) return;
+    flush();
+    add(titled(drawing.localName, labelOf(drawing) || "only a screenshot shows it"));
+    for (const table of drawing.querySelectorAll("table")) {  // a grid that is drawn keeps its text here
+      for (const row of table.rows) add([...row.cells].map(cell => tidy(cell.textContent)).join(" | "));
+      if (table.ariaRowCount > table.rows.length) add(cutLine(`this grid has ${table.ariaRowCount} rows`));
+    }
+  };
+  const visitCodeEditor = editor => {
+    const code = drawnCode(editor);
+    flush();
+    add(`${selectorOf(editor)} textbox: code editor`);
+    addCode(code.lines);
+    if (code.hasMore) add(cutLine("the editor draws only the lines near the screen"));
+  };
+  const visitChildren = (element, style, around) => {
+    for (const child of childrenOf(element)) visit(child, style, around);
+  };
+  const visitPanel = (element, style, around) => {
+    const panel = { element, drawn: [] }, end = element.scrollHeight - element.clientHeight;
+    flush();
+    const position = `(scrolls; at ${Math.round(element.scrollTop)} of ${end} px)`;
+    add(`${selectorOf(element)} ${titled("panel", labelOf(element))} ${position}`);
+    around.panel.drawn.push(element);
+    visitChildren(element, style, { ...around, panel });
+    endPanel(panel);
+  };
+  const endPanel = panel => {
+    flush();
+    panels.push({ ...panel, line: lines.push(null) - 1 });
+  };
+
+  // The walk
+
+  const looksClickable = (element, style, parentStyle) => !element.matches("html, body, label:has(input)")
+    && (style.cursor === "pointer" && parentStyle?.cursor !== "pointer" || element.hasAttribute("onclick"));
+  // An input that something else draws is itself shrunk to a dot, or sits in one.
+  const isShrunk = (element, style, clipper) => !!clipper && style.visibility === "visible"
+    && element.matches(`${RESTYLED}, [type=range], input[role=combobox]`)
+    && (clipper === element || clipper === element.parentElement && clipper.offsetWidth * clipper.offsetHeight === 1);
+  // Returns `around` for the element's children, or null if they are not to be visited.
+  const visitOwn = (element, style, parentStyle, around, visible) => {
+    const field = visible && around.usable && element.localName === "label" && element.control;
+    if (field && (field.matches(RESTYLED) || isVisible(field) && field.ariaHidden !== "true")) {
+      if (field.matches(RESTYLED)) visitControl(field, around);
+      return { ...around, named: true };
+    }
+    const takesInput = visible
+      ? isControl(element) || !around.named && looksClickable(element, style, parentStyle)
+      : isShrunk(element, style, around.clipper);
+    if (takesInput && around.usable) return visitControl(element, around);
+    if (visible && !around.named && element.localName === "img" && tidy(element.alt)) {
+      text += ` image: ${short(tidy(element.alt))} `;
+    }
+    return element.matches("input, select, textarea") ? null : around;
+  };
+  const visit = (node, parentStyle, around) => {
+    if (node.nodeType === Node.TEXT_NODE) {
+      if (around.clipper || parentStyle.visibility !== "visible") return;
+      if (node.data.trim()) around.panel.drawn.push(node.parentElement ?? parentOf(node));
+      if (!around.named) addText(node.data, parentStyle);
+      return;
+    }
+    if (node.nodeType !== Node.ELEMENT_NODE || room < 0 || parentStyle && dialogs.includes(node)) return;
+    const style = getComputedStyle(node), tag = node.localName;
+    if (style.display === "none" || style.contentVisibility === "hidden") return;
+    if (node.matches("script, style, noscript, audio, svg :is(title, desc, defs), .cm-gutters")) return;
+    const clipper = clipperOf(node, style, around.clipper), usable = around.usable && !node.inert;
+    if (clipper !== around.clipper || usable !== around.usable) around = { ...around, clipper, usable };
+    const visible = style.visibility === "visible" && !clipper;
+    const isPainted = () => style.backgroundImage !== "none" || style.backgroundColor !== "rgba(0, 0, 0, 0)";
+    if (visible && (node.matches(PICTURES) || !node.firstChild && isPainted())) around.panel.drawn.push(node);
+
+    if (tag === "iframe" || tag === "frame") return visible && visitFrame(node, around);
+    if (tag === "canvas" || tag === "video") return visible && !around.named && visitDrawing(node);
+    if (visible && usable && node.matches(CODE_EDITORS) && !node.matches(".cm-editor")) return visitCodeEditor(node);
+
+    const isHeading = /^h[1-6]$/.test(tag);
+    const isInChart = !!node.ownerSVGElement;  // its labels share a line
+    const isBlock = tag === "br" || !isInChart && !/^(inline|contents|table-cell|ruby)/.test(style.display);
+    if (isInChart && tag === "text") text += " ";
+    if (isBlock) flush();
+    if (isHeading) prefix = "#".repeat(tag[1]) + " ";
+    else if (tag === "li") prefix = "- ";
+    else if (style.display === "table-cell") text += " | ";
+    const inside = visitOwn(node, style, parentStyle, around, visible);
+    const isPanel = visible && usable && /auto|scroll/.test(style.overflowY) && scrolls(node)
+      && node.clientHeight >= 40 && node.scrollHeight - node.clientHeight >= 20;
+    if (inside) (isPanel ? visitPanel : visitChildren)(node, style, inside);
+    if (isBlock) flush();
+    if (isHeading || tag === "li") prefix = "";
+  };
+
+  const isPage = root === document.documentElement, page = { element: document.scrollingElement, drawn: [] };
+  const { dialogs, blocking } = isPage ? overlays() : { dialogs: [], blocking: false };
+  const start = { named: false, usable: true, clipper: null, panel: page };
+  for (const dialog of dialogs) {
+    const name = labelOf(dialog), packed = words => words.replace(/\s/g, "");
+    add(titled("dialog", packed(dialog.textContent).includes(packed(name)) ? "" : name));
+    visit(dialog, null, { ...start, panel: { drawn: [] } });
+    flush();
+  }
+  if (blocking || dialogs.length) add(blocking ? behindHeading : "the page:");
+  visit(root, null, { ...start, usable: !blocking });
+  if (isPage && page.element) endPanel(page);
+  flush();
+  // Measured last, since each new mark makes the next measurement cost a restyle.
+  for (const { element, line } of panels.filter(panel => isVirtual(panel.element, panel.drawn))) {
+    const scroller = element === page.element ? "the page" : selectorOf(element);
+    lines[line] = cutLine(`this list is virtual, so only rows near the screen exist; scroll ${scroller} for others`);
+  }
+  return { result: () => [lines.filter(line => line !== null), next, cut], frame: index => frames[index] };
+};
+
+module.exports = { snapshot };

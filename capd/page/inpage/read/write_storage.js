@@ -1,0 +1,54 @@
+// Gives an origin the local storage and IndexedDB of a file in Playwright's format.
+const { Refusal } = require("../dom/refusal.js");
+
+const write = async (saved, arrayTypes) => {
+  const buffer = text => Uint8Array.from(atob(text), character => character.charCodeAt(0)).buffer;
+  const decoded = (form, ids = new Map()) => {
+    if (form === null || typeof form !== "object") return form;
+    if ("v" in form) return form.v === "null" ? null : form.v === "undefined" ? undefined : Number(form.v);
+    if ("bi" in form) return BigInt(form.bi);
+    if ("d" in form) return new Date(form.d);
+    if ("r" in form) return new RegExp(form.r.p, form.r.f);
+    if ("e" in form) return Object.assign(new Error(form.e.m), { name: form.e.n });
+    if ("ab" in form) return buffer(form.ab.b);
+    if ("ta" in form) return new globalThis[arrayTypes[form.ta.k]](buffer(form.ta.b));
+    if ("ref" in form) return ids.get(form.ref);
+    const whole = form.a ? [] : {};
+    ids.set(form.id, whole);
+    for (const [key, item] of form.a?.entries() ?? form.o.map(({ k, v }) => [k, v])) whole[key] = decoded(item, ids);
+    return whole;
+  };
+  const field = (record, name) => name in record ? record[name] : decoded(record[`${name}Encoded`]);
+  const path = owner => owner.keyPathArray ?? owner.keyPath;
+
+  for (const { name, value } of saved.localStorage) localStorage.setItem(name, value);
+  for (const { name, version, stores } of saved.indexedDB ?? []) {
+    const database = await new Promise((resolve, reject) => {
+      const opening = indexedDB.open(name, version);
+      opening.onupgradeneeded = () => {
+        for (const store of stores.filter(store => !opening.result.objectStoreNames.contains(store.name))) {
+          const made = opening.result.createObjectStore(store.name, { ...store, keyPath: path(store) });
+          for (const index of store.indexes ?? []) made.createIndex(index.name, path(index), index);
+        }
+      };
+      opening.onsuccess = () => resolve(opening.result);
+      opening.onerror = opening.onblocked = () => reject(new Error(`the database ${name} is in use at another version`));
+    });
+    for (const store of stores) {
+      await new Promise((resolve, reject) => {
+        const writing = database.transaction(store.name, "readwrite");
+        for (const record of store.records) writing.objectStore(store.name).put(field(record, "value"), field(record, "key"));
+        writing.oncomplete = resolve;
+        writing.onabort = () => reject(writing.error);
+      });
+    }
+    database.close();
+  }
+};
+
+// The file is the user's, so whatever the browser does not take is the file's fault.
+const writeStorage = (saved, arrayTypes) => write(saved, arrayTypes).catch(error => {
+  throw new Refusal(error.message);
+});
+
+module.exports = { writeStorage };
