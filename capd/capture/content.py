@@ -9,7 +9,6 @@ from ..page.content import paused, read_content
 from ..page.frames import reveal_closed_roots
 from ..page.javascript import Frame, tolerating_navigation
 from ..page.navigation import current_notes, require_loaded
-from ..page.picture.area import layout_of
 from ..page.tab import Tab
 from ..wire import Json
 from ..wire.errors import CapdError
@@ -18,8 +17,9 @@ from ..wire.operations.jobs import Content
 from ..wire.operations.stills import Screenshot
 from .artifacts import Artifacts
 from .markdown import to_markdown
-from .pdf import pdf
-from .screenshot import Still, screenshot
+from .picture.area import layout_of
+from .picture.pdf import pdf
+from .picture.screenshot import Still, screenshot
 
 _MOVES = 4  # how often a page may go elsewhere during its captures
 

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image, ImageChops
 
 from tests.support.errors import fails
+from tests.support.picture_pages import codes, show
 from tests.support.pictures import picture
-from tests.support.staging import codes, show
 
 HEAD = """<meta name=viewport content="width=device-width,initial-scale=1"><style>body { margin: 0 }
     button { display: block; width: 61.3px; height: 23.6px; margin: 7.3px; border: 0; padding: 0 }</style>"""

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support.errors import fails
+from tests.support.picture_pages import BANDS_HTML, MAGENTA, PAGE_STATE, codes, show
 from tests.support.pictures import BLUE, GREEN, WHITE, colours, column, picture
-from tests.support.staging import BANDS_HTML, MAGENTA, PAGE_STATE, codes, show
 
 ARTICLE = (
     "<nav><a href=/>Home</a></nav><h1>A title</h1><p style='height:900px'>Some words — “quoted” → Ελλάδα"

@@ -10,8 +10,8 @@ import pytest
 from PIL import Image
 
 from tests.support.errors import fails
+from tests.support.picture_pages import PAGE_STATE, SMALL, show
 from tests.support.pictures import BLACK, BLUE, GREEN, RED, WHITE, colours, column, near, picture
-from tests.support.staging import PAGE_STATE, SMALL, show
 from tests.support.wire import Wire
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.support.picture_pages import BANDS, BANDS_HTML, codes, show
 from tests.support.pictures import RED, colours, column, picture
-from tests.support.staging import BANDS, BANDS_HTML, codes, show
 
 PAGE = f"""<style>body {{ margin: 0 }} .over {{ position: fixed; background: #f00; z-index: 9 }}
     .bar {{ inset: auto 0 0; height: 70px }} .box {{ inset: 30% }}

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
+from tests.support.picture_pages import BANDS, BANDS_HTML, PAGE_STATE, YELLOW, codes, show
 from tests.support.pictures import BLACK, BLUE, GREEN, RED, WHITE, colours, column, picture
-from tests.support.staging import BANDS, BANDS_HTML, PAGE_STATE, YELLOW, codes, show
 
 GREY = (136, 136, 136)
 

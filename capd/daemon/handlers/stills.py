@@ -1,7 +1,7 @@
 """Handlers that capture one moment of a page."""
 
-from ...capture.pdf import pdf
-from ...capture.screenshot import screenshot
+from ...capture.picture.pdf import pdf
+from ...capture.picture.screenshot import screenshot
 from ...wire.operations.stills import Pdf, Screenshot
 from .context import Context, handles
 

@@ -2,9 +2,9 @@
 const { frame, pause } = require("../dom/timing.js");
 const { focusedElement, roots } = require("../dom/tree.js");
 
-const finishAnimations = async stage => {
-  const { undos, force } = stage;
-  const rewound = stage.rewound ??= new Set();
+const finishAnimations = async edits => {
+  const { undos, force } = edits;
+  const rewound = edits.rewound ??= new Set();
 
   // By its rate, since `pause` would outrank the page's `animation-play-state` for good.
   const rewind = animation => {

@@ -1,10 +1,10 @@
 // Where a child frame is shown, or null if it has gone.
 const { windowOf } = require("../dom/geometry.js");
-const { currentStage } = require("./stage.js");
+const { currentEdits } = require("./edits.js");
 
 const frameWindow = ({ owners }, frameId) => owners.has(frameId) ? windowOf(owners.get(frameId)) : null;
 
-const introduceOwner = (owner, frameId) => void currentStage().owners.set(frameId, owner);
+const introduceOwner = (owner, frameId) => void currentEdits().owners.set(frameId, owner);
 // The frame that the panel shows, if the panel is an <iframe>.
 const panelFrameId = ({ owners, panel }) => [...owners].find(([, owner]) => owner === panel)?.[0] ?? null;
 

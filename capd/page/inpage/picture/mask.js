@@ -3,17 +3,17 @@
 const { letThrough } = require("../dom/geometry.js");
 const { roots } = require("../dom/tree.js");
 
-const mask = (stage, selectors) => {
-  const { adopt, undos } = stage;
+const mask = (edits, selectors) => {
+  const { adopt, undos } = edits;
   const everywhere = [...roots(document)];
   const matches = selectors.map(selector => everywhere.flatMap(root => [...root.querySelectorAll(selector)]));
-  if (!stage.masked) {
+  if (!edits.masked) {
     const all = `:is(${selectors.join()}), :is(${selectors.join()}) *`;
     adopt(`${all} { transition: none !important }`, everywhere);
     undos.push(() => void document.documentElement.getBoundingClientRect());  // back at once, with no transition
     adopt(`${all} { opacity: 0 !important; -webkit-text-fill-color: transparent !important }`, everywhere);
   }
-  stage.masked = new Set(matches.flat());
+  edits.masked = new Set(matches.flat());
 
   const boxesOf = element => {
     const own = [...element.getClientRects()].filter(box => box.width && box.height);
@@ -22,7 +22,7 @@ const mask = (stage, selectors) => {
     content.selectNodeContents(element);
     return [...content.getClientRects()];
   };
-  const boxes = [...stage.masked].filter(element => getComputedStyle(element).visibility === "visible")
+  const boxes = [...edits.masked].filter(element => getComputedStyle(element).visibility === "visible")
     .flatMap(element => boxesOf(element).map(box => letThrough(element, box).toJSON()));
   return { boxes, matched: matches.map(found => found.length > 0) };
 };

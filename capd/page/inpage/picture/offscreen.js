@@ -4,13 +4,13 @@ const { frame } = require("../dom/timing.js");
 const { ancestors, everything } = require("../dom/tree.js");
 const { hideWhatFloatsOver } = require("./exposure.js");
 
-const offscreenParts = stage => {
-  const { jump } = stage;
+const offscreenParts = edits => {
+  const { jump } = edits;
   const isForeign = element => /^(iframe|object|embed)$/.test(element.localName)
     && (!element.contentDocument || everything(element.contentDocument).some(isForeign));
   const scrollsAlong = element => ![element, ...ancestors(element)].some(each => floats(each));
   const parts = everything(document).filter(element => isForeign(element) && element.checkVisibility());
-  if (stage.virtualList) parts.push(stage.virtualList);
+  if (edits.virtualList) parts.push(edits.virtualList);
 
   return {
     boxes: () => parts.filter(scrollsAlong).map(each => letThrough(each, each.getBoundingClientRect()).toJSON()),
@@ -18,8 +18,8 @@ const offscreenParts = stage => {
     async scrollBy(dx, dy) {
       jump(scrollY + dy, scrollX + dx);
       await frame();
-      if (stage.virtualList) await stage.tour.rest();
-      for (const each of parts.filter(scrollsAlong)) hideWhatFloatsOver(stage, each, each.getBoundingClientRect());
+      if (edits.virtualList) await edits.tour.rest();
+      for (const each of parts.filter(scrollsAlong)) hideWhatFloatsOver(edits, each, each.getBoundingClientRect());
     },
   };
 };

@@ -1,11 +1,11 @@
-// Finds the panel in which a page scrolls, when it does not scroll as a whole, and keeps it as `stage.panel`.
+// Finds the panel in which a page scrolls, when it does not scroll as a whole, and keeps it as `edits.panel`.
 // Returns "scroller", "frame", "locked" for one that a user cannot scroll, or null.
 // `bannersHidden` says that what hides the rest of a page may be a banner's scroll lock.
 const { isViewport, overlap, viewport } = require("../dom/geometry.js");
 const { ancestors, childElements, elementAt, everything, scrolls } = require("../dom/tree.js");
 
-const findPanel = (stage, bannersHidden) => {
-  const { force, subject } = stage;
+const findPanel = (edits, bannersHidden) => {
+  const { force, subject } = edits;
   const { body, documentElement: root } = document;
   const pageHeight = () => (document.scrollingElement ?? root).scrollHeight;
   const isFixed = element => getComputedStyle(element).position === "fixed";
@@ -66,7 +66,7 @@ const findPanel = (stage, bannersHidden) => {
     return isTooTall || ancestors(main).includes(subject) ? main : null;
   };
 
-  const panel = stage.panel = subject ? panelOfSubject() : mainPanel();
+  const panel = edits.panel = subject ? panelOfSubject() : mainPanel();
   if (!panel) return null;
   if (isFrame(panel)) return "frame";
   return scrolls(panel) || panel === subject ? "scroller" : "locked";

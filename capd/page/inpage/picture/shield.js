@@ -3,15 +3,15 @@
 // the document's content is not styled or laid out at all.
 const { frame } = require("../dom/timing.js");
 const { roots } = require("../dom/tree.js");
-const { currentStage } = require("./stage.js");
+const { currentEdits } = require("./edits.js");
 
-const prepareShield = stage => {
-  const { undos, adopt, keepScroll } = stage;
+const prepareShield = edits => {
+  const { undos, adopt, keepScroll } = edits;
   const steady = detail => dispatchEvent(new CustomEvent("capd-steady", { detail }));
   steady(true);
   undos.push(async () => {
     await frame();
-    if (!currentStage()?.shield) steady(false);
+    if (!currentEdits()?.shield) steady(false);
   });
   keepScroll(window);
 
@@ -28,7 +28,7 @@ const prepareShield = stage => {
   watch.addEventListener("change", listener);
   undos.push(() => watch.removeEventListener("change", listener));
 
-  stage.shield = {
+  edits.shield = {
     raise() {
       for (const root of roots(document)) {
         changes.observe(root, { subtree: true, attributes: true, childList: true, characterData: true });
@@ -49,7 +49,7 @@ const prepareShield = stage => {
   };
 };
 
-const raiseShield = stage => stage.shield.raise();
-const wasShaken = stage => stage.shield?.wasShaken() ?? false;
+const raiseShield = edits => edits.shield.raise();
+const wasShaken = edits => edits.shield?.wasShaken() ?? false;
 
 module.exports = { prepareShield, raiseShield, wasShaken };

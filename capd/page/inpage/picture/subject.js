@@ -3,17 +3,17 @@ const { letThrough, overlap, viewport, windowOf } = require("../dom/geometry.js"
 const { frame } = require("../dom/timing.js");
 const { ancestors, scrolls } = require("../dom/tree.js");
 const { hideWhatFloatsOver, renderSkippedContent } = require("./exposure.js");
-const { currentStage } = require("./stage.js");
+const { currentEdits } = require("./edits.js");
 
 const subjectOf = subject => {
-  const stage = currentStage(), { keepScroll } = stage;
+  const edits = currentEdits(), { keepScroll } = edits;
   [window, subject, ...ancestors(subject)].forEach(keepScroll);
-  stage.subject ??= subject;
+  edits.subject ??= subject;
 
   return {
     // To the middle of the screen, where it is least likely to be covered. Returns whether it had to move.
     async bringIntoView() {
-      renderSkippedContent(stage);
+      renderSkippedContent(edits);
       const box = subject.getBoundingClientRect(), shown = overlap(letThrough(subject, box), viewport());
       const block = box.height > innerHeight ? "start" : shown.height < box.height - 1 ? "center" : "nearest";
       subject.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
@@ -30,7 +30,7 @@ const subjectOf = subject => {
         whole = new DOMRect(x + inner.x * scale, y + inner.y * scale, inner.width * scale, inner.height * scale);
         area = overlap(whole, shown);
       }
-      hideWhatFloatsOver(stage, subject, area);
+      hideWhatFloatsOver(edits, subject, area);
       const cut = (inner ? inner.cut : scrolls(subject))
         || whole.width - area.width >= 1 || whole.height - area.height >= 1;
       return { x: area.x, y: area.y, width: area.width, height: area.height, cut };

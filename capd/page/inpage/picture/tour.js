@@ -5,11 +5,11 @@ const { frame, pause } = require("../dom/timing.js");
 const { ancestors, elementAt, everything, roots } = require("../dom/tree.js");
 const { renderSkippedContent } = require("./exposure.js");
 
-const planTour = (stage, inPanel) => {
-  const { undos, jump, pin, lend } = stage;
+const planTour = (edits, inPanel) => {
+  const { undos, jump, pin, lend } = edits;
   const QUIET_MS = 130;  // longer than a throttled scroll handler waits
   const LONGEST_ENTRANCE_MS = 2200;
-  const panel = inPanel ? stage.panel : null;
+  const panel = inPanel ? edits.panel : null;
   const page = panel ?? document.scrollingElement ?? document.documentElement;
   const view = () => panel ? overlap(panel.getBoundingClientRect(), viewport()) : viewport();
   const position = () => panel ? panel.scrollTop : scrollY;
@@ -18,7 +18,7 @@ const planTour = (stage, inPanel) => {
     const box = element.getBoundingClientRect(), { top, right, bottom, left } = view();
     return box.bottom > top && box.top < bottom && box.right > left && box.left < right;
   };
-  stage.keepScroll(panel ?? window);
+  edits.keepScroll(panel ?? window);
 
   // What the page changes while it is scrolled.
   const touched = new Map(), changedAt = new Map(), restless = new Set();
@@ -139,12 +139,12 @@ const planTour = (stage, inPanel) => {
   const away = () => [...appearances.values()].filter(({ element }) => !onScreen(element));
   let goHome;
 
-  return stage.tour = {
+  return edits.tour = {
     visit, rest,
 
     // Returns the height of a screenful, and that of the page.
     begin() {
-      renderSkippedContent(stage);
+      renderSkippedContent(edits);
       return [panel?.clientHeight ?? innerHeight, page.scrollHeight];
     },
 
@@ -157,7 +157,7 @@ const planTour = (stage, inPanel) => {
         if (touched.size || changedAt.size) await rest();
         for (const animation of appearing()) if (!onScreen(animation.effect.target)) animation.finish();
       };
-      renderSkippedContent(stage);
+      renderSkippedContent(edits);
       await goHome();
       blocks = fadedBlocks().map(element => ({ element }));
       const step = view().height / 2, middle = view().top + step;
@@ -170,7 +170,7 @@ const planTour = (stage, inPanel) => {
         const seen = sightings.get(position());
         await goHome();
         if (seen && isLost(seen)) {
-          stage.virtualList = seen.family.find(each => each.isConnected && each.offsetHeight > 1.5 * view().height)
+          edits.virtualList = seen.family.find(each => each.isConnected && each.offsetHeight > 1.5 * view().height)
             ?? page;
           return [];
         }
@@ -183,7 +183,7 @@ const planTour = (stage, inPanel) => {
 
     async end(wandered) {
       if (wandered) await goHome();
-      for (const { keep, element } of away()) if (!stage.virtualList?.contains(element)) keep();
+      for (const { keep, element } of away()) if (!edits.virtualList?.contains(element)) keep();
     },
   };
 };

@@ -1,7 +1,7 @@
 // Hides consent banners and their backdrops as they appear, and lifts the scroll lock. It clicks nothing.
 const { findCovers } = require("../dom/covers.js");
 const { childElements, everything, parentOf } = require("../dom/tree.js");
-const { makeStage } = require("./stage.js");
+const { makeEdits } = require("./edits.js");
 const { upkeep } = require("./upkeep.js");
 
 let previous;
@@ -9,7 +9,7 @@ let previous;
 const install = on => {
   previous?.undo();
   if (!on || window !== top) return;
-  const stage = previous = makeStage(), { lend, restyle, undos } = stage;
+  const edits = previous = makeEdits(), { lend, restyle, undos } = edits;
   let hasHidden = false, timer;
 
   // A banner's wrappers take no room, and often draw its backdrop.

@@ -1,12 +1,12 @@
-// Makes `stage.panel` as tall as its content, and the page as it would be in a window that much taller.
+// Makes `edits.panel` as tall as its content, and the page as it would be in a window that much taller.
 // The viewport stays, and with it every media query and `vh` length.
 const { isViewport } = require("../dom/geometry.js");
 const { fills } = require("../dom/stacking.js");
 const { frame } = require("../dom/timing.js");
 const { ancestors, childElements, childrenOf, everything, parentOf, scrolls } = require("../dom/tree.js");
 
-const planUnrolling = stage => {
-  const { panel, force, keepScroll, pin } = stage;
+const planUnrolling = edits => {
+  const { panel, force, keepScroll, pin } = edits;
   const root = document.documentElement;
   const boxOf = element => element.getBoundingClientRect();
   const px = length => `${Math.ceil(length)}px`;
@@ -69,7 +69,7 @@ const planUnrolling = stage => {
       if (boxOf(element).top < box.top - 1) moveTo(element, box.x, box.y);
     }
 
-    for (const [element, box, height] of stage.subject === panel ? [] : around) {
+    for (const [element, box, height] of edits.subject === panel ? [] : around) {
       const isBeside = box.right <= old.left + 1 || box.left >= old.right - 1;
       const isBelow = box.top >= old.bottom - 1
         || (box.top > old.top + old.height / 2 && box.bottom > old.bottom - 100);
@@ -79,7 +79,7 @@ const planUnrolling = stage => {
         force(element, { minHeight: px(height + extra) });
       }
     }
-    const end = Math.max(boxOf(outermost).bottom + scrollY, stage.subject === panel ? 0 : innerHeight + extra);
+    const end = Math.max(boxOf(outermost).bottom + scrollY, edits.subject === panel ? 0 : innerHeight + extra);
     if (end > pageHeight + 1) force(root, { minHeight: px(end) });
   };
 
@@ -126,19 +126,19 @@ const planUnrolling = stage => {
     // `room` is the most that the panel may measure. `content` is the height of a frame's document.
     // Returns why some of the content still does not show, if it does not.
     async grow(room, content) {
-      const list = stage.virtualList;
+      const list = edits.virtualList;
       rewind();
-      if (stage.subject === panel) widen();
+      if (edits.subject === panel) widen();
       const missing = () =>
         (content ?? (list && hasGap(list) ? panel.scrollHeight : contentHeight())) - panel.clientHeight;
-      stage.virtualList = null;
+      edits.virtualList = null;
       if (list) room = Math.min(room, 20_000);  // rows without end cost more than pixels do
       // What the first round brings to light may take room of its own.
       for (let round = 0; round === 0 || (round < 3 && missing() > 1 && panel.clientHeight < room); round++) {
         growBy(Math.max(0, Math.min(missing(), room - panel.clientHeight)));
         if (list) panel.dispatchEvent(new Event("scroll"));
         await frame();
-        await stage.tour?.rest(true);
+        await edits.tour?.rest(true);
       }
       if (list && hasGap(list)) return "virtual";
       if (missing() > 1 && getComputedStyle(panel).overflowY !== "visible") return "tall";
@@ -153,25 +153,25 @@ const planUnrolling = stage => {
       for (const element of [panel, ...ancestors(panel)]) {
         const { position, display } = getComputedStyle(element);
         if (/absolute|fixed/.test(position)) force(element, { position: "absolute", bottom: "auto" });
-        if (getComputedStyle(element).contain !== "none") stage.restyle(element, "contain", "none");
+        if (getComputedStyle(element).contain !== "none") edits.restyle(element, "contain", "none");
         force(element, { height: "auto", maxHeight: "none", overflowX: "visible", overflowY: "visible" });
         const isColumn = getComputedStyle(parentOf(element) ?? root).flexDirection === "column";
         if (isColumn && display !== "contents") force(element, { flexBasis: "auto" });
       }
-      return stage.virtualList ? "virtual" : null;
+      return edits.virtualList ? "virtual" : null;
     },
 
     // For a frame's document, whose viewport is about to grow: `vh` lengths must not grow with it.
     holdHeights() {
       const restore = holdSizes(everything(document)), old = innerHeight;
       keepScroll(window);
-      stage.jump(0);
+      edits.jump(0);
       this.restoreHeights = async () => {
         // Another process is told late.
         for (let frames = 0; frames < 5 && innerHeight === old; frames++) await frame();
         restore();
         await frame();
-        return stage.virtualList && hasGap(stage.virtualList) ? "virtual" : null;
+        return edits.virtualList && hasGap(edits.virtualList) ? "virtual" : null;
       };
       return (document.scrollingElement ?? root).scrollHeight;
     },
@@ -179,6 +179,6 @@ const planUnrolling = stage => {
 };
 
 const fitsViewport = () => (document.scrollingElement ?? document.documentElement).scrollHeight <= innerHeight + 1;
-const hasVirtualList = stage => !!stage.virtualList;
+const hasVirtualList = edits => !!edits.virtualList;
 
 module.exports = { planUnrolling, fitsViewport, hasVirtualList };

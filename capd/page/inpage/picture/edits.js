@@ -1,8 +1,8 @@
-// A frame's stage, which is the means to change its look and to take every change back.
+// Edits of a document's look, each with the means to take it back.
 
 let current = null;
 
-const makeStage = () => {
+const makeEdits = () => {
   const undos = [];
   const jump = (top, left = scrollX) => scrollTo({ top, left, behavior: "instant" });
 
@@ -72,8 +72,8 @@ const makeStage = () => {
   };
 };
 
-// Sets up this frame's stage for a picture. A function that is given only an element finds it as the current one.
-const enterStage = () => current = makeStage();
-const currentStage = () => current;
+// Begins a picture's edits. A function that is given only an element finds them as the current ones.
+const beginEdits = () => current = makeEdits();
+const currentEdits = () => current;
 
-module.exports = { makeStage, enterStage, currentStage };
+module.exports = { makeEdits, beginEdits, currentEdits };

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import trio
 
-from ..page.picture.area import Area, Layout
-from ..wire import Json, limits
-from ..wire.errors import CapdError
-from ..wire.notes import Note
-from ..wire.operations.stills import ImageFormat, format_of
+from ...wire import Json, limits
+from ...wire.errors import CapdError
+from ...wire.notes import Note
+from ...wire.operations.stills import ImageFormat, format_of
+from .area import Area, Layout
 
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile

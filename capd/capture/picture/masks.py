@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...page.inpage import picture, read
 from ...wire.errors import CapdError
 from ...wire.notes import Note
-from ..inpage import picture, read
 from .area import Area, Box
-from .stages import Stages
+from .documents import EditedDocuments
 
 
 class Masks(NamedTuple):
@@ -16,21 +16,21 @@ class Masks(NamedTuple):
     note: Note | None
 
 
-async def check_selectors(stages: Stages, selectors: Sequence[str]) -> None:
-    if invalid := await read.invalid_selector(stages.tab.channel, selectors):
+async def check_selectors(documents: EditedDocuments, selectors: Sequence[str]) -> None:
+    if invalid := await read.invalid_selector(documents.tab.channel, selectors):
         raise CapdError("BAD_REQUEST", f"`mask`: {invalid!r} is not a valid CSS selector")
 
 
-async def apply_masks(stages: Stages, selectors: Sequence[str], area: Area) -> Masks:
+async def apply_masks(documents: EditedDocuments, selectors: Sequence[str], area: Area) -> Masks:
     """Also in frames that have appeared since the last call."""
     if not selectors:
         return Masks([], None)
-    await stages.enter_subframes()
-    found = await stages.each(lambda stage: picture.mask(stage.handle, selectors))
+    await documents.enter_subframes()
+    found = await documents.each(lambda document: picture.mask(document.edits, selectors))
     boxes = [
         area.in_picture(window.place(Box.of(box)))
-        for stage, window in (await stages.windows()).items()
-        for box in found[stage]["boxes"]
+        for document, window in (await documents.windows()).items()
+        for box in found[document]["boxes"]
     ]
     matched = zip(selectors, *(each["matched"] for each in found.values()), strict=True)
     unmatched = ", ".join(repr(selector) for selector, *frames in matched if not any(frames))

@@ -13,11 +13,11 @@ import msgspec
 from msgspec import Struct
 
 from ...browser.connection import Call
+from ...page.inpage import picture
+from ...page.javascript import Handle
 from ...wire.errors import CapdError
-from ..inpage import picture
-from ..javascript import Handle
 from .area import Area, Box
-from .stages import Stage, Stages, Window
+from .documents import EditedDocument, EditedDocuments, Window
 
 _PART = 500
 _OBJECT_GROUP = "capd-inventory"
@@ -71,45 +71,51 @@ _decode_tree = msgspec.json.Decoder(_Tree).decode
 class _Sheet(NamedTuple):
     """One frame's measurements."""
 
-    stage: Stage
+    document: EditedDocument
     window: Window
     handle: Handle
 
 
 class Inventory:
     def __init__(
-        self, stages: Stages, area: Area, windows: dict[Stage, Window], sheets: list[_Sheet]
+        self,
+        documents: EditedDocuments,
+        area: Area,
+        windows: dict[EditedDocument, Window],
+        sheets: list[_Sheet],
     ) -> None:
-        self._stages, self._area, self._windows = stages, area, windows
-        self._sheets = {sheet.stage.frame.id: sheet for sheet in sheets}
+        self._documents, self._area, self._windows = documents, area, windows
+        self._sheets = {sheet.document.frame.id: sheet for sheet in sheets}
 
     @classmethod
-    async def measure(cls, stages: Stages, area: Area) -> "Inventory":
-        windows = await stages.windows()
+    async def measure(cls, documents: EditedDocuments, area: Area) -> "Inventory":
+        windows = await documents.windows()
 
-        async def measure(stage: Stage) -> _Sheet | None:
-            if not (window := windows.get(stage)):
+        async def measure(document: EditedDocument) -> _Sheet | None:
+            if not (window := windows.get(document)):
                 return None
             shown = area.in_viewport_terms.within(window.shown)
             if not (shown.width and shown.height):
                 return None
-            measuring = picture.take_inventory(stage.handle, window.local(shown)._asdict())
-            return _Sheet(stage, window, await stages.keep(measuring))
+            measuring = picture.take_inventory(document.edits, window.local(shown)._asdict())
+            return _Sheet(document, window, await documents.keep(measuring))
 
-        return cls(stages, area, windows, [sheet for sheet in (await stages.each(measure)).values() if sheet])
+        return cls(
+            documents, area, windows, [sheet for sheet in (await documents.each(measure)).values() if sheet]
+        )
 
     async def has_moved(self) -> bool:
-        async def check(stage: Stage) -> bool:
-            sheet = self._sheets.get(stage.frame.id)
+        async def check(document: EditedDocument) -> bool:
+            sheet = self._sheets.get(document.frame.id)
             return sheet is not None and await sheet.handle.method("hasMoved")
 
-        moved = await self._stages.each(check)
-        return any(moved.values()) or await self._stages.windows() != self._windows
+        moved = await self._documents.each(check)
+        return any(moved.values()) or await self._documents.windows() != self._windows
 
     async def elements(self) -> list[Element]:
         found: list[Element] = []
         with self._accessibility():
-            await self._list(self._sheets[self._stages.top.frame.id], [], None, found)
+            await self._list(self._sheets[self._documents.top.frame.id], [], None, found)
         return found
 
     async def _list(self, sheet: _Sheet, outer: list[_Sheet], root: int | None, found: list[Element]) -> None:
@@ -135,14 +141,14 @@ class Inventory:
                 name = name.strip() if item.may_be_named else ""
                 facts = (item.tag, item.interactive, item.covered, parent, item.href, item.text)
                 found.append(Element((x, y, width, height), role, name, *facts))
-                if (inner := self._sheets.get(item.frame_id or "")) and not inner.stage.is_lost:
+                if (inner := self._sheets.get(item.frame_id or "")) and not inner.document.is_lost:
                     with suppress(CapdError):  # the frame has gone since
                         await self._list(inner, [*outer, sheet], len(found) - 1, found)
 
     @contextmanager
     def _accessibility(self) -> Iterator[None]:
         """Have Chrome keep its tree between questions, and drop it afterwards, since it slows the page."""
-        is_wanted = "Accessibility" in self._stages.tab.options.spooled_domains()
+        is_wanted = "Accessibility" in self._documents.tab.options.spooled_domains()
         channels = set() if is_wanted else {sheet.handle.channel for sheet in self._sheets.values()}
         for channel in channels:
             channel.post("Accessibility.enable")
@@ -165,7 +171,7 @@ async def _mark_covered(items: list[_Item], boxes: list[Box], frames: list[_Shee
     """Add what the documents around the last of `frames` paint over its items."""
     for outer, inner in pairwise(frames):
         middles = [(box.x + box.width / 2, box.y + box.height / 2) for box in map(outer.window.local, boxes)]
-        answers = await outer.handle.method("coversFrame", inner.stage.frame.id, middles)
+        answers = await outer.handle.method("coversFrame", inner.document.frame.id, middles)
         for item, covered in zip(items, answers, strict=True):
             item.covered |= covered
 

@@ -8,24 +8,23 @@ from typing import Protocol
 import trio
 
 from ...browser.connection import Channel
+from ...page.elements import visible_element
+from ...page.frames import frame_channels, reveal_closed_roots
+from ...page.inpage import picture
+from ...page.inpage.dom import next_frames
+from ...page.inpage.picture import Panel
+from ...page.javascript import Handle
+from ...page.tab import Tab
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.notes import Note, NoteCode
 from ...wire.operations.stills import Screenshot
-from ..elements import visible_element
-from ..frames import frame_channels, reveal_closed_roots
-from ..inpage import picture
-from ..inpage.dom import next_frames
-from ..inpage.picture import Panel
-from ..javascript import Handle
-from ..tab import Tab
 from .area import Area, Box, Layout, layout_of
-from .inspection import covering, missing_fonts
+from .documents import EditedDocuments, editing
 from .masks import check_selectors
+from .notes import covering, missing_fonts
 from .readiness import fonts_and_images, patience
-from .stages import Stages, stages_of
-from .touring import requested_content, tour
-from .unrolling import find_panel, unroll
+from .scrolling import find_panel, requested_content, tour, unroll
 
 _DRAW_SECONDS = 0.25
 
@@ -49,13 +48,13 @@ class Limits(Protocol):
         """The most CSS pixels that a picture as wide as the page may be high."""
 
 
-class Scene:
+class PreparedPage:
     """A page that is arranged for one picture."""
 
-    def __init__(self, stages: Stages, operation: Screenshot, subjects: list[Handle]) -> None:
-        self.stages = stages
+    def __init__(self, documents: EditedDocuments, operation: Screenshot, subjects: list[Handle]) -> None:
+        self.documents = documents
         self.notes: dict[NoteCode, Note] = {}
-        self._tab, self._top, self._operation = stages.tab, stages.top, operation
+        self._tab, self._top, self._operation = documents.tab, documents.top, operation
         self._subjects = subjects  # a `subject.js` in each frame, from the element's up
         self._offscreen: Handle | None = None
 
@@ -74,7 +73,7 @@ class Scene:
     async def arrange(self, limits: Limits, *, for_paper: bool = False) -> Area:
         """`limits` sees the area before any slow work, and again at the end."""
         operation = self._operation
-        await picture.prepare_shield(self._top.handle)
+        await picture.prepare_shield(self._top.edits)
         await self.freeze()
         panel = None
         if operation.full_page or len(self._subjects) == 1:
@@ -87,7 +86,7 @@ class Scene:
             reached = None if panel in ("scroller", "frame") else await self._tour(area)
             await self._let_content_appear()
             if not operation.selector:
-                await picture.stretch_backdrops(self._top.handle)
+                await picture.stretch_backdrops(self._top.edits)
             area, cut = await self.measure(reached)
             limits.check(area)
         if cut:
@@ -95,25 +94,25 @@ class Scene:
         if for_paper and await self._has_virtual_list():
             self._cut("virtual")
         if not area.in_viewport:
-            await picture.raise_shield(self._top.handle)
+            await picture.raise_shield(self._top.edits)
         return area
 
     async def freeze(self) -> None:
         if self._operation.animations == "finish":
-            await self.stages.each(lambda stage: picture.finish_animations(stage.handle))
+            await self.documents.each(lambda document: picture.finish_animations(document.edits))
 
     async def inspect(self) -> None:
         """Note what lies over the page, and text that has no font."""
         operation = self._operation
         if operation.selector or operation.clip:
-            await picture.uncover_now(self._top.handle)
+            await picture.uncover_now(self._top.edits)
         else:
-            self.note(await covering(self.stages))
-        self.note(await missing_fonts(self.stages, viewport_only=not operation.full_page))
+            self.note(await covering(self.documents))
+        self.note(await missing_fonts(self.documents, viewport_only=not operation.full_page))
 
     async def was_shaken(self) -> bool:
         """Whether the page's scripts saw the moment in which a capture shrinks the viewport."""
-        return await picture.was_shaken(self._top.handle)
+        return await picture.was_shaken(self._top.edits)
 
     async def measure(self, reached: int | None = None) -> tuple[Area, str | None]:
         """Returns the area, and why it is less than what was asked for, if it is."""
@@ -129,7 +128,7 @@ class Scene:
         """The parts of the area that Chrome draws only while they are on the screen."""
         if area.in_viewport:
             return []
-        self._offscreen = await self.stages.keep(picture.offscreen_parts(self._top.handle))
+        self._offscreen = await self.documents.keep(picture.offscreen_parts(self._top.edits))
         boxes = (area.layout.on_page(Box.of(box)) for box in await self._offscreen.method("boxes"))
         parts = (box.within(area.box.snapped()) for box in boxes)
         return [box for box in parts if min(box.width, box.height) > 1 and not area.layout.shows(box)]
@@ -163,16 +162,16 @@ class Scene:
         self.note(Note("CUT", _CUTS[why].format(height=height)))
 
     async def _unroll(self, limits: Limits, *, for_paper: bool) -> Panel | None:
-        if not (panel := await find_panel(self.stages, self._top)):
+        if not (panel := await find_panel(self.documents, self._top)):
             return None
         if self._operation.full_page:
-            self.note(await covering(self.stages))  # now, since a banner goes down with the panel's end
+            self.note(await covering(self.documents))  # now, since a banner goes down with the panel's end
         layout = await layout_of(self._tab)
         if panel != "locked" and self._operation.full_page and layout.page.height > 1.25 * layout.view.height:
-            await tour(self.stages, self._top, most=layout.page.height)  # what lies under the panel
+            await tour(self.documents, self._top, most=layout.page.height)  # what lies under the panel
         room = limits.tallest(layout) - int(layout.page.height)
         room = min(room, (self._operation.max_height or room) + 1)
-        shortfall = await unroll(self.stages, self._top, panel, room, for_paper=for_paper)
+        shortfall = await unroll(self.documents, self._top, panel, room, for_paper=for_paper)
         if shortfall == "virtual" and not for_paper and await self._follows_window():
             return panel
         if shortfall and not (shortfall == "tall" and self._operation.max_height):
@@ -181,29 +180,29 @@ class Scene:
 
     async def _follows_window(self) -> bool:
         """Whether an unrolled virtual list draws what the window scrolls to, so that all can be pictured."""
-        await tour(self.stages, self._top, most=self._operation.max_height or math.inf)
+        await tour(self.documents, self._top, most=self._operation.max_height or math.inf)
         return await self._has_virtual_list()
 
     async def _has_virtual_list(self) -> bool:
-        return await picture.has_virtual_list(self._top.handle)
+        return await picture.has_virtual_list(self._top.edits)
 
     async def _tour(self, area: Area) -> int | None:
         operation = self._operation
         if operation.full_page:
             most = operation.max_height or math.inf
-            return await tour(self.stages, self._top, most=most, is_asked=bool(operation.max_height))
+            return await tour(self.documents, self._top, most=most, is_asked=bool(operation.max_height))
         home = (None, area.layout.scroll_y) if operation.selector else (0, 0)
-        await tour(self.stages, self._top, top=area.box.y, most=area.box.y + area.box.height, home=home)
+        await tour(self.documents, self._top, top=area.box.y, most=area.box.y + area.box.height, home=home)
         return None
 
     async def _let_content_appear(self) -> None:
         if not await fonts_and_images(self._tab):
             self.note(_LATE_IMAGE)
         if self._operation.animations == "finish":
-            await self.stages.enter_subframes()
+            await self.documents.enter_subframes()
             await self.freeze()
         else:
-            await picture.let_appear(self._top.handle, patience() * 1000)
+            await picture.let_appear(self._top.edits, patience() * 1000)
 
     async def _bring_into_view(self) -> None:
         subject = self._subjects[0]
@@ -240,20 +239,22 @@ class Scene:
 
 
 @asynccontextmanager
-async def staged(tab: Tab, operation: Screenshot) -> AsyncIterator[Scene]:
-    """The waits that change nothing come first, since a cast looks away while the page is staged."""
+async def prepared(tab: Tab, operation: Screenshot) -> AsyncIterator[PreparedPage]:
+    """The waits that change nothing come first, since a cast looks away while the page is prepared."""
     async with AsyncExitStack() as stack:
         element = []
         if operation.selector:
             element = await stack.enter_async_context(visible_element(tab, operation.selector))
         complete = bool(element) or await fonts_and_images(tab)
         strict = bool(operation.mask) or len(element) > 1
-        stages = await stack.enter_async_context(stages_of(tab, strict=strict))
-        await stages.enter_subframes()
+        documents = await stack.enter_async_context(editing(tab, strict=strict))
+        await documents.enter_subframes()
         if operation.mask or operation.elements:
-            await stages.each(lambda stage: reveal_closed_roots(stage.frame))
+            await documents.each(lambda document: reveal_closed_roots(document.frame))
         if operation.mask:
-            await check_selectors(stages, operation.mask)
-        scene = Scene(stages, operation, [await stages.keep(picture.subject_of(each)) for each in element])
-        scene.note(None if complete else _LATE_IMAGE)
-        yield scene
+            await check_selectors(documents, operation.mask)
+        page = PreparedPage(
+            documents, operation, [await documents.keep(picture.subject_of(each)) for each in element]
+        )
+        page.note(None if complete else _LATE_IMAGE)
+        yield page

@@ -1,4 +1,4 @@
-"""A `stage.js` in each of a tab's frames, for as long as a picture takes."""
+"""The document in each of a tab's frames, with what a picture has changed in it and must take back."""
 
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -8,15 +8,15 @@ from typing import NamedTuple, TypeVar
 
 import trio
 
+from ...page.frames import frames_of
+from ...page.inpage import picture
+from ...page.javascript import Frame, Handle, handle_of_node
+from ...page.tab import Tab
 from ...wire.errors import CapdError
-from ..frames import frames_of
-from ..inpage import picture
-from ..javascript import Frame, Handle, handle_of_node
-from ..tab import Tab
 from .area import EVERYWHERE, Box
 
 T = TypeVar("T")
-F = TypeVar("F", Frame, "Stage")
+F = TypeVar("F", Frame, "EditedDocument")
 
 _FRAME_SECONDS = 2
 _UNDO_SECONDS = 2
@@ -41,14 +41,14 @@ class Window(NamedTuple):
 
 
 @dataclass(eq=False)
-class Stage:
+class EditedDocument:
     frame: Frame
-    handle: Handle
+    edits: Handle
     is_lost: bool = False
-    children: list["Stage"] = field(default_factory=list, init=False)
+    children: list["EditedDocument"] = field(default_factory=list, init=False)
 
     async def introduce_owners(self) -> None:
-        """Tell the stage which of its <iframe>s holds which child."""
+        """Tell the document which of its <iframe>s holds which child."""
         for child in self.children:
             channel = self.frame.channel
             with suppress(CapdError):  # the frame has just gone
@@ -57,10 +57,10 @@ class Stage:
                     await picture.introduce_owner(element, child.frame.id)
 
 
-class Stages:
+class EditedDocuments:
     """With `strict`, every frame must take part. Otherwise one that is stuck or goes away is left out."""
 
-    def __init__(self, tab: Tab, top: Stage, *, strict: bool) -> None:
+    def __init__(self, tab: Tab, top: EditedDocument, *, strict: bool) -> None:
         self.tab, self.top, self._strict = tab, top, strict
         self.all = [top]
         self._kept: list[Handle] = []
@@ -70,22 +70,24 @@ class Stages:
         self._kept.append(await deriving)
         return self._kept[-1]
 
-    async def each(self, work: Callable[[Stage], Awaitable[T]]) -> dict[Stage, T]:
+    async def each(self, work: Callable[[EditedDocument], Awaitable[T]]) -> dict[EditedDocument, T]:
         results = {self.top: await work(self.top)}
-        results |= await self._in_subframes(work, [stage for stage in self.all[1:] if not stage.is_lost])
-        for stage in self.all:
-            stage.is_lost = stage not in results
+        results |= await self._in_subframes(
+            work, [document for document in self.all[1:] if not document.is_lost]
+        )
+        for document in self.all:
+            document.is_lost = document not in results
         return results
 
-    async def windows(self) -> dict[Stage, Window]:
+    async def windows(self) -> dict[EditedDocument, Window]:
         """Each frame that is in the page, parents first."""
         windows = {self.top: Window()}
-        for stage in (parents := [self.top]):
-            await stage.introduce_owners()
-            for child in stage.children:
-                where = await picture.frame_window(stage.handle, child.frame.id)
+        for document in (parents := [self.top]):
+            await document.introduce_owners()
+            for child in document.children:
+                where = await picture.frame_window(document.edits, child.frame.id)
                 if where and where["scale"] and not child.is_lost:
-                    outer = windows[stage]
+                    outer = windows[document]
                     x, y = outer.x + where["x"] * outer.scale, outer.y + where["y"] * outer.scale
                     shown = outer.place(Box.of(where["shown"]))
                     windows[child] = Window(x, y, outer.scale * where["scale"], shown)
@@ -93,27 +95,27 @@ class Stages:
         return windows
 
     async def enter_subframes(self) -> None:
-        """Put a stage in each frame that has none yet."""
+        """Begin edits in each frame that has none yet."""
         if len(self.tab.frame_ids) == 1 and not self._strict:
             return
-        known = {stage.frame.id for stage in self.all}
+        known = {document.frame.id for document in self.all}
         frames = []
         with trio.move_on_after(math.inf if self._strict else _FRAME_SECONDS):
             frames = [frame for frame in (await frames_of(self.tab)).values() if frame.id not in known]
-        self.all += (await self._in_subframes(_stage_in, frames)).values()
-        for stage in self.all:
-            stage.children = [child for child in self.all if child.frame.parent_id == stage.frame.id]
+        self.all += (await self._in_subframes(_begin_edits, frames)).values()
+        for document in self.all:
+            document.children = [child for child in self.all if child.frame.parent_id == document.frame.id]
 
     async def undo(self) -> None:
-        async def undo(stage: Stage) -> None:
+        async def undo(document: EditedDocument) -> None:
             with suppress(CapdError):
-                await stage.handle.method("undo")
+                await document.edits.method("undo")
 
         with trio.move_on_after(_UNDO_SECONDS, shield=True):
             async with trio.open_nursery() as nursery:
-                for stage in self.all:
-                    nursery.start_soon(undo, stage)
-        for handle in (*(stage.handle for stage in self.all), *self._kept):
+                for document in self.all:
+                    nursery.start_soon(undo, document)
+        for handle in (*(document.edits for document in self.all), *self._kept):
             handle.release()
 
     async def _in_subframes(self, work: Callable[[F], Awaitable[T]], frames: list[F]) -> dict[F, T]:
@@ -133,16 +135,16 @@ class Stages:
         return results
 
 
-async def _stage_in(frame: Frame) -> Stage:
-    return Stage(frame, await picture.enter_stage(frame))
+async def _begin_edits(frame: Frame) -> EditedDocument:
+    return EditedDocument(frame, await picture.begin_edits(frame))
 
 
 @asynccontextmanager
-async def stages_of(tab: Tab, *, strict: bool = False) -> AsyncIterator[Stages]:
+async def editing(tab: Tab, *, strict: bool = False) -> AsyncIterator[EditedDocuments]:
     """Holds the tab's camera, and leaves every frame as it was."""
     async with tab.camera:
-        stages = Stages(tab, await _stage_in(Frame(tab.channel, tab.target_id)), strict=strict)
+        documents = EditedDocuments(tab, await _begin_edits(Frame(tab.channel, tab.target_id)), strict=strict)
         try:
-            yield stages
+            yield documents
         finally:
-            await stages.undo()
+            await documents.undo()

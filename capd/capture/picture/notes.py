@@ -1,19 +1,19 @@
-"""Looking a staged page over for what its picture's reader should be told."""
+"""Looking a prepared page over for what its picture's reader should be told."""
 
+from ...page.frames import reveal_closed_roots
+from ...page.inpage import picture
 from ...wire.notes import Note
-from ..frames import reveal_closed_roots
-from ..inpage import picture
-from .stages import Stages
+from .documents import EditedDocuments
 
 _CJK = (range(0x1100, 0x1200), range(0x2E80, 0xD7B0), range(0xF900, 0xFFF0), range(0x20000, 0x32400))
 _EMOJI = (range(0x2300, 0x2C00), range(0x1F000, 0x1FB00))
 
 
-async def covering(stages: Stages) -> Note | None:
-    kinds = await picture.cover_kinds(stages.top.handle)
+async def covering(documents: EditedDocuments) -> Note | None:
+    kinds = await picture.cover_kinds(documents.top.edits)
     if "closed" in kinds:
-        await reveal_closed_roots(stages.top.frame)
-        kinds = await picture.cover_kinds(stages.top.handle)
+        await reveal_closed_roots(documents.top.frame)
+        kinds = await picture.cover_kinds(documents.top.edits)
     if "banner" in kinds:
         return Note("COVERED", "a consent banner lies over the page; `uncover` hides it")
     if "dialog" in kinds:
@@ -21,8 +21,8 @@ async def covering(stages: Stages) -> Note | None:
     return None
 
 
-async def missing_fonts(stages: Stages, *, viewport_only: bool) -> Note | None:
-    found = await stages.each(lambda stage: picture.missing_glyphs(stage.handle, viewport_only))
+async def missing_fonts(documents: EditedDocuments, *, viewport_only: bool) -> Note | None:
+    found = await documents.each(lambda document: picture.missing_glyphs(document.edits, viewport_only))
     missing = [point for points in found.values() for point in points]
     if not missing:
         return None

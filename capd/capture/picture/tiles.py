@@ -11,9 +11,9 @@ from typing import NamedTuple
 import msgspec
 import trio
 
-from ..page.picture.area import Area, Box
-from ..wire.errors import CapdError
-from ..wire.operations.stills import Screenshot
+from ...wire.errors import CapdError
+from ...wire.operations.stills import Screenshot
+from .area import Area, Box
 
 # Larger captures repeat themselves, or run out of tile memory and come out blank in part.
 _TILE_SIDE = 4_000

@@ -8,19 +8,19 @@ from pathlib import Path
 
 import msgspec
 
-from ..page.inpage.dom import next_frames
-from ..page.picture.area import Area
-from ..page.picture.inventory import Element, Inventory
-from ..page.picture.masks import apply_masks
-from ..page.picture.readiness import of_one_document
-from ..page.picture.staging import Scene, staged
-from ..page.tab import Tab
-from ..wire import Json
-from ..wire.notes import Note
-from ..wire.operations.stills import Screenshot
-from .artifacts import Artifacts
-from .picture_files import BLANK, PictureLimits, describe, is_blank
+from ...page.inpage.dom import next_frames
+from ...page.tab import Tab
+from ...wire import Json
+from ...wire.notes import Note
+from ...wire.operations.stills import Screenshot
+from ..artifacts import Artifacts
+from .area import Area
+from .elements import Element, Inventory
+from .files import BLANK, PictureLimits, describe, is_blank
+from .masks import apply_masks
 from .pixels import composing, viewport_picture
+from .preparation import PreparedPage, prepared
+from .readiness import of_one_document
 
 _ELEMENTS_VERSION = 1
 _TAKES = 3
@@ -57,53 +57,53 @@ async def screenshot(
 
 async def _take(tab: Tab, operation: Screenshot, file: Path, still: Still) -> tuple[Json, list[Element]]:
     limits, elements = PictureLimits(operation.image_format), []
-    async with staged(tab, operation) as scene:
+    async with prepared(tab, operation) as page:
         with _background(tab, transparent=operation.transparent):
             if operation.is_of_viewport:
                 if (view := tab.viewport) and view.scale:
                     limits.check_size(round(view.width * view.scale), round(view.height * view.scale))
-                await scene.freeze()
-                area = (await scene.measure())[0] if operation.mask or operation.elements else None
+                await page.freeze()
+                area = (await page.measure())[0] if operation.mask or operation.elements else None
             else:
-                area = await scene.arrange(limits)
-            await scene.inspect()
+                area = await page.arrange(limits)
+            await page.inspect()
             if area:
-                elements = await _save_when_steady(scene, operation, area, file, still)
+                elements = await _save_when_steady(page, operation, area, file, still)
             else:
                 async with still():
                     file.write_bytes(await viewport_picture(tab, operation))
-        return scene.report(), elements
+        return page.report(), elements
 
 
 async def _save_when_steady(
-    scene: Scene, operation: Screenshot, area: Area, file: Path, still: Still
+    page: PreparedPage, operation: Screenshot, area: Area, file: Path, still: Still
 ) -> list[Element]:
     """Take the picture between two measurements, and again if they differ. Returns its elements."""
-    stages, takes_left = scene.stages, _TAKES
-    undrawn = await scene.undrawn_parts(area)
+    documents, takes_left = page.documents, _TAKES
+    undrawn = await page.undrawn_parts(area)
     while True:
         takes_left -= 1
-        masks = await apply_masks(stages, operation.mask, area)
-        inventory = await Inventory.measure(stages, area) if operation.elements else None
+        masks = await apply_masks(documents, operation.mask, area)
+        inventory = await Inventory.measure(documents, area) if operation.elements else None
         async with composing(
-            stages.tab, operation, area, file, in_layers=bool(masks.boxes or undrawn)
+            documents.tab, operation, area, file, in_layers=bool(masks.boxes or undrawn)
         ) as picture:
             async with still():
                 await picture.take_tiles()
-            has_moved = masks != await apply_masks(stages, operation.mask, area)
+            has_moved = masks != await apply_masks(documents, operation.mask, area)
             has_moved |= inventory is not None and await inventory.has_moved()
-            if not (takes_left and (has_moved or await scene.was_shaken())):
-                scene.note(masks.note)
-                scene.note(_MOVED if has_moved else None)
+            if not (takes_left and (has_moved or await page.was_shaken())):
+                page.note(masks.note)
+                page.note(_MOVED if has_moved else None)
                 elements = await inventory.elements() if inventory else []
                 for part in undrawn:
-                    await scene.show(part, picture.take_on_screen)
+                    await page.show(part, picture.take_on_screen)
                 await picture.paint_over(masks.boxes)
                 return elements
-        await next_frames(stages.tab.channel)
-        await scene.freeze()
+        await next_frames(documents.tab.channel)
+        await page.freeze()
         if operation.is_of_viewport or operation.selector:
-            area, _ = await scene.measure()
+            area, _ = await page.measure()
 
 
 @contextmanager

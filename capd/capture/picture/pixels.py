@@ -1,23 +1,22 @@
-"""Getting a staged page's pixels from Chrome."""
+"""Getting a prepared page's pixels from Chrome."""
 
 import math
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 import trio
 
-from ..browser.connection import Message
-from ..common.waiting import on_timeout
-from ..page.inpage.dom import next_frames
-from ..page.picture.area import Area, Box, Layout
-from ..page.picture.touch import touch_kept
-from ..page.tab import Tab
-from ..wire import Json
-from ..wire.errors import CapdError
-from ..wire.operations.stills import Screenshot
+from ...browser.connection import Message
+from ...common.waiting import on_timeout
+from ...page.inpage.dom import next_frames
+from ...page.tab import Tab
+from ...wire import Json
+from ...wire.errors import CapdError
+from ...wire.operations.stills import Screenshot
+from .area import Area, Box, Layout
 from .tiles import Stitcher, stitching, tiles_of
 
 _NO_FRAME = "Chrome drew no picture in time: the page is busy, large or has no body yet; raise `timeoutMs`"
@@ -86,7 +85,7 @@ async def viewport_picture(tab: Tab, operation: Screenshot) -> bytes:
 
 
 async def box_picture(tab: Tab, box: Box, layout: Layout) -> bytes:
-    """A PNG of a small part of a staged page."""
+    """A PNG of a small part of a prepared page."""
     return await _capture(tab, **_clip(box, layout, on_screen=layout.shows(box)))
 
 
@@ -94,11 +93,31 @@ async def _capture(tab: Tab, **params: object) -> bytes:
     # Speed costs only some size: the pixels are the same.
     with on_timeout(lambda: CapdError("TIMEOUT", _NO_FRAME)):
         call = tab.channel.send("Page.captureScreenshot", optimizeForSpeed=True, **params)
-        with touch_kept(tab) if params.get("captureBeyondViewport") else nullcontext():
+        with _touch_kept(tab) if params.get("captureBeyondViewport") else nullcontext():
             reply = await call.raw()
     if not (data := msgspec.json.decode(reply, type=_Image).data):
         raise CapdError("CAPTURE_FAILED", "Chrome returned an empty picture")
     return data
+
+
+@contextmanager
+def _touch_kept(tab: Tab) -> Iterator[None]:
+    """Keep a touch screen through a capture beyond the viewport, from its command to its answer.
+
+    Chrome's flags give every page a mouse. Such a capture applies them again as it begins and as it ends.
+    Commands that follow at once reach the page before its next frame.
+    """
+    _emulate_touch_again(tab)
+    try:
+        yield
+    finally:
+        _emulate_touch_again(tab)
+
+
+def _emulate_touch_again(tab: Tab) -> None:
+    if (viewport := tab.viewport) and viewport.mobile:
+        for enabled in (False, True):
+            tab.channel.post("Emulation.setTouchEmulationEnabled", enabled=enabled, maxTouchPoints=5)
 
 
 async def _cast_frame(tab: Tab, operation: Screenshot) -> bytes:

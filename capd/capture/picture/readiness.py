@@ -6,11 +6,11 @@ from typing import TypeVar
 import trio
 
 from ...common.waiting import time_left
+from ...page.inpage import picture
+from ...page.javascript import context_was_lost
+from ...page.navigation import require_loaded
+from ...page.tab import Tab
 from ...wire.errors import CapdError
-from ..inpage import picture
-from ..javascript import context_was_lost
-from ..navigation import require_loaded
-from ..tab import Tab
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..inpage import read
-from ..tab import Tab
+from ...page.inpage import read
+from ...page.tab import Tab
 
 
 class Box(NamedTuple):

@@ -5,17 +5,17 @@ import hashlib
 from functools import partial
 from pathlib import Path
 
-from ..browser.streams import read_stream
-from ..page.inpage import picture, read
-from ..page.picture.area import Area, Box, Layout, layout_of
-from ..page.picture.readiness import of_one_document
-from ..page.picture.staging import Scene, staged
-from ..page.tab import Tab
-from ..wire import Json
-from ..wire.operations.stills import Pdf, Screenshot
-from .artifacts import Artifacts
-from .picture_files import BLANK, describe, is_blank
+from ...browser.streams import read_stream
+from ...page.inpage import picture, read
+from ...page.tab import Tab
+from ...wire import Json
+from ...wire.operations.stills import Pdf, Screenshot
+from ..artifacts import Artifacts
+from .area import Area, Box, Layout, layout_of
+from .files import BLANK, describe, is_blank
 from .pixels import box_picture
+from .preparation import PreparedPage, prepared
+from .readiness import of_one_document
 
 _TALLEST_PANEL = 200_000
 _INCHES = {
@@ -35,12 +35,12 @@ async def pdf(tab: Tab, operation: Pdf, artifacts: Artifacts) -> Json:
 
 
 async def _print(tab: Tab, operation: Pdf, file: Path) -> Json:
-    async with staged(tab, Screenshot(full_page=True, animations=operation.animations)) as scene:
-        area = await scene.arrange(_Paper(), for_paper=True)
-        await scene.inspect()
-        scene.note(BLANK if await _draws_nothing(scene, area, file) else None)
-        await _stand_in_for_canvases(scene)
-        return await _save(tab, operation, file) | scene.report()
+    async with prepared(tab, Screenshot(full_page=True, animations=operation.animations)) as page:
+        area = await page.arrange(_Paper(), for_paper=True)
+        await page.inspect()
+        page.note(BLANK if await _draws_nothing(page, area, file) else None)
+        await _stand_in_for_canvases(page)
+        return await _save(tab, operation, file) | page.report()
 
 
 class _Paper:
@@ -53,16 +53,16 @@ class _Paper:
         return _TALLEST_PANEL
 
 
-async def _draws_nothing(scene: Scene, area: Area, scratch: Path) -> bool:
-    if not area.in_viewport or await read.has_text(scene.stages.tab.channel):
+async def _draws_nothing(page: PreparedPage, area: Area, scratch: Path) -> bool:
+    if not area.in_viewport or await read.has_text(page.documents.tab.channel):
         return False
-    scratch.write_bytes(await box_picture(scene.stages.tab, area.box, area.layout))
+    scratch.write_bytes(await box_picture(page.documents.tab, area.box, area.layout))
     return await is_blank(scratch, await describe(scratch))
 
 
-async def _stand_in_for_canvases(scene: Scene) -> None:
-    tab, top = scene.stages.tab, scene.stages.top
-    canvases = await scene.stages.keep(picture.webgl_canvases(top.handle))
+async def _stand_in_for_canvases(page: PreparedPage) -> None:
+    tab, top = page.documents.tab, page.documents.top
+    canvases = await page.documents.keep(picture.webgl_canvases(top.edits))
     layout = await layout_of(tab)
     for index, rectangle in enumerate(await canvases.method("boxes")):
         box = layout.on_page(Box.of(rectangle))

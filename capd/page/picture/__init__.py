@@ -1,1 +1,0 @@
-"""Staging a page for its picture, and reading what the picture shows."""
