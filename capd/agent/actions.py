@@ -10,6 +10,7 @@ from ..traces.explanation import explain_file
 from ..traces.findings import findings_within
 from ..wire import Json
 from ..wire.errors import CapdError
+from ..wire.operations.actions import Action
 from ..wire.operations.page import BEHIND_A_DIALOG
 from . import arguments
 from .arguments import Arguments
@@ -106,49 +107,32 @@ class Actions:
 
     def _inputs(self, asked: Arguments) -> list[Json]:
         """The actions that a tool stands for, or none if it gives the page no input."""
-        enter = [_input("press", key="Enter")] if getattr(asked, "submit", False) else []
+        if not (asked.operation and issubclass(asked.operation, Action)):
+            return []
+        fields = asked.operation_fields()
+        answer = {"dialog": fields.get("dialog"), "prompt_text": fields.get("prompt_text")}
+        enter = [_input("press", key="Enter", **answer)] if getattr(asked, "submit", False) else []
         match asked:
-            case arguments.Click():
-                point = {"x": asked.x, "y": asked.y}
-                return [
-                    _input("click", selector=asked.selector, button=asked.button, count=asked.count, **point)
-                ]
             case arguments.Fill():
-                fields = asked.fields or {str(asked.selector): str(asked.text)}
-                return [*(_setting(selector, value) for selector, value in fields.items()), *enter]
+                values = asked.fields or {str(asked.selector): str(asked.text)}
+                return [*(_setting(selector, value, answer) for selector, value in values.items()), *enter]
             case arguments.Type():
-                keys = _input("type", selector=asked.selector, text=asked.text, clear=asked.clear)
+                keys = _input("type", selector=asked.selector, **fields)
                 return [keys | {"timeoutMs": _ELEMENT_MS + 20 * len(asked.text)}, *enter]
-            case arguments.Press():
-                return [_input("press", key=asked.key)]
-            case arguments.Select():
-                return [_input("select", selector=asked.selector, option=asked.option)]
-            case arguments.Check():
-                return [_input("check", selector=asked.selector, checked=asked.checked)]
-            case arguments.Hover():
-                return [_input("hover", selector=asked.selector)]
             case arguments.Upload():
                 names = [asked.files] if isinstance(asked.files, str) else asked.files
-                return [
-                    _input(
-                        "upload", selector=asked.selector, files=list(map(self._session.uploadable, names))
-                    )
-                ]
-            case arguments.Scroll():
-                return [_input("scroll", to=asked.to, selector=asked.selector)]
-        return []
+                fields["files"] = list(map(self._session.uploadable, names))
+        return [_input(asked.operation.kind(), **fields)]
 
     def _act(self, inputs: list[Json]) -> Json:
-        """Let the page settle after the last of them, and tell what they all caused."""
-        settling = {"waitUntil": "settled", "waitMs": _SETTLE_MS}
-        outcomes = self._session.run([*inputs[:-1], inputs[-1] | settling])["results"]
-        return {key: value for key, value in outcomes[-1]["result"].items() if value != []} | _caused(
-            outcomes
-        )
+        """Tell of the page after the last of them, and of what they all caused."""
+        outcomes = self._session.run(inputs)["results"]
+        page = {key: value for key, value in outcomes[-1]["result"].items() if value != []}
+        return page | _caused(outcomes)
 
     def _snapshot(self, asked: arguments.Snapshot) -> Json:
         timeout_ms = asked.selector and _ELEMENT_MS
-        page = self._session.one("snapshot", selector=asked.selector, find=asked.find, timeoutMs=timeout_ms)
+        page = self._session.one("snapshot", **asked.operation_fields(), timeoutMs=timeout_ms)
         room = ANSWER_BYTES - 500 - size_of(page | {"text": ""})
         dialog, heading, _ = page["text"].partition(f"\n{BEHIND_A_DIALOG}\n")
         if heading and asked.find is None:
@@ -162,13 +146,7 @@ class Actions:
 
     def _screenshot(self, asked: arguments.Screenshot, images: list[Json]) -> Json:
         timeout_ms = _ELEMENT_MS if asked.selector else None
-        shot = self._session.one(
-            "screenshot",
-            selector=asked.selector,
-            fullPage=asked.full_page,
-            animations="finish",
-            timeoutMs=timeout_ms,
-        )
+        shot = self._session.one("screenshot", **asked.operation_fields(), timeoutMs=timeout_ms)
         return shot | attach(Path(shot["path"]).read_bytes(), images) if asked.attach else shot
 
     def _batch(self, operations: list[Json], images: list[Json]) -> Json:
@@ -190,17 +168,21 @@ class Actions:
 
 
 def _input(kind: str, **fields: Any) -> Json:
-    return literal(kind, timeoutMs=_ELEMENT_MS, **fields)
+    return literal(kind, timeoutMs=_ELEMENT_MS, waitMs=_SETTLE_MS, **fields)
 
 
-def _setting(selector: str, value: str | bool) -> Json:
+def _setting(selector: str, value: str | bool, answer: Json) -> Json:
     if isinstance(value, bool):
-        return _input("check", selector=selector, checked=value)
-    return _input("fill", selector=selector, text=value)
+        return _input("check", selector=selector, checked=value, **answer)
+    return _input("fill", selector=selector, text=value, **answer)
 
 
 def _caused(outcomes: list[Json]) -> Json:
     caused = {key: [item for each in outcomes for item in each["result"].get(key, ())] for key in _CAUSED}
+    notes = [note for each in outcomes for note in each["result"].get("notes", ())]
+    if dismissed := [note for note in notes if note["code"] == "DISMISSED"]:
+        last = outcomes[-1]["result"].get("notes", [])
+        caused["notes"] = last + [note for note in dismissed if note not in last]
     return {key: items for key, items in caused.items() if items}
 
 

@@ -5,13 +5,13 @@ A model reads all of this in every request, so it says only what the names do no
 
 from typing import Annotated, Any, ClassVar, Literal
 
+import msgspec
 from msgspec import Meta
 
-from ..wire.operations import KINDS
-from ..wire.operations.base import Fields, doc
-from ..wire.operations.page import Milestone
+from ..wire import Json
+from ..wire.operations import KINDS, Operation, actions, page, stills
+from ..wire.operations.base import Fields, Selector, doc
 
-Selector = Annotated[str, Meta(min_length=1)]
 # "reads" leaves the page as it is; "prepares" changes only the agent's own tab; "acts" may change the world.
 Effect = Literal["reads", "prepares", "acts"]
 
@@ -19,14 +19,29 @@ Effect = Literal["reads", "prepares", "acts"]
 class Arguments(Fields, tag_field="tool", kw_only=True):
     effect: ClassVar[Effect] = "acts"
     positional: ClassVar[tuple[str, ...]] = ()  # the fields that `capd browse` takes without a flag
+    operation: ClassVar[type[Operation] | None] = None
+    offered: ClassVar[tuple[str, ...]] = ()  # those of the operation's fields that the tool has
+
+    def operation_fields(self) -> Json:
+        return {name: getattr(self, name) for name in self.offered}
 
 
-class Navigate(Arguments, tag="browser_navigate", kw_only=True):
+def _fields_of(operation: type[Operation], *names: str) -> Any:
+    """Make the base of a tool that offers these fields of an operation."""
+    declared = {field.name: field for field in msgspec.structs.fields(operation)}
+    fields = [(name, declared[name].type, declared[name].default) for name in names]
+    namespace = {"operation": operation, "offered": names}
+    return msgspec.defstruct("Offered", fields, bases=(Arguments,), namespace=namespace, kw_only=True)
+
+
+_ANSWER = ("dialog", "prompt_text")
+
+
+class Navigate(_fields_of(page.Navigate, "wait_until"), tag="browser_navigate", kw_only=True):
     """Load a url in your own tab, or go back or reload. Read the page with browser_snapshot."""
 
     positional = ("url",)
     url: str | None = None
-    wait_until: Milestone = "settled"
     action: Literal["back", "reload"] | None = None
 
     def __post_init__(self) -> None:
@@ -36,28 +51,23 @@ class Navigate(Arguments, tag="browser_navigate", kw_only=True):
             raise ValueError("missing required field `url`" if self.url is None else "give `url` or `action`")
 
 
-class Snapshot(Arguments, tag="browser_snapshot", kw_only=True):
-    """Read the page, or one element, as compact text. Each control has a selector, such as [capd=e7].
-    Any tool's selector may also be CSS, or text=Sign in."""
+class Snapshot(_fields_of(page.Snapshot, "selector", "find"), tag="browser_snapshot"):
+    """Read the page, or one element, as compact text; with `find`, only the lines around those words. Each
+    control has a selector, such as [capd=e7]. Any tool's selector may also be CSS, or text=Sign in."""
 
     effect, positional = "reads", ("selector",)
-    selector: Selector | None = None
-    find: Annotated[Selector | None, doc("Only the lines around these words.")] = None
 
 
-class Click(Arguments, tag="browser_click", kw_only=True):
+class Click(
+    _fields_of(actions.Click, "selector", "x", "y", "button", "count", *_ANSWER), tag="browser_click"
+):
     """Click an element, or a point. Every action answers when the page has settled, and names any tab,
-    download or dialog that it caused."""
+    download or dialog that it caused. A confirm or a prompt is dismissed, unless `dialog` is accept."""
 
     positional = ("selector",)
-    selector: Selector | None = None
-    x: float | None = None
-    y: float | None = None
-    button: Literal["left", "middle", "right"] = "left"
-    count: int = 1
 
 
-class Fill(Arguments, tag="browser_fill", kw_only=True):
+class Fill(_fields_of(actions.Fill, *_ANSWER), tag="browser_fill", kw_only=True):
     """Set the exact value of a field, an editor, a date (2026-03-14) or a range; or of several `fields`."""
 
     positional = ("selector", "text")
@@ -74,60 +84,48 @@ class Fill(Arguments, tag="browser_fill", kw_only=True):
             raise ValueError("give either `selector` and `text`, or `fields`")
 
 
-class Type(Arguments, tag="browser_type", kw_only=True):
+class Type(_fields_of(actions.Type, "text", "clear", *_ANSWER), tag="browser_type", kw_only=True):
     """Type key by key, for a field that reacts to keys. Otherwise use browser_fill."""
 
     positional = ("selector", "text")
     selector: Selector
-    text: str
-    clear: bool = False
     submit: bool = False
 
 
-class Press(Arguments, tag="browser_press", kw_only=True):
+class Press(_fields_of(actions.Press, "key", *_ANSWER), tag="browser_press"):
     """Press a key, such as Escape or Control+a."""
 
     positional = ("key",)
-    key: str
 
 
-class Select(Arguments, tag="browser_select", kw_only=True):
+class Select(_fields_of(actions.Select, "selector", "option", *_ANSWER), tag="browser_select"):
     """Choose in a select or a combobox, by label or value."""
 
     positional = ("selector", "option")
-    selector: Selector
-    option: str | list[str]
 
 
-class Check(Arguments, tag="browser_check", kw_only=True):
+class Check(_fields_of(actions.Check, "selector", "checked", *_ANSWER), tag="browser_check"):
     """Set a checkbox, a radio button or a switch."""
 
     positional = ("selector",)
-    selector: Selector
-    checked: bool = True
 
 
-class Hover(Arguments, tag="browser_hover", kw_only=True):
+class Hover(_fields_of(actions.Hover, "selector"), tag="browser_hover"):
     """Move the mouse over an element."""
 
     effect, positional = "prepares", ("selector",)
-    selector: Selector
 
 
-class Upload(Arguments, tag="browser_upload", kw_only=True):
+class Upload(_fields_of(actions.Upload, "selector", "files", *_ANSWER), tag="browser_upload"):
     """Give local files to a file input, or to what opens its chooser."""
 
     positional = ("selector", "files")
-    selector: Selector
-    files: list[str] | str
 
 
-class Scroll(Arguments, tag="browser_scroll", kw_only=True):
+class Scroll(_fields_of(actions.Scroll, "to", "selector"), tag="browser_scroll"):
     """Scroll the page or a panel to an end or to a position in pixels; or, with no `to`, to an element."""
 
     effect, positional = "prepares", ("to",)
-    to: Literal["top", "bottom"] | float | None = None
-    selector: Selector | None = None
 
 
 class Wait(Arguments, tag="browser_wait", kw_only=True):
@@ -161,19 +159,18 @@ class Emulate(Arguments, tag="browser_emulate", kw_only=True):
             raise ValueError("give `width` and `height` together")
 
 
-class Eval(Arguments, tag="browser_eval", kw_only=True):
+class Eval(_fields_of(page.Eval, "expression"), tag="browser_eval"):
     """Run JavaScript in the page and return its value as JSON. A promise is awaited."""
 
     positional = ("expression",)
-    expression: str
 
 
-class Screenshot(Arguments, tag="browser_screenshot", kw_only=True):
+class Screenshot(
+    _fields_of(stills.Screenshot, "selector", "full_page"), tag="browser_screenshot", kw_only=True
+):
     """Save a PNG and return its path. You see the image only with attach: true."""
 
     effect, positional = "reads", ("selector",)
-    selector: Selector | None = None
-    full_page: bool = False
     attach: bool = False
 
 
@@ -229,4 +226,8 @@ class Cdp(Arguments, tag="chrome_cdp", kw_only=True):
     operations: Annotated[list[dict[str, Any]], doc(f"Each has a `kind`: {', '.join(KINDS)}.")]
 
 
-TOOLS = {str(struct.__struct_config__.tag): struct for struct in Arguments.__subclasses__()}
+TOOLS: dict[str, type[Arguments]] = {
+    str(struct.__struct_config__.tag): struct
+    for struct in tuple(globals().values())
+    if isinstance(struct, type) and issubclass(struct, Arguments) and struct is not Arguments
+}

@@ -13,6 +13,7 @@ _ANNOTATIONS: dict[Effect, Json] = {
     "prepares": {"readOnlyHint": False, "destructiveHint": False},
     "acts": {"readOnlyHint": False, "destructiveHint": True},
 }
+_WORTH_READING = ("description", "type", "enum", "items", "additionalProperties", "default")
 
 
 def description_of(struct: type[Arguments]) -> str:
@@ -25,18 +26,25 @@ def annotations_of(struct: type[Arguments]) -> Json:
 
 def schema_of(struct: type[Arguments]) -> Json:
     schema = msgspec.json.schema_components([struct])[1][struct.__name__]
+    properties = {}
+    for name, wire_name in zip(struct.__struct_fields__, struct.__struct_encode_fields__, strict=True):
+        properties[wire_name] = _brief(schema["properties"][wire_name])
+        if name in struct.offered:  # what the reference says of it is too long for every request
+            properties[wire_name].pop("description", None)
     return {
         "type": "object",
-        "properties": {name: _brief(each) for name, each in schema["properties"].items() if name != "tool"},
+        "properties": properties,
         "required": [name for name in schema.get("required", ()) if name != "tool"],
         "additionalProperties": False,
     }
 
 
 def _brief(field: Json) -> Json:
-    """Leave out that an optional field may be null or is off at first, and that a string may not be empty."""
+    """Leave out a field's bounds, and that an optional one may be null or is off at first."""
     choices = [_brief(choice) for choice in field.get("anyOf", ()) if choice.get("type") != "null"]
-    brief = {key: value for key, value in field.items() if key not in ("anyOf", "minLength")}
+    brief = {key: field[key] for key in _WORTH_READING if key in field}
+    if "items" in brief:
+        brief["items"] = _brief(brief["items"])
     if not brief.get("default"):
         brief.pop("default", None)
     if "enum" in brief:

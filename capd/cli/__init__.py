@@ -11,7 +11,7 @@ from .. import __version__
 from ..settings.places import user_places
 from ..settings.trust import nearest_project_file, notice_about
 from ..wire.errors import CapdError
-from .common import warn
+from .common import printable, warn
 
 # Under each heading of `capd --help`: a command's name, and the module here that defines it.
 _GROUPS = {
@@ -61,14 +61,18 @@ class _Capd(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.ClickException as error:
+            failure = error
         except CapdError as error:
             failure = click.ClickException(f"{error} [{error.code}]")
             failure.exit_code = exit_code(error.code)  # type: ignore[misc]
-            raise failure from None
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
-            raise click.ClickException(str(error)) from None
+            failure = click.ClickException(str(error))
+        # Any error may quote a page, a file or a server.
+        failure.message = "\n".join(map(printable, failure.message.split("\n")))  # type: ignore[misc]
+        raise failure from None
 
 
 def exit_code(code: str) -> int:

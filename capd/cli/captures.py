@@ -16,7 +16,7 @@ from ..wire.errors import CapdError
 from ..wire.notes import in_flags
 from ..wire.operations.page import Milestone
 from ..wire.replies import only_result
-from .common import example, json_option, print_json, socket_option, warn
+from .common import example, json_option, print_json, socket_option, strict_option, warn
 from .page_options import URL, Parsed, page_options
 
 _FINISH_MS = 600_000  # an encoder may be far behind, and a trace large
@@ -55,11 +55,7 @@ class _Visit(NamedTuple):
 
     def load(self) -> None:
         if self.url:
-            loaded = only_result(self.client.run([self.page.navigation(self.url)]))
-            self._keep_notes(loaded)
-            if (loaded["httpStatus"] or 0) >= 400:
-                cure = "; give its login with --http-auth or --auth" if loaded["httpStatus"] == 401 else ""
-                warn(f"the page answered with HTTP {loaded['httpStatus']}{cure}")
+            self.run([self.page.navigation(self.url)])
 
     def load_or_find_download(self) -> bool:
         """Load the page. Returns whether the URL serves a file instead, which Chrome downloads or views."""
@@ -106,12 +102,14 @@ def _capture_command(
         @click.option(
             "--session", metavar="NAME", help="Work in this live session. The URL is then optional."
         )
+        @strict_option
         @json_option
         @socket_option
         def run(
             url: str | None,
             page: PageOptions,
             session: str | None,
+            strict: bool,
             as_json: bool,
             socket: str | None,
             **own: Any,
@@ -127,11 +125,15 @@ def _capture_command(
                 finally:  # a note may be why a step failed
                     for note in visit.notes:
                         warn(f"{note['code']}: {note['text']}")
-            _pass_on_warnings(result)
+            warnings = _warnings(result)
+            for warning in warnings:
+                warn(warning)
             if as_json:
                 print_json(result)
             else:
                 click.echo(result["path"])
+            if strict and (visit.notes or warnings):
+                raise click.ClickException("the file is written, but --strict allows no warning")
 
         own = click.command(capture)
         params = [
@@ -150,11 +152,10 @@ def _output_file(path: str) -> str:
     return path
 
 
-def _pass_on_warnings(result: Json) -> None:
+def _warnings(result: Json) -> list[str]:
+    """What a result's flags say that its notes do not."""
     noted = {_NOTED_AS.get(note["code"]) for note in result["notes"]}
-    for flag, warning in _WARNINGS.items():
-        if result.get(flag) and flag not in noted:
-            warn(warning)
+    return [warning for flag, warning in _WARNINGS.items() if result.get(flag) and flag not in noted]
 
 
 @_capture_command(

@@ -14,6 +14,9 @@ socket_option = click.option(
     "--socket", metavar="PATH", callback=_root_socket, help="The daemon's socket. Also CAPD_SOCKET."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+strict_option = click.option(
+    "--strict", is_flag=True, help="Exit with 1 if there is any note or failure. The files are still written."
+)
 
 
 def example(*lines: str) -> str:

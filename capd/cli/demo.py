@@ -56,7 +56,7 @@ def _capture(client: Client, url: str, folder: Path) -> dict[str, Json]:
     client.open(viewport={"width": 1280, "height": 720})
     click.echo(f"Tracing the load of {url}", err=True)
     with client.trace(folder / "load.json.gz") as trace:
-        client.navigate(url, wait_until="networkidle")
+        client.navigate(url)
     client.open(rewind=30)  # only now, so that the trace does not measure it
     click.echo("Recording a video", err=True)
     with client.video(folder / "demo.webm", cursor=True) as video:

@@ -37,7 +37,8 @@ def _longest_ms(operation: Any) -> float:
         return 0
     usual = 0 if operation.get("kind") == "status" else DEFAULT_TIMEOUT_MS
     timeouts = 2 if operation.get("kind") == "job.quiet" else 1  # its last look has a timeout of its own
-    return timeouts * _ms(operation.get("timeoutMs", usual)) + _ms(operation.get("ms") or 0)
+    pause = operation.get("ms") or operation.get("waitMs") or 0
+    return timeouts * _ms(operation.get("timeoutMs", usual)) + _ms(pause)
 
 
 def _ms(value: object) -> float:

@@ -11,6 +11,8 @@ import msgspec
 from ..wire import Json
 from ..wire.devices import DEFAULT_SIZE
 from ..wire.errors import CapdError
+from ..wire.operations import KINDS
+from ..wire.operations.actions import Action
 from ..wire.operations.opening import SHARED_OPTIONS, HttpAuth
 from ..wire.operations.page import Milestone
 from ..wire.options import digest
@@ -19,6 +21,8 @@ from ..wire.steps import admit
 from ..wire.urls import has_scheme, origin_of, with_scheme
 from .core import PathLike, with_absolute_paths
 from .methods import operation
+
+_NAVIGATION_MS = 5_000
 
 _SHARED = [(each.name, each.annotation, None) for each in SHARED_OPTIONS]
 _SharedOptions: Any = msgspec.defstruct("SharedOptions", _SHARED, frozen=True, kw_only=True)
@@ -31,7 +35,7 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
     scale: float | None = None
     device: str | None = None
     http_auth: HttpAuth | str | None = None  # USER:PASSWORD, until `for_urls` has given it its origin
-    wait_until: Milestone | None = None  # None leaves it to the command, and otherwise means `load`
+    wait_until: Milestone | None = None  # None leaves it to the command
     wait_for: str | None = None
     js: str | None = None
     steps: tuple[dict[str, Any], ...] = ()
@@ -86,7 +90,7 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
             "scale": self.scale,
             "device": self.device,
             **{name: value for name, value in shared.items() if value is not None},
-            "waitUntil": self.wait_until or "load",
+            "waitUntil": self.wait_until or "settled",
             "waitFor": self.wait_for,
             "js": self.js,
             "steps": digest(self.steps) if self.steps else None,
@@ -100,15 +104,18 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
         return msgspec.structs.replace(self, wait_until=self.wait_until or wait_until)
 
     @property
+    def settles(self) -> bool:
+        return self.wait_until in (None, "settled")
+
+    @property
     def animations(self) -> str | None:
-        """That field of `screenshot` and `pdf`."""
-        return "finish" if self.wait_until == "settled" else None
+        """That field of `screenshot` and `pdf`. Who asks for an early picture gets the page as it is."""
+        return None if self.settles else "leave"
 
     def after_load(self) -> list[Json]:
         """Return all that comes between the load and the capture."""
         operations = self.readying() + self.acting()
-        settles = operations and self.wait_until == "settled"
-        return [*operations, self.timed("wait", settled=True)] if settles else operations
+        return [*operations, self.timed("wait", settled=True)] if operations and self.settles else operations
 
     def readying(self) -> list[Json]:
         """What makes the loaded page ready. A video begins after this."""
@@ -116,9 +123,18 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
 
     def acting(self) -> list[Json]:
         script = [self.timed("eval", expression=self.js, discard=True, references=False)] if self.js else []
-        return script + [
-            {"timeoutMs": self.timeout * 1000, **with_absolute_paths(step)} for step in self.steps
-        ]
+        return script + [self._step_defaults(step) | with_absolute_paths(step) for step in self.steps]
+
+    def _step_defaults(self, step: Json) -> Json:
+        """A step waits no longer than the command does, unless it says so itself."""
+        kind = step.get("kind", "")
+        if self.settles or "waitUntil" in step:
+            return self.timed(kind)
+        if kind in ("navigate", "back", "reload"):
+            return self.timed(kind, wait_until=self.wait_until)
+        if issubclass(KINDS.get(kind, object), Action):
+            return self.timed(kind, wait_until="domcontentloaded", wait_ms=_NAVIGATION_MS)
+        return self.timed(kind)
 
     def timed(self, kind: str, **fields: Any) -> Json:
         return operation(kind, timeout_ms=self.timeout * 1000, **fields)

@@ -112,14 +112,16 @@ class BlockingMethods:
     def back(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.BackResult:
         """Go to the previous page in the tab's history. Returns what `navigate` does."""
 
     def reload(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.ReloadResult:
         """Load the page again. Returns what `navigate` does."""
 
@@ -141,7 +143,8 @@ class BlockingMethods:
         self, selector: str | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ..., x: float | None = ..., y: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ..., x: float | None = ..., y: float | None = ...,
         button: Literal["left", "middle", "right"] | None = ..., count: int | None = ...,
     ) -> results.ClickResult:
         """Wait until an element is visible, enabled and uncovered, then click it with the mouse."""
@@ -150,7 +153,8 @@ class BlockingMethods:
         self, selector: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.HoverResult:
         """Move the mouse over an element, and leave it there."""
 
@@ -158,7 +162,8 @@ class BlockingMethods:
         self, selector: str, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.FillResult:
         """Make `text` the exact value of a field, an editor, a date or a range, and read it back."""
 
@@ -166,7 +171,8 @@ class BlockingMethods:
         self, selector: str, option: str | Sequence[str], *, label: str | None = ...,
         timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.SelectResult:
         """Choose in a select, or in a combobox that a script draws, and read the choice back."""
 
@@ -174,7 +180,8 @@ class BlockingMethods:
         self, selector: str, checked: bool = True, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.CheckResult:
         """Click a checkbox, a radio button or a switch if it is not yet as asked, and read it back."""
 
@@ -182,7 +189,8 @@ class BlockingMethods:
         self, selector: str, files: PathLike | Sequence[PathLike], *, label: str | None = ...,
         timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.UploadResult:
         """Give files to a file input, and read their names and sizes back."""
 
@@ -190,7 +198,8 @@ class BlockingMethods:
         self, selector: str | None, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
     ) -> results.TypeResult:
         """Type text, key by key. In a select, a date or an editor, the outcome is checked."""
 
@@ -198,7 +207,8 @@ class BlockingMethods:
         self, key: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ..., selector: str | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ..., selector: str | None = ...,
     ) -> results.PressResult:
         """Press a key."""
 
@@ -206,7 +216,8 @@ class BlockingMethods:
         self, to: str | float | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ..., selector: str | None = ..., smooth: bool | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ..., selector: str | None = ..., smooth: bool | None = ...,
     ) -> results.ScrollResult:
         """Scroll the page, or its main panel, with the mouse wheel. Returns the new position, `x` and `y`."""
 
@@ -461,14 +472,16 @@ class AsyncMethods:
     async def back(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.BackResult:
         """Go to the previous page in the tab's history. Returns what `navigate` does."""
 
     async def reload(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.ReloadResult:
         """Load the page again. Returns what `navigate` does."""
 
@@ -490,7 +503,8 @@ class AsyncMethods:
         self, selector: str | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ..., x: float | None = ..., y: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ..., x: float | None = ..., y: float | None = ...,
         button: Literal["left", "middle", "right"] | None = ..., count: int | None = ...,
     ) -> results.ClickResult:
         """Wait until an element is visible, enabled and uncovered, then click it with the mouse."""
@@ -499,7 +513,8 @@ class AsyncMethods:
         self, selector: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.HoverResult:
         """Move the mouse over an element, and leave it there."""
 
@@ -507,7 +522,8 @@ class AsyncMethods:
         self, selector: str, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.FillResult:
         """Make `text` the exact value of a field, an editor, a date or a range, and read it back."""
 
@@ -515,7 +531,8 @@ class AsyncMethods:
         self, selector: str, option: str | Sequence[str], *, label: str | None = ...,
         timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.SelectResult:
         """Choose in a select, or in a combobox that a script draws, and read the choice back."""
 
@@ -523,7 +540,8 @@ class AsyncMethods:
         self, selector: str, checked: bool = True, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.CheckResult:
         """Click a checkbox, a radio button or a switch if it is not yet as asked, and read it back."""
 
@@ -531,7 +549,8 @@ class AsyncMethods:
         self, selector: str, files: PathLike | Sequence[PathLike], *, label: str | None = ...,
         timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
     ) -> results.UploadResult:
         """Give files to a file input, and read their names and sizes back."""
 
@@ -539,7 +558,8 @@ class AsyncMethods:
         self, selector: str | None, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
     ) -> results.TypeResult:
         """Type text, key by key. In a select, a date or an editor, the outcome is checked."""
 
@@ -547,7 +567,8 @@ class AsyncMethods:
         self, key: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ..., selector: str | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ..., selector: str | None = ...,
     ) -> results.PressResult:
         """Press a key."""
 
@@ -555,7 +576,8 @@ class AsyncMethods:
         self, to: str | float | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
-        wait_ms: float | None = ..., selector: str | None = ..., smooth: bool | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ..., selector: str | None = ..., smooth: bool | None = ...,
     ) -> results.ScrollResult:
         """Scroll the page, or its main panel, with the mouse wheel. Returns the new position, `x` and `y`."""
 

@@ -9,6 +9,7 @@ import trio
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations import Operation, control, history, recordings
+from ..wire.operations.actions import Fill, Press, Type
 from ..wire.urls import with_scheme
 from .events import EventHub
 
@@ -63,8 +64,9 @@ def discreet_message(operation: Operation, error: CapdError) -> str:
     url = getattr(operation, "url", "").strip()
     if script := getattr(operation, "expression", None) or (url.lower().startswith("javascript:") and url):
         return _without_script(message.partition("\n    at ")[0], script)
-    if typed := getattr(operation, "text", None) or getattr(operation, "key", None):
-        return _without_typed(message, typed, getattr(operation, "selector", None))
+    if isinstance(operation, Fill | Type | Press):
+        typed = operation.key if isinstance(operation, Press) else operation.text
+        return _without_typed(message, typed, operation.selector)
     return message
 
 

@@ -8,6 +8,7 @@ from ..browser.connection import Message
 from ..common.listeners import Listeners
 from ..common.waiting import Signal
 from .bodies import Body
+from .dialogs import Dialogs
 from .downloads import Download
 from .exchanges import Exchange
 from .targets import Targets
@@ -30,6 +31,7 @@ class TabGroup:
         self.downloads = Listeners[Download]()  # hear of one when it begins
         self.unreported_downloads: deque[Download] = deque(maxlen=_DOWNLOADS_A_REPORT)
         self.downloads.add(self.unreported_downloads.append)
+        self.dialogs = Dialogs()
         self.changed = Signal()
         self._numbers = count(1)
 

@@ -156,6 +156,7 @@ async def _let_refresh_begin(document: Document, refresh: str) -> None:
 
 async def _remarks(tab: Tab, document: Document, asked_for: str | None) -> list[Note]:
     notes = arrival_notes.redirected(asked_for, document.fetched_from, document.url) if asked_for else []
+    notes += arrival_notes.http_error(document.http_status)
     if arrival_notes.may_be_wall(document.http_status, document.headers):
         notes += arrival_notes.wall(document.http_status, *await read.words_and_source(tab.channel))
     return notes

@@ -153,13 +153,8 @@ class Tab:
             self.close("crashed")
 
     def _dialog_opened(self, channel: Channel, params: Json) -> None:
-        if self.options.dialogs == "leave":
+        if self.group.dialogs.answer(channel, params, self.options.dialogs) == "leave":
             self.dialog_left_open.fire()
-        else:
-            accept = self.options.dialogs != "dismiss"
-            channel.post(
-                "Page.handleJavaScriptDialog", accept=accept, promptText=params.get("defaultPrompt", "")
-            )
 
     def _navigation_requested(self, _: Channel, params: Json) -> None:
         if params["disposition"] in ("newTab", "newWindow"):

@@ -36,6 +36,13 @@ def redirected(asked_for: str, fetched_from: str, url: str) -> list[Note]:
     return [Note("REDIRECTED", f"the page is {without_login(url)[0][:500]}, not the one asked for; {advice}")]
 
 
+def http_error(status: int | None) -> list[Note]:
+    if (status or 0) < 400:
+        return []
+    advice = "; give its login with `httpAuth` or `auth`" if status == 401 else ""
+    return [Note("HTTP_ERROR", f"the page answered with HTTP {status}{advice}")]
+
+
 def may_be_wall(status: int | None, headers: dict[str, str]) -> bool:
     return status in _REFUSING_STATUSES or any(name in headers for name in _CHALLENGE_HEADERS)
 

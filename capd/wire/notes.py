@@ -7,7 +7,18 @@ from msgspec import Struct
 
 from .operations.opening import SHARED_OPTIONS
 
-NoteCode = Literal["UNSETTLED", "CUT", "BLANK", "COVERED", "REDIRECTED", "WALL", "NO_MATCH", "NO_FONT"]
+NoteCode = Literal[
+    "UNSETTLED",
+    "CUT",
+    "BLANK",
+    "COVERED",
+    "REDIRECTED",
+    "WALL",
+    "HTTP_ERROR",
+    "DISMISSED",
+    "NO_MATCH",
+    "NO_FONT",
+]
 
 
 class Note(Struct, frozen=True):

@@ -24,12 +24,19 @@ class OpenResult(TypedDict):
     replaced: NotRequired[str]
 
 
+class Dialog(TypedDict):
+    type: Literal["alert", "confirm", "prompt", "beforeunload"]
+    message: str
+    answer: Literal["accept", "dismiss", "leave"]
+
+
 class NavigateResult(TypedDict):
     url: str
     httpStatus: int | None
     title: str
     notes: list[Note]
     partial: NotRequired[bool]
+    dialogs: NotRequired[list[Dialog]]
     retryAfter: NotRequired[str]
     replaced: NotRequired[str]
 
@@ -49,12 +56,6 @@ class TabCloseResult(TabsResult):
     pass
 
 
-class Dialog(TypedDict):
-    type: Literal["alert", "confirm", "prompt", "beforeunload"]
-    message: str
-    answer: Literal["accept", "dismiss", "leave"]
-
-
 class Download(TypedDict):
     path: str | None
     name: str
@@ -63,14 +64,14 @@ class Download(TypedDict):
 
 
 class _Caused(TypedDict, total=False):
-    dialogs: list[Dialog]
     opened: list[TabSelectResult]
     closed: int
     downloads: list[Download]
 
 
 class _Acted(_Caused, total=False):
-    url: str  # these come with `waitUntil`
+    dialogs: list[Dialog]
+    url: str  # a dialog that is left open holds these back
     httpStatus: int | None
     title: str
     notes: list[Note]
@@ -101,6 +102,8 @@ ReloadResult = BackResult
 
 class EvalResult(TypedDict):
     value: Any  # absent with `discard`
+    dialogs: NotRequired[list[Dialog]]
+    notes: NotRequired[list[Note]]
 
 
 class SnapshotResult(TypedDict):

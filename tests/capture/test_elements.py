@@ -202,7 +202,7 @@ def test_a_page_that_moves_is_taken_again_or_noted(client, site):
         1, "animation:go 2s linear infinite"
     )
     show(client, site.page(HEAD + moving))
-    shot = client.screenshot(elements=True)
+    shot = client.screenshot(elements=True, animations="leave")
     assert (codes(shot), shot["partial"]) == (["UNSETTLED"], True)
     shot = client.screenshot(elements=True, animations="finish")
     listed, painted = edges_of_buttons(shot)

@@ -266,7 +266,7 @@ def test_finished_animations_give_one_file(each_client, site):
             host.shadowRoot.firstChild.animate({{background: ["red", "black"]}}, {{duration: 99e3,
             fill: "both"}})</script>"""),
     )
-    assert column(picture(each_client.screenshot()), 50)[0] == (RED, 100)
+    assert column(picture(each_client.screenshot(animations="leave")), 50)[0] == (RED, 100)
     shots = []
     for _ in range(5):  # across a blink of the caret
         shots.append(each_client.screenshot(animations="finish"))

@@ -60,9 +60,9 @@ def test_an_icon_is_found_by_its_name(client, site):
 def test_an_action_names_the_dialog_that_it_caused(client, site, policy):
     client.open(dialogs=policy)
     client.navigate(site.page("<select onchange='confirm(`Sure?`)'><option>1<option>2</select>"))
-    assert client.select("select", "2") == {
-        "dialogs": [{"type": "confirm", "message": "Sure?", "answer": policy}]
-    }
+    assert client.select("select", "2")["dialogs"] == [
+        {"type": "confirm", "message": "Sure?", "answer": policy}
+    ]
 
 
 def test_back_and_reload(each_client, site):
@@ -81,7 +81,7 @@ def test_back_and_reload(each_client, site):
 def test_scrolling_moves_the_main_panel(client, site, case):
     client.open(viewport={"width": 1280, "height": 720})
     client.navigate(site.url(f"{case}.html"))
-    assert client.scroll("bottom") == {"x": 0, "y": 2280}
+    assert client.scroll("bottom").items() >= {"x": 0, "y": 2280}.items()
     assert value(client, "document.querySelector('main')?.scrollTop ?? frames[0].scrollY") == 2280
 
 

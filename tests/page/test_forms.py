@@ -52,7 +52,7 @@ def test_fill_replaces_a_value_with_real_input(client, site):
             <div id=wrap><textarea id=t>old</textarea></div><div id=rich contenteditable><p>old<p>text</div>
             <script>a.oninput = e => trusted = e.isTrusted</script>""")
     )
-    assert client.fill("text=Name", " é 🎉 ") == {}
+    assert client.fill("text=Name", " é 🎉 ")["notes"] == []
     client.fill("#n", "")
     client.fill("#wrap", "one\r\n  two")
     client.fill("#rich", "one\n\n  two")

@@ -157,7 +157,7 @@ def test_scrolling_turns_the_wheel_and_ends_where_asked(each_client, site, smoot
             <div style="height:700px"></div></div><div style="height:1000px"></div>
             <div id=mark style="height:100px"></div><div style="height:700px"></div>""")
     )
-    assert each_client.scroll("bottom", smooth=smooth) == {"x": 0, "y": 1700}
+    assert each_client.scroll("bottom", smooth=smooth).items() >= {"x": 0, "y": 1700}.items()
     assert each_client.scroll(250, smooth=smooth) == {"x": 0, "y": 250}
     assert each_client.scroll(selector="#mark", smooth=smooth) == {"x": 0, "y": 1100}
     assert each_client.scroll("bottom", selector="#box", smooth=smooth) == {"x": 0, "y": 500}

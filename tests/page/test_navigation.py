@@ -169,9 +169,10 @@ def test_a_page_that_never_loads_times_out_unless_a_part_will_do(client, site):
     url = site.page("<body style='background:#0f0'><div style='height:5000px'></div><img src=/never>")
     client.navigate(site.url("solid.html"))  # so that the timeout is not spent on starting the tab
     with fails("TIMEOUT", "did not reach `load`"):
-        client.navigate(url, timeout_ms=1_000)
+        client.navigate(url, timeout_ms=1_000, wait_until="load")
+    assert client.navigate(url, timeout_ms=2_000)["partial"]
     assert "partial" not in client.navigate(url, wait_until="domcontentloaded")
-    assert client.navigate(url, timeout_ms=2_000, allow_partial=True)["partial"]
+    assert client.navigate(url, timeout_ms=2_000, wait_until="load", allow_partial=True)["partial"]
     assert colours(picture(client.screenshot(timeout_ms=3_000))) == {GREEN}
 
 
@@ -226,5 +227,7 @@ def test_a_wall_needs_a_status_or_header_and_a_marker(client, site):
         return [note["code"] for note in client.navigate(site.page(html, **reply))["notes"]]
 
     check = "<title>Just a moment...</title>Verify you are human"
-    assert codes(check, status=403) == codes(check, headers={"CF-Mitigated": "challenge"}) == ["WALL"]
-    assert codes(check) == codes("<h1>403 Forbidden</h1>", status=403) == []
+    assert codes(check, status=403) == ["HTTP_ERROR", "WALL"]
+    assert codes(check, headers={"CF-Mitigated": "challenge"}) == ["WALL"]
+    assert codes(check) == []
+    assert codes("<h1>403 Forbidden</h1>", status=403) == ["HTTP_ERROR"]

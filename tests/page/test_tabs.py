@@ -37,6 +37,7 @@ def test_a_dialog_is_answered(each_client, site, domains):
 
 def test_dialogs_are_accepted_dismissed_or_left(each_client, site):
     each_client.navigate(site.page("<button onclick='answer = confirm()'>Ask</button>"))
+    each_client.open(dialogs="accept")
     assert each_client.eval("[confirm(), prompt('name?', 'offered')]")["value"] == [True, "offered"]
     each_client.open(dialogs="dismiss")
     assert each_client.eval("[confirm(), prompt()]")["value"] == [False, None]

@@ -52,12 +52,12 @@ async def navigate(context: Context, operation: Navigate) -> object:
                 "NAVIGATION_FAILED",
                 f"could not load {operation.url[:500]}: `publicOnly` allows only web pages",
             )
-        with context.explaining_failures(tab):
+        with context.explaining_failures(tab), tab.group.dialogs.logged() as dialogs:
             result = await navigation.navigate(tab, operation)
             if tab.options.proxy and result["httpStatus"] == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
                 problem = "the proxy wants a password; check the login in `proxy`"
                 raise CapdError("NAVIGATION_FAILED", f"could not load {result['url'][:500]}: {problem}")
-        return result | _replacement(before)
+        return dialogs.added_to(result) | _replacement(before)
 
 
 def _replacement(before: Tab | None) -> Json:
@@ -67,7 +67,8 @@ def _replacement(before: Tab | None) -> Json:
 @handles(Eval)
 async def eval_(context: Context, operation: Eval) -> object:
     async with context.tab() as tab:
-        return await evaluate_expression(tab, operation)
+        with tab.group.dialogs.logged() as dialogs:
+            return dialogs.added_to(await evaluate_expression(tab, operation))
 
 
 @handles(Snapshot)

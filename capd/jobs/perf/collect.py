@@ -63,7 +63,7 @@ def perf(
             raise ValueError(f"`runs` must be from 1 to {MAX_RUNS:,}, not {runs!r}")
         if "://" in os.fspath(output):
             raise ValueError(f"the folder must be a local one, not {output}")
-        page = PageOptions.from_keywords(**page_options)
+        page = PageOptions.from_keywords(**page_options).by_default("load")
         if page.auth and not Path(page.auth).is_file():
             raise ValueError(f"`auth`: no such file: {page.auth}")
         conditions = resolve(

@@ -135,7 +135,7 @@ async def _prime_cache(client: AsyncClient, url: str, conditions: Conditions) ->
     page = conditions.page
     await client.run([page.navigation(url)])
     await _until_quiet(client, page, min(conditions.settle, _PRIMING_SETTLE_SECONDS))
-    await client.run([page.timed("navigate", url="about:blank")])
+    await client.run([page.timed("navigate", url="about:blank", wait_until="load")])
 
 
 def _marked(steps: list[Json]) -> list[Json]:

@@ -12,15 +12,17 @@ Pixels = Annotated[float, Meta(ge=0, le=1e6)]
 
 
 class Action(Operation, kw_only=True):
-    """Its result has `dialogs`, `opened` and `downloads` if it caused any."""
+    """Its result has the page's `url`, `title` and `notes`, and any `dialogs`, `opened` and `downloads`."""
 
-    wait_until: Annotated[
-        Milestone | None, doc("How far the page must then get. The result has its `url` and `title`.")
-    ] = None
+    wait_until: Annotated[Milestone, doc("How far the page must then get.")] = "settled"
     wait_ms: Annotated[
         Annotated[float, Meta(ge=0, le=DAY_MS)] | None,
         doc("The longest wait for `waitUntil`, on top of `timeoutMs`. After it the result is `partial`."),
     ] = None
+    dialog: Annotated[
+        Literal["accept", "dismiss"] | None, doc("The answer to a confirm or a prompt that it opens.")
+    ] = None
+    prompt_text: Annotated[str | None, doc("Accept a prompt with this text.")] = None
 
     @property
     def seconds(self) -> float:
@@ -112,10 +114,6 @@ class Scroll(Action, tag="scroll", kw_only=True):
 class Back(Action, tag="back", kw_only=True):
     """Go to the previous page in the tab's history. Returns what `navigate` does."""
 
-    wait_until: Annotated[Milestone, doc("How far the page must get.")] = "load"
-
 
 class Reload(Action, tag="reload", kw_only=True):
     """Load the page again. Returns what `navigate` does."""
-
-    wait_until: Annotated[Milestone, doc("How far the page must get.")] = "load"

@@ -22,7 +22,7 @@ class Content(Operation, tag="job.content", kw_only=True):
     html: bool = False
     text: bool = False
     markdown: bool = False
-    wait_until: Milestone = "load"
+    wait_until: Milestone = "settled"
 
 
 class Script(Operation, tag="job.script", kw_only=True):

@@ -258,8 +258,8 @@ class Open(Operation, tag="open", kw_only=True):
     ] = None
     dialogs: Annotated[
         Literal["accept", "dismiss", "leave"] | None,
-        doc("What to do with a dialog. By default `accept`."),
-        Option(),
+        doc("What to do with every dialog. By default a confirm or a prompt is dismissed."),
+        Option(flag=Flag()),
     ] = None
     downloads: Annotated[
         Literal["keep", "deny"] | None, doc("What to do with a download. By default `keep`."), Option()

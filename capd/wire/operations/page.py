@@ -17,7 +17,7 @@ class Navigate(Operation, tag="navigate", kw_only=True):
     """
 
     url: Annotated[str, doc("Without a scheme: `https`, or `http` for loopback or a port.", min_length=1)]
-    wait_until: Annotated[Milestone, doc("How far the page must get.")] = "load"
+    wait_until: Annotated[Milestone, doc("How far the page must get.")] = "settled"
     allow_partial: Annotated[bool, doc("When time runs out on a page that has painted, succeed.")] = False
 
 

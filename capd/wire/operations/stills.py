@@ -48,7 +48,7 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
     clip: Annotated[Clip | None, doc("A rectangle, in CSS pixels from the top left of the page.")] = None
     transparent: Annotated[bool, doc("Leave out the default white background.")] = False
     via: Annotated[Literal["capture", "screencast"], doc("How to get the pixels.")] = "capture"
-    animations: Animations = "leave"
+    animations: Animations = "finish"
     mask: Annotated[
         tuple[Selector, ...], doc("CSS selectors. Each match is painted over with `#ff00ff`.", max_length=256)
     ] = ()
@@ -107,4 +107,4 @@ class Pdf(Operation, tag="pdf", kw_only=True):
     scale: Annotated[float, doc("Shrinks or enlarges the content.", ge=0.1, le=2)] = 1
     print_background: Annotated[bool, doc("Include background colours and images.")] = True
     page_ranges: Annotated[str, doc("Such as `1-3, 8`. By default, all.")] = ""
-    animations: Animations = "leave"
+    animations: Animations = "finish"
