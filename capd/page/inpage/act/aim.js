@@ -2,6 +2,7 @@
 // With `inner`, the element is an <iframe>, and `inner` is the point within it.
 const { nameInTrace } = require("./trace.js");
 const { CONTROLS, isVisible, tagOf, tidy } = require("../dom/controls.js");
+const { secretFields } = require("../dom/secret.js");
 const { frame } = require("../dom/timing.js");
 const { ancestry, elementAt, holds, parentOf } = require("../dom/tree.js");
 
@@ -58,6 +59,7 @@ const aim = async (element, inner, mustBeEnabled) => {
       wrapper.offsetHeight < 80 && wrapper.querySelectorAll(CONTROLS).length <= 1),
   ];
 
+  secretFields();  // now, since the click may be the one that reveals them
   if (mustBeEnabled && element.closest(":is(button, input, select, textarea):disabled")) return "is disabled";
   for (const target of [element, ...standIns()].filter(isVisible)) {
     const point = pointOn(target);

@@ -2,6 +2,7 @@
 // Without `lookInside`, an element that can take the focus stands for itself.
 const { nameInTrace } = require("./trace.js");
 const { CODE_EDITORS, CONTROLS, editedText, isVisible, nameOf, tagOf, tidy } = require("../dom/controls.js");
+const { isSecretField } = require("../dom/secret.js");
 const { frame } = require("../dom/timing.js");
 const { allIn, ancestry, focusedElement, holds } = require("../dom/tree.js");
 
@@ -69,7 +70,7 @@ const fieldOf = (element, lookInside) => {
     isConnected: () => field.isConnected,
     // In the order of the last fields of `Field`.
     describe: () => [
-      kind, tagOf(field), field.matches(LISTS), field.type === "password",
+      kind, tagOf(field), field.matches(LISTS), isSecretField(field),
       /Mac|iP/.test(navigator.platform) ? "Meta" : "Control",
     ],
 

@@ -1,4 +1,5 @@
 // What counts as a control, and what it is called.
+const { isSecretField } = require("./secret.js");
 const { childrenOf } = require("./tree.js");
 
 const CONTROLS = `a[href], button, input, select, textarea, summary, [contenteditable]:not([contenteditable=false]),
@@ -23,7 +24,7 @@ const roleOf = element => element.getAttribute("role")
 const wordsIn = (root, skips, seen) => {
   const wordsOf = node => {
     if (node.nodeType === Node.TEXT_NODE) return node.data;
-    if (node.nodeType !== Node.ELEMENT_NODE || node.matches("style, script")) return "";
+    if (node.nodeType !== Node.ELEMENT_NODE || node.matches("style, script") || isSecretField(node)) return "";
     if (node !== root && skips?.(node)) return "";
     const { display } = getComputedStyle(node);
     if (display === "none" && node.localName !== "title") return "";

@@ -1,9 +1,10 @@
 // Lists the elements and runs of text that are drawn in a region of the viewport, in document order.
 const { gridOf, holdsFixed, inside, overlap, pageGrid, snapped } = require("../dom/geometry.js");
+const { isSecretField, showsDots } = require("../dom/secret.js");
 const { fills, makeStack } = require("../dom/stacking.js");
 const { childrenOf, everything, parentOf, roots } = require("../dom/tree.js");
 const {
-  hrefOf, isInteractive, isPlain, isShape, maskedNames, plainNameOf, setsContext, showsDots, valueOf, wordsOf,
+  hrefOf, isInteractive, isPlain, isShape, maskedNames, plainNameOf, setsContext, valueOf, wordsOf,
 } = require("./traits.js");
 
 const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
@@ -63,7 +64,7 @@ const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
       if (!interactive && (isWrapper || isShape(node))) return null;
       const words = plain ? null : plainNameOf(node, style);
       const kind = words === null ? "" : `${outer.context} ${parentOf(node).localName} ${node.localName}`;
-      return add({ node, box, place, interactive, kind, words, needsRole: !plain, text: valueOf(node, style) }, outer);
+      return add({ node, box, place, interactive, kind, words, needsRole: !plain, text: valueOf(node) }, outer);
     };
 
     const visit = (element, outer) => {
@@ -75,7 +76,7 @@ const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
       const shows = !isEmpty(box) && box.width + box.height > 2 && style.visibility === "visible";
       const item = (shows && addElement(element, style, box, place, outer)) || outer.item;
       const inner = { style, clips, grid, place, item, context: setsContext(element) ? ++contexts : outer.context };
-      if (!OPAQUE.test(element.localName) && style.contentVisibility !== "hidden") {
+      if (!OPAQUE.test(element.localName) && style.contentVisibility !== "hidden" && !isSecretField(element)) {
         for (const child of childrenOf(element)) {
           if (child.nodeType === Node.TEXT_NODE) addText(child, inner);
           else if (child.nodeType === Node.ELEMENT_NODE) visit(child, inner);

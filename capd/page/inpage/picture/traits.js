@@ -1,5 +1,6 @@
 // What an inventory says of an element, apart from where it is.
 const { CONTROLS, tidy } = require("../dom/controls.js");
+const { isSecretField, showsDots } = require("../dom/secret.js");
 const { ancestry, everything, shadowOf } = require("../dom/tree.js");
 
 const SAYS_MORE = "[role], [aria-label], [aria-labelledby], [title], [tabindex], [contenteditable]";
@@ -14,12 +15,10 @@ const isPlain = element => !element.matches(SAYS_MORE)
   || (element.localName.includes("-") && !shadowOf(element)));
 const isShape = element => !!element.ownerSVGElement && !element.matches(`${SAYS_MORE}, a, image`);
 
-const showsDots = style => style.webkitTextSecurity !== "none";
-const valueOf = (element, style) => {
+const valueOf = element => {
   if (element.matches("select:not([size], [multiple])")) return element.selectedOptions[0]?.label ?? "";
   const showsValue = element.matches("textarea, input:not([type=checkbox], [type=radio], [type=file], [type=image])");
-  const isPassword = element.matches("[type=password], [autocomplete$=password], [name*=password i]");
-  return showsValue && !isPassword && !showsDots(style) ? element.value : "";
+  return showsValue && !isSecretField(element) ? element.value : "";
 };
 const hrefOf = element => {
   const url = element.matches(":any-link") && URL.parse(element.href.baseVal ?? element.href, element.baseURI);
@@ -62,6 +61,4 @@ const maskedNames = masked => {
   return element => borrowers.has(element) || (tainted.has(element) && !element.hasAttribute("aria-label"));
 };
 
-module.exports = {
-  isInteractive, isPlain, isShape, showsDots, valueOf, hrefOf, wordsOf, plainNameOf, setsContext, maskedNames,
-};
+module.exports = { isInteractive, isPlain, isShape, valueOf, hrefOf, wordsOf, plainNameOf, setsContext, maskedNames };

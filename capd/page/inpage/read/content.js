@@ -1,4 +1,5 @@
 // Reads the document, with no wait: the page may be paused.
+const { secretFields, showsDots } = require("../dom/secret.js");
 const { shadowOf } = require("../dom/tree.js");
 const { titleAndType } = require("./facts.js");
 const { shownHtml } = require("./markdown.js");
@@ -21,21 +22,31 @@ const content = (wanted, mostCharacters) => {
     }
   }
 
-  const html = () => {
+  const secrets = secretFields();
+
+  const markup = () => {
     const doctype = own("doctype") ? `${new XMLSerializer().serializeToString(own("doctype"))}\n` : "";
     if (!shadows.size || !(root instanceof HTMLElement)) return doctype + root.outerHTML;
     const startTag = root.cloneNode().outerHTML.slice(0, -"</html>".length);
     return `${doctype}${startTag}${root.getHTML({ shadowRoots: [...shadows.values()] })}</html>`;
   };
 
+  // Frameworks copy what is typed into the `value` attribute.
+  const html = () => secrets.reduce((source, field) => {
+    const emptied = field.cloneNode();
+    emptied.removeAttribute("value");
+    return source.replaceAll(field.outerHTML, () => emptied.outerHTML);
+  }, markup());
+
   // `innerText` knows neither shadow roots nor slots, so whatever holds one is put together from its parts.
   const text = () => {
     const body = own("body");
     if (!body) return root.textContent;
-    if (!shadows.size) return body.innerText;
+    const secretEditors = secrets.filter(field => field.isContentEditable);
+    if (!shadows.size && !secretEditors.length) return body.innerText;
     const composed = new Set();
     const slots = [...shadows.values()].flatMap(shadow => [...shadow.querySelectorAll("slot")]);
-    for (let node of [...shadows.keys(), ...slots]) {
+    for (let node of [...shadows.keys(), ...slots, ...secretEditors]) {
       for (; node && !composed.has(node); node = Reflect.get(Node.prototype, "parentNode", node)) composed.add(node);
     }
     let result = "", gap = "";
@@ -47,7 +58,7 @@ const content = (wanted, mostCharacters) => {
       gap = "";
     };
     const addText = (data, style) => {
-      if (style.visibility !== "visible") return;
+      if (style.visibility !== "visible" || showsDots(style)) return;
       if (style.whiteSpaceCollapse !== "collapse") return add(data);
       if (/^[ \t\n]/.test(data)) separate(" ");
       add(data.replace(/[ \t\n]+/g, " ").replace(/^ | $/g, ""));
@@ -56,6 +67,7 @@ const content = (wanted, mostCharacters) => {
     const visit = element => {
       const style = getComputedStyle(element), { display } = style;
       if (display !== "contents" && !Element.prototype.checkVisibility.call(element)) return;
+      if (secrets.includes(element)) return;
       const around = element.localName === "p" ? "\n\n" : display === "table-cell" ? "\t"
         : /^(inline|contents|ruby)/.test(display) && element.localName !== "br" ? "" : "\n";
       separate(around);

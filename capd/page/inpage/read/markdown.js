@@ -1,12 +1,13 @@
 // What the document shows, as plain HTML for a Markdown converter. That has no hidden
 // parts, no layout, and absolute URLs. It makes no wait, and changes nothing.
+const { isSecretField, showsDots } = require("../dom/secret.js");
 const { childrenOf } = require("../dom/tree.js");
 
 const shownHtml = () => {
   const BLOCKS = /^(h[1-6]|ul|ol|li|blockquote|table|tr|td|th|caption)$/;
   const MARKS = { b: "strong", strong: "strong", i: "em", em: "em", s: "del", del: "del", code: "code", kbd: "code", samp: "code", tt: "code" };
   const NO_TEXT = /^(canvas|video|audio|object|embed|defs|symbol|clipPath|mask|pattern|progress|meter)$/;
-  const NO_VALUE = /^(password|checkbox|radio|file|range|color|image)$/;
+  const NO_VALUE = /^(checkbox|radio|file|range|color|image)$/;
   const DEEPEST = 24;
   // What Markdown would obey within a line. The converter escapes either all punctuation or none, so these are
   // marked with noncharacters, which `capture/markdown.py` turns into backslashes.
@@ -122,6 +123,7 @@ const shownHtml = () => {
 
   // Returns whether the element is one whose children are not what it shows.
   const addReplaced = (element, name) => {
+    if (isSecretField(element)) return true;
     if (name === "br") lineBreak();
     else if (name === "hr" && !blocks.length && !preformatted) endRun(), out.push("<hr>");
     else if (name === "img") {
@@ -169,7 +171,7 @@ const shownHtml = () => {
     const url = name === "a" && absolute(element, attribute(element, "href"));
     withMark(url ? linkTo(url) : Object.hasOwn(MARKS, name) && { name: MARKS[name] }, () => {
       if ((isDrawn ? addReplaced(element, name) : NO_TEXT.test(name)) || style.contentVisibility === "hidden") return;
-      const showsText = isDrawn && style.fontSize !== "0px";
+      const showsText = isDrawn && style.fontSize !== "0px" && !showsDots(style);
       for (const child of childrenOf(element)) {
         const type = ofNode(child, "nodeType");
         if (type === Node.ELEMENT_NODE) visit(child, collapsed, inLayout);

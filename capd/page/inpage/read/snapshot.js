@@ -4,6 +4,7 @@ const {
   CODE_EDITORS, CONTROLS, isField, isVisible, labelOf, nameOf, roleOf, tidy, wordsIn,
 } = require("../dom/controls.js");
 const { clipperOf, isVirtual, overlays } = require("../dom/overlays.js");
+const { showsDots } = require("../dom/secret.js");
 const { allIn, childrenOf, parentOf, scrolls, shadowOf } = require("../dom/tree.js");
 const { MOST, drawnCode, hintOf, short, statesOf, valueOf } = require("./states.js");
 
@@ -161,7 +162,7 @@ const snapshot = (root, next, room, behindHeading) => {
   };
   const visit = (node, parentStyle, around) => {
     if (node.nodeType === Node.TEXT_NODE) {
-      if (around.clipper || parentStyle.visibility !== "visible") return;
+      if (around.clipper || parentStyle.visibility !== "visible" || showsDots(parentStyle)) return;
       if (node.data.trim()) around.panel.drawn.push(node.parentElement ?? parentOf(node));
       if (!around.named) addText(node.data, parentStyle);
       return;

@@ -1,5 +1,6 @@
 // What a snapshot says of a control besides its role and its name.
 const { editedText, isField, isVisible, labelOf, roleOf, tidy } = require("../dom/controls.js");
+const { isSecretField } = require("../dom/secret.js");
 
 const MOST = { name: 200, value: 1000, lines: 20000 };  // characters
 
@@ -18,7 +19,7 @@ const targetOf = link => {
 };
 
 const valueOf = control => {
-  if (control.type === "password") return control.value && "•••";
+  if (isSecretField(control)) return (control.value ?? control.textContent) && "•••";
   if (control.type === "file") return [...control.files].map(file => file.name).join(" | ");
   if (control.localName === "select") return labelsOf(control.selectedOptions);
   if (control.isContentEditable) return editedText(control);
