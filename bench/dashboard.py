@@ -74,7 +74,11 @@ def measure(client, folder):
 
 
 def main():
-    with harness.daemon() as socket, capd.Client(socket) as client, harness.table("dashboard") as table:
+    with (
+        harness.daemon() as socket,
+        capd.Client(socket, session="default") as client,
+        harness.table("dashboard") as table,
+    ):
         client.open(viewport={"width": 1280, "height": 720})
         client.navigate(PAGE)
         url = client.dashboard()["url"]

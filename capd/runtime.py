@@ -10,8 +10,8 @@ import msgspec
 
 from .browser.providers import Provider
 from .daemon.batch import run_batch
+from .daemon.callers import Caller
 from .daemon.core import Core, open_core
-from .daemon.pins import Caller
 from .settings.places import find_places, home_places
 from .web import Dashboard
 from .wire import Json, replies
@@ -70,7 +70,7 @@ class Runtime:
         return self._entered.dashboard.url if self._entered else None
 
     async def close_session(self, name: str) -> None:
-        await self._core.sessions.close(name)
+        await self._core.sessions.close(name, self._caller)
 
     async def close_all(self) -> None:
         """Close every session and stop Chrome. The next operation starts it again."""

@@ -26,6 +26,7 @@ class Memory(Struct, rename="camel", kw_only=True):
     first_cursor: str | int | None = None
     events_cursor: str | None = None
     errors_shown_to: int = 0
+    instance: str | None = None
 
 
 def memory_file(places: Places, name: str) -> Path:
@@ -60,10 +61,12 @@ def lasting_actions(places: Places, name: str, options: Json, *, insist: bool) -
     if is_live:
         session.first_cursor = memory.first_cursor or 0
         actions.events.cursor, actions.events.errors_shown_to = memory.events_cursor, memory.errors_shown_to
+    if memory.instance and memory.options.get("publicOnly"):  # another's namesake may have no guard
+        session.instances[name] = memory.instance
     try:
         yield actions
     finally:
         session.close()
         memory.first_cursor, memory.events_cursor = session.first_cursor, actions.events.cursor
-        memory.errors_shown_to = actions.events.errors_shown_to
+        memory.errors_shown_to, memory.instance = actions.events.errors_shown_to, session.instances.get(name)
         rewrite(file, msgspec.json.encode(memory))

@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..client import core
 from ..client.blocking import Client, Connection
 from ..client.methods import operation
 from ..client.page_options import check_operations
@@ -16,7 +15,7 @@ from ..settings.places import Places
 from ..wire import Json
 from ..wire.devices import DEFAULT_SIZE
 from ..wire.errors import CapdError
-from ..wire.replies import checked, only_result
+from ..wire.replies import only_result
 
 _REWIND_SECONDS = 30
 _BRINGS_A_PAGE = ("open", "navigate")
@@ -42,11 +41,10 @@ class Session:
         self.first_cursor: str | int | None = None  # none of its events comes before this
         self.cancelled = False
         self._places, self._lasts = places, lasting_name is not None
-        # One connection owns the session. Calls go over another, which can be dropped to cancel one.
-        self._client = Client(places.socket, session=self.name)
         self._calls = _Interruptible(places, start=True)
         weakref.finalize(self, self._calls.close)
         self._had_a_page = self._lasts
+        self.instances = self._calls.identity.instances
 
     def run(self, operations: list[Json]) -> Json:
         first = next(filter(_uses_the_page, operations), None)
@@ -54,7 +52,7 @@ class Session:
             reply = self._send([{"kind": "status"}])
             if self.first_cursor is None:
                 self.first_cursor = reply["cursor"]
-            if first is not None and not any(s["name"] == self.name for s in only_result(reply)["sessions"]):
+            if first is not None and not self._is_ours(only_result(reply)["sessions"]):
                 self._open(first)
         return self._send(operations)
 
@@ -73,7 +71,6 @@ class Session:
                 client.session_close()
             self._had_a_page = False
         self._calls.close()
-        self._client.close()
 
     def uploadable(self, name: str) -> str:
         """The file's path. A session that keeps to public addresses uploads only from the working folder."""
@@ -87,10 +84,14 @@ class Session:
             raise CapdError("BAD_REQUEST", f"with --public-only, only files in {folder} may be uploaded")
         return str(path)
 
+    def _is_ours(self, live: list[Json]) -> bool:
+        """Tell whether the session lives, with the options: an `open` that was cancelled may not have run."""
+        return self._had_a_page and any(session["name"] == self.name for session in live)
+
     def _send(self, operations: list[Json]) -> Json:
         if self.cancelled:
             raise CapdError("TIMEOUT", "the call was cancelled")
-        return checked(self._calls.exchange(core.batch(operations, self.name, None)))
+        return self._calls.run(operations, self.name)
 
     def _open(self, first: Json) -> None:
         if self._had_a_page and first.get("kind") not in _BRINGS_A_PAGE:
@@ -103,7 +104,7 @@ class Session:
         opening = literal("open", ephemeral=not self._lasts, viewport=size, bodies=True, **self.options)
         if first.get("kind") == "open" and isinstance(first.get("isolated"), bool):
             opening["isolated"] = first["isolated"]
-        self._client.run([opening])
+        self._send([opening])
         self._had_a_page = True
 
 

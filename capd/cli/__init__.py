@@ -30,6 +30,7 @@ _GROUPS = {
         "demo": "demo",
         "doctor": "doctor",
         "trust": "settings",
+        "start": "daemon",
         "status": "daemon",
         "stop": "daemon",
         "serve": "serve",

@@ -46,7 +46,8 @@ class _Visit(NamedTuple):
         if not (self.url or live):
             raise click.UsageError("give a URL, or the name of a live --session")
         page = self.page.for_urls([self.url or live])
-        opening = page.opening(live=bool(live), ephemeral=None if self.session else True)
+        is_guarded = bool(page.public_only or page.proxy)
+        opening = page.opening(live=bool(live), ephemeral=None if self.session else True, revive=is_guarded)
         if only_result(self.client.run([opening])).get("replaced"):
             lost = f"the page of session {self.session!r} stopped answering, so its tab was replaced"
             if not self.url:

@@ -1,4 +1,4 @@
-"""`capd status` and `capd stop`. Neither starts a daemon."""
+"""`capd start`, and `capd status` and `capd stop`, which start no daemon."""
 
 import time
 from contextlib import suppress
@@ -16,6 +16,15 @@ from ..wire.results import StatusResult
 from .common import example, json_option, print_json, printable, socket_option, warn
 
 _EXIT_SECONDS = 30
+
+
+@click.command(epilog=example('socat - UNIX-CONNECT:"$(capd start)"'))
+@socket_option
+def start(socket: str | None) -> None:
+    """Start the daemon unless it runs, and print its socket. It exits after 30 idle minutes."""
+    places = find_places(socket)
+    with connect(places, start=True):
+        click.echo(places.socket if places.socket_is_named else places.linked_socket() or places.socket)
 
 
 @click.command(epilog=example("capd status --json | jq .spool"))

@@ -21,6 +21,7 @@ from ..wire.requests import request_line
 from . import core, deadlines
 from .blocking import explain_refusal
 from .core import PathLike
+from .identity import Identity
 from .start import RETRY_SECONDS, connect, try_reconnect
 from .typed import AsyncMethods
 
@@ -30,19 +31,21 @@ _STOP_SECONDS = 30
 class AsyncClient(AsyncMethods):
     """`Client` for Trio, with the same arguments. Tasks that share one take turns.
 
-    Cancelling a call ends the connection, which cancels its batch in the daemon.
+    Cancelling a call cancels its batch in the daemon, and leaves the client's sessions as they are.
     """
 
     def __init__(
         self,
         socket: PathLike | None = None,
         *,
-        session: str = "default",
+        session: str | None = None,
         name: str | None = None,
         start: bool = True,
     ) -> None:
         self._places = find_places(socket)
-        self._session, self._name, self._start = session, name, start
+        self._identity = Identity()
+        self.session = self._identity.owner if session is None else session
+        self._name, self._start = name, start
         self._socket: sockets.socket | None = None
         self._turn = trio.Lock()
 
@@ -53,27 +56,19 @@ class AsyncClient(AsyncMethods):
         await self.aclose()
 
     async def aclose(self) -> None:
-        """End the connection, and with it any ephemeral session. The daemon and Chrome stay."""
+        """Disconnect, which ends its own tab and its ephemeral sessions. The daemon and Chrome stay."""
         self._disconnect()
+        self._identity.leave()
 
     async def run(self, operations: Iterable[Mapping[str, Any]], *, session: str | None = None) -> Json:
         """Run a batch and return its reply. Raises CapdError if an operation fails."""
-        request = core.batch(operations, session or self._session, self._name)
-        line, seconds = request_line(request), deadlines.reply_seconds(request)
+        batch = core.batch(operations, session or self.session, self._name)
         async with self._turn:
-            if self._socket is None or has_departed(self._socket):
-                self._disconnect()
-                self._socket = await self._connect()
-            stream = self._socket
-            try:
-                await _send(stream, line, seconds)
-                lines = await _receive_lines(stream, Splitter(b"\n"), seconds)
-            except BaseException as error:
-                self._disconnect()  # or the next batch would get this one's reply
-                if isinstance(error, ConnectionError | trio.ClosedResourceError):
-                    raise core.connection_lost() from None
-                raise
-        reply = msgspec.json.decode(lines[0])
+            request = self._identity.sign(batch)
+            if self._identity.needs_anchor(request):
+                await trio.to_thread.run_sync(partial(self._identity.anchor, self._places, start=self._start))
+            reply = await self._exchange(request)
+            self._identity.learn(request, reply)
         if reply.get("code") == "BAD_REQUEST":
             reply = await trio.to_thread.run_sync(
                 explain_refusal, self._places, reply, abandon_on_cancel=True
@@ -101,6 +96,23 @@ class AsyncClient(AsyncMethods):
                         yield item
                     lines = await _receive_lines(stream, splitter, inf)
             stream = await self._reconnect()
+
+    async def _exchange(self, request: Json) -> Json:
+        line, seconds = request_line(request), deadlines.reply_seconds(request)
+        if self._socket is None or has_departed(self._socket):
+            self._disconnect()
+            self._socket = await self._connect()
+        stream = self._socket
+        try:
+            await _send(stream, line, seconds)
+            lines = await _receive_lines(stream, Splitter(b"\n"), seconds)
+        except BaseException as error:
+            self._disconnect()  # or the next batch would get this one's reply
+            if isinstance(error, ConnectionError | trio.ClosedResourceError):
+                raise core.connection_lost() from None
+            raise
+        reply: Json = msgspec.json.decode(lines[0])
+        return reply
 
     async def _connect(self) -> sockets.socket:
         stream = await trio.to_thread.run_sync(partial(connect, self._places, start=self._start))

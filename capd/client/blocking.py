@@ -17,6 +17,7 @@ from ..wire.replies import checked, only_result
 from ..wire.requests import request_line
 from . import core, deadlines
 from .core import PathLike
+from .identity import Identity
 from .start import RETRY_SECONDS, connect, try_reconnect
 from .typed import BlockingMethods
 from .versions import why_outdated
@@ -27,9 +28,23 @@ class Connection:
 
     def __init__(self, places: Places, *, start: bool) -> None:
         self.places, self.start = places, start
+        self.identity = Identity()
         self._socket: sockets.socket | None = None
 
     def close(self) -> None:
+        self._disconnect()
+        self.identity.leave()
+
+    def run(self, operations: Iterable[Mapping[str, Any]], session: str, name: str | None = None) -> Json:
+        """Run a batch as this client. Raises CapdError if an operation fails."""
+        request = self.identity.sign(core.batch(operations, session, name))
+        if self.identity.needs_anchor(request):
+            self.identity.anchor(self.places, start=self.start)
+        reply = self.exchange(request)
+        self.identity.learn(request, reply)
+        return checked(reply)
+
+    def _disconnect(self) -> None:
         if self._socket is not None:
             self._socket.close()
             self._socket = None
@@ -42,14 +57,14 @@ class Connection:
     def _exchange(self, request: Json) -> Json:
         line, seconds = request_line(request), deadlines.reply_seconds(request)
         if self._socket is None or has_departed(self._socket):
-            self.close()
+            self._disconnect()
             self._socket = connect(self.places, start=self.start)
         try:
             self._socket.settimeout(seconds)
             self._socket.sendall(line)
             reply: Json = msgspec.json.decode(next(_blocks(self._socket))[0])
         except BaseException as error:
-            self.close()  # or the next batch would get this one's reply
+            self._disconnect()  # or the next batch would get this one's reply
             if isinstance(error, ConnectionError | StopIteration):
                 raise core.connection_lost() from None
             if isinstance(error, TimeoutError):
@@ -68,22 +83,24 @@ def explain_refusal(places: Places, reply: Json) -> Json:
 
 
 class Client(BlockingMethods):
-    """One connection to the daemon, made at first use. Give each thread its own.
+    """A client of the daemon, which connects at first use. Give each thread its own.
 
-    `session` is the tab that operations work in. `name` keeps returned files pinned across connections.
-    With `start`, a daemon is started if none runs.
+    `session` names the tab that operations work in. Without it, the client has a tab of its own, which ends
+    with it. `name` keeps returned files pinned across connections. With `start`, a daemon is started if none
+    runs.
     """
 
     def __init__(
         self,
         socket: PathLike | None = None,
         *,
-        session: str = "default",
+        session: str | None = None,
         name: str | None = None,
         start: bool = True,
     ) -> None:
         self._connection = Connection(find_places(socket), start=start)
-        self._session, self._name = session, name
+        self.session = self._connection.identity.owner if session is None else session
+        self._name = name
 
     def __enter__(self) -> Self:
         return self
@@ -92,14 +109,12 @@ class Client(BlockingMethods):
         self.close()
 
     def close(self) -> None:
-        """End the connection, and with it any ephemeral session. The daemon and Chrome stay."""
+        """Disconnect, which ends its own tab and its ephemeral sessions. The daemon and Chrome stay."""
         self._connection.close()
 
     def run(self, operations: Iterable[Mapping[str, Any]], *, session: str | None = None) -> Json:
         """Run a batch and return its reply. Raises CapdError if an operation fails."""
-        return checked(
-            self._connection.exchange(core.batch(operations, session or self._session, self._name))
-        )
+        return self._connection.run(operations, session or self.session, self._name)
 
     def follow(
         self,

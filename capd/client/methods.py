@@ -161,7 +161,7 @@ class Methods(ABC, Generic[Result, Recording]):
     def rewind(self, dir: PathLike | None = None, *, seconds: float = 30, secrets: bool = False) -> Recording:
         """Turn `rewind` on, and save it if the `with` block raises. The dict then holds the result."""
         save = operation("rewind.save", dir=dir, secrets=secrets, references=False, timeout_ms=_SAVE_MS)
-        return self._saving_on_failure(operation("open", rewind=seconds), save)
+        return self._saving_on_failure(operation("open", rewind=seconds, revive=False), save)
 
     def status(self) -> Result:
         return self._one(operation("status"))

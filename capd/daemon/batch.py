@@ -7,17 +7,17 @@ import trio
 from msgspec import Raw
 
 from ..common.scratch import restore_scratch
-from ..wire import limits, replies
+from ..wire import Json, limits, replies
 from ..wire.errors import CapdError
 from ..wire.operations import Operation
 from ..wire.references import Results
 from ..wire.replies import Outcome, Spooled
 from ..wire.requests import Request
 from ..wire.steps import Step
+from .callers import Caller
 from .core import Core
 from .handlers import HANDLERS, Context
 from .operation_log import announcing
-from .pins import Caller
 from .waits import Waits
 
 _REPLY_IS_FULL = (
@@ -33,6 +33,7 @@ async def run_batch(
 ) -> bytes:
     """Run the steps, and return the reply's line."""
     restore_scratch()
+    core.sessions.introduce(caller, request)
     waits = Waits(core.events, request.session, steps)
     context = Context(core, request.session, caller, core.pins.batch_starts(caller, request.client), waits)
     results = Results(request_bytes)
@@ -62,9 +63,8 @@ async def run_batch(
         message = (
             f"operation {done} ({steps[done].kind}): {error}" if "BAD_RE" in error.code else error.message
         )
-        return replies.failure(
-            request.id, CapdError(error.code, message, **error.details, **where), core.spool.cursor()
-        )
+        failure = CapdError(error.code, message, **error.details, **where)
+        return replies.failure(request.id, failure, core.spool.cursor(), **_instance(caller, request))
     except trio.Cancelled:
         core.events.announce(
             "batchCancelled",
@@ -76,7 +76,12 @@ async def run_batch(
             kind=steps[len(outcomes)].kind,
         )
         raise
-    return replies.success(request.id, outcomes, core.spool.cursor())
+    return replies.success(request.id, outcomes, core.spool.cursor(), **_instance(caller, request))
+
+
+def _instance(caller: Caller, request: Request) -> Json:
+    """Return what a client with several connections must repeat on its next one."""
+    return {"instance": caller.opened.get(request.session)} if request.owner else {}
 
 
 async def _perform(context: Context, operation: Operation) -> Raw:

@@ -47,7 +47,7 @@ def check_context_options(old: Open | None, new: Open, *, isolated: bool) -> Non
         if value and not isolated:
             raise CapdError(
                 "BAD_REQUEST",
-                f"`{each.wire_name}` needs an isolated session: use one with another name than `default`",
+                f"`{each.wire_name}` needs an isolated session: open a new one with it, not named `default`",
             )
         if old and value != (getattr(old, each.name) or None):
             raise CapdError(

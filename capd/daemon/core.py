@@ -18,11 +18,13 @@ from ..settings.places import Places
 from ..spool import Spool
 from ..wire import Json
 from ..wire.operations.recordings import SaveRewind
+from .callers import Caller
 from .capture_index import CaptureIndex
 from .chrome import Chrome
 from .configuration import Configuration
 from .events import EventHub
-from .pins import Caller, Pins
+from .guarded_names import GuardedNames
+from .pins import Pins
 from .recordings import Recordings
 from .rewinds import Rewinds
 from .sessions import Sessions
@@ -52,7 +54,8 @@ class Core:
         self.recordings = Recordings(nursery, self.events)
         self.chrome = Chrome(nursery, configuration, self.events, downloads)
         self.rewinds = Rewinds(nursery, lambda: configuration.current.values.rewind)
-        self.sessions = Sessions(nursery, self.chrome, self.events, self.recordings, self.rewinds)
+        guarded = GuardedNames(configuration.places.state / "guarded")
+        self.sessions = Sessions(nursery, self.chrome, self.events, self.recordings, self.rewinds, guarded)
         self.captures = CaptureIndex(configuration.places.state)
         self.dashboard: Dashboard  # whoever opens the core supplies it
         self.shutdown_asked = trio.Event()
@@ -77,7 +80,7 @@ class Core:
     async def caller_left(self, caller: Caller) -> None:
         self.pins.caller_left(caller)
         self.recordings.caller_left(caller)
-        await self.sessions.close_owned_by(caller)
+        await self.sessions.caller_left(caller)
 
 
 @asynccontextmanager

@@ -1,4 +1,4 @@
-"""Making a session's tab, so that neither a failure nor a timeout leaves one behind."""
+"""Making and changing a session's tab, so that neither a failure nor a timeout leaves anything behind."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,7 +28,13 @@ def creating(what: str) -> Iterator[None]:
 
 
 async def prepared_tab(
-    tabs: Tabs, name: str, context: BrowserContext | None, options: Open, auth: logins.StorageState | None
+    tabs: Tabs,
+    name: str | None,
+    context: BrowserContext | None,
+    options: Open,
+    auth: logins.StorageState | None,
+    *,
+    is_new_context: bool,
 ) -> Tab:
     """Make a tab with its options and logins."""
 
@@ -39,17 +45,36 @@ async def prepared_tab(
             with tab.alive():
                 await tab.group.targets.apply(options)
                 if auth:
-                    if context is None:  # the profile outlives a refusal
-                        await logins.check(tabs, auth)
                     await logins.restore(tabs, tab, auth)
         except BaseException:
             tab.close()
             raise
         return tab
 
+    if auth and not is_new_context:
+        await _rehearse(tabs, auth)
     try:
         return await attempt()
     except CapdError as error:
         if error.code != "TARGET_GONE":
             raise
     return await attempt()  # Chrome may give a new tab a spare renderer that has just died
+
+
+async def change_tab(tabs: Tabs, tab: Tab, options: Open, auth: logins.StorageState | None) -> None:
+    with tab.alive():
+        if auth:
+            await _rehearse(tabs, auth)
+        async with tab.group.targets.changing_to(options):
+            if auth:
+                await logins.restore(tabs, tab, auth)
+
+
+async def _rehearse(tabs: Tabs, auth: logins.StorageState) -> None:
+    """Try logins in a context that is thrown away, so that a bad one leaves none of the others behind."""
+    with creating("context"):
+        context = BrowserContext(tabs, await tabs.new_context(), None)
+    try:
+        (await prepared_tab(tabs, None, context, Open(domains=[]), auth, is_new_context=True)).close()
+    finally:
+        context.dispose()

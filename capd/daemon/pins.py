@@ -6,12 +6,9 @@ from collections.abc import Hashable
 import trio
 
 from ..spool import Spool
+from .callers import Caller
 
 AWAY_SECONDS = 600
-
-
-class Caller:
-    """One connection, or one embedding program."""
 
 
 class Pins:

@@ -56,6 +56,9 @@ class Recordings:
             for each in self._running.values()
         ]
 
+    def has_any(self, session: str) -> bool:
+        return any(each.session == session for each in self._running.values())
+
     async def start(self, session: str, kind: str, caller: Hashable, record: Record) -> Json:
         await self._make_room(session, kind)
         self._unclaimed.pop((session, kind), None)

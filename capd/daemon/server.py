@@ -17,11 +17,11 @@ from ..wire.errors import CapdError
 from ..wire.requests import Follow, Request, parse_request, request_id
 from ..wire.steps import Step, admit
 from .batch import run_batch
+from .callers import Caller
 from .core import Core
 from .following import Followers
 from .listener import Listener
 from .peer import Peer
-from .pins import Caller
 from .spool_reading import Filter
 
 _LINGER_SECONDS = 1

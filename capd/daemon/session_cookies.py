@@ -41,11 +41,20 @@ async def restore(root: Channel, profile: Path) -> None:
     except (OSError, ValueError) as error:
         _log.warning("%s is unreadable, so its cookies are lost: %s", file, error)
         return
+    await _set(root, cookies)
+    file.unlink()
+
+
+async def copy(root: Channel, context_id: str) -> None:
+    """Give a new context the profile's cookies."""
+    await _set(root, (await root.call("Storage.getCookies"))["cookies"], browserContextId=context_id)
+
+
+async def _set(root: Channel, cookies: list[Json], **context: str) -> None:
     # One by one, since Chrome refuses the whole of a list for one cookie in it.
-    for call in [root.send("Storage.setCookies", cookies=[cookie]) for cookie in cookies]:
+    for call in [root.send("Storage.setCookies", cookies=[cookie], **context) for cookie in cookies]:
         try:
             await call.raw()
         except CapdError as error:
             if error.code != "CDP_ERROR":
                 raise
-    file.unlink()

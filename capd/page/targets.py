@@ -1,10 +1,12 @@
 """Keeps a session's targets (its tab, popups, frames and workers) in the state that its options ask for.
 
-A change is checked first, then tried on the tab, and committed last. Only the difference is sent. If Chrome
-refuses a part of it, or time runs out, the difference is sent again in reverse, so nothing has changed.
+A change is checked first, then tried on the tab, and committed last. Only the difference is sent, and first
+the part that Chrome may refuse, so that a refusal resizes no page. If any of it fails, or time runs out, the
+difference is sent again in reverse, so nothing has changed.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import asynccontextmanager
 from typing import NamedTuple
 
 from ..browser.connection import Call, Channel
@@ -20,6 +22,8 @@ from .javascript import WORLD
 
 _ADD_SCRIPT = "Page.addScriptToEvaluateOnNewDocument"
 _EFFECTS = list(dict.fromkeys(each.option.effect for each in OPTIONS if each.option.effect))
+_REFUSABLE = [effect for effect in _EFFECTS if effect.refusable]
+_CERTAIN = [effect for effect in _EFFECTS if not effect.refusable]
 _UNSET = Open(domains=[])  # the state in which Chrome makes a target
 
 
@@ -59,33 +63,46 @@ class Targets:
 
     async def apply(self, options: Open) -> None:
         """Change to these options, which are the whole of them. Raises BAD_REQUEST, naming the field."""
-        old, main = self.options, self._main
+        async with self.changing_to(options):
+            pass
+
+    @asynccontextmanager
+    async def changing_to(self, options: Open) -> AsyncIterator[None]:
+        """Do the same, and change back if the block fails."""
+        old, old_headers, main = self.options, self.headers, self._main
         await self._check(options)
         self._mute(old, options)
         first = [] if self._started else [*_watching(main), *self._network(options)]
         calls = [_send(main, step) for step in first]
+        sent = _REFUSABLE
         try:
-            await self._try(old, options)
+            await self._try(old, options, _REFUSABLE)
+            sent = _EFFECTS
+            await self._try(old, options, _CERTAIN)
+            headers = old_headers if options.keeps_headers_of(old) else ExtraHeaders(options)
+            for call in calls + self._commit(options, headers):
+                await call.raw()
+            yield
         except BaseException:
             self._mute(options, old)
-            _post(main, (step for _, step in self._difference(main, options, old)))
+            _post(main, (step for _, step in self._difference(main, options, old, sent)))
+            self._commit(old, old_headers)
             raise
-        self.options = options
-        if not options.keeps_headers_of(old):
-            self.headers = ExtraHeaders(options)
-        # Only now, since a paused request is answered by the committed options.
-        if self._started:
-            steps = _new(self._network(old), self._network(options))
-            if (old.block, old.http_auth, old.headers) != (options.block, options.http_auth, options.headers):
-                steps = list(self._network(options))  # a client's own `Fetch` commands may have come between
-                for target in (main, *self._others.values()):
-                    target.channel.client_intercepts = False
-            calls = [_send(main, step) for step in steps]
-            for target in self._others.values():
-                _post(target, [*steps, *(step for _, step in self._difference(target, old, options))])
         self._started = True
-        for call in calls:
-            await call.raw()
+
+    def _commit(self, options: Open, headers: ExtraHeaders) -> list[Call]:
+        """Have paused requests answered by these options, and bring the other targets along."""
+        old, self.options, self.headers = self.options, options, headers
+        if not self._started:
+            return []
+        steps = _new(self._network(old), self._network(options))
+        if (old.block, old.http_auth, old.headers) != (options.block, options.http_auth, options.headers):
+            steps = list(self._network(options))  # a client's own `Fetch` commands may have come between
+            for target in (self._main, *self._others.values()):
+                target.channel.client_intercepts = False
+        for target in self._others.values():
+            _post(target, [*steps, *(step for _, step in self._difference(target, old, options))])
+        return [_send(self._main, step) for step in steps]
 
     async def _check(self, options: Open) -> None:
         for each in OPTIONS:
@@ -94,9 +111,10 @@ class Targets:
             if is_new and (invalid := await read.invalid_selector(self._main.channel, value)):
                 raise CapdError("BAD_REQUEST", f"`{each.wire_name}`: {invalid!r} is not a valid CSS selector")
 
-    async def _try(self, old: Open, new: Open) -> None:
+    async def _try(self, old: Open, new: Open, effects: list[Effect]) -> None:
         main, script_ids = self._main, {}
-        for effect, step, call in [(e, s, _send(main, s)) for e, s in self._difference(main, old, new)]:
+        steps = self._difference(main, old, new, effects)
+        for effect, step, call in [(effect, step, _send(main, step)) for effect, step in steps]:
             try:
                 result = await call.result()
             except CapdError as error:
@@ -111,8 +129,10 @@ class Targets:
             main.channel.post("Page.removeScriptToEvaluateOnNewDocument", identifier=self._script_ids[name])
         self._script_ids |= script_ids
 
-    def _difference(self, target: Target, old: Open, new: Open) -> Iterator[tuple[Effect, Command | Script]]:
-        for effect in _EFFECTS:
+    def _difference(
+        self, target: Target, old: Open, new: Open, effects: list[Effect] = _EFFECTS
+    ) -> Iterator[tuple[Effect, Command | Script]]:
+        for effect in effects:
             if target.kind in effect.scope:
                 before, after = (effect.steps(options, self._chrome_version) for options in (old, new))
                 yield from ((effect, step) for step in _new(before, after))

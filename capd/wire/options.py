@@ -34,10 +34,13 @@ class Effect(NamedTuple):
 
     scope: Container[str]
     steps: Callable[[Any, str], Iterable[Command | Script]]
+    refusable: bool  # only Chrome knows whether the value is good
 
 
-def effect(scope: Container[str]) -> Callable[[Callable[[Any, str], Iterable[Command | Script]]], Effect]:
-    return lambda steps: Effect(scope, steps)
+def effect(
+    scope: Container[str], *, refusable: bool = False
+) -> Callable[[Callable[[Any, str], Iterable[Command | Script]]], Effect]:
+    return lambda steps: Effect(scope, steps, refusable)
 
 
 class Flag(NamedTuple):

@@ -21,13 +21,13 @@ class Outcome(Struct, omit_defaults=True):
     spooled: Spooled | None = None
 
 
-def success(request_id: Raw, outcomes: list[Outcome], cursor: str) -> bytes:
-    return _line(request_id, {"status": "success", "results": outcomes, "cursor": cursor})
+def success(request_id: Raw, outcomes: list[Outcome], cursor: str, **more: object) -> bytes:
+    return _line(request_id, {"status": "success", "results": outcomes, "cursor": cursor, **more})
 
 
-def failure(request_id: Raw, error: CapdError, cursor: str) -> bytes:
+def failure(request_id: Raw, error: CapdError, cursor: str, **more: object) -> bytes:
     fields: Json = {"status": "error", "code": error.code, "error": error.message, "results": []}
-    return _line(request_id, {**fields, **error.details, "cursor": cursor})
+    return _line(request_id, {**fields, **error.details, "cursor": cursor, **more})
 
 
 def checked(reply: Json) -> Json:

@@ -27,6 +27,8 @@ class Request(Fields, kw_only=True):
     id: Raw = Raw()
     session: Name = "default"
     client: Name | None = None
+    owner: Name | None = None
+    instance: Name | None = None
     inline_bytes: Annotated[int, Meta(ge=0)] | None = 65_536
     operations: list[Raw] | None = None
     follow: Follow | None = None

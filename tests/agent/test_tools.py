@@ -196,7 +196,7 @@ def test_a_lost_tab_is_never_replaced_by_a_blank_one_and_its_successor_is_cleane
         client.close_browser()
         assert tools["browser_screenshot"]()["code"] == "TARGET_GONE"
         assert done(tools["browser_navigate"](url=site.page(GREEN_PAGE)))["title"] == "Green"
-        tools._session._client.close()  # as when the program dies
+        tools._session._calls.close()  # as when the program dies
         eventually(lambda: client.status()["sessions"] == [])
 
 

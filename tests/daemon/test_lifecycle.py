@@ -47,7 +47,7 @@ def test_a_batch_straight_after_a_shutdown_reaches_a_new_daemon(home):
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_answers_what_is_under_way_and_stops_cleanly(home, how):
     daemon = home.serve()
-    with home.client() as client, Wire(home) as waiting:
+    with home.client(session="default") as client, Wire(home) as waiting:
         client.open()
         follower = client.follow(events=["capd.chromeExited"])
         waiting.send({"operations": [{"kind": "eval", "expression": "new Promise(() => window.began = 1)"}]})

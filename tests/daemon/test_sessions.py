@@ -51,7 +51,7 @@ def test_sessions_are_isolated_unless_they_ask_not_to_be(each_daemon, site):
     cookie("default")
     assert cookie("private", ephemeral=True) == ""
     assert cookie("shared", isolated=False, ephemeral=True) == "who=default"
-    with each_daemon.client() as client:
+    with each_daemon.client(session="default") as client:
         client.eval("document.cookie = 'who=; max-age=0'")
         client.session_close()
 
@@ -81,13 +81,13 @@ def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, si
         home.serve()
         auth = home.cwd / "auth.json"
         auth.write_text('{"cookies": [{"name": "user", "value": "ada", "domain": "127.0.0.1"}]}')
-        with home.client() as client, home.client() as waiter, home.client() as watcher:
+        with home.client() as client, home.client(session=client.session) as waiter, home.client() as watcher:
             for victims, code in ((renderers, "TARGET_GONE"), (lambda pid: [pid], "CHROME_EXITED")):
                 client.open(viewport={"width": 321, "height": 200}, isolated=True, auth=auth)
                 client.navigate(site.url("solid.html"))
                 waiting = pool.submit(waiter.wait, event="Page.loadEventFired", timeout_ms=15_000)
                 calling = pool.submit(client.eval, NEVER, timeout_ms=15_000)
-                eventually(lambda: titles(watcher) == {"default": "waiting"})
+                eventually(lambda: titles(watcher) == {client.session: "waiting"})
                 for pid in victims(watcher.status()["chrome"]["pid"]):
                     os.kill(pid, signal.SIGKILL)
                 assert (calling.exception().code, waiting.exception().code) == (code, code)

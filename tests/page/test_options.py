@@ -179,7 +179,10 @@ def test_a_proxy_gets_its_password_and_carries_loopback(each_daemon, each_client
             other.open(proxy=f"ada:guess@127.0.0.1:{proxy.port}", ephemeral=True)
             with fails("NAVIGATION_FAILED", "`proxy`"):
                 other.navigate(site.url("page"))
-    with each_daemon.client() as shared, fails("BAD_REQUEST", "`proxy` needs an isolated session"):
+    with (
+        each_daemon.client(session="default") as shared,
+        fails("BAD_REQUEST", "`proxy` needs an isolated session"),
+    ):
         shared.open(proxy="127.0.0.1:1")
 
 

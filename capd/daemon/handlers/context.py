@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from ...page.tab import Tab
 from ...wire.errors import CapdError
 from ...wire.operations import Operation
+from ..callers import Caller
 from ..core import Core
-from ..pins import Caller
 from ..remedies import with_remedy
 from ..waits import Waits
 
@@ -24,11 +24,14 @@ class Context:
     pin_owner: Hashable
     waits: Waits
 
+    async def current_tab(self) -> Tab:
+        return await self.core.sessions.tab(self.session, self.caller)
+
     @asynccontextmanager
     async def tab(self, *, replace_if_gone: bool = False) -> AsyncIterator[Tab]:
         """The session's tab. The block fails as soon as that dies."""
         sessions = self.core.sessions
-        tab = await (sessions.working_tab if replace_if_gone else sessions.tab)(self.session)
+        tab = await (sessions.working_tab if replace_if_gone else sessions.tab)(self.session, self.caller)
         with tab.alive():
             yield tab
 

@@ -105,7 +105,7 @@ async def dashboard(context: Context, _: Dashboard) -> object:
 
 @handles(CloseSession)
 async def close_session(context: Context, _: CloseSession) -> object:
-    return {"closed": await context.core.sessions.close(context.session)}
+    return {"closed": await context.core.sessions.close(context.session, context.caller)}
 
 
 @handles(Close)

@@ -45,7 +45,7 @@ async def navigate(context: Context, operation: Navigate) -> object:
     before = sessions.last_tab(context.session)
     operation.url, login = take_login(with_scheme(operation.url))
     if login:
-        await sessions.open(context.session, Open(http_auth=login), context.caller)
+        await sessions.open(context.session, Open(http_auth=login, revive=False), context.caller)
     async with context.tab(replace_if_gone=True) as tab:
         if tab.options.public_only and not operation.url.lower().startswith(_SCHEMES_OF_THE_WEB):
             raise CapdError(
@@ -96,7 +96,7 @@ async def act(context: Context, action: actions.Action) -> object:
     """The handler of every action."""
     if isinstance(action, actions.Upload):
         action.files = [str(context.core.configuration.captures_folder() / file) for file in action.paths]
-    tab = await context.core.sessions.tab(context.session)
+    tab = await context.current_tab()
     may_follow_links = not isinstance(action, actions.Hover | actions.Scroll)
     with SideEffects(tab, may_follow_links=may_follow_links).watched() as side_effects:
         result = await with_outcome(tab, action, partial(_ACTIONS[type(action)], tab, action))

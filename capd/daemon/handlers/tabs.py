@@ -11,13 +11,13 @@ from .context import Context, handles
 
 @handles(ListTabs)
 async def list_tabs(context: Context, _: ListTabs) -> object:
-    group = (await context.core.sessions.tab(context.session)).group
+    group = (await context.current_tab()).group
     return {"tabs": await describe_tabs(list(group.tabs))}
 
 
 @handles(SelectTab)
 async def select_tab(context: Context, operation: SelectTab) -> object:
-    group = (await context.core.sessions.tab(context.session)).group
+    group = (await context.current_tab()).group
     tab = find_tab(group, operation.tab)
     with tab.alive():
         with trio.move_on_after(time_left() / 2):
@@ -32,7 +32,7 @@ async def select_tab(context: Context, operation: SelectTab) -> object:
 
 @handles(CloseTab)
 async def close_tab(context: Context, operation: CloseTab) -> object:
-    group = (await context.core.sessions.tab(context.session)).group
+    group = (await context.current_tab()).group
     tab = find_tab(group, operation.tab or group.current.number)
     if tab.opener is None:
         raise CapdError("BAD_REQUEST", f"tab {tab.number} is the session's own; `session.close` closes that")

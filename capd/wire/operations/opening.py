@@ -71,7 +71,7 @@ def _screen(options: "Open", _: str) -> Iterator[Command]:
     yield Command("Emulation.setTouchEmulationEnabled", {"enabled": touch, "maxTouchPoints": 5})
 
 
-@effect(EVERYWHERE)
+@effect(EVERYWHERE, refusable=True)
 def _domains(options: "Open", _: str) -> Iterator[Command]:
     for domain in sorted(options.spooled_domains() - OWN_DOMAINS):
         yield Command(f"{domain}.enable", {})
@@ -84,7 +84,7 @@ def _headers_for_all(options: "Open", _: str) -> Iterator[Command]:
     yield Command("Network.setExtraHTTPHeaders", {"headers": headers or {}})
 
 
-@effect(EVERYWHERE)
+@effect(EVERYWHERE, refusable=True)
 def _identity(options: "Open", chrome_version: str) -> Iterator[Command]:
     identity: Json = {"userAgent": options.user_agent or ""}
     if options.device and options.user_agent is None:
@@ -114,7 +114,7 @@ def _media(options: "Open", _: str) -> Iterator[Command]:
     yield Command("Emulation.setEmulatedMedia", {"features": features})
 
 
-@effect(EVERYWHERE)
+@effect(EVERYWHERE, refusable=True)
 def _timezone(options: "Open", _: str) -> Iterator[Command]:
     yield Command("Emulation.setTimezoneOverride", {"timezoneId": options.timezone or ""})
 
@@ -211,10 +211,17 @@ class Open(Operation, tag="open", kw_only=True):
         Scale | None, doc("Pixels for each CSS pixel, at the size that the tab has."), Option(sticky=False)
     ] = None
     isolated: Annotated[
-        bool | None, doc("Give the session its own cookies and cache. On, except for `default`."), Option()
+        bool | None,
+        doc("Give the session its own cookies and cache. On, except for `default` and a client's own."),
+        Option(),
     ] = None
     ephemeral: Annotated[
-        bool | None, doc("Close the session when this connection ends."), Option(sticky=False)
+        bool | None, doc("Close the session when this client ends."), Option(sticky=False)
+    ] = None
+    revive: Annotated[
+        bool | None,
+        doc("With false, a session that was opened and has gone is `TARGET_GONE`, and is not made again."),
+        Option(sticky=False),
     ] = None
     domains: Annotated[
         list[Annotated[str, Meta(pattern=r"^\w+$")]] | None,
