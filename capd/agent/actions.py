@@ -119,9 +119,6 @@ class Actions:
             case arguments.Type():
                 keys = _input("type", selector=asked.selector, **fields)
                 return [keys | {"timeoutMs": _ELEMENT_MS + 20 * len(asked.text)}, *enter]
-            case arguments.Upload():
-                names = [asked.files] if isinstance(asked.files, str) else asked.files
-                fields["files"] = list(map(self._session.uploadable, names))
         return [_input(asked.operation.kind(), **fields)]
 
     def _act(self, inputs: list[Json]) -> Json:

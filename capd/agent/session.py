@@ -54,6 +54,8 @@ class Session:
                 self.first_cursor = reply["cursor"]
             if first is not None and not self._is_ours(only_result(reply)["sessions"]):
                 self._open(first)
+            elif self._lasts and first is not None and _names_a_file(first):
+                self._send([literal("open", allow_folders=self._folders())])  # each command has its own
         return self._send(operations)
 
     def one(self, kind: str, **fields: Any) -> Json:
@@ -72,17 +74,10 @@ class Session:
             self._had_a_page = False
         self._calls.close()
 
-    def uploadable(self, name: str) -> str:
-        """The file's path. A session that keeps to public addresses uploads only from the working folder."""
-        if not self.options.get("publicOnly"):
-            return name
-        try:
-            path = Path(name).resolve()
-        except (ValueError, RuntimeError) as error:  # a NUL, or a loop of links
-            raise CapdError("BAD_REQUEST", f"`files`: {error}") from None
-        if not path.is_relative_to(folder := Path.cwd()):
-            raise CapdError("BAD_REQUEST", f"with --public-only, only files in {folder} may be uploaded")
-        return str(path)
+    def _folders(self) -> list[str]:
+        """Where its files may be. A host that starts its servers in `/` has chosen no working folder."""
+        here = Path.cwd()
+        return list(self.options.get("allowFolders") or ([] if here == here.parent else [str(here)]))
 
     def _is_ours(self, live: list[Json]) -> bool:
         """Tell whether the session lives, with the options: an `open` that was cancelled may not have run."""
@@ -102,6 +97,7 @@ class Session:
             raise CapdError("TARGET_GONE", f"{problem}; browser_navigate opens a new one")
         size = dict(zip(("width", "height"), DEFAULT_SIZE, strict=True))
         opening = literal("open", ephemeral=not self._lasts, viewport=size, bodies=True, **self.options)
+        opening["allowFolders"] = self._folders()
         if first.get("kind") == "open" and isinstance(first.get("isolated"), bool):
             opening["isolated"] = first["isolated"]
         self._send([opening])
@@ -109,19 +105,21 @@ class Session:
 
 
 def session_options(
-    *, logins: bool, public_only: bool, allow_hosts: Sequence[str], rewind: bool = True
+    *, logins: bool, public_only: bool, allow_hosts: Sequence[str], allow_files: bool, rewind: bool = True
 ) -> Json:
     """The fields of `open` for an agent's flags. Raises CapdError if they cannot work."""
     if logins and (public_only or allow_hosts):
         raise CapdError(
             "BAD_REQUEST", "--public-only needs cookies of its own, so it cannot go with --logins"
         )
-    options = {
+    options: Json = {
         "isolated": not logins,
         "rewind": _REWIND_SECONDS if rewind else 0,
         "publicOnly": public_only or None,
         "allowHosts": list(allow_hosts) or None,
     }
+    if allow_files:
+        options["allowFolders"] = ["/"]
     check_operations([operation("open", **options)])
     return options
 
@@ -129,6 +127,10 @@ def session_options(
 def literal(kind: str, **fields: Any) -> Json:
     """An operation whose text stays text, even if it looks like a reference."""
     return operation(kind, references=False, **fields)
+
+
+def _names_a_file(step: Json) -> bool:
+    return step.get("kind") == "upload" or str(step.get("url")).lower().startswith("file:")
 
 
 def _uses_the_page(step: Json) -> bool:

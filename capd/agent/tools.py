@@ -45,7 +45,8 @@ class Tools(Mapping[str, Tool]):
 
     `chrome_cdp` is among them with `chrome`, or for as long as the setting `enable` is true. With `logins`,
     the session shares the profile's cookies. With `public_only` it reaches only public addresses and
-    `allow_hosts`, and uploads only from the working folder. Without `rewind` it keeps no history.
+    `allow_hosts`. Without `allow_files` it loads and uploads only what is in the working folder, and its own
+    captures and downloads. Without `rewind` it keeps no history.
     """
 
     def __init__(
@@ -56,12 +57,17 @@ class Tools(Mapping[str, Tool]):
         logins: bool = False,
         public_only: bool = False,
         allow_hosts: Iterable[str] = (),
+        allow_files: bool = False,
         rewind: bool = True,
     ) -> None:
         self._places = find_places(socket)
         self._chrome = chrome
         options = session_options(
-            logins=logins, public_only=public_only, allow_hosts=list(allow_hosts), rewind=rewind
+            logins=logins,
+            public_only=public_only,
+            allow_hosts=list(allow_hosts),
+            allow_files=allow_files,
+            rewind=rewind,
         )
         self._session = Session(self._places, options=options)
         self._actions = Actions(self._session, Output(self._places.state / "tool-output"))

@@ -10,10 +10,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 _OPTIONS = (
     click.option("--logins", is_flag=True, help="Let the agent use the profile's logins."),
     click.option(
-        "--public-only",
-        is_flag=True,
-        help="Reach only public addresses and no file, and upload only from the working folder.",
+        "--allow-files", is_flag=True, help="Let it load and upload files outside the working folder."
     ),
+    click.option("--public-only", is_flag=True, help="Reach only public addresses, and load no file."),
     click.option(
         "--allow-host",
         "allow_hosts",

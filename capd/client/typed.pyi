@@ -92,8 +92,8 @@ class BlockingMethods:
         reduced_motion: bool | None = ..., locale: str | None = ..., timezone: str | None = ...,
         clock: str | None = ..., http_auth: _HttpAuth | None = ..., insecure: bool | None = ...,
         proxy: str | None = ..., public_only: bool | None = ..., allow_hosts: Sequence[str] | None = ...,
-        network: str | None = ..., cpu_slowdown: float | None = ..., bodies: bool | None = ...,
-        rewind: float | None = ...,
+        allow_folders: Sequence[str] | None = ..., network: str | None = ...,
+        cpu_slowdown: float | None = ..., bodies: bool | None = ..., rewind: float | None = ...,
     ) -> results.OpenResult:
         """Make the session's tab, or change a live one: options left out stay as they are.
 
@@ -452,8 +452,8 @@ class AsyncMethods:
         reduced_motion: bool | None = ..., locale: str | None = ..., timezone: str | None = ...,
         clock: str | None = ..., http_auth: _HttpAuth | None = ..., insecure: bool | None = ...,
         proxy: str | None = ..., public_only: bool | None = ..., allow_hosts: Sequence[str] | None = ...,
-        network: str | None = ..., cpu_slowdown: float | None = ..., bodies: bool | None = ...,
-        rewind: float | None = ...,
+        allow_folders: Sequence[str] | None = ..., network: str | None = ...,
+        cpu_slowdown: float | None = ..., bodies: bool | None = ..., rewind: float | None = ...,
     ) -> results.OpenResult:
         """Make the session's tab, or change a live one: options left out stay as they are.
 

@@ -88,6 +88,8 @@ async def _perform(context: Context, operation: Operation) -> Raw:
     try:
         with trio.move_on_after(operation.seconds):
             result = await HANDLERS[type(operation)](context, operation)
+            if isinstance(result, dict) and (tab := context.core.sessions.last_tab(context.session)):
+                tab.group.targets.files.note_made(result)
             return result if isinstance(result, Raw) else Raw(msgspec.json.encode(result or {}))
     except CapdError:
         raise

@@ -18,6 +18,7 @@ from ..wire.urls import Login, Proxy
 from .bodies import Body, keeps_bodies, read_body
 from .exchanges import Exchange, Exchanges
 from .extra_headers import ExtraHeaders
+from .local_files import LocalFiles, path_of
 
 _CHALLENGES_REMEMBERED = 1_000
 _EMPTY_PAGE = {
@@ -40,6 +41,8 @@ def commands(options: Open, proxy: Proxy | None, *, in_headless_shell: bool) -> 
     # Chrome tells only of the challenges of requests that it paused. The headless shell declines the others,
     # but full Chromium holds them for a person to answer.
     all_challenges = bool(proxy and proxy.login) or not in_headless_shell
+    if options.allow_folders is not None:
+        patterns.append("file:*")
     if all_challenges or options.headers:
         patterns = ["*"]
     elif options.http_auth:
@@ -58,6 +61,7 @@ class Rules(Protocol):
     options: Open
     proxy: Proxy | None
     headers: ExtraHeaders
+    files: LocalFiles
 
 
 class Network:
@@ -112,14 +116,22 @@ class Network:
         self.listeners.notify(exchange)
 
     def _paused(self, channel: Channel, params: Json) -> None:
-        options, url = self._rules.options, params["request"]["url"]
+        url = params["request"]["url"]
         if self._serves_empty_pages:
             channel.post("Fetch.fulfillRequest", requestId=params["requestId"], **_EMPTY_PAGE)
-        elif is_blocked(options.block or [], url) or (options.public_only and url.startswith("file:")):
+        elif self._is_forbidden(url):
             channel.post("Fetch.failRequest", requestId=params["requestId"], errorReason="BlockedByClient")
         elif not channel.client_intercepts:
             overrides = self._rules.headers.overrides(params)
             channel.post("Fetch.continueRequest", requestId=params["requestId"], **overrides)
+
+    def _is_forbidden(self, url: str) -> bool:
+        options, file = self._rules.options, path_of(url)
+        if file is not None and (
+            options.public_only or not self._rules.files.allows(file, options.allow_folders)
+        ):
+            return True
+        return is_blocked(options.block or [], url)
 
     def _challenged(self, channel: Channel, params: Json) -> None:
         if channel.client_intercepts:

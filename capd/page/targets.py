@@ -19,6 +19,7 @@ from .extra_headers import ExtraHeaders
 from .inpage import read
 from .inpage.loader import standalone
 from .javascript import WORLD
+from .local_files import LocalFiles
 
 _ADD_SCRIPT = "Page.addScriptToEvaluateOnNewDocument"
 _EFFECTS = list(dict.fromkeys(each.option.effect for each in OPTIONS if each.option.effect))
@@ -43,6 +44,7 @@ class Targets:
         self.options = _UNSET
         self.proxy = proxy
         self.headers = ExtraHeaders(_UNSET)
+        self.files = LocalFiles()
         self.in_headless_shell = chrome_version.startswith("HeadlessChrome/")
         self._main, self._chrome_version = main, chrome_version
         self._others: dict[str | None, Target] = {}

@@ -140,6 +140,6 @@ def test_public_only_keeps_an_agent_from_files_and_private_hosts(daemon, site, t
             assert call("navigate", "error", url=url)["code"] == "NAVIGATION_FAILED"
         call("navigate", url=site.url("file-input.html"))
         for name in ("../secret.txt", "link.txt"):
-            assert "only files in" in call("upload", "error", selector="#f", files=[name])["error"]
+            assert "is not in" in call("upload", "error", selector="#f", files=[name])["error"]
         call("upload", selector="#f", files=["mine.txt"])
         assert "value: mine.txt" in call("snapshot")["text"]

@@ -15,6 +15,7 @@ from ...page.actions.outcome import with_outcome
 from ...page.actions.scrolling import scroll
 from ...page.actions.upload import upload
 from ...page.evaluation import evaluate_expression
+from ...page.local_files import path_of
 from ...page.snapshot import snapshot
 from ...page.tab import Tab
 from ...wire import Json
@@ -52,6 +53,8 @@ async def navigate(context: Context, operation: Navigate) -> object:
                 "NAVIGATION_FAILED",
                 f"could not load {operation.url[:500]}: `publicOnly` allows only web pages",
             )
+        if (file := path_of(operation.url)) is not None:
+            tab.group.targets.files.require(file, tab.options.allow_folders)
         with context.explaining_failures(tab), tab.group.dialogs.logged() as dialogs:
             result = await navigation.navigate(tab, operation)
             if tab.options.proxy and result["httpStatus"] == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
@@ -94,9 +97,11 @@ _ACTIONS: dict[type[actions.Action], Callable[[Tab, Any], Awaitable[Json | None]
 
 async def act(context: Context, action: actions.Action) -> object:
     """The handler of every action."""
+    tab = await context.current_tab()
     if isinstance(action, actions.Upload):
         action.files = [str(context.core.configuration.captures_folder() / file) for file in action.paths]
-    tab = await context.current_tab()
+        for file in action.files:
+            tab.group.targets.files.require(file, tab.options.allow_folders)
     may_follow_links = not isinstance(action, actions.Hover | actions.Scroll)
     with SideEffects(tab, may_follow_links=may_follow_links).watched() as side_effects:
         result = await with_outcome(tab, action, partial(_ACTIONS[type(action)], tab, action))

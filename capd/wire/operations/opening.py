@@ -315,6 +315,11 @@ class Open(Operation, tag="open", kw_only=True):
             of_context=True,
         ),
     ] = None
+    allow_folders: Annotated[
+        list[Annotated[str, Meta(pattern=r"^/[^\x00]*$")]] | None,
+        doc("Load and upload only files in these folders, and the session's own captures and downloads."),
+        Option(),
+    ] = None
     network: Annotated[
         str | None,
         doc(f"Slow the network: {', '.join(NETWORKS)}, or MS/KBPS_DOWN/KBPS_UP."),
