@@ -4,7 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
-from ..settings.values import Settings
+from ..settings.values import NO_LOGINS_FLAG, Settings
+from .resolver import HOST_RULES, host_rules
 
 _QUIET = (
     "--no-first-run",
@@ -48,6 +49,7 @@ _NO_NETWORK_PROCESS = "--enable-features=NetworkServiceInProcess2"
 _MOUSE = (
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
 )
+_WITHOUT_SITE_ISOLATION = {NO_LOGINS_FLAG, "--disable-site-isolation-trials"}
 _ENOUGH_SHARED_MEMORY = 512 << 20
 
 
@@ -57,15 +59,18 @@ def chrome_flags(settings: Settings, profile: Path) -> list[str]:
     if settings.headless:
         # Unlike --mute-audio, the last keeps sound from the speakers but not from a video.
         flags += ["--headless", "--hide-scrollbars", _MOUSE, "--disable-audio-output"]
+    if _WITHOUT_SITE_ISOLATION.isdisjoint(settings.flags):
+        flags.append("--site-per-process")  # which only full Chromium does unasked
     if settings.debug_port:
         flags.append("--remote-debugging-port=0")
     if os.geteuid() == 0:
         flags.append("--no-sandbox")  # Chrome refuses to run as root with it
     if Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free < _ENOUGH_SHARED_MEMORY:
         flags.append("--disable-dev-shm-usage")
-    return _with_features_joined(
-        [*flags, f"--disable-features={','.join(_DISABLED_FEATURES)}", *settings.flags]
-    )
+    flags += [f"--disable-features={','.join(_DISABLED_FEATURES)}", *settings.flags]
+    if rules := host_rules(flags):
+        flags.append(f"{HOST_RULES}{rules}, EXCLUDE 127.0.0.1")  # or `MAP *` would hide the guard from Chrome
+    return _with_features_joined(flags)
 
 
 def _with_features_joined(flags: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ so that Chrome reports a failure and never shows a page of ours as the site's.
 """
 
 import logging
+import re
 import secrets
 import socket
 from base64 import b64encode
@@ -15,24 +16,39 @@ from urllib.parse import urlsplit
 import h11
 import trio
 
-from ..wire.urls import Proxy, endpoint_of, read_host
-from .addresses import is_public
+from ..wire.addresses import is_public
+from ..wire.hosts import is_allowed
+from ..wire.urls import Proxy, endpoint_of
+from .resolver import Endpoint, mapped, resolve
 
-Endpoint = tuple[str, int]
 Resolver = Callable[[str], Awaitable[list[str]]]
 
 _BLOCK_BYTES = 120 << 10
 _HEAD_BYTES = 4 << 20  # Chrome sends URLs of up to 2 MiB
+_RESPONSE_HEAD_BYTES = 256 << 10  # Chrome's limit
+_END_OF_HEAD = re.compile(rb"\n\r?\n")
+_HEADER = re.compile(rb"(?:([\w!#$%&'*+.^`|~-]+)[ \t]*(:)|([ \t]))(.*)")  # or the rest of a folded one
 _LOGIN_SECONDS = 30
 _DIAL_SECONDS = 10
 _FAILURES_REMEMBERED = 1_000
+_DISCONNECTED = "net::ERR_INTERNET_DISCONNECTED"
 _BROKEN = (OSError, ValueError, h11.ProtocolError, trio.BrokenResourceError, trio.ClosedResourceError)
 
 _log = logging.getLogger(__name__)
 
 
-async def resolve(host: str) -> list[str]:
-    return [str(found[4][0]) for found in await trio.socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
+def _mended(head: bytes) -> bytes:
+    """Drop the space before a header's colon, and any line that is no header."""
+    status, *lines = head.strip().splitlines() or [b""]
+    headers = (b"".join(header.groups(b"")) for line in lines if (header := _HEADER.fullmatch(line)))
+    return b"\r\n".join([status, *headers, b"\r\n"])
+
+
+def _is_offline() -> bool:
+    """Tell, as Chrome does, whether no interface but loopback is up."""
+    import psutil
+
+    return not any(each.isup and "loopback" not in each.flags for each in psutil.net_if_stats().values())
 
 
 class _Peer:
@@ -41,13 +57,27 @@ class _Peer:
     def __init__(self, stream: trio.SocketStream, role: type[h11.CLIENT] | type[h11.SERVER]) -> None:
         self.stream = stream
         self.http = h11.Connection(role, max_incomplete_event_size=_HEAD_BYTES)
+        self._unread = b""
 
     async def receive(self) -> h11.Event:
         while not isinstance(event := self.http.next_event(), h11.Event):
-            self.http.receive_data(await self.stream.receive_some(_BLOCK_BYTES))
+            self.http.receive_data(await self._more())
         if isinstance(event, h11.ConnectionClosed):
             raise trio.BrokenResourceError
         return event
+
+    async def _more(self) -> bytes:
+        """Read on. A response's head is read whole and mended, since h11 refuses some that Chrome takes."""
+        if self.http.our_role is h11.SERVER or self.http.their_state is not h11.SEND_RESPONSE:
+            data, self._unread = self._unread, b""
+            return data or await self.stream.receive_some(_BLOCK_BYTES)
+        data = bytearray(self._unread)
+        while not (end := _END_OF_HEAD.search(data)):
+            if len(data) > _RESPONSE_HEAD_BYTES or not (more := await self.stream.receive_some(_BLOCK_BYTES)):
+                raise trio.BrokenResourceError
+            data += more
+        self._unread = bytes(data[end.end() :])
+        return _mended(bytes(data[: end.start()]))
 
     async def send(self, event: h11.Event) -> None:
         if data := self.http.send(event):
@@ -67,9 +97,9 @@ class _Peer:
 class Guard:
     """One session's proxy on loopback. Only its Chrome context is told the password."""
 
-    def __init__(self, allowed: Iterable[str], resolver: Resolver = resolve) -> None:
-        self._allowed = set(map(read_host, allowed))
-        self._resolve = resolver
+    def __init__(self, allowed: Iterable[str], resolver: Resolver = resolve, *, host_rules: str = "") -> None:
+        self._allowed = list(allowed)
+        self._resolve, self._host_rules = resolver, host_rules
         self._login = "capd", secrets.token_urlsafe()
         self._credentials = b"Basic " + b64encode(":".join(self._login).encode())
         self._failures: dict[Endpoint, str] = {}
@@ -146,29 +176,43 @@ class Guard:
         return None
 
     async def _dial(self, endpoint: Endpoint) -> trio.SocketStream:
-        host, port = endpoint
-        failure = "net::ERR_NAME_NOT_RESOLVED"
-        with suppress(OSError, UnicodeError):
+        try:
+            stream = await _connect(*await self._permitted(endpoint))
+        except ConnectionError as error:
+            self._failures[endpoint] = str(error)
+            if len(self._failures) > _FAILURES_REMEMBERED:
+                del self._failures[next(iter(self._failures))]
+            raise
+        self._failures.pop(endpoint, None)
+        return stream
+
+    async def _permitted(self, endpoint: Endpoint) -> tuple[list[str], int]:
+        """Return the addresses that may be dialled, and the port."""
+        try:
+            host, port = mapped(self._host_rules, endpoint)
             addresses = await self._resolve(host)
-            if not {(host, port), (host, None)} & self._allowed:
-                addresses = list(filter(is_public, addresses))
-            failure = (
-                f"net::ERR_BLOCKED_BY_CLIENT ({host} has no public address; `allowHosts` can let it through)"
-            )
-            for address in addresses:
-                failure = "net::ERR_CONNECTION_TIMED_OUT"
-                with trio.move_on_after(_DIAL_SECONDS):
-                    try:
-                        stream = await trio.open_tcp_stream(address, port)
-                    except OSError:
-                        failure = "net::ERR_CONNECTION_REFUSED"
-                    else:
-                        self._failures.pop(endpoint, None)
-                        return stream
-        self._failures[endpoint] = failure
-        if len(self._failures) > _FAILURES_REMEMBERED:
-            del self._failures[next(iter(self._failures))]
-        raise ConnectionError(failure)
+        except (OSError, ValueError) as error:
+            unanswered = isinstance(error, socket.gaierror) and error.errno == socket.EAI_AGAIN
+            failure = _DISCONNECTED if unanswered and _is_offline() else "net::ERR_NAME_NOT_RESOLVED"
+            raise ConnectionError(failure) from None
+        if not is_allowed(self._allowed, endpoint):
+            addresses = list(filter(is_public, addresses))
+        if not addresses:
+            reason = f"{endpoint[0]} has no public address; `allowHosts` can let it through"
+            raise ConnectionError(f"net::ERR_BLOCKED_BY_CLIENT ({reason})")
+        return addresses, port
+
+
+async def _connect(addresses: list[str], port: int) -> trio.SocketStream:
+    for address in addresses:
+        failure = "net::ERR_CONNECTION_TIMED_OUT"
+        with trio.move_on_after(_DIAL_SECONDS):
+            try:
+                return await trio.open_tcp_stream(address, port)
+            except OSError:
+                offline = is_public(address) and _is_offline()
+                failure = _DISCONNECTED if offline else "net::ERR_CONNECTION_REFUSED"
+    raise ConnectionError(failure)
 
 
 async def _forward(request: h11.Request, chrome: _Peer, server: _Peer) -> None:

@@ -24,6 +24,7 @@ from ..wire.errors import CapdError
 from .flags import chrome_flags
 from .pipe import PipeTransport
 from .providers import Link, Provider
+from .resolver import host_rules
 
 # Chrome wants its pipe on descriptors 3 and 4, where subprocess cannot put it.
 _ON_3_AND_4 = ("/bin/sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh")
@@ -70,6 +71,7 @@ class LocalProvider(Provider):
             async with _running([executable, *chrome_flags(settings, profile)], temp) as link:
                 link.executable_path, link.downloads = executable, downloads
                 link.profile, link.profile_dir = settings.profile, str(profile)
+                link.host_rules = host_rules(settings.flags)
                 link.protocol_url = lambda: _protocol_url(profile)
                 yield link
 

@@ -20,6 +20,7 @@ class Link:
     profile_dir: str | None = None
     downloads: Path | None = None  # for a browser that cannot write the daemon's usual folder
     borrowed: bool = False  # the browser will outlive the link
+    host_rules: str = ""  # of its --host-resolver-rules
     pid: Callable[[], int | None] = lambda: None
     protocol_url: Callable[[], str | None] = lambda: None
     last_words: Callable[[], str] = lambda: ""

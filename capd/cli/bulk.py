@@ -12,7 +12,7 @@ from ..jobs.bulk import bulk as run_bulk
 from ..jobs.bulk.gallery import GALLERY
 from ..jobs.bulk.plan import KINDS, MOST_TABS, POLITE_PER_HOST
 from ..wire.operations.stills import ImageFormat
-from .common import example, json_option, print_json
+from .common import example, json_option, print_json, strict_option
 from .page_options import page_options
 from .progress import show_progress
 
@@ -48,7 +48,8 @@ from .progress import show_progress
     metavar="N",
     help="Pages to capture at once. [default: by cores and load]",
 )
-@click.option("--isolate", is_flag=True, help="Give each page fresh cookies, storage and cache.")
+@click.option("--isolate", is_flag=True, help="Give each page a fresh HTTP cache too.")
+@click.option("--share-state", is_flag=True, help="Let a page see the cookies and storage of earlier ones.")
 @click.option(
     "--per-host",
     type=click.IntRange(0),
@@ -67,19 +68,23 @@ from .progress import show_progress
     help="Further tries after a transient fault. [default: 2]",
 )
 @click.option("--retry-failed", is_flag=True, help="Capture again the rows that failed.")
+@click.option("--refresh", is_flag=True, help="Capture every row again, also of a changed list.")
 @click.option("--shard", metavar="I/N", help="Capture one of N parts of the list.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster. `local` starts one.")
 @click.option("--webdataset", is_flag=True, help="Also write tar shards.")
+@strict_option
 @json_option
 def bulk(urls: str, output: str, page: PageOptions, as_json: bool, **options: Any) -> None:
     """Capture every URL of LIST into a dataset.
 
     LIST is text, CSV, TSV, JSON, JSON Lines or a sitemap, or - for standard input. `capd urls` makes
     a site's list. The same command resumes a job that was stopped.
+
+    A page of a public host cannot reach private ones, but those of --allow-host.
     """
     began = time.monotonic()
     try:
-        with show_progress("pages") as progress:
+        with show_progress("pages", refresh=options["refresh"]) as progress:
             summary = run_bulk(urls, output, progress=progress, **options, **msgspec.structs.asdict(page))
     except OSError as error:
         raise click.ClickException(
@@ -92,14 +97,28 @@ def bulk(urls: str, output: str, page: PageOptions, as_json: bool, **options: An
         print_json(summary)
     else:
         click.echo(f"{output.rstrip('/')}/manifest.jsonl")
-    if summary["failed"] and not summary["succeeded"]:
-        raise click.ClickException("every page failed")
+    if not summary["passed"]:
+        raise click.ClickException(
+            "a page failed or has a note (--strict)" if summary["succeeded"] else "every page failed"
+        )
+
+
+def _heading(summary: dict[str, Any]) -> str:
+    succeeded, failed, pages = summary["succeeded"], summary["failed"], summary["pages"]
+    if summary["reused"] and not summary["new"]:
+        return (
+            f"Captured none: the folder already has {succeeded:,} of {pages:,} pages, and {failed:,} failed. "
+            "--refresh captures every row again"
+        )
+    heading = f"{succeeded:,} of {pages:,} pages captured, {failed:,} failed"
+    if others := pages - succeeded - failed:
+        heading += f", {others:,} left to other shards"
+    if summary["reused"]:
+        heading += f"; {summary['reused']:,} were in the folder already"
+    return heading
 
 
 def _describe(summary: dict[str, Any], seconds: float) -> str:
-    heading = f"{summary['succeeded']:,} of {summary['pages']:,} pages captured, {summary['failed']:,} failed"
-    if others := summary["pages"] - summary["succeeded"] - summary["failed"]:
-        heading += f", {others:,} left to other shards"
     counts = {
         **{f"failed: {cause}": count for cause, count in summary["causes"].items()},
         **{f"captured with HTTP {status}": count for status, count in summary["httpErrors"].items()},
@@ -107,4 +126,6 @@ def _describe(summary: dict[str, Any], seconds: float) -> str:
         **{name: summary[name] for name in ("partial", "blank", "duplicates")},
     }
     ordered = sorted(counts.items(), key=lambda item: (not item[0].startswith("failed"), -item[1]))
-    return "\n".join([f"{heading} ({seconds:.1f} s)", *(f"{n:>9,}  {what}" for what, n in ordered if n)])
+    return "\n".join(
+        [f"{_heading(summary)} ({seconds:.1f} s)", *(f"{n:>9,}  {what}" for what, n in ordered if n)]
+    )

@@ -13,7 +13,7 @@ from ..jobs.perf.conditions import PRESETS
 from ..jobs.perf.records import REPORT
 from ..jobs.perf.summary import Summary
 from . import perf_tables
-from .common import example, json_option, print_json, printable, warn
+from .common import example, json_option, print_json, printable, strict_option, warn
 from .page_options import page_options
 from .progress import show_progress
 
@@ -76,14 +76,16 @@ def _limits(_ctx: click.Context, _option: click.Parameter, typed: tuple[str, ...
     metavar="METRIC=LIMIT",
     help="Exit 1 if a page's median is over this limit.",
 )
+@click.option("--refresh", is_flag=True, help="Make every run again, also of changed pages.")
 @page_options()
+@strict_option
 @json_option
 def perf(urls: tuple[str, ...], output: str, page: PageOptions, as_json: bool, **options: Any) -> None:
     """Trace repeated loads of pages, and report their Web Vitals.
 
     In place of a URL, give a list of them: a .txt, .csv, .tsv or .jsonl file, or - for standard input.
     """
-    with show_progress("runs") as progress:
+    with show_progress("runs", refresh=options["refresh"]) as progress:
         result = collect.perf(urls, output, progress=progress, **options, **msgspec.structs.asdict(page))
     summary = msgspec.convert(result, Summary)
     if as_json:
@@ -95,7 +97,7 @@ def perf(urls: tuple[str, ...], output: str, page: PageOptions, as_json: bool, *
     for budget in summary.budgets:
         if budget.broken:
             click.echo(f"Budget broken: {printable(str(budget))}", err=True)
-    if summary.budgets and not any(budget.broken for budget in summary.budgets):
+    if summary.budgets and summary.passed:
         click.echo("All budgets passed.", err=True)
     click.echo(f"Report: {Path(output, REPORT)}", err=True)
     raise SystemExit(0 if summary.passed else 1)
@@ -109,7 +111,7 @@ def perf(urls: tuple[str, ...], output: str, page: PageOptions, as_json: bool, *
     multiple=True,
     callback=_limits,
     metavar="METRIC=CHANGE",
-    help="Exit 1 if the metric is significantly worse, and by at least this much.",
+    help="Exit 1 if the metric is significantly worse, and by at least this much, or cannot be judged.",
 )
 @click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
 @json_option
@@ -126,7 +128,10 @@ def compare(before: str, after: str, fail_on: dict[str, str], markdown: bool, as
     else:
         perf_tables.print_comparison(compared)
     for warning in compared.warnings:
-        warn(warning)
+        if warning not in compared.unjudged:
+            warn(warning)
     for failure in perf_tables.failures(compared):
         click.echo(f"Regression: {printable(failure)}", err=True)
+    for reason in compared.unjudged:
+        click.echo(f"Could not judge: {printable(reason)}", err=True)
     raise SystemExit(0 if compared.passed else 1)

@@ -57,7 +57,10 @@ def as_markdown(comparison: Comparison) -> str:
         if moved := _moved_parts(page, _literal):
             lines += ["", *(f"- {sentence}" for sentence in moved)]
     if comparison.warnings:
-        lines += ["", *(f"- Warning: {_literal(warning)}" for warning in comparison.warnings)]
+        lines.append("")
+    for warning in comparison.warnings:
+        kind = "**Could not judge**" if warning in comparison.unjudged else "Warning"
+        lines.append(f"- {kind}: {_literal(warning)}")
     return "\n".join(lines)
 
 

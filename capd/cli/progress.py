@@ -15,7 +15,7 @@ _INTERRUPTED = 130
 
 
 @contextmanager
-def show_progress(unit: str) -> Iterator[OnProgress]:
+def show_progress(unit: str, *, refresh: bool = False) -> Iterator[OnProgress]:
     """Yield a job's `progress` callback. `unit` is what it counts, such as `pages`."""
     meter = _Meter(unit)
 
@@ -27,7 +27,8 @@ def show_progress(unit: str) -> Iterator[OnProgress]:
         with (_bar if sys.stderr.isatty() else _log)(meter) as draw:
             yield update
     except KeyboardInterrupt:
-        click.echo("Stopped. The same command goes on from here.", err=True)
+        command = "The same command without --refresh" if refresh else "The same command"
+        click.echo(f"Stopped. {command} goes on from here.", err=True)
         raise SystemExit(_INTERRUPTED) from None
 
 

@@ -1,6 +1,7 @@
 """`capd urls`: the pages that a site's sitemaps list."""
 
-from contextlib import aclosing
+from collections.abc import Callable
+from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,25 @@ from ..client.asynchronous import AsyncClient
 from ..client.own_daemon import own_daemon
 from ..client.page_options import PageOptions
 from ..jobs.fetch import Fetched, fetch
+from ..jobs.protection import DefaultGuard, protecting_flags
 from ..jobs.urls import SitemapWalk
+from ..wire.addresses import is_spelled_private
+from ..wire.hosts import is_allowed
 from ..wire.operations.opening import take_login
+from ..wire.urls import endpoint_of
 from .common import example, warn
 from .page_options import URL, opening_options
 
-_HOW_TO_FETCH = ("headers", "auth", "http_auth", "insecure", "proxy", "public_only", "allow_hosts")
+_HOW_TO_FETCH = (
+    "headers",
+    "header_hosts",
+    "auth",
+    "http_auth",
+    "insecure",
+    "proxy",
+    "public_only",
+    "allow_hosts",
+)
 _OPEN_MS = 120_000
 
 
@@ -46,18 +60,34 @@ def urls(site: str, limit: int, **options: Any) -> None:
     """Print the URLs in a site's sitemaps, one a line.
 
     SITE is a site, whose robots.txt names its sitemaps, or a sitemap's URL or file. What has to be left
-    out is named on stderr.
+    out is named on stderr. A public site cannot lead to private hosts, but those of --allow-host.
     """
     site, login = take_login(site)
     options["http_auth"] = login or options["http_auth"]
     page = PageOptions.from_keywords(**options).for_urls([site])
     page.check()
-    with own_daemon() as socket:
-        if not trio.run(_print_pages, socket, page, site, limit):
+    guard = DefaultGuard(page)
+    with own_daemon(protecting_flags(page, guarded=guard.guards(site), urls_have_logins=False)) as socket:
+        if not trio.run(_print_pages, socket, guard.options_for(site), site, limit, _choice(page, site)):
             raise click.ClickException("found no URLs")
 
 
-async def _print_pages(socket: Path, page: PageOptions, site: str, limit: int) -> int:
+def _choice(page: PageOptions, site: str) -> Callable[[str], bool]:
+    """Return which URLs to print. `bulk` trusts a private one, so a stranger must not slip one in."""
+    if not page.public_only and (site.startswith("file:") or is_spelled_private(site)):
+        return lambda url: True
+
+    def is_in_reach(url: str) -> bool:
+        with suppress(ValueError):
+            return not is_spelled_private(url) or is_allowed(page.allow_hosts or [], endpoint_of(url))
+        return False
+
+    return is_in_reach
+
+
+async def _print_pages(
+    socket: Path, page: PageOptions, site: str, limit: int, may_print: Callable[[str], bool]
+) -> int:
     """Print the first `limit` pages, and return their number."""
     printed = 0
     async with AsyncClient(socket, session="urls", start=False) as client:
@@ -66,7 +96,7 @@ async def _print_pages(socket: Path, page: PageOptions, site: str, limit: int) -
             return await fetch(client, url, most_bytes=most_bytes, seconds=page.timeout)
 
         await client.run([{**page.opening(domains=[]), "timeoutMs": _OPEN_MS}])
-        async with aclosing(SitemapWalk(fetch_file, warn).pages(site)) as sitemaps:
+        async with aclosing(SitemapWalk(fetch_file, warn, may_print).pages(site)) as sitemaps:
             async for pages in sitemaps:
                 click.echo("".join(f"{url}\n" for url in pages[: limit - printed]).encode(), nl=False)
                 printed += len(pages)

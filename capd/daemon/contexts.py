@@ -30,7 +30,7 @@ async def make_context(nursery: trio.Nursery, tabs: Tabs, link: Link, options: O
         )
     if link.pid() is None:
         raise CapdError("BAD_REQUEST", "`publicOnly` needs a browser that capd has started on this machine")
-    guard = Guard(options.allow_hosts or [])
+    guard = Guard(options.allow_hosts or [], host_rules=link.host_rules)
     try:
         return BrowserContext(tabs, await tabs.new_context(await nursery.start(guard.serve)), guard)
     except BaseException:

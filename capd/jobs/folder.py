@@ -54,12 +54,12 @@ class JobFolder:
         """Raises BUSY, unless it may `wait`. The system lets go of the lock however this process ends."""
         with ExitStack() as held:
             try:
-                held.enter_context(locked(self._lock_file(name), shared=shared, wait=wait))
+                held.enter_context(locked(self.lock_file(name), shared=shared, wait=wait))
             except BlockingIOError:
                 raise CapdError("BUSY", f"another job is already running in {self.store.location}") from None
             yield
 
-    def _lock_file(self, name: str) -> Path:
+    def lock_file(self, name: str) -> Path:
         try:
             self.store.work.mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError):
@@ -94,16 +94,26 @@ class JobFolder:
         if changes := _changes(record.options, options):
             raise self._refusal(f"the options have changed since it was begun ({changes})")
         if input is not None and (changes := _changes(record.input, input)):
-            raise self._refusal(f"the input list has changed since it was begun ({changes})")
+            reason = f"the input list has changed since it was begun ({changes})"
+            raise self._refusal(reason, ", or do all of it again with --refresh")
         return record
 
     def begin(
-        self, options: Mapping[str, Any], input: Mapping[str, Any], *, writes: Iterable[str] = ()
+        self,
+        options: Mapping[str, Any],
+        input: Mapping[str, Any],
+        *,
+        writes: Iterable[str] = (),
+        anew: bool = False,
     ) -> None:
-        """Record a new job, or `check` the one to go on with. A new job replaces no file that it `writes`."""
+        """Record a new job, or `check` the one to go on with. A new job replaces no file that it `writes`.
+
+        A job that begins `anew` has kept none of the folder's results, so its input may be another.
+        """
         with self.lock("record", wait=True):
-            if record := self.check(options, input):
-                record.version, record.options = self._format.version, {**options}
+            if record := self.check(options, None if anew else input):
+                record.version, record.options, record.input = self._format.version, {**options}, {**input}
+                record.browsers = [] if anew else record.browsers
             else:
                 self._require_absent(writes)
                 record = Record(
@@ -128,8 +138,10 @@ class JobFolder:
         if content != self.store.read(RECORD):
             self.store.write(RECORD, content)
 
-    def _refusal(self, reason: str) -> CapdError:
-        return CapdError("BAD_REQUEST", f"cannot use {self.store.location}: {reason}. Choose another folder")
+    def _refusal(self, reason: str, other_way: str = "") -> CapdError:
+        return CapdError(
+            "BAD_REQUEST", f"cannot use {self.store.location}: {reason}. Choose another folder{other_way}"
+        )
 
 
 def _changes(recorded: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:

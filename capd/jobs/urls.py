@@ -36,8 +36,10 @@ Fetch = Callable[[str, int], Awaitable[Fetched]]  # a URL, and the most bytes to
 class SitemapWalk:
     """Reads a site's sitemaps in their order, each once. `warn` hears of whatever is left out."""
 
-    def __init__(self, fetch: Fetch, warn: Callable[[str], None]) -> None:
-        self._fetch, self._warn = fetch, warn
+    def __init__(
+        self, fetch: Fetch, warn: Callable[[str], None], may_list: Callable[[str], bool] = lambda url: True
+    ) -> None:
+        self._fetch, self._warn, self._may_list = fetch, warn, may_list
         self._seen_sitemaps: set[str] = set()
         self._seen_pages: set[bytes] = set()
 
@@ -111,11 +113,13 @@ class SitemapWalk:
         """Return the new pages and the sitemaps that a sitemap lists, as far as it can be read."""
         pages: list[str] = []
         children: list[str] = []
-        unusable = 0
+        unusable = private = 0
         try:
             for text, is_sitemap, _ in _locations(fetched):
                 if not (url := _web_url(text, fetched.url)):
                     unusable += 1
+                elif not self._may_list(url):
+                    private += 1
                 elif is_sitemap:
                     children.append(url)
                 elif (
@@ -130,6 +134,11 @@ class SitemapWalk:
         if unusable:
             self._warn(
                 f"left out {unusable:,} of the entries of {fetched.url}: they are no http: or https: URLs"
+            )
+        if private:
+            self._warn(
+                f"left out {private:,} of the entries of {fetched.url}: their hosts are private, "
+                "and --allow-host does not name them"
             )
         return pages, children
 

@@ -17,6 +17,9 @@ from .trust import PROJECT_FILE, notice_about, why_ignored
 
 _VERSION = 1
 
+# A job puts this among `flags`, to spare the headless shell the cost of site isolation. Chrome ignores it.
+NO_LOGINS_FLAG = "--capd-no-logins"
+
 _Text = Annotated[str, Meta(min_length=1)]
 
 

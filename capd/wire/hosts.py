@@ -1,19 +1,27 @@
-"""Globs of hosts, as `headerHosts` takes them: `[SCHEME://]HOST[:PORT]`, in which `*` is any text."""
+"""The globs of `headerHosts` and `allowHosts`: `[SCHEME://]HOST[:PORT]`, in which `*` is any text."""
 
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
-from .urls import endpoint_of
+from .urls import endpoint_of, read_host
 
 _GLOB = re.compile(r"(?:(https?)://)?([\w.*-]+|\[[\da-f:.]+\])(?::(\d+|\*))?/?")
+_NUMERIC = re.compile(r"[\d.*]*\d[\d.*]*")
 
 
 class HostGlob(NamedTuple):
     scheme: str
     host: str
     port: str
+
+    def matches(self, host: str, port: int) -> bool:
+        """`10.*` is for addresses: anybody can have the name `10.example.com`."""
+        if _NUMERIC.fullmatch(self.host) and not _NUMERIC.fullmatch(host):
+            return False
+        return fnmatchcase(host, self.host) and fnmatchcase(str(port), self.port)
 
 
 @lru_cache(maxsize=1_024)
@@ -27,5 +35,17 @@ def read_host_glob(typed: str) -> HostGlob:
 
 
 def matches_origin(typed: str, origin: str) -> bool:
-    host, port = endpoint_of(origin)
-    return all(map(fnmatchcase, (origin.partition(":")[0], host, str(port)), read_host_glob(typed)))
+    glob = read_host_glob(typed)
+    return fnmatchcase(origin.partition(":")[0], glob.scheme) and glob.matches(*endpoint_of(origin))
+
+
+def read_allowed_host(typed: str) -> HostGlob:
+    """Read one of `allowHosts`, which has no scheme: the guard sees none in a tunnel. Raises ValueError."""
+    if "*" in typed and "/" not in typed:
+        return read_host_glob(typed)
+    host, port = read_host(typed)
+    return HostGlob("*", host, str(port or "*"))
+
+
+def is_allowed(allow_hosts: Iterable[str], endpoint: tuple[str, int]) -> bool:
+    return any(read_allowed_host(typed).matches(*endpoint) for typed in allow_hosts)

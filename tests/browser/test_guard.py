@@ -8,7 +8,7 @@ import pytest
 import trio
 
 from capd.browser import guard
-from capd.browser.addresses import is_public
+from capd.wire.addresses import is_public
 from capd.wire.urls import endpoint_of
 from tests.support.errors import fails
 from tests.support.proxy import untrusted_site
@@ -38,6 +38,7 @@ async def guarding(resolver):
                 await stream.send_all(head.encode() + b64encode(login.encode()) + b"\r\n\r\n")
                 return b"".join([data async for data in stream])
 
+        get.failure_of = the_guard.failure_of
         yield get
         the_guard.stop()
 
@@ -60,6 +61,38 @@ async def test_a_name_is_resolved_once_and_only_a_checked_address_is_dialled(mon
             private.accept()
         assert [headers["Proxy-Authorization"] for _, headers in site.requests] == [None]
     assert not answers
+
+
+@pytest.mark.parametrize(
+    ("error", "offline", "failure"),
+    [
+        (socket.EAI_AGAIN, True, "net::ERR_INTERNET_DISCONNECTED"),
+        (socket.EAI_AGAIN, False, "net::ERR_NAME_NOT_RESOLVED"),
+        (socket.EAI_NONAME, True, "net::ERR_NAME_NOT_RESOLVED"),
+    ],
+)
+async def test_a_lost_network_is_not_blamed_on_the_host(monkeypatch, error, offline, failure):
+    monkeypatch.setattr(guard, "_is_offline", lambda: offline)
+
+    async def failing(_host):
+        raise socket.gaierror(error, "no answer")
+
+    async with guarding(failing) as get:
+        assert await get("http://shop.test/") == b""
+        assert get.failure_of("http://shop.test/") == failure
+
+
+def test_a_sloppy_response_loads_as_it_does_unguarded(client, site):
+    body = b"<title>sloppy</title>\n\nX : 1"
+    head = b"HTTP/1.1 200 OK\nX-Foo : 1\r\nno header\r\nX-Long: a\r\n b\r\nContent-Type: text/html\r\n"
+    hints = b"HTTP/1.1 103 Early Hints\r\n\r\n"
+    whole = hints + head + b"Content-Length: %d\r\n\r\n" % len(body) + body
+    site.routes["/sloppy"] = lambda request: request.wfile.write(whole)
+    client.open(public_only=True, allow_hosts=["127.0.0.*"])
+    assert client.navigate(site.url("sloppy"))["title"] == "sloppy"
+    read = """fetch("/sloppy").then(
+        async r => [r.headers.get("X-Foo"), r.headers.get("X-Long"), await r.text()])"""
+    assert client.eval(read)["value"] == ["1", "a b", body.decode()]
 
 
 def test_nothing_that_a_page_does_reaches_a_private_server(each_client, site):

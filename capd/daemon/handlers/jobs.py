@@ -1,13 +1,17 @@
 """Handlers for what only capd's own jobs ask."""
 
+from pathlib import Path
+
 from ...capture.console import record_console
 from ...capture.content import content
 from ...capture.network.fetch import fetch, fetch_pdf
 from ...capture.network.warc import record_warc
 from ...capture.network.waterfall import record_waterfall
+from ...page import logins
 from ...page.evaluation import value_or_null
-from ...page.leaving import leave
+from ...page.leaving import leave, leave_and_forget
 from ...page.quiet import wait_until_quiet
+from ...wire.errors import CapdError
 from ...wire.operations.jobs import (
     Content,
     Fetch,
@@ -56,9 +60,17 @@ async def fetch_pdf_file(context: Context, operation: FetchPdf) -> object:
 
 
 @handles(Leave)
-async def leave_page(context: Context, _: Leave) -> object:
+async def leave_page(context: Context, operation: Leave) -> object:
     async with context.tab() as tab:
-        return await leave(tab)
+        if not operation.forget:
+            return {"alone": await leave(tab)}
+        own = context.core.sessions.context(context.session)
+        if own is None:
+            raise CapdError("BAD_REQUEST", "`forget` needs an isolated session")
+        alone = await leave_and_forget(tab)
+        if alone and operation.auth:
+            await logins.restore(own.tabs, tab, await logins.read_state(Path(operation.auth)))
+        return {"alone": alone}
 
 
 @handles(Quiet)

@@ -33,11 +33,14 @@ def bulk(
     allow_files: bool = False,
     tabs: int | None = None,
     isolate: bool = False,
+    share_state: bool = False,
     per_host: int | None = None,
     delay: float = 0,
     robots: bool = False,
     retries: int = 2,
     retry_failed: bool = False,
+    refresh: bool = False,
+    strict: bool = False,
     shard: str | None = None,
     scheduler: str | None = None,
     webdataset: bool = False,
@@ -50,7 +53,8 @@ def bulk(
     The keywords are the options of `capd bulk`, its page options included. `progress` is called with how
     many pages are done, how many of those failed, and how many there are.
 
-    A page that fails gets its line in the manifest. What stops the whole job raises CapdError or OSError.
+    A page that fails gets its line in the manifest, and with `strict` makes `passed` false, as a note
+    does. What stops the whole job raises CapdError or OSError.
     """
     try:
         named = [*_several(devices), *_several(page_options.pop("device", None) or ())]
@@ -65,6 +69,7 @@ def bulk(
                 "max_height": max_height,
                 "mask": _several(mask),
                 "isolate": isolate,
+                "share_state": share_state,
                 "robots": robots,
                 "allow_files": allow_files,
             },
@@ -72,6 +77,8 @@ def bulk(
         )
         pace = msgspec.convert({"tabs": tabs, "per_host": per_host, "delay": delay, "retries": retries}, Pace)
         part = None if shard is None else Shard.parse(shard)
+        if refresh and part:
+            raise ValueError("`refresh` cannot work with `shard`: each shard would undo the others' work")
         plan.page.check()
     except ValueError as error:
         raise CapdError("BAD_REQUEST", str(error)) from None
@@ -83,11 +90,13 @@ def bulk(
             shard=part,
             scheduler=scheduler,
             retry_failed=retry_failed,
+            refresh=refresh,
             webdataset=webdataset,
             progress=progress or (lambda *counts: None),
         )
-        summary: dict[str, Any] = msgspec.to_builtins(job.run(rows))
-        return summary
+        summary = job.run(rows)
+    result: dict[str, Any] = msgspec.to_builtins(summary)
+    return result | {"new": job.new, "reused": job.reused, "passed": summary.passes(strict=strict)}
 
 
 def _several(names: str | Iterable[str]) -> list[str]:

@@ -13,8 +13,9 @@ from ...client.methods import operation
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.notes import Note
-from ...wire.operations.opening import HttpAuth
+from ...wire.operations.opening import HttpAuth, take_login
 from ..fetch import Fetched, fetch
+from ..protection import DefaultGuard
 from .plan import Kind, Plan
 
 _PAGES_A_TAB = 100  # then it gets a new renderer and cache, which keeps Chrome's memory flat
@@ -58,25 +59,28 @@ class Capturer:
     It has a session for each device, so that no device is served what was cached for another.
     """
 
-    def __init__(self, client: AsyncClient, plan: Plan, staging: Path) -> None:
+    def __init__(self, client: AsyncClient, plan: Plan, guard: DefaultGuard, staging: Path) -> None:
         self.lost_the_daemon = False
         self._client, self._plan, self._page, self._staging = client, plan, plan.page, staging
         self._sessions: dict[str | None, str] = {}
         self._session = ""
         self._pages = 0
+        self._guard = guard
         self._login: HttpAuth | None = None
+        self._is_guarded = False
         self._recordings = {kind: name for kind, name in _RECORDINGS.items() if kind in plan.capture}
 
-    async def open(self, device: str | None, login: HttpAuth | None = None) -> None:
-        """Have a session ready. Chrome remembers a login, so a page with one has a session to itself."""
-        if login != self._login:
+    async def open(self, device: str | None, url: str = "") -> None:
+        """Have a session ready for a URL. Chrome remembers a login, so a URL with one has its own session."""
+        login, page = take_login(url)[1], self._guard.options_for(url)
+        if (login, bool(page.public_only)) != (self._login, self._is_guarded):
             await self.close()
-            self._login = login
+            self._login, self._is_guarded = login, bool(page.public_only)
         is_new = device not in self._sessions
         self._session = self._sessions.setdefault(device, f"bulk-{uuid.uuid4().hex}")
         if is_new:
             domains = ["Runtime", "Log"] if "console" in self._plan.capture else []
-            page = msgspec.structs.replace(self._page, device=device, http_auth=login or self._page.http_auth)
+            page = msgspec.structs.replace(page, device=device, http_auth=login or page.http_auth)
             opening = page.opening(ephemeral=True, downloads="deny", domains=domains)
             if "warc" in self._plan.capture:
                 opening["bodies"] = True
@@ -148,7 +152,10 @@ class Capturer:
         is_worn = self._pages >= _PAGES_A_TAB * len(self._plan.devices)
         if not (is_worn or self._plan.isolates_pages or self._login):
             with suppress(CapdError):
-                [left] = await self._run(operation("job.leave", timeout_ms=_LEAVE_SECONDS * 1000))
+                forgetting = {} if self._plan.share_state else {"forget": True, "auth": self._page.auth}
+                [left] = await self._run(
+                    operation("job.leave", timeout_ms=_LEAVE_SECONDS * 1000, **forgetting)
+                )
                 if left["alone"]:
                     return
         await self.close()

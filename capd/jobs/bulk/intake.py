@@ -51,7 +51,7 @@ class Intake:
         self.rows += 1
         url = shown_url(row.url, is_valid=not row.problem)
         self._digest.update(digested(row, url))
-        if self._plan.page.http_auth and row.host and len(self.origins) < 2:
+        if (self._plan.page.http_auth or self._plan.page.headers) and row.host and len(self.origins) < 2:
             with suppress(ValueError):  # such a row fails on its own
                 self.origins.add(origin_of(url))
 

@@ -13,8 +13,9 @@ from ...wire.errors import CapdError
 from .. import OnProgress
 from ..folder import JobFolder
 from ..lists import Row
+from ..protection import require_header_hosts
 from ..store import WORK, LocalStore
-from . import manifest, tars
+from . import manifest, refresh, tars
 from .gallery import GALLERY, Gallery
 from .intake import Intake
 from .manifest import MANIFEST, Line
@@ -22,6 +23,7 @@ from .pending import PendingPages, scratch_database
 from .plan import Pace, Plan, Shard
 from .summary import Summary
 from .upgrade import VERSION, upgrade_list_digest
+from .verify import drop_damaged_lines
 
 if TYPE_CHECKING:
     from .cluster import Attempt, Cluster
@@ -43,8 +45,11 @@ class Job(Struct, kw_only=True):
     shard: Shard | None
     scheduler: str | None
     retry_failed: bool
+    refresh: bool
     webdataset: bool
     progress: OnProgress
+    reused: int = 0  # how many of its pages this run found done
+    new: int = 0  # and how many it did
 
     def run(self, rows: Iterator[Row]) -> Summary:
         with self._locked(), self._cluster() as cluster:
@@ -63,7 +68,7 @@ class Job(Struct, kw_only=True):
     @contextmanager
     def _locked(self) -> Iterator[None]:
         """Lock the folder, which other shards may share, and fit the plan to the job that it holds."""
-        with self.folder.lock(shared=self.shard is not None), self.folder.lock(str(self.shard or "all")):
+        with self.folder.lock(shared=self.shard is not None), self.folder.lock(self._part):
             # A dataset that was begun under `load` resumes under it.
             record = self.folder.record()
             was_load = record is not None and record.options.get("waitUntil") == "load"
@@ -75,8 +80,12 @@ class Job(Struct, kw_only=True):
                 self.folder.store.remove_folder(f"{WORK}/{self._attempts}")
 
     @property
+    def _part(self) -> str:
+        return str(self.shard or "all")
+
+    @property
     def _attempts(self) -> str:
-        return f"attempts-{self.shard or 'all'}"
+        return f"attempts-{self._part}"
 
     @contextmanager
     def _cluster(self) -> Iterator["Cluster | None"]:
@@ -97,7 +106,7 @@ class Job(Struct, kw_only=True):
         store, record = self.folder.store, self.folder.record()
         if self.shard:
             manifest.require_same_split(store, self.shard)
-        outcomes = manifest.outcomes(store, self.plan, record.input["rows"]) if record else bytearray()
+        outcomes = self._outcomes(record.input["rows"]) if record and not self.refresh else bytearray()
         with scratch_database() as database:
             intake = Intake(database, self.plan, outcomes)
             pages = intake.pages(
@@ -106,10 +115,16 @@ class Job(Struct, kw_only=True):
             pending = PendingPages(database, pages)
             if not intake.rows:
                 raise CapdError("BAD_REQUEST", "the list has no rows")
+            require_header_hosts(self.plan.page, intake.origins)
             self.plan = self.plan.with_page(self.plan.page.for_urls(intake.origins))
             if record and record.version < VERSION:
                 store.remove(_FINISHED)  # so that the upgraded lines are written
-            self.folder.begin(self.plan.recorded(), intake.recorded(), writes=(MANIFEST, GALLERY))
+            if record and self.refresh:
+                refresh.set_lines_aside(store)
+            self.folder.begin(
+                self.plan.recorded(), intake.recorded(), writes=(MANIFEST, GALLERY), anew=self.refresh
+            )
+            self.reused, self.new = intake.done, intake.total - intake.done
             self.progress(intake.done, intake.failed, intake.total)
             all_pages = intake.rows * len(self.plan.devices)
             if intake.done < intake.total:
@@ -120,6 +135,15 @@ class Job(Struct, kw_only=True):
                     if pending.size:
                         self._capture(pending, cluster, record_lines)
         return all_pages
+
+    def _outcomes(self, rows: int) -> bytearray:
+        store = self.folder.store
+        if isinstance(store, LocalStore):  # a remote one has confirmed each upload
+            # Another shard may be writing its journal, and checks that itself.
+            sources = [MANIFEST, *self._own_journals()] if self.shard else manifest.sources(store)
+            with self.folder.lock("verifying", wait=True):
+                drop_damaged_lines(store, sources, stamp=self.folder.lock_file(self._part))
+        return manifest.outcomes(store, self.plan, rows)
 
     @contextmanager
     def _showing_if_interrupted(self, pages: int) -> Iterator[None]:
@@ -207,6 +231,7 @@ class Job(Struct, kw_only=True):
         if isinstance(store, LocalStore) or not self.shard:
             for journal in sources[1:]:
                 store.remove(journal)
+        refresh.remove_stale_files(store)
         store.write(_FINISHED, msgspec.json.encode(_Finished(store.size(MANIFEST), summary)))
         return summary
 

@@ -95,6 +95,11 @@ class PendingPages:
         query = "SELECT count(*) FROM pages WHERE host != ?"
         self.size: int = database.execute(query, [_BAD_ROWS]).fetchone()[0]
 
+    def have_logins(self) -> bool:
+        query = "SELECT number, row FROM pages WHERE host != ? AND instr(row, CAST('@' AS BLOB))"
+        pages = (Page(number, _decode_row(row)) for number, row in self._database.execute(query, [_BAD_ROWS]))
+        return any(page.url != page.row.url for page in pages)
+
     def bad_rows(self) -> Iterator[Page]:
         query = "SELECT number, row FROM pages WHERE host = ? ORDER BY number"
         return (Page(number, _decode_row(row)) for number, row in self._database.execute(query, [_BAD_ROWS]))

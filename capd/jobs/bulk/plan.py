@@ -33,11 +33,14 @@ class Plan(Struct, frozen=True, kw_only=True):
     full_page: bool = False
     max_height: Annotated[int, Meta(ge=1)] | None = None
     isolate: bool = False
+    share_state: bool = False
     robots: bool = False
     allow_files: bool = False
     mask: Annotated[tuple[Selector, ...], Meta(max_length=256)] = ()
 
     def __post_init__(self) -> None:
+        if self.share_state and self.isolates_pages:
+            raise ValueError("`share_state` cannot work with `isolate` or warc, which start each page afresh")
         if self.mask and (revealing := [kind for kind in self.capture if kind not in _MASKED_KINDS]):
             raise ValueError(
                 f"`mask` covers only the screenshot, and {revealing[0]} would still hold what it hides"
@@ -62,6 +65,7 @@ class Plan(Struct, frozen=True, kw_only=True):
             "fullPage": self.full_page,
             "maxHeight": self.max_height,
             "isolate": self.isolate,
+            "shareState": self.share_state,
             "robots": self.robots,
             "allowFiles": self.allow_files,
             **({"mask": self.mask} if self.mask else {}),

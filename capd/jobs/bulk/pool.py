@@ -11,6 +11,7 @@ from ...client.asynchronous import AsyncClient
 from ...client.own_daemon import own_daemon
 from ...wire import limits
 from ...wire.errors import ungrouped
+from ..protection import DefaultGuard, protecting_flags
 from .capturer import Capturer
 from .manifest import Line
 from .pending import PendingPages
@@ -22,11 +23,8 @@ from .worker import Destination, Worker
 _PAINT_LESS_AHEAD = (
     "--enable-features=ExpandCompositedCullRect:pixels/600,SmallerInterestArea:size_in_pixels/0"
 )
-# A guarded session has no WebRTC. Should a page get hold of it all the same, it must use the guard.
-_NO_DIRECT_WEBRTC = (
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-)
+# Chrome tells nobody of a deferred request, and sends it as its page ends. Its cookie would reach the next.
+_NO_DEFERRED_REQUESTS = "--disable-features=FetchLaterAPI"
 _CHECK_SECONDS = 0.25
 _LOOK_SECONDS = 1
 _STALLED_SECONDS = 2.5
@@ -51,6 +49,7 @@ class TabPool:
     ) -> None:
         self._plan, self._pace, self._destination = plan, pace, destination
         self._on_line, self._on_browser, self._check = on_line, on_browser, check
+        self._guard = DefaultGuard(plan.page)
         self._daemon_lost = False
         self._page_ended_at = 0.0
 
@@ -58,11 +57,12 @@ class TabPool:
         schedule = Schedule(pending.hosts(), self._pace, robots=self._plan.robots)
         most_tabs = limits.SESSIONS // (len(self._plan.devices) + 1)
         tabs = min(self._pace.tabs or default_tabs(), pending.size, most_tabs)
-        flags = [_PAINT_LESS_AHEAD, *(_NO_DIRECT_WEBRTC if self._plan.page.public_only else ())]
+        guarded = any(self._guard.guards(f"http://{pages.host}") for pages in pending.hosts() if pages.host)
+        flags = protecting_flags(self._plan.page, guarded=guarded, urls_have_logins=pending.have_logins())
         self._destination.staging.mkdir(parents=True, exist_ok=True)
         try:
             while True:
-                with own_daemon(flags) as socket, ungrouped():
+                with own_daemon([_PAINT_LESS_AHEAD, _NO_DEFERRED_REQUESTS, *flags]) as socket, ungrouped():
                     trio.run(self._run_checked, socket, schedule, tabs)
                 if not self._daemon_lost:
                     return
@@ -85,7 +85,7 @@ class TabPool:
 
         async def run_tab(is_first: bool) -> None:
             async with AsyncClient(socket, start=False) as client:
-                capturer = Capturer(client, self._plan, self._destination.staging)
+                capturer = Capturer(client, self._plan, self._guard, self._destination.staging)
                 if is_first:
                     # Options that the daemon refuses end the job here, before any page gets a line for them.
                     await capturer.open(self._plan.devices[0])

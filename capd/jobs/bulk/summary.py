@@ -16,6 +16,11 @@ class Summary(Struct, rename="camel"):
     http_errors: dict[str, int] = {}
     notes: dict[str, int] = {}
 
+    def passes(self, *, strict: bool) -> bool:
+        if strict:
+            return not (self.failed or self.notes or self.partial or self.http_errors)
+        return bool(self.succeeded or not self.failed)
+
     def add(self, line: Line) -> None:
         if line.status == "error":
             self.failed += 1

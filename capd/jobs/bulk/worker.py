@@ -10,7 +10,6 @@ import trio
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.notes import Note, in_flags
-from ...wire.operations.opening import take_login
 from ..store import Store
 from . import faults
 from .blank import is_blank
@@ -80,7 +79,7 @@ class Worker:
 
     async def _open_tab(self, page: Page) -> None:
         self._tab_is_open = False
-        await self._capturer.open(self._plan.device_of(page.number), take_login(page.row.url)[1])
+        await self._capturer.open(self._plan.device_of(page.number), page.row.url)
         self._tab_is_open = True
 
     async def _objection(self, host: Host, page: Page) -> Json | None:

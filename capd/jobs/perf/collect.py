@@ -16,9 +16,11 @@ from ...client.own_daemon import own_daemon
 from ...client.page_options import PageOptions
 from ...wire.errors import CapdError
 from ...wire.operations.opening import HttpAuth
+from ...wire.urls import origin_of
 from .. import OnProgress
 from ..folder import JobFolder, Record
 from ..journal import Journal
+from ..protection import protecting_flags, require_header_hosts
 from . import visit
 from .conditions import Conditions, resolve
 from .folder import job_folder, read_collection
@@ -50,6 +52,8 @@ def perf(
     network: str | None = None,
     settle: float | None = None,
     budget: Mapping[str, float | str] | None = None,
+    refresh: bool = False,
+    strict: bool = False,
     progress: OnProgress | None = None,
     **page_options: Any,
 ) -> dict[str, Any]:
@@ -73,6 +77,7 @@ def perf(
         limits = read_limits(budget or {})
         limits.check_steps(conditions.step_labels)
         logins = read_pages([urls] if isinstance(urls, str | os.PathLike | Mapping) else urls, labels)
+        require_header_hosts(page, {origin_of(each.url) for each in logins if each.url.startswith("http")})
     except ValueError as error:
         raise CapdError("BAD_REQUEST", str(error)) from None
     pages, by_page = list(logins), _with_logins(conditions, logins)
@@ -81,17 +86,23 @@ def perf(
     with folder.lock():
         settings, listed = conditions.recorded(), {"pages": pages}
         kept: list[Run] = []
-        if record := folder.check(settings, listed):
-            kept = _good_runs(root, record)
+        if record := folder.check(settings, None if refresh else listed):
+            if refresh:
+                _remove_traces(root)
+            else:
+                kept = _good_runs(root, record)
             folder.store.write(RUNS, _encode_lines(kept))
-        folder.begin(settings, listed, writes=[RUNS, SUMMARY, REPORT])
+        folder.begin(settings, listed, writes=[RUNS, SUMMARY, REPORT], anew=refresh)
         made = {(run.label, run.run) for run in kept}
         if due := [(p, n) for n in range(1, runs + 1) for p in pages if (p.label, n) not in made]:
-            with Journal(root / RUNS) as journal, own_daemon() as socket:
+            flags = protecting_flags(
+                page, guarded=bool(page.public_only), urls_have_logins=any(logins.values())
+            )
+            with Journal(root / RUNS) as journal, own_daemon(flags) as socket:
                 collector = _Collector(socket, root, folder, journal, by_page)
                 trio.run(collector.make, due, runs * len(pages), progress or (lambda *_: None))
         collection = read_collection(root)
-        summary = summarize(collection, limits, reused=len(kept))
+        summary = summarize(collection, limits, reused=len(kept), strict=strict)
         content = msgspec.json.format(msgspec.json.encode(summary))
         folder.store.write(SUMMARY, content + b"\n")
         folder.store.write(REPORT, render_report(root, collection, summary).encode())
@@ -115,6 +126,12 @@ def _good_runs(root: Path, record: Record) -> list[Run]:
     if record.version < VERSION:
         upgrade_files(root, collection)
     return [run for run in collection.runs if not run.error]
+
+
+def _remove_traces(root: Path) -> None:
+    for run in read_collection(root).runs:
+        for name in filter(None, (run.trace, run.details)):
+            (root / "traces" / Path(name).name).unlink(missing_ok=True)
 
 
 class _Collector:

@@ -13,7 +13,7 @@ from msgspec import Struct
 from ...wire.errors import CapdError
 from .folder import read_collection
 from .metrics import EVERY_STEP, METRICS, STEP_METRICS, Limit, Limits, limit_name, read_limits
-from .records import Collection, Measurement, Run, steps_of, values_of
+from .records import Collection, Measurement, Run, has_note, steps_of, values_of
 from .summary import note_warnings
 
 VERSION = 1
@@ -67,6 +67,7 @@ class Comparison(Struct):
     passed: bool
     pages: list[PagePair]
     warnings: list[str]
+    unjudged: list[str]  # those of the warnings that keep the gate from judging, and so fail it
 
 
 def compare(
@@ -77,7 +78,8 @@ def compare(
 ) -> dict[str, Any]:
     """Compare two folders that `perf` wrote. Needs the `stats` extra.
 
-    With `fail_on={"lcp": "10%"}`, `passed` is false if a page's LCP is significantly worse by that much.
+    With `fail_on={"lcp": "10%"}`, `passed` is false if a page's LCP is significantly worse by that much,
+    or if that cannot be told: `unjudged` then says why.
     Raises CapdError for a wrong call.
     """
     try:
@@ -95,7 +97,9 @@ def compare(
 def compare_collections(before: Collection, after: Collection, limits: Limits) -> Comparison:
     old, new = _good_runs(before), _good_runs(after)
     pages = [_page_pair(label, old[label], new[label]) for label in _shared_labels(old, new)]
-    warnings = [*_differences(before, after), *_one_sided(old, new), *_unmeasured(pages, limits)]
+    warnings = [*_differences(before, after), *_notes(old, new)]
+    unjudged = [*_other_pages(old, new), *_unmeasured(pages, limits)] if limits else []
+    (unjudged if limits else warnings).extend(_one_sided(old, new))
     changes = [
         (step, limits.of(step, name), change) for page in pages for step, name, change in page.changes()
     ]
@@ -109,11 +113,13 @@ def compare_collections(before: Collection, after: Collection, limits: Limits) -
             )
     for name, family in families.items():
         if needed := _judge(family):
-            warnings.append(f"too few runs to tell: {name} needs at least {needed} good runs on each side")
+            too_few = f"too few runs to tell: {name} needs at least {needed} good runs on each side"
+            (unjudged if name == "the gate" else warnings).append(too_few)
     for _, limit, change in changes:
         change.failed = limit is not None and change.verdict == "worse" and _reaches(change, limit)
         change.moved = _moved_part(change)
-    return Comparison(VERSION, not any(change.failed for *_, change in changes), pages, warnings)
+    passed = not unjudged and not any(change.failed for *_, change in changes)
+    return Comparison(VERSION, passed, pages, unjudged + warnings, unjudged)
 
 
 def _good_runs(collection: Collection) -> dict[str, list[Run]]:
@@ -227,22 +233,36 @@ def _differences(before: Collection, after: Collection) -> Iterator[str]:
 
 
 def _one_sided(old: dict[str, list[Run]], new: dict[str, list[Run]]) -> Iterator[str]:
-    """Yield warnings of what is wrong with one of the folders."""
+    """Say which pages one of the folders lacks."""
     for side, own, other in (("first", old, new), ("second", new, old)):
         for label, runs in own.items():
             if label not in other:
                 yield f"{label} is only in the {side} folder"
             elif not runs:
                 yield f"{label} has no good run in the {side} folder"
-            else:
-                yield from (f"{label}, in the {side} folder: {warning}" for warning in note_warnings(runs))
+
+
+def _notes(old: dict[str, list[Run]], new: dict[str, list[Run]]) -> Iterator[str]:
+    for side, pages in (("first", old), ("second", new)):
+        for label, runs in pages.items():
+            yield from (f"{label}, in the {side} folder: {warning}" for warning in note_warnings(runs))
+
+
+def _other_pages(old: dict[str, list[Run]], new: dict[str, list[Run]]) -> Iterator[str]:
+    """Say where a bot check or a login was measured in a page's place, which would pass for a gain."""
+    for label in (label for label in old if old[label] and new.get(label)):
+        if has_note(old[label] + new[label], "WALL"):
+            yield f"{label}: a bot check was measured in its place"
+        elif has_note(old[label], "REDIRECTED") != has_note(new[label], "REDIRECTED"):
+            yield f"{label}: only one side was redirected, so two different pages were measured"
 
 
 def _unmeasured(pages: list[PagePair], limits: Limits) -> Iterator[str]:
     for page in pages:
         measured = {(step, name) for step, name, change in page.changes() if change.verdict != "missing"}
         measured |= {(EVERY_STEP, name) for step, name in measured if step is not None}
-        for step, name in limits:
+        gated = [(step, name) for step, name, _ in page.changes() if limits.of(step, name)]
+        for step, name in dict.fromkeys([*limits, *gated]):
             if (step, name) not in measured:
                 what = limit_name(step, name)
-                yield f"{page.label}: {what} was not measured on both sides, so the gate cannot judge it"
+                yield f"{page.label}: {what} was not measured on both sides"

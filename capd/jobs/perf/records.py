@@ -11,7 +11,7 @@ import psutil
 from msgspec import Struct
 
 from ...traces.explanation import Explanation, Task
-from ...wire.notes import Note
+from ...wire.notes import Note, NoteCode
 from ...wire.urls import without_login
 from .metrics import STEP_METRICS, Parts, Values
 
@@ -96,6 +96,10 @@ def values_of(measurements: Sequence[Measurement], metric: str) -> list[float]:
     """Return a metric's values, from those runs or steps in which it occurred."""
     values = (each.metrics.get(metric) for each in measurements if each.metrics)
     return [value for value in values if value is not None]
+
+
+def has_note(runs: list[Run], code: NoteCode) -> bool:
+    return any(note.code == code for run in runs for note in run.notes or ())
 
 
 def median_run(runs: list[Run]) -> Run | None:

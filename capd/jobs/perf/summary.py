@@ -15,6 +15,7 @@ from .records import (
     Machine,
     Page,
     Run,
+    has_note,
     median_run,
     steps_of,
     values_of,
@@ -78,17 +79,21 @@ class Summary(Struct):
     machines: list[Machine]
 
 
-def summarize(collection: Collection, limits: Limits, *, reused: int = 0) -> Summary:
+def summarize(collection: Collection, limits: Limits, *, reused: int = 0, strict: bool = False) -> Summary:
     """Work out a collection's statistics and judge its budgets. `reused` runs were in the folder already."""
     by_page = collection.by_page()
     pages = [_page_summary(page, runs) for page, runs in by_page.items()]
     budgets = [budget for page in pages for budget in _budgets(page, limits)]
     warnings = [w for page, runs in by_page.items() for w in _warnings(page, runs)]
+    walled = [page for page, runs in by_page.items() if limits and has_note(runs, "WALL")]
+    warnings += [f"{page.label}: no budget can pass, since a bot check was measured" for page in walled]
     if reused:
-        warnings.append(f"{reused} of the runs were in the folder already; to start again, use a new one")
+        warnings.append(f"{reused} of the runs were in the folder already; --refresh measures again")
     if len(collection.browsers) > 1 or len(collection.machines) > 1:
         warnings.append("the runs were made with different browsers or machines")
-    passed = all(page.runs for page in pages) and not any(budget.broken for budget in budgets)
+    passed = all(page.runs for page in pages) and not any(budget.broken for budget in budgets) and not walled
+    if strict and any(run.error or run.notes for run in collection.runs):
+        passed = False
     about = collection.settings, collection.browsers, collection.machines
     return Summary(FORMAT, VERSION, passed, pages, budgets, warnings, *about)
 

@@ -52,6 +52,9 @@ class FetchPdf(Operation, tag="job.fetchPdf", kw_only=True):
 class Leave(Operation, tag="job.leave", kw_only=True):
     """Leave the page for a blank one. Returns `alone`: whether none of its popups or workers runs on."""
 
+    forget: bool = False  # every cookie and all storage; `alone` then also means that none can come late
+    auth: FilePath | None = None  # the logins to have again after that
+
 
 class StartConsole(Operation, tag="job.console.start", kw_only=True):
     """Start recording the console as JSON Lines. The session's `domains` must have `Runtime` and `Log`."""

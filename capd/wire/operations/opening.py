@@ -15,10 +15,10 @@ from msgspec import Meta
 
 from .. import Json
 from ..devices import DEFAULT_SIZE, find_device
-from ..hosts import read_host_glob
+from ..hosts import read_allowed_host, read_host_glob
 from ..networks import NETWORKS, Network, find_network
 from ..options import EVERYWHERE, FRAMES, PAGES, Command, Flag, Option, Script, declared_in, digest, effect
-from ..urls import origin_of, read_host, read_proxy, without_login
+from ..urls import origin_of, read_proxy, without_login
 from .base import Fields, FilePath, Operation, Selector, doc
 
 DEFAULT_DOMAINS = ("Page", "Runtime", "Network", "Log")
@@ -308,10 +308,10 @@ class Open(Operation, tag="open", kw_only=True):
     ] = None
     allow_hosts: Annotated[
         list[str] | None,
-        doc("Private hosts that stay within reach when only public ones are."),
+        doc("Private hosts that stay within reach when only public ones are. `*` stands for any text."),
         Option(
             flag=Flag("HOST[:PORT]", "--allow-host"),
-            check=lambda hosts: [*map(read_host, hosts)],
+            check=lambda hosts: [*map(read_allowed_host, hosts)],
             of_context=True,
         ),
     ] = None

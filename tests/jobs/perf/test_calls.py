@@ -10,6 +10,7 @@ from capd.jobs.perf.metrics import read_limits
 from capd.jobs.perf.pages import read_pages
 from capd.jobs.perf.records import Page
 from capd.jobs.perf.summary import summarize
+from capd.wire.notes import Note
 from tests.jobs.perf.folders import write_collection
 
 
@@ -130,3 +131,10 @@ def test_a_budget_on_a_step_or_on_every_step(tmp_path):
     assert (
         "not measured" in verdicts(**{"pause.inp": 100})[0] and "not measured" in verdicts(**{"*.lcp": 1})[0]
     )
+
+
+def test_a_bot_check_passes_no_budget(tmp_path):
+    page = {"lcp": [100], "notes": [[Note("WALL", "a bot check")]]}
+    collection = read_collection(write_collection(tmp_path, {"home": page}))
+    assert summarize(collection, read_limits({})).passed
+    assert not summarize(collection, read_limits({"lcp": 2500})).passed

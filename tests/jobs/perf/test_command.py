@@ -72,6 +72,18 @@ def test_failed_runs_are_recorded_left_out_and_made_again(home, site):
     assert [(line["status"], line["run"]) for line in lines(out)] == [("success", n) for n in (1, 1, 2, 2)]
 
 
+def test_refresh_measures_again_and_strict_fails_for_a_note(home, site):
+    out, moving = home.cwd / "out", site.url("moving")
+    site.routes["/moving"] = lambda request: request.reply(status=302, headers={"Location": "/solid.html"})
+    assert capd.perf(site.page("<p>Old"), out, runs=1, settle=0, strict=True)["passed"]
+    home.capd("perf", moving, *QUICK, "--runs", 1, "--refresh", "--strict", expect=1)
+    (line,) = lines(out)
+    assert (line["url"], line["notes"][0]["code"]) == (moving, "REDIRECTED")
+    assert {f"traces/{path.name}" for path in out.glob("traces/*")} == {line["trace"], line["details"]}
+    again = capd.perf(moving, out, runs=1, settle=0)
+    assert again["passed"] and "--refresh" in again["warnings"][-1]
+
+
 def test_a_trace_with_data_loss_is_kept_but_not_counted(home, site, tmp_path, monkeypatch):
     monkeypatch.setattr(visit, "_TRACE_BUFFER_MIB", 1)
     url = site.page(

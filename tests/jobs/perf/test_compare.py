@@ -11,6 +11,7 @@ from click.testing import CliRunner
 import capd
 from capd.cli import capd as command
 from capd.jobs.perf import ranks
+from capd.wire.notes import Note
 from tests.jobs.perf.folders import MACHINE, around, write_collection
 
 SAMPLE = Path(__file__).parents[2] / "formats" / "perf-v1"
@@ -87,8 +88,45 @@ def test_null_is_not_zero(one):
 )
 def test_too_few_runs_are_never_significant_and_say_so(one, before, after):
     result, _ = one("lcp", before, after, "10%")
-    assert result["passed"]
-    assert result["warnings"] == ["too few runs to tell: the gate needs at least 4 good runs on each side"]
+    assert not result["passed"]
+    assert result["unjudged"] == ["too few runs to tell: the gate needs at least 4 good runs on each side"]
+
+
+GOOD = {"lcp": around(1000)}
+LOGIN = {"final_url": ["http://a.test/login"] * 7}
+WALL = {"notes": [[Note("WALL", "a bot check")]] * 7}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "reason"),
+    [
+        (GOOD, GOOD, None),
+        ({"lcp": [1, 2]}, {"lcp": [1, 2]}, "too few runs"),
+        (GOOD, "absent", "other is only in the first folder"),
+        ("absent", GOOD, "other is only in the second folder"),
+        (GOOD, None, "other has no good run in the second folder"),
+        (GOOD, {"fcp": around(1000)}, "other: lcp was not measured on both sides"),
+        (GOOD, GOOD | LOGIN, "other: only one side was redirected"),
+        (GOOD | LOGIN, GOOD | LOGIN, None),
+        (GOOD, GOOD | WALL, "other: a bot check"),
+    ],
+)
+def test_the_gate_fails_on_what_it_cannot_judge(folders, before, after, reason):
+    sides = [{"home": GOOD} | ({} if page == "absent" else {"other": page}) for page in (before, after)]
+    pair = folders(*sides)
+    gated = cli(*pair, "--fail-on", "lcp=10%", "--markdown")
+    assert gated.exit_code == (1 if reason else 0), gated.stderr
+    assert (
+        (f"Could not judge: {reason}" in gated.stderr) == ("Could not judge" in gated.stdout) == bool(reason)
+    )
+    assert cli(*pair).exit_code == 0
+
+
+def test_a_gate_on_every_step_misses_none_that_one_side_lacks(folders):
+    steps = {"open.inp": around(50), "pay.inp": around(50)}
+    pair = folders({"shop": GOOD | steps}, {"shop": GOOD | {"open.inp": around(50)}})
+    unjudged = capd.compare(*pair, fail_on={"*.inp": "10%"})["unjudged"]
+    assert unjudged == ["shop: pay.inp was not measured on both sides"]
 
 
 def test_other_metrics_take_no_power_from_the_gate(folders):
@@ -122,7 +160,8 @@ def test_the_manuals_least_runs_hold_with_ties(folders, monkeypatch, pages, leas
         before, after = ({f"p{n}": {"lcp": with_ties(noise, 1000, runs)} for n in range(pages)} for _ in "ab")
         after["p0"] = {"lcp": with_ties(noise, 10_000, runs)}
         result = capd.compare(*folders(before, after), fail_on={"lcp": "10%"})
-        assert result["passed"] == (runs < least) == any("too few runs" in w for w in result["warnings"])
+        found = result["pages"][0]["metrics"]["lcp"]["failed"]
+        assert found == (runs >= least) == (not result["unjudged"])
 
 
 def test_more_runs_are_never_weaker_and_ties_raise_no_false_alarms():
