@@ -16,7 +16,7 @@ test test-all: .venv/.dev
 	$(BIN)/pytest -q -n 3 --dist worksteal $(CHOICE)
 
 test-quick: .venv/.dev
-	$(BIN)/pytest -q -n 2 --dist worksteal --quick
+	$(BIN)/pytest -q -n 2 --dist worksteal -m "not needs_programs"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

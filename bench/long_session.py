@@ -11,6 +11,7 @@ import click
 import psutil
 
 from tests.support.home import fresh_home
+from tests.support.processes import command_line
 from tests.support.site import CASES, serving
 
 PAGE = """<title>Shop</title><link rel=stylesheet href=/style.css><h1>Shop</h1><img src=/green.svg?seconds=0>
@@ -65,7 +66,7 @@ def reading(tab, daemon):
     memory = Counter()
     for process in daemon.children(recursive=True):
         with suppress(psutil.Error):
-            kind = " ".join(process.cmdline()).partition("--type=")[2].partition(" ")[0] or "browser"
+            kind = command_line(process).partition("--type=")[2].partition(" ")[0] or "browser"
             memory[kind] += process.memory_full_info().uss / 2**20
     return {
         "MiB": round(memory.total()),

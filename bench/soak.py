@@ -24,6 +24,7 @@ from PIL import Image
 
 from capd import CapdError
 from tests.support.home import eventually, fresh_home
+from tests.support.processes import descendants
 from tests.support.site import CASES, serving
 from tests.support.spool import Tally, disk_bytes_while_stopped
 from tests.support.wire import Wire, bind_emit, emitting
@@ -183,13 +184,11 @@ class Soak:
         assert disk_bytes_while_stopped(self.home.path / "spool", self.daemon) <= QUOTA
         victim = dice.choice(("chrome", "renderer", "renderer", "ffmpeg", "ffmpeg"))
         with suppress(psutil.Error):
-            chrome = client.status()["chrome"]["pid"]
-            is_victim = {
-                "chrome": lambda process: process.pid == chrome,
-                "renderer": lambda process: "--type=renderer" in " ".join(process.cmdline()),
-                "ffmpeg": lambda process: process.name() == "ffmpeg",
-            }[victim]
-            if found := list(filter(is_victim, self.daemon.children(recursive=True))):
+            if victim == "chrome":
+                found = [psutil.Process(pid)] if (pid := client.status()["chrome"]["pid"]) else []
+            else:
+                found = descendants(self.daemon.pid, "--type=renderer" if victim == "renderer" else "ffmpeg ")
+            if found:
                 self.kills += 1
                 dice.choice(found).kill()
                 self.counts[f"killed {victim}"] += 1

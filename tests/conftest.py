@@ -1,6 +1,5 @@
 """Fixtures. Every daemon's end is checked: a process or a temporary file that is left fails the test."""
 
-import inspect
 import signal
 import uuid
 from contextlib import contextmanager
@@ -16,24 +15,12 @@ from tests.support.site import CASES, DOCS, serving  # noqa: E402
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def pytest_addoption(parser):
-    parser.addoption(
-        "--quick", action="store_true", help="Leave out every test that may start Chrome or ffmpeg."
-    )
-
-
-def _may_start_chrome(item):
-    """A daemon needs a home, and any other browser its path. So those names give such a test away."""
-    functions = [item.function, *(found[-1].func for found in item._fixtureinfo.name2fixturedefs.values())]
-    names = {name for function in functions for name in inspect.unwrap(function).__code__.co_names}
-    return bool(names & {"fresh_home", "browser_path", "FFMPEG"})
-
-
-def pytest_collection_modifyitems(config, items):
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
+def pytest_collection_modifyitems(items):
     _mark_repeats(items)
-    if config.getoption("quick"):
-        config.hook.pytest_deselected(items=list(filter(_may_start_chrome, items)))
-        items[:] = [item for item in items if not _may_start_chrome(item)]
+    for item in items:
+        if {"home", "_shared_homes"} & set(item.fixturenames):
+            item.add_marker("needs_programs")
 
 
 def _mark_repeats(items):

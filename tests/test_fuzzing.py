@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+from collections import Counter
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -20,9 +21,11 @@ from capd.settings.places import home_places
 from capd.settings.values import resolve
 from capd.spool.cursors import Cursors
 from capd.wire import limits, urls
+from capd.wire.addresses import is_spelled_private
 from capd.wire.arrival_notes import redirected
 from capd.wire.devices import find_device
-from capd.wire.networks import find_network
+from capd.wire.hosts import read_allowed_host
+from capd.wire.networks import Network, find_network
 from capd.wire.operations import KINDS
 from capd.wire.requests import parse_request
 from capd.wire.steps import admit
@@ -52,32 +55,76 @@ URLS = [
     "http://[::1]:80/",
     "bücher.example",
 ]
+LOGIN, LOCAL, IPV6, UMLAUT = URLS
+# For each parser: its own error, and what it must make of the samples that are then mutated.
 PARSERS = {
-    "origin": (urls.origin_of, URLS, ValueError),
-    "endpoint": (urls.endpoint_of, URLS, ValueError),
-    "host": (urls.read_host, ["example.com:80", "::1", "[::1]:8000"], ValueError),
-    "proxy": (urls.read_proxy, ["socks5://127.0.0.1:1080", "ann:pw@proxy.example:3128"], ValueError),
-    "page": (page_url, [*URLS, "docs/card.html"], ValueError),
-    "redirect": (lambda url: redirected("http://xn--bcher-kva.example/", url, url), URLS, ()),
-    "block": (lambda glob: is_blocked([glob], URLS[0]), ["*/*/*.woff2", "tracker"], ()),
-    "device": (find_device, ["iPhone 15", "Pixel 7 landscape"], ValueError),
-    "network": (find_network, ["slow-4g", "100/5000/1000"], ValueError),
-    "key": (key_events, ["Control+Shift+a", "Enter", "+"], CapdError),
-    "cursor": (lambda text: Cursors("5a3b1e00").position(text, 99), ["5a3b1e00:42", "7"], CapdError),
-    "retry": (retry_after, ["120", "Wed, 21 Oct 2026 07:28:00 GMT"], ()),
-    "slug": (slug, URLS, ()),
+    "origin": (
+        urls.origin_of,
+        ValueError,
+        {LOGIN: "https://shop.example:8443", IPV6: "http://[::1]", UMLAUT: "https://xn--bcher-kva.example"},
+    ),
+    "endpoint": (
+        urls.endpoint_of,
+        ValueError,
+        {LOGIN: ("shop.example", 8443), LOCAL: ("localhost", 8000), IPV6: ("::1", 80)},
+    ),
+    "host": (
+        urls.read_host,
+        ValueError,
+        {"example.com:80": ("example.com", 80), "::1": ("::1", None), "[::1]:8000": ("::1", 8000)},
+    ),
+    "host glob": (
+        read_allowed_host,
+        ValueError,
+        {"*.Example.com": ("*", "*.example.com", "*"), "10.*:80": ("*", "10.*", "80")},
+    ),
+    "private": (is_spelled_private, (), {LOGIN: False, f"http://{LOCAL}": True, IPV6: True}),
+    "proxy": (
+        urls.read_proxy,
+        ValueError,
+        {
+            "socks5://127.0.0.1:1080": ("socks5://127.0.0.1:1080", None),
+            "ann:pw@proxy.example:3128": ("http://proxy.example:3128", ("ann", "pw")),
+        },
+    ),
+    "page": (page_url, ValueError, {LOGIN: LOGIN, LOCAL: f"http://{LOCAL}", UMLAUT: f"https://{UMLAUT}"}),
+    "redirect": (
+        lambda url: len(redirected("http://xn--bcher-kva.example/", url, url)),
+        (),
+        {LOGIN: 1, IPV6: 1, f"http://{UMLAUT}/": 0},
+    ),
+    "block": (
+        lambda glob: is_blocked([glob], LOGIN),
+        (),
+        {"*/*/*.woff2": False, "shop": True, "*/a/*": True},
+    ),
+    "device": (
+        lambda name: find_device(name).name,
+        ValueError,
+        {"iphone 15": "iPhone 15", "Pixel 7": "Pixel 7"},
+    ),
+    "network": (find_network, ValueError, {"none": None, "100/5000/1000": Network(100, 5000, 1000)}),
+    "key": (lambda keys: len(key_events(keys)), CapdError, {"Control+Shift+a": 6, "Enter": 2, "+": 2}),
+    "cursor": (lambda text: Cursors("5a3b1e00").position(text, 99), CapdError, {"5a3b1e00:42": 42}),
+    "retry": (retry_after, (), {"120": 120, "Wed, 21 Oct 2015 07:28:00 GMT": 0, "soon": None}),
+    "slug": (slug, (), {LOCAL: "localhost-8000-x", UMLAUT: "b-cher-example"}),
 }
 
 
 @pytest.mark.parametrize("name", PARSERS)
 def test_a_short_text_is_read_or_refused(name):
-    parse, samples, refusal = PARSERS[name]
-    for text in mutants(samples):
+    parse, refusal, answers = PARSERS[name]
+    assert {sample: parse(sample) for sample in answers} == answers
+    texts, read = set(mutants(list(answers))) - set(answers), 0
+    for text in texts:
         with suppress(refusal):
             parse(text)
+            read += 1
+    assert 0 < read < len(texts) if refusal else read == len(texts)
 
 
 def test_no_login_is_left_in_a_url_that_was_stripped_of_it():
+    assert urls.without_login(LOGIN) == ("https://shop.example:8443/a/b?c=d#e", ("ann", "pw"))
     for text in mutants(URLS):
         bare, _ = urls.without_login(urls.with_scheme(text))
         with suppress(ValueError):
@@ -88,7 +135,7 @@ def test_no_login_is_left_in_a_url_that_was_stripped_of_it():
 
 def test_any_field_of_any_operation_is_admitted_or_refused():
     texts = list(mutants([*URLS, "de-DE", "Asia/Tokyo", "2026-01-01T09:00:00Z", "a.webm", "#id"], 200))
-    dice = random.Random(1)
+    dice, outcomes = random.Random(1), Counter()
     for kind, struct in KINDS.items():
         required = {field.encode_name: "a" for field in msgspec.structs.fields(struct) if field.required}
         for name in struct.__struct_encode_fields__:
@@ -96,8 +143,12 @@ def test_any_field_of_any_operation_is_admitted_or_refused():
                 login = {"username": text, "password": text, "origin": text}
                 for value in (text, [text], {text: text}, login, dice.choice((0, -1, 1e300, True, [], {}))):
                     line = json.dumps({"operations": [{"kind": kind, **required, name: value}]})
-                    with suppress(CapdError):
+                    try:
                         admit(parse_request(line.encode()).operations)
+                        outcomes["admitted"] += 1
+                    except CapdError as error:
+                        outcomes[error.code] += 1
+    assert outcomes["BAD_REQUEST"] > outcomes["admitted"] > outcomes.total() / 50, outcomes
 
 
 def test_a_huge_batch_is_counted_exactly_whatever_its_strings_hold(monkeypatch):
@@ -124,7 +175,11 @@ LISTS = {
 
 @pytest.mark.parametrize("ending", LISTS)
 def test_a_list_gives_numbered_rows_or_is_refused(tmp_path, ending):
-    file = tmp_path / f"list.{ending}"
+    (file := tmp_path / f"list.{ending}").write_text(LISTS[ending])
+    with open_list(file) as rows:
+        first = next(rows)
+    assert (first.url, first.problem) == ("https://a.example/", None)
+    survivals = 0
     for index, text in enumerate(mutants([LISTS[ending]], 600)):
         file.write_bytes(text.encode() if index % 10 else gzip.compress(text.encode())[: 10 + index % 150])
         try:
@@ -136,6 +191,8 @@ def test_a_list_gives_numbered_rows_or_is_refused(tmp_path, ending):
         assert [row.index for row in rows] == list(range(len(rows)))
         assert all(row.problem or row.url.startswith(("http://", "https://")) for row in rows), text
         json.loads(msgspec.json.encode(rows), parse_int=str)
+        survivals += any(row.url == first.url and not row.problem for row in rows)
+    assert survivals > 20
 
 
 def test_a_settings_file_gives_values_or_errors_that_name_it(tmp_path):
@@ -143,6 +200,13 @@ def test_a_settings_file_gives_values_or_errors_that_name_it(tmp_path):
     sample = (
         'profile = "work"\nendpoint = "ws://a:1/"\nflags = ["--a"]\nartifactDir = "~/a"\nspoolQuotaMiB = 4'
     )
+    places.config.write_text(sample)
+    clean = resolve(places, {})
+    assert (clean.errors, clean.values.profile, clean.values.spool_quota_mi_b) == ({}, "work", 4)
+    faulty = 0
     for text in mutants([sample], 600):
         places.config.write_text(text)
-        assert all(str(places.config) in error for error in resolve(places, {}).errors.values())
+        errors = resolve(places, {}).errors
+        assert all(str(places.config) in error for error in errors.values())
+        faulty += bool(errors)
+    assert 100 < faulty < 580

@@ -19,6 +19,7 @@ from capd.daemon import chrome
 from capd.settings.values import Settings
 from tests.support.errors import fails
 from tests.support.home import BROWSERS, browser_path, eventually
+from tests.support.processes import descendants
 from tests.support.site import CASES, serving
 
 
@@ -77,8 +78,7 @@ def test_a_session_keeps_its_guard_cookies_and_bodies_when_chromes_helpers_die(h
     with home.client(session="guarded") as client, serving(CASES) as private:
         client.open(public_only=True, allow_hosts=[f"127.0.0.1:{site.port}"], bodies=True)
         client.navigate(site.page("<script>document.cookie = 'who=me'</script>"))
-        family = psutil.Process(client.status()["chrome"]["pid"]).children(recursive=True)
-        helpers = [each for each in family if "--type=utility" in command_line(each)]
+        helpers = descendants(client.status()["chrome"]["pid"], "--type=utility")
         for helper in helpers:
             helper.kill()
         psutil.wait_procs(helpers, timeout=10)
@@ -91,13 +91,6 @@ def test_a_session_keeps_its_guard_cookies_and_bodies_when_chromes_helpers_die(h
         assert client.eval("document.cookie")["value"] == "who=me"
         sent = client.wait(event="Network.responseReceived", replay_from=cursor)["params"]
         assert "Kept" in client.request(sent["requestId"])["body"]
-
-
-def command_line(process):
-    try:
-        return " ".join(process.cmdline())
-    except psutil.NoSuchProcess:
-        return ""
 
 
 def test_a_child_that_chrome_has_only_just_forked_is_not_taken_for_chrome():

@@ -23,6 +23,8 @@ from tests.support.errors import fails
 from tests.support.home import browser_path, eventually, fresh_home
 from tests.support.pictures import GREEN, colours, near, picture
 
+pytestmark = pytest.mark.needs_programs
+
 
 class Named(capd.Provider):
     def __init__(self, id, endpoint=None):

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.errors import fails
 from tests.support.pictures import GREEN, near
+from tests.support.processes import descendants
 from tests.support.videos import frames, probe
 
 # Half a second after a click, the page turns green and a tone begins.
@@ -91,7 +92,7 @@ def test_chrome_outlives_many_stops_of_recordings_with_sound(home, tmp_path):
     home.serve()
     with ThreadPoolExecutor() as pool:
         (pid,) = set(pool.map(record, "abc"))
-    services = [each for each in psutil.Process(pid).children() if "AudioService" in " ".join(each.cmdline())]
+    services = descendants(pid, "AudioService")
     assert [each.status() == psutil.STATUS_STOPPED for each in services] == [False]
 
 

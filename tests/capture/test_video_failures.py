@@ -19,6 +19,7 @@ from capd.wire.operations.recordings import StartVideo
 from tests.support.errors import fails
 from tests.support.home import browser_path, eventually
 from tests.support.pictures import GREEN, RED, near
+from tests.support.processes import descendants
 from tests.support.videos import frames, probe
 
 FFMPEG = shutil.which("ffmpeg")
@@ -26,8 +27,7 @@ SMALL = {"width": 320, "height": 240}
 
 
 def encoder_of(client):
-    children = psutil.Process(client.status()["pid"]).children(recursive=True)
-    (encoder,) = [child for child in children if child.name() == "ffmpeg"]
+    (encoder,) = descendants(client.status()["pid"], "ffmpeg ")
     return encoder
 
 
@@ -225,6 +225,7 @@ def test_no_ffmpeg_or_backlog_survives_a_killed_daemon(home, site, tmp_path):
 
 
 @pytest.mark.parametrize("encoder", ["libsvtav1", "libaom-av1"])
+@pytest.mark.needs_programs
 def test_ffmpeg_encodes_av1_for_a_chrome_that_has_no_recorder(tmp_path, encoder):
     reel, stream = Reel(10), []
     for slot, colour in ((0, RED), (7, GREEN)):

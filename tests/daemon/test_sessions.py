@@ -3,13 +3,13 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import psutil
 import pytest
 
 from tests.support.errors import fails
 from tests.support.home import BROWSERS, eventually, fresh_home
+from tests.support.processes import descendants
 
 NEVER = "document.title = 'waiting'; new Promise(() => {})"
 
@@ -19,11 +19,7 @@ def titles(client):
 
 
 def renderers(pid):
-    found = []
-    for process in psutil.Process(pid).children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            found += [process.pid] * ("--type=renderer" in " ".join(process.cmdline()))
-    return found
+    return [process.pid for process in descendants(pid, "--type=renderer")]
 
 
 def test_status_and_replay_start_no_chrome_and_close_stops_it(home):
@@ -76,6 +72,7 @@ def test_clients_that_race_for_a_new_session_get_one_tab(daemon, client):
 
 
 @pytest.mark.parametrize("browser", BROWSERS)
+@pytest.mark.needs_programs
 def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, site):
     with fresh_home(browser) as home, ThreadPoolExecutor() as pool:
         home.serve()
@@ -99,6 +96,7 @@ def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, si
 
 
 @pytest.mark.slow
+@pytest.mark.needs_programs
 def test_a_spare_renderer_that_has_died_does_not_become_the_next_tab(site):
     with fresh_home("full") as home, home.client() as client:
         home.serve()

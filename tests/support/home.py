@@ -14,6 +14,7 @@ import psutil
 
 from capd import Client
 from capd.client.start import try_connect
+from tests.support.processes import command_line
 
 BROWSERS = {"shell": "chromium-headless-shell", "full": "chromium"}
 
@@ -85,9 +86,8 @@ class Home:
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                arguments = " ".join(process.cmdline())
                 if process.pid != os.getpid() and (
-                    f"--user-data-dir={self.path.parent}/" in arguments
+                    f"--user-data-dir={self.path.parent}/" in command_line(process)
                     or process.environ().get("CAPD_HOME") == str(self.path)
                 ):
                     found.append(process)

@@ -12,6 +12,8 @@ import pytest
 from capd import CapdError
 from tests.support.home import fresh_home
 
+pytestmark = pytest.mark.needs_programs
+
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 ROWS = "[...document.querySelectorAll('#events > *')].map(row => row.innerText.replace(/\\s+/g, ' '))"
 

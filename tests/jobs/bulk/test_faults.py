@@ -1,6 +1,7 @@
 """Pages, hosts and browsers that misbehave, and being polite to hosts."""
 
 import json
+import os
 import socket
 import threading
 import time
@@ -30,6 +31,7 @@ from tests.jobs.bulk.datasets import (
 from tests.support.errors import fails
 from tests.support.home import browser_path
 from tests.support.pictures import GREEN
+from tests.support.processes import descendants
 from tests.support.proxy import proxy_with_login
 
 
@@ -39,14 +41,11 @@ def gaps(times):
 
 def kill(home, argument):
     """Those of the job's processes that have this argument. Returns how many there were."""
-    killed = 0
-    [daemon] = set(home.processes()) & set(psutil.Process().children())
-    for process in (daemon, *daemon.children(recursive=True)):
+    victims = set(descendants(os.getpid(), argument)) & set(home.processes())
+    for process in victims:
         with suppress(psutil.Error):
-            if argument in " ".join(process.cmdline()):
-                process.kill()
-                killed += 1
-    return killed
+            process.kill()
+    return len(victims)
 
 
 def test_a_page_that_hangs_costs_its_own_row(site, out):

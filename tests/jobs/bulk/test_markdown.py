@@ -9,6 +9,8 @@ from tests.jobs.bulk.datasets import verified
 from tests.support.home import fresh_home
 from tests.support.site import CASES, serving
 
+pytestmark = pytest.mark.needs_programs
+
 SYNTAX = r"<script>alert(1)</script> [a](b) *c* _d_ `e` \<f> &amp; ~~g~~ ![h](i) \\*j*"
 SHADOW = (
     "<p id=host>light</p><script>host.attachShadow({mode: '%s'}).innerHTML = 'dark <slot></slot>'</script>"

@@ -19,6 +19,8 @@ from tests.jobs.bulk.datasets import verified
 from tests.support.home import fresh_home
 from tests.support.site import CASES, serving
 
+pytestmark = pytest.mark.needs_programs
+
 LOGIN = base64.b64encode(b"ada:secret-of-the-url").decode()
 PAGE = """<!doctype html><meta charset=latin1><p>café</p><link rel=stylesheet href=/packed.css>
 <script src=/bom.js></script><iframe src="http://localhost:%d/frame.html"></iframe><img src=/moved>
