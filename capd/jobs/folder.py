@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from .. import __version__
+from ..client.page_options import PageOptions
 from ..common.locks import locked
 from ..wire.errors import CapdError
 from .store import open_store
@@ -19,6 +20,8 @@ UNDECIDED = "undecided"  # what an upgrade gives an option that the next run may
 
 # These say what may be reached, as a login does. So a run may add what the one before it lacked.
 _MAY_CHANGE = ("allowHosts", "headerHosts")
+# The defaults of these have changed between releases. A job keeps those that it began with.
+_INHERITED = {"waitUntil": "wait_until", "dialogs": "dialogs"}
 
 
 class _Format(Struct):
@@ -87,13 +90,24 @@ class JobFolder:
         except (ValueError, KeyError, TypeError) as error:
             raise self._refusal(f"its {RECORD} is not a job's record ({error})") from None
 
-    def check(self, options: Mapping[str, Any], input: Mapping[str, Any] | None = None) -> Record | None:
-        """The record, if there is one. Raises BAD_REQUEST if it is of another job."""
+    def resumed(self, page: PageOptions) -> PageOptions:
+        """Return the options, with the recorded job's own rules where they leave those open."""
+        recorded = record.options if (record := self.record()) else {}
+        rules = {field: getattr(page, field) or recorded.get(name) for name, field in _INHERITED.items()}
+        return msgspec.structs.replace(page, **rules)
+
+    def check(
+        self, options: Mapping[str, Any], input: Mapping[str, Any] | None = None, *, anew: bool = False
+    ) -> Record | None:
+        """The record, if there is one. Raises BAD_REQUEST if it is of another job.
+
+        A job that begins `anew` keeps none of the folder's results, so its input and its rules may be others.
+        """
         if (record := self.record()) is None:
             return None
-        if changes := _changes(record.options, options):
+        if changes := _changes(record.options, options, *_MAY_CHANGE, *(_INHERITED if anew else ())):
             raise self._refusal(f"the options have changed since it was begun ({changes})")
-        if input is not None and (changes := _changes(record.input, input)):
+        if input is not None and not anew and (changes := _changes(record.input, input)):
             reason = f"the input list has changed since it was begun ({changes})"
             raise self._refusal(reason, ", or do all of it again with --refresh")
         return record
@@ -106,12 +120,9 @@ class JobFolder:
         writes: Iterable[str] = (),
         anew: bool = False,
     ) -> None:
-        """Record a new job, or `check` the one to go on with. A new job replaces no file that it `writes`.
-
-        A job that begins `anew` has kept none of the folder's results, so its input may be another.
-        """
+        """Record a new job, or `check` the one to go on with. A new job replaces no file that it `writes`."""
         with self.lock("record", wait=True):
-            if record := self.check(options, None if anew else input):
+            if record := self.check(options, input, anew=anew):
                 record.version, record.options, record.input = self._format.version, {**options}, {**input}
                 record.browsers = [] if anew else record.browsers
             else:
@@ -144,12 +155,12 @@ class JobFolder:
         )
 
 
-def _changes(recorded: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
+def _changes(recorded: Mapping[str, Any], wanted: Mapping[str, Any], *ignored: str) -> str:
     wanted = msgspec.json.decode(msgspec.json.encode(wanted))
     return "; ".join(
         f"{name} was {_shown(recorded.get(name))}, and is now {_shown(wanted.get(name))}"
         for name in {**recorded, **wanted}
-        if recorded.get(name) not in (wanted.get(name), UNDECIDED) and name not in _MAY_CHANGE
+        if recorded.get(name) not in (wanted.get(name), UNDECIDED) and name not in ignored
     )
 
 

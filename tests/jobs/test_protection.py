@@ -51,8 +51,9 @@ def servers(home):
     """A site that stands in for a public one, and a private server that its page asks for."""
     home.configure(flags=[f"--host-resolver-rules={MAPS}"])
     with serving(CASES) as site, serving(CASES) as private:
+        inner = private.url("green.svg", "inner.test")
         site.routes["/prying"] = lambda request: request.reply(
-            f"<p>page<img src={private.url('green.svg', 'inner.test')}?from={request.headers['Host'].partition(':')[0]}>"
+            f"<p>page<img src={inner}?from={request.headers['Host'].partition(':')[0]}>"
         )
         yield site, private
 
@@ -98,21 +99,28 @@ def test_where_the_guard_cannot_be_the_default_the_job_says_so_once(home, caplog
     assert len(caplog.records) == 1
 
 
-def test_a_dataset_of_1_1_0_resumes_guarded_with_separate_cookies_and_its_own_wait(home, servers, tmp_path):
+def test_a_dataset_of_1_1_0_resumes_guarded_with_separate_cookies_and_its_own_rules(home, servers, tmp_path):
     site, private = servers
     site.routes["/prying"] = lambda request: request.reply(
         f"<p aria-busy=true>never settles<img src={private.url('green.svg', 'inner.test')}>"
-        "<script>document.title = document.cookie; document.cookie = 'seen=1'</script>"
+        "<script>document.title = confirm() + document.cookie; document.cookie = 'seen=1'</script>"
     )
     sample = Path(__file__).parents[1] / "formats/dataset-v1-half-made-by-1.1.0"
     shutil.copytree(sample / "dataset", out := tmp_path / "out")
     home.configure(flags=[f"--host-resolver-rules=MAP shop.example 127.0.0.1:{site.port}, {MAPS}"])
     summary = capd.bulk(sample / "urls.txt", out, capture="text", tabs=1, allow_hosts=["shop.example"])
     assert (summary["reused"], summary["succeeded"], summary["notes"]) == (1, 3, {})
-    assert ([line["title"] for line in verified(out)][1:], private.requests) == (["", ""], [])
+    assert ([line["title"] for line in verified(out)][1:], private.requests) == (["true", "true"], [])
     record = json.loads((out / "job.json").read_text())
     assert (record["version"], record["options"]["waitUntil"]) == (2, "load")
     assert record["options"]["shareState"] is False
+
+    site.routes["/prying"] = lambda request: request.reply(
+        "<p>page<script>document.title = confirm()</script>"
+    )
+    capd.bulk(sample / "urls.txt", out, capture="text", allow_hosts=["shop.example"], refresh=True)
+    assert verified(out)[1]["title"] == "false"
+    assert json.loads((out / "job.json").read_text())["options"]["waitUntil"] == "settled"
 
 
 def test_urls_neither_fetches_nor_prints_what_is_private_for_a_public_site(home, servers):

@@ -9,6 +9,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from tests.support.errors import fails
+from tests.support.home import eventually
 from tests.support.pictures import GREEN, RED, WHITE, colours, picture
 
 
@@ -158,10 +159,12 @@ def test_networkidle_ends_on_the_event_source_case(each_client, site):
     assert colours(picture(each_client.screenshot())) == {GREEN}
 
 
-@pytest.mark.parametrize("query", ["", "?late"])
-def test_a_font_that_never_comes_gives_way_to_the_fallback(each_client, site, query):
-    loaded = each_client.navigate(site.url(f"endless-font.html{query}"))
-    assert query or loaded["partial"]
+@pytest.mark.parametrize(("query", "holds_up_load"), [("", True), ("?late", False)])
+def test_a_font_that_never_comes_gives_way_to_the_fallback(each_client, site, query, holds_up_load):
+    since = len(site.requests)
+    loaded = each_client.navigate(site.url(f"endless-font.html{query}"), wait_until="load")
+    assert loaded.get("partial", False) == holds_up_load
+    eventually(lambda: "/never" in dict(site.requests[since:]))
     assert colours(picture(each_client.screenshot())) > {WHITE, (0, 0, 0)}
 
 

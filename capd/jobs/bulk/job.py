@@ -69,11 +69,9 @@ class Job(Struct, kw_only=True):
     def _locked(self) -> Iterator[None]:
         """Lock the folder, which other shards may share, and fit the plan to the job that it holds."""
         with self.folder.lock(shared=self.shard is not None), self.folder.lock(self._part):
-            # A dataset that was begun under `load` resumes under it.
-            record = self.folder.record()
-            was_load = record is not None and record.options.get("waitUntil") == "load"
-            self.plan = self.plan.with_page(self.plan.page.by_default("load" if was_load else "settled"))
-            self.folder.check(self.plan.recorded())
+            page = self.plan.page if self.refresh else self.folder.resumed(self.plan.page)
+            self.plan = self.plan.with_page(page.by_default("settled"))
+            self.folder.check(self.plan.recorded(), anew=self.refresh)
             try:
                 yield
             finally:

@@ -19,6 +19,7 @@ def upgrade_record(record: Record) -> None:
     if record.version < 2:
         # Rows shared their cookies then. That leaks, so it goes on only if the next run asks for it.
         record.options["shareState"] = UNDECIDED
+        record.options["dialogs"] = "accept"
 
 
 def upgrade_line(line: "Line") -> "Line":

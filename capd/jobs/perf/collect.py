@@ -67,7 +67,9 @@ def perf(
             raise ValueError(f"`runs` must be from 1 to {MAX_RUNS:,}, not {runs!r}")
         if "://" in os.fspath(output):
             raise ValueError(f"the folder must be a local one, not {output}")
-        page = PageOptions.from_keywords(**page_options).by_default("load")
+        folder = job_folder(root := Path(output).absolute())
+        page = PageOptions.from_keywords(**page_options)
+        page = (page if refresh else folder.resumed(page)).by_default("load")
         if page.auth and not Path(page.auth).is_file():
             raise ValueError(f"`auth`: no such file: {page.auth}")
         conditions = resolve(
@@ -81,12 +83,10 @@ def perf(
     except ValueError as error:
         raise CapdError("BAD_REQUEST", str(error)) from None
     pages, by_page = list(logins), _with_logins(conditions, logins)
-    root = Path(output).absolute()
-    folder = job_folder(root)
     with folder.lock():
         settings, listed = conditions.recorded(), {"pages": pages}
         kept: list[Run] = []
-        if record := folder.check(settings, None if refresh else listed):
+        if record := folder.check(settings, listed, anew=refresh):
             if refresh:
                 _remove_traces(root)
             else:

@@ -17,6 +17,8 @@ def upgrade_record(record: Record) -> None:
     if record.version < 2:
         for page in record.input.get("pages", ()):  # 1.0.0 stored a URL's password
             page["label"], page["url"] = without_login(page["label"])[0], without_login(page["url"])[0]
+        if record.options.get("steps") or record.options.get("js"):  # its flow may count on a confirmation
+            record.options["dialogs"] = "accept"
 
 
 def upgrade_run(run: Run) -> Run:
