@@ -1,14 +1,14 @@
 // The field that an element stands for, with what the form operations need to know of it and do to it.
 // Without `lookInside`, an element that can take the focus stands for itself.
 const { nameInTrace } = require("./trace.js");
-const { CODE_EDITORS, CONTROLS, editedText, isVisible, nameOf, tagOf, tidy } = require("../dom/controls.js");
+const {
+  BOXES, CODE_EDITORS, CONTROLS, checkedState, editedText, isVisible, nameOf, tagOf, tidy,
+} = require("../dom/controls.js");
 const { isSecretField } = require("../dom/secret.js");
 const { frame } = require("../dom/timing.js");
 const { allIn, ancestry, focusedElement, holds } = require("../dom/tree.js");
 
 const fieldOf = (element, lookInside) => {
-  const BOXES = `[type=checkbox], [type=radio], [role=checkbox], [role=switch], [role=radio],
-    [role^=menuitem][aria-checked]`;
   const LISTS = "[role=combobox], [role=listbox], [aria-haspopup=listbox]";
   const FIELDS = `input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])`;
   const PICKED = ["date", "time", "datetime-local", "month", "week", "range", "color"];
@@ -143,9 +143,8 @@ const fieldOf = (element, lookInside) => {
       return text === "\n" ? "" : text;
     },
 
-    isChecked: () => field.localName === "input" ? field.checked && !field.indeterminate : field.ariaChecked === "true",
-    isClear: () => field.localName === "input" ? !field.checked && !field.indeterminate
-      : !["true", "mixed"].includes(field.ariaChecked),
+    isChecked: () => checkedState(field) === "true",
+    isClear: () => checkedState(field) === "false",
 
     selectedLabels: async () => (await frame(), [...field.selectedOptions].map(labelOfOption)),
     // In a <select>. Returns the `labels` that it chose, or else a `problem` or the name that is `missing`.

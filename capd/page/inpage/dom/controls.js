@@ -8,6 +8,8 @@ const CONTROLS = `a[href], button, input, select, textarea, summary, [contentedi
   ].map(role => `[role=${role}]`).join(", ")}`;
 // These draw their own text, and only the lines that are on screen.
 const CODE_EDITORS = ".cm-editor, .CodeMirror, .monaco-editor, .ace_editor";
+const BOXES = "[type=checkbox], [type=radio], [role=checkbox], [role=switch], [role=radio],"
+  + " [role^=menuitem][aria-checked]";
 const MODALS = "dialog:modal, [aria-modal=true]";
 
 const tidy = words => String(words ?? "").replaceAll("\u200b", "").replace(/\s+/g, " ").trim();
@@ -77,6 +79,16 @@ const editedText = root => {
   return lines.join("\n").replaceAll("\u00a0", " ").replace(/[\u200b\ufeff]/g, "");
 };
 
+// Whether a box or a switch is on: "true", "false" or "mixed". One that a script draws says so, or holds the input.
+const checkedState = control => {
+  const NATIVE = "input:is([type=checkbox], [type=radio])";
+  if (control.matches(NATIVE)) return control.indeterminate ? "mixed" : String(control.checked);
+  if (control.ariaChecked) return control.ariaChecked.toLowerCase();
+  const inner = control.firstElementChild && control.querySelector(NATIVE);
+  return inner && (control.matches(BOXES) || !isVisible(inner)) ? checkedState(inner) : "false";
+};
+
 module.exports = {
-  CONTROLS, CODE_EDITORS, MODALS, tidy, isVisible, tagOf, isField, roleOf, wordsIn, labelOf, nameOf, editedText,
+  CONTROLS, CODE_EDITORS, BOXES, MODALS, tidy, isVisible, tagOf, isField, roleOf, wordsIn, labelOf, nameOf,
+  editedText, checkedState,
 };

@@ -1,5 +1,5 @@
 // What a snapshot says of a control besides its role and its name.
-const { editedText, isField, isVisible, labelOf, roleOf, tidy } = require("../dom/controls.js");
+const { checkedState, editedText, isField, labelOf, roleOf, tidy } = require("../dom/controls.js");
 const { isSecretField } = require("../dom/secret.js");
 
 const MOST = { name: 200, value: 1000, lines: 20000 };  // characters
@@ -50,8 +50,7 @@ const statesOf = (control, { name, value, seen }) => {
     const count = labels.length > MOST.value ? ` ${control.options.length} in all` : "";
     states.push(`options: ${short(labels, MOST.value)}${count}`);
   }
-  const innerBox = control.firstElementChild && control.querySelector("input[type=checkbox]:checked");
-  if (control.checked || is("checked") || innerBox && !isVisible(innerBox)) states.push("checked");
+  if (checkedState(control) === "true") states.push("checked");
   if (is("selected") || is("pressed")) states.push("selected");
   if (is("expanded") || control.matches("details[open] > summary")) states.push("expanded");
   if (control.matches(":disabled") || is("disabled")) states.push("disabled");
