@@ -1,10 +1,11 @@
 // A point in this frame's viewport that hits the element, or words for what is in the way.
 // With `inner`, the element is an <iframe>, and `inner` is the point within it.
 const { nameInTrace } = require("./trace.js");
-const { CONTROLS, isVisible, tagOf, tidy } = require("../dom/controls.js");
+const { CONTROLS, tagOf, tidy } = require("../dom/controls.js");
 const { secretFields } = require("../dom/secret.js");
 const { frame } = require("../dom/timing.js");
 const { ancestry, elementAt, holds, parentOf } = require("../dom/tree.js");
+const { isVisible } = require("../dom/visibility.js");
 
 const aim = async (element, inner, mustBeEnabled) => {
   const cover = (target, [x, y]) => {

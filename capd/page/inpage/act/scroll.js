@@ -1,8 +1,9 @@
 // What `scroll` moves for `element`: itself, or else the largest panel or frame on screen in it.
 // The page counts only if it scrolls by more than a stray margin, and no dialog has a panel of its own.
-const { MODALS, isVisible } = require("../dom/controls.js");
+const { MODALS } = require("../dom/controls.js");
 const { frame, pause } = require("../dom/timing.js");
 const { allIn, ancestry, elementAt, parentOf, scrolls } = require("../dom/tree.js");
+const { isVisible } = require("../dom/visibility.js");
 
 const scrollerOf = element => {
   const page = document.scrollingElement ?? document.documentElement;

@@ -1,6 +1,7 @@
 // Selectors that do match something visible here, from which to suggest one.
-const { CONTROLS, isVisible, nameOf, tidy } = require("../dom/controls.js");
+const { CONTROLS, nameOf, tidy } = require("../dom/controls.js");
 const { allIn } = require("../dom/tree.js");
+const { isVisible } = require("../dom/visibility.js");
 
 const vocabulary = () => {
   const selectors = new Set();

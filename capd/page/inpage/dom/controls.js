@@ -1,6 +1,7 @@
 // What counts as a control, and what it is called.
 const { isSecretField } = require("./secret.js");
 const { childrenOf } = require("./tree.js");
+const { isVisible } = require("./visibility.js");
 
 const CONTROLS = `a[href], button, input, select, textarea, summary, [contenteditable]:not([contenteditable=false]),
   ${["button", "link", "checkbox", "radio", "switch", "tab", "menuitem", "menuitemcheckbox", "menuitemradio",
@@ -13,7 +14,6 @@ const BOXES = "[type=checkbox], [type=radio], [role=checkbox], [role=switch], [r
 const MODALS = "dialog:modal, [aria-modal=true]";
 
 const tidy = words => String(words ?? "").replaceAll("\u200b", "").replace(/\s+/g, " ").trim();
-const isVisible = element => element.checkVisibility({ visibilityProperty: true });
 const tagOf = element => `<${element.localName}${element.id ? ` id="${element.id}"` : ""}>`;
 
 const isField = element => element.matches("input, select, textarea") || element.isContentEditable;
@@ -89,6 +89,6 @@ const checkedState = control => {
 };
 
 module.exports = {
-  CONTROLS, CODE_EDITORS, BOXES, MODALS, tidy, isVisible, tagOf, isField, roleOf, wordsIn, labelOf, nameOf,
-  editedText, checkedState,
+  CONTROLS, CODE_EDITORS, BOXES, MODALS, tidy, tagOf, isField, roleOf, wordsIn, labelOf, nameOf, editedText,
+  checkedState,
 };

@@ -3,8 +3,8 @@
 // A banner is known by its markup, by a word for cookies, or, in a language other than English, by its shape:
 // a sentence and a button, with nothing to fill in and nowhere to go.
 const { floats, overlap, viewport } = require("./geometry.js");
-const { fills } = require("./stacking.js");
 const { ancestors, ancestry, childElements, elementAt, everything, holds, parentOf, shadowOf } = require("./tree.js");
+const { fills, isPainted } = require("./visibility.js");
 
 const findCovers = () => {
   const MARKUP = /cookie|consent|gdpr|ccpa|privacy/i;
@@ -25,7 +25,6 @@ const findCovers = () => {
   const styleOf = getComputedStyle.bind(window);
   const onScreen = element => overlap(element.getBoundingClientRect(), viewport());
   const share = element => onScreen(element).width * onScreen(element).height / (innerWidth * innerHeight);
-  const shows = element => element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
   const isLayer = element => floats(element) || element.localName === "dialog";
 
   // Walking all of a large page would cost as much as its picture. What floats is near the top of the tree, or is hit.
@@ -69,8 +68,8 @@ const findCovers = () => {
   };
 
   const kindOf = layer => {
-    if (!shows(layer) || share(layer) < 0.005 || styleOf(layer).zIndex < 0) return null;
-    const parts = [layer, ...everything(layer)].filter(shows);
+    if (!isPainted(layer) || share(layer) < 0.005 || styleOf(layer).zIndex < 0) return null;
+    const parts = [layer, ...everything(layer)].filter(isPainted);
     const has = selector => parts.some(part => part.matches(selector));
     const textOf = part => [...part.childNodes].map(node => node.nodeType === Node.TEXT_NODE ? node.data : "").join("");
     const prose = parts.filter(part => !part.closest("a, button, [role=button]")).map(textOf).join(" ")
@@ -104,7 +103,7 @@ const findCovers = () => {
     if (kind) found.push({ element, kind });
   }
   // A box on a backdrop is a dialog, whether or not it says so.
-  const isOnBackdrop = layer => shows(layer) && share(layer) > 0.02 && share(layer) < 0.9
+  const isOnBackdrop = layer => isPainted(layer) && share(layer) > 0.02 && share(layer) < 0.9
     && holds(layer, elementAt(innerWidth / 2, innerHeight * 0.4));
   if (found.length && found.every(cover => cover.kind === "backdrop")) {
     found.push(...layers.values().filter(isOnBackdrop).map(element => ({ element, kind: "dialog" })));

@@ -1,6 +1,8 @@
 // What lies over a page, what is out of sight, and what a panel has left undrawn.
 const { CONTROLS, tidy } = require("./controls.js");
+const { isLifted } = require("./geometry.js");
 const { allIn, ancestry, elementAt, holds } = require("./tree.js");
+const { isPainted } = require("./visibility.js");
 
 const middleOf = element => {
   const box = element.getBoundingClientRect();
@@ -12,9 +14,7 @@ const isOnTop = element => {
   const point = middleOf(element);
   return !!point && holds(element, elementAt(...point));
 };
-const isLifted = element => /fixed|absolute/.test(getComputedStyle(element).position);
 
-const shows = element => element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
 const outermost = elements => [...new Set(elements)]
   .filter((inner, _, all) => !all.some(outer => outer !== inner && holds(outer, inner)));
 
@@ -23,7 +23,7 @@ const backdropOf = () => {
   const isLayer = element => {
     const box = element.getBoundingClientRect();
     return box.left < 5 && box.top < 5 && box.right > innerWidth - 20 && box.bottom > innerHeight - 20
-      && !element.matches("html, body") && isLifted(element);
+      && !element.matches("html, body") && isLifted(getComputedStyle(element));
   };
   const edges = [[1, 1], [1, innerHeight / 2], [innerWidth - 20, innerHeight - 20]];
   return edges.map(point => ancestry(elementAt(...point)).find(isLayer)).find(Boolean);
@@ -33,12 +33,12 @@ const backdropOf = () => {
 // that it is one: a layer that fills the viewport and covers the page's controls counts too.
 const overlays = () => {
   const dialogs = allIn(document, "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], :popover-open")
-    .filter(dialog => shows(dialog) && [dialog, ...allIn(dialog, CONTROLS).slice(0, 5)].some(isOnTop));
+    .filter(dialog => isPainted(dialog) && [dialog, ...allIn(dialog, CONTROLS).slice(0, 5)].some(isOnTop));
   const isModal = dialogs.some(dialog => dialog.matches("dialog:modal")), backdrop = backdropOf();
   if (isModal || !backdrop) return { dialogs: outermost(dialogs), blocking: isModal };
 
   const others = allIn(document, CONTROLS).filter(control =>
-    middleOf(control) && shows(control) && ![backdrop, ...dialogs].some(layer => holds(layer, control)));
+    middleOf(control) && isPainted(control) && ![backdrop, ...dialogs].some(layer => holds(layer, control)));
   const above = others.filter(isOnTop);
   // Hit tests pass over the inert page behind a true dialog, but also over what a panel has scrolled away.
   const liesBeneath = control => holds(backdrop, elementAt(...middleOf(control)))
@@ -50,26 +50,9 @@ const overlays = () => {
     : dialogs.includes(backdrop) || covers && !above.length && dialogs.some(dialog => holds(backdrop, dialog));
   if (!blocking) return { dialogs: outermost(dialogs), blocking };
 
-  const layerOf = element => [...ancestry(element)].findLast(each => isLifted(each) && !holds(each, backdrop)) ?? element;
+  const layerOf = element => [...ancestry(element)].findLast(each => isLifted(getComputedStyle(each)) && !holds(each, backdrop)) ?? element;
   const floating = [elementAt(innerWidth / 2, innerHeight / 2), ...above].filter(each => !holds(backdrop, each));
   return { dialogs: outermost([...dialogs, ...isVeil ? [] : [backdrop], ...floating.map(layerOf)]), blocking };
-};
-
-// The element or ancestor that keeps this one out of sight for good: a box of no size that clips, or one that
-// is moved off the screen. `outer` is the answer for its parent.
-const clipperOf = (element, style, outer) => {
-  const { position } = style;
-  const escapes = () => position === "fixed"
-    || position === "absolute" && getComputedStyle(outer).position === "static";
-  if (outer && !escapes()) return outer;
-  if (/^(inline|contents)$/.test(style.display) || element.matches("html, body")) return null;
-  if (position === "absolute" && Math.min(parseFloat(style.left), parseFloat(style.top)) <= -999) return element;
-  const clips = style.overflowY !== "visible" || style.clip !== "auto";
-  if (position !== "fixed" && !clips) return null;
-  const box = element.getBoundingClientRect();
-  const isOffScreen = box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
-  if (position === "fixed" && box.width && box.height && isOffScreen) return element;
-  return clips && (box.width <= 1 || box.height <= 1) ? element : null;
 };
 
 // Whether a scroller draws only the rows that are near the screen: it shows rows, and has a long void.
@@ -92,4 +75,4 @@ const isVirtual = (scroller, drawn) => {
   return Math.max(longest, top - scroller.scrollTop + scroller.scrollHeight - reached) > 1.5 * height;
 };
 
-module.exports = { overlays, clipperOf, isVirtual };
+module.exports = { overlays, isVirtual };

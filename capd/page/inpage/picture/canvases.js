@@ -1,6 +1,7 @@
 // Chrome prints a WebGL canvas from its drawing buffer, which is wiped once it is on the screen.
 // Such a canvas is printed from a picture of it instead.
 const { everything } = require("../dom/tree.js");
+const { hasBox } = require("../dom/visibility.js");
 
 const webglCanvases = ({ pin }) => {
   const readsEmpty = canvas => {
@@ -13,7 +14,7 @@ const webglCanvases = ({ pin }) => {
     }
   };
   const canvases = everything(document).filter(element => element.localName === "canvas"
-    && element.offsetWidth * element.offsetHeight > 400 && element.checkVisibility() && readsEmpty(element));
+    && element.offsetWidth * element.offsetHeight > 400 && hasBox(element) && readsEmpty(element));
 
   return {
     boxes: () => canvases.map(canvas => canvas.getBoundingClientRect().toJSON()),

@@ -1,6 +1,6 @@
 // Where a child frame is shown, or null if it has gone.
-const { windowOf } = require("../dom/geometry.js");
 const { currentEdits } = require("./edits.js");
+const { windowOf } = require("./grid.js");
 
 const frameWindow = ({ owners }, frameId) => owners.has(frameId) ? windowOf(owners.get(frameId)) : null;
 

@@ -1,6 +1,7 @@
 // The characters in the page's text that no font can draw, or in the viewport's text only.
 const { overlap, viewport } = require("../dom/geometry.js");
 const { roots } = require("../dom/tree.js");
+const { isPainted } = require("../dom/visibility.js");
 
 const missingGlyphs = (_, viewportOnly) => {
   // Letters from Greek on, and emoji. An icon font that is missing is the page's fault, not the machine's.
@@ -14,7 +15,7 @@ const missingGlyphs = (_, viewportOnly) => {
       shape.actualBoundingBoxAscent, shape.actualBoundingBoxDescent]);
   };
   const shows = text => {
-    if (!text.parentElement?.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
+    if (!text.parentElement || !isPainted(text.parentElement)) return false;
     range.selectNode(text);
     const box = viewportOnly ? overlap(range.getBoundingClientRect(), viewport()) : range.getBoundingClientRect();
     return box.width > 1 && box.height > 1;

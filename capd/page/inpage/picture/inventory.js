@@ -1,8 +1,10 @@
 // Lists the elements and runs of text that are drawn in a region of the viewport, in document order.
-const { gridOf, holdsFixed, inside, overlap, pageGrid, snapped } = require("../dom/geometry.js");
+const { isEmpty, overlap } = require("../dom/geometry.js");
 const { isSecretField, showsDots } = require("../dom/secret.js");
-const { fills, makeStack } = require("../dom/stacking.js");
 const { childrenOf, everything, parentOf, roots } = require("../dom/tree.js");
+const { clipsOf, fills, unclipped } = require("../dom/visibility.js");
+const { gridOf, pageGrid, snapped } = require("./grid.js");
+const { makeStack } = require("./stacking.js");
 const {
   hrefOf, isInteractive, isPlain, isShape, maskedNames, plainNameOf, setsContext, valueOf, wordsOf,
 } = require("./traits.js");
@@ -10,7 +12,6 @@ const {
 const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
   const OPAQUE = /^(textarea|iframe|canvas|video|audio|object)$/;  // their children are not what they show
   const region = DOMRect.fromRect(rectangle);
-  const isEmpty = box => !(box.width > 0 && box.height > 0);
   const differ = (a, b) => ["x", "y", "width", "height"].some(side => Math.abs(a[side] - b[side]) > 0.25);
 
   // Styles cost ten times what a rectangle does, so only what reaches into the region is walked.
@@ -24,24 +25,6 @@ const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
       }
     }
     return near;
-  };
-
-  // What an element's `clip` and `clip-path` leave of `area`. They are how text is kept for screen readers.
-  const ownClip = (style, box, area) => {
-    if (/^(inset\((50|100)%|circle\(0)/.test(style.clipPath)) return new DOMRect();
-    if (style.clip === "auto" || !/absolute|fixed/.test(style.position)) return area;
-    const [top, right, bottom, left] = style.clip.slice("rect(".length).split(/,? /)
-      .map((edge, side) => edge.startsWith("auto") ? [0, box.width, box.height, 0][side] : parseFloat(edge));
-    return overlap(area, new DOMRect(box.x + left, box.y + top, Math.max(0, right - left), Math.max(0, bottom - top)));
-  };
-  // Returns the area that an element may draw in, and those that it leaves to its children, by their `position`.
-  const clipsOf = (element, style, box, outer) => {
-    if (style.display === "contents") return [outer.flow, outer];
-    if (style.overlay === "auto") outer = { flow: region, absolute: region, fixed: region };  // the top layer
-    const given = outer[style.position] ?? outer.flow, area = ownClip(style, box, given);
-    const flow = inside(element, style, area), holdsAll = area !== given || holdsFixed(style);
-    const absolute = holdsAll || style.position !== "static" ? flow : outer.absolute;
-    return [area, { flow, absolute, fixed: holdsAll ? flow : outer.fixed }];
   };
 
   const measure = () => {
@@ -70,7 +53,7 @@ const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
     const visit = (element, outer) => {
       const style = getComputedStyle(element), whole = near.get(element);
       if (masked.has(element) || (style.display !== "contents" && (!whole || style.opacity === "0"))) return;
-      const [area, clips] = clipsOf(element, style, whole, outer.clips), grid = gridOf(element, style, outer.grid);
+      const [area, clips] = clipsOf(element, style, outer.clips), grid = gridOf(element, style, outer.grid);
       const place = stack.enter(element, style, outer.place, outer.style);
       const box = whole ? overlap(snapped(whole, grid), area) : new DOMRect();
       const shows = !isEmpty(box) && box.width + box.height > 2 && style.visibility === "visible";
@@ -84,8 +67,7 @@ const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
       }
       stack.leave(place);
     };
-    const clips = { flow: region, absolute: region, fixed: region };
-    visit(document.documentElement, { clips, grid: pageGrid(), place: stack.ground });
+    visit(document.documentElement, { clips: unclipped(region), grid: pageGrid(), place: stack.ground });
     return { near, items, stack };
   };
 

@@ -1,7 +1,7 @@
 // Keeps the matches of some selectors from being drawn, wherever they move. Returns the boxes to paint over,
 // and which selectors matched. A later call only measures.
-const { letThrough } = require("../dom/geometry.js");
 const { roots } = require("../dom/tree.js");
+const { letThrough } = require("../dom/visibility.js");
 
 const mask = (edits, selectors) => {
   const { adopt, undos } = edits;

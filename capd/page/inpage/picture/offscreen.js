@@ -1,7 +1,8 @@
 // What is drawn only while it is on the screen: frames of other origins, and a virtual list.
-const { floats, letThrough } = require("../dom/geometry.js");
+const { floats } = require("../dom/geometry.js");
 const { frame } = require("../dom/timing.js");
 const { ancestors, everything } = require("../dom/tree.js");
+const { hasBox, letThrough } = require("../dom/visibility.js");
 const { hideWhatFloatsOver } = require("./exposure.js");
 
 const offscreenParts = edits => {
@@ -9,7 +10,7 @@ const offscreenParts = edits => {
   const isForeign = element => /^(iframe|object|embed)$/.test(element.localName)
     && (!element.contentDocument || everything(element.contentDocument).some(isForeign));
   const scrollsAlong = element => ![element, ...ancestors(element)].some(each => floats(each));
-  const parts = everything(document).filter(element => isForeign(element) && element.checkVisibility());
+  const parts = everything(document).filter(element => isForeign(element) && hasBox(element));
   if (edits.virtualList) parts.push(edits.virtualList);
 
   return {

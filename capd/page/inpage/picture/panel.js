@@ -3,6 +3,7 @@
 // `bannersHidden` says that what hides the rest of a page may be a banner's scroll lock.
 const { isViewport, overlap, viewport } = require("../dom/geometry.js");
 const { ancestors, childElements, elementAt, everything, scrolls } = require("../dom/tree.js");
+const { isPainted } = require("../dom/visibility.js");
 
 const findPanel = (edits, bannersHidden) => {
   const { force, subject } = edits;
@@ -22,7 +23,7 @@ const findPanel = (edits, bannersHidden) => {
     // In a page that scrolls a little itself, as under a banner, a panel must be nearly as tall as the screen.
     const least = pageHeight() > innerHeight + 1 ? 0.75 : 0.5;
     return element.clientHeight >= least * innerHeight && element.clientWidth >= 0.35 * innerWidth
-      && share(element) >= 0.25 && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+      && share(element) >= 0.25 && isPainted(element);
   };
   const flowEnd = element => childElements(element).reduce((end, child) =>
     /static|relative/.test(getComputedStyle(child).position)

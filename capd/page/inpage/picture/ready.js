@@ -1,5 +1,6 @@
 // Waits, for `ms` at most, for the images in the viewport. Returns whether they all came.
 const { letScriptsRun, observersKnowView, pause } = require("../dom/timing.js");
+const { hasBox } = require("../dom/visibility.js");
 const { upkeep } = require("./upkeep.js");
 
 const imagesArrive = async ms => {
@@ -11,7 +12,7 @@ const imagesArrive = async ms => {
     if (image.complete) return false;
     const box = image.getBoundingClientRect();
     return box.bottom >= 0 && box.right >= 0 && box.top < innerHeight && box.left < innerWidth
-      && image.checkVisibility();
+      && hasBox(image);
   });
   if (!awaited.length) return true;
   let haveCome = false;

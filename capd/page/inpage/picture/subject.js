@@ -1,9 +1,11 @@
 // Brings an element, or the <iframe> around one, into view, and says where it is.
-const { letThrough, overlap, viewport, windowOf } = require("../dom/geometry.js");
+const { overlap, viewport } = require("../dom/geometry.js");
 const { frame } = require("../dom/timing.js");
 const { ancestors, scrolls } = require("../dom/tree.js");
-const { hideWhatFloatsOver, renderSkippedContent } = require("./exposure.js");
+const { letThrough } = require("../dom/visibility.js");
 const { currentEdits } = require("./edits.js");
+const { hideWhatFloatsOver, renderSkippedContent } = require("./exposure.js");
+const { windowOf } = require("./grid.js");
 
 const subjectOf = subject => {
   const edits = currentEdits(), { keepScroll } = edits;

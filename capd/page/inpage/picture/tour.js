@@ -1,8 +1,9 @@
 // Scrolls through a page or its panel for the content that waits to be on screen, and keeps that content as it
 // looked there.
-const { floats, letThrough, overlap, viewport } = require("../dom/geometry.js");
+const { floats, overlap, viewport } = require("../dom/geometry.js");
 const { frame, pause } = require("../dom/timing.js");
 const { ancestors, elementAt, everything, roots } = require("../dom/tree.js");
+const { hasBox, letThrough } = require("../dom/visibility.js");
 const { renderSkippedContent } = require("./exposure.js");
 
 const planTour = (edits, inPanel) => {
@@ -103,7 +104,7 @@ const planTour = (edits, inPanel) => {
   // Some loaders act only once the scrolling has paused.
   const awaitsSource = image => (!image.currentSrc || image.currentSrc.startsWith("data:")) && image.complete
     && Object.keys(image.dataset).some(name => /src|lazy|original/i.test(name))
-    && image.checkVisibility() && onScreen(image);
+    && hasBox(image) && onScreen(image);
 
   const stopAt = async (y, x, slowly) => {
     moveTo(y, x);

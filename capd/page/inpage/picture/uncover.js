@@ -1,6 +1,7 @@
 // Hides consent banners and their backdrops as they appear, and lifts the scroll lock. It clicks nothing.
 const { findCovers } = require("../dom/covers.js");
 const { childElements, everything, parentOf } = require("../dom/tree.js");
+const { hasBox } = require("../dom/visibility.js");
 const { makeEdits } = require("./edits.js");
 const { upkeep } = require("./upkeep.js");
 
@@ -46,7 +47,7 @@ const install = on => {
     const covers = findCovers(), of = kind => covers.filter(cover => cover.kind === kind).map(cover => cover.element);
     for (const banner of of("banner").map(outermost)) hide(banner);
     hasHidden ||= of("banner").length > 0;
-    const ownDialog = of("dialog").some(dialog => dialog.checkVisibility());
+    const ownDialog = of("dialog").some(dialog => hasBox(dialog));
     if (hasHidden && !ownDialog) {
       of("backdrop").forEach(hide);
       unlock();

@@ -1,9 +1,9 @@
 // Makes `edits.panel` as tall as its content, and the page as it would be in a window that much taller.
 // The viewport stays, and with it every media query and `vh` length.
 const { isViewport } = require("../dom/geometry.js");
-const { fills } = require("../dom/stacking.js");
 const { frame } = require("../dom/timing.js");
 const { ancestors, childElements, childrenOf, everything, parentOf, scrolls } = require("../dom/tree.js");
+const { fills } = require("../dom/visibility.js");
 
 const planUnrolling = edits => {
   const { panel, force, keepScroll, pin } = edits;

@@ -1,6 +1,7 @@
 // Reads the document, with no wait: the page may be paused.
 const { secretFields, showsDots } = require("../dom/secret.js");
 const { shadowOf } = require("../dom/tree.js");
+const { hasBox } = require("../dom/visibility.js");
 const { titleAndType } = require("./facts.js");
 const { shownHtml } = require("./markdown.js");
 
@@ -66,7 +67,7 @@ const content = (wanted, mostCharacters) => {
     };
     const visit = element => {
       const style = getComputedStyle(element), { display } = style;
-      if (display !== "contents" && !Element.prototype.checkVisibility.call(element)) return;
+      if (display !== "contents" && !hasBox(element)) return;
       if (secrets.includes(element)) return;
       const around = element.localName === "p" ? "\n\n" : display === "table-cell" ? "\t"
         : /^(inline|contents|ruby)/.test(display) && element.localName !== "br" ? "" : "\n";

@@ -1,7 +1,9 @@
 // What the document shows, as plain HTML for a Markdown converter. That has no hidden
 // parts, no layout, and absolute URLs. It makes no wait, and changes nothing.
+const { isLifted } = require("../dom/geometry.js");
 const { isSecretField, showsDots } = require("../dom/secret.js");
 const { childrenOf } = require("../dom/tree.js");
+const { clipperOf, hasBox } = require("../dom/visibility.js");
 
 const shownHtml = () => {
   const BLOCKS = /^(h[1-6]|ul|ol|li|blockquote|table|tr|td|th|caption)$/;
@@ -93,23 +95,11 @@ const shownHtml = () => {
   };
   const linkTo = url => ({ name: "a", attributes: ` href="${escaped(url)}"` });
 
-  const isHidden = (element, style) => {
-    if (style.display === "contents") return false;
-    if (!ask(element, "checkVisibility")) return true;
-    const isLifted = style.position === "absolute" || style.position === "fixed";
-    if (style.opacity !== "0" && !isLifted) return false;
-    const box = ask(element, "getBoundingClientRect"), view = ofNode(element, "ownerDocument").defaultView;
-    // A block below the fold that will fade in is part of the page.
-    const fadesIn = !isLifted && box.top >= view.innerHeight && (style.transitionDuration !== "0s" || style.animationName !== "none");
-    if (style.opacity === "0") return !fadesIn;
-    const isAside = box.width && (box.right + view.scrollX <= 0 || box.bottom + view.scrollY <= 0);
-    return Boolean(isAside) || /^rect\((\dpx,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath);
-  };
-  const isCollapsed = (element, name, style) => {
-    if (style.overflow === "visible" || name === "body" || /^(inline|contents)$/.test(style.display)) return false;
-    const box = ask(element, "getBoundingClientRect");
-    return (box.width <= 1 && style.overflowX !== "visible") || (box.height <= 1 && style.overflowY !== "visible");
-  };
+  // A block below the fold that will fade in is part of the page.
+  const fadesIn = (element, style) => !isLifted(style) && element.getBoundingClientRect().top >= innerHeight
+    && (style.transitionDuration !== "0s" || style.animationName !== "none");
+  const isHidden = (element, style) =>
+    style.display !== "contents" && (!hasBox(element) || style.opacity === "0" && !fadesIn(element, style));
   const isLayout = table => /^(presentation|none)$/.test(attribute(table, "role"))
     || table.querySelector("table, h1, h2, h3, h4, h5, h6, pre, blockquote");
 
@@ -152,14 +142,14 @@ const shownHtml = () => {
     marks = before;
   };
 
-  const visit = (element, collapsed, inLayout) => {
+  const visit = (element, outerClipper, inLayout) => {
     const style = getComputedStyle(element), name = Reflect.get(Element.prototype, "localName", element);
     if (isHidden(element, style)) return;
-    collapsed = (collapsed && style.position !== "fixed") || isCollapsed(element, name, style);
+    const clipper = clipperOf(element, style, outerClipper);
     if (name === "table") inLayout = isLayout(element);
-    const isDrawn = !collapsed && style.visibility === "visible";
+    const isDrawn = !clipper && style.visibility === "visible";
     const isBlock = !/^(inline|contents|ruby|math)/.test(style.display), isApart = isBlock || style.display.startsWith("inline-");
-    const block = !collapsed && blockName(element, name, inLayout), startsCode = name === "pre" && !preformatted && !inOneLine();
+    const block = !clipper && blockName(element, name, inLayout), startsCode = name === "pre" && !preformatted && !inOneLine();
     if (block || startsCode) endRun();
     else if (isApart) separate(isBlock);
     if (block) {
@@ -174,7 +164,7 @@ const shownHtml = () => {
       const showsText = isDrawn && style.fontSize !== "0px" && !showsDots(style);
       for (const child of childrenOf(element)) {
         const type = ofNode(child, "nodeType");
-        if (type === Node.ELEMENT_NODE) visit(child, collapsed, inLayout);
+        if (type === Node.ELEMENT_NODE) visit(child, clipper, inLayout);
         else if (type === Node.TEXT_NODE && showsText) addText(child.data, style.whiteSpaceCollapse !== "collapse");
       }
     });
@@ -194,7 +184,7 @@ const shownHtml = () => {
 
   const visitDocument = shown => {
     const own = name => Reflect.get(Document.prototype, name, shown), root = own("body") ?? own("documentElement");
-    if (root) visit(root, false, false);
+    if (root) visit(root, null, false);
   };
 
   visitDocument(document);

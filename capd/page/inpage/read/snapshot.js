@@ -1,11 +1,10 @@
 // What is rendered under `root`, as lines. A control gets the attribute capd="eN", which makes its selector.
 // A number among the lines stands for the content of that `frame`. `cut` says that some is not drawn.
-const {
-  CODE_EDITORS, CONTROLS, isField, isVisible, labelOf, nameOf, roleOf, tidy, wordsIn,
-} = require("../dom/controls.js");
-const { clipperOf, isVirtual, overlays } = require("../dom/overlays.js");
+const { CODE_EDITORS, CONTROLS, isField, labelOf, nameOf, roleOf, tidy, wordsIn } = require("../dom/controls.js");
+const { isVirtual, overlays } = require("../dom/overlays.js");
 const { showsDots } = require("../dom/secret.js");
 const { allIn, childrenOf, parentOf, scrolls, shadowOf } = require("../dom/tree.js");
+const { clipperOf, hasColour, isVisible } = require("../dom/visibility.js");
 const { MOST, drawnCode, hintOf, short, statesOf, valueOf } = require("./states.js");
 
 const snapshot = (root, next, room, behindHeading) => {
@@ -174,8 +173,7 @@ const snapshot = (root, next, room, behindHeading) => {
     const clipper = clipperOf(node, style, around.clipper), usable = around.usable && !node.inert;
     if (clipper !== around.clipper || usable !== around.usable) around = { ...around, clipper, usable };
     const visible = style.visibility === "visible" && !clipper;
-    const isPainted = () => style.backgroundImage !== "none" || style.backgroundColor !== "rgba(0, 0, 0, 0)";
-    if (visible && (node.matches(PICTURES) || !node.firstChild && isPainted())) around.panel.drawn.push(node);
+    if (visible && (node.matches(PICTURES) || !node.firstChild && hasColour(style))) around.panel.drawn.push(node);
 
     if (tag === "iframe" || tag === "frame") return visible && visitFrame(node, around);
     if (tag === "canvas" || tag === "video") return visible && !around.named && visitDrawing(node);

@@ -1,21 +1,21 @@
 // Lists what is visible in the viewport, in open shadow roots and same-origin frames too: `shown` maps each
 // element to its box. It passes over what lies below, so a long document costs no more than a short one.
+const { hasBox, isPainted } = require("../dom/visibility.js");
 
 const listOnScreen = () => {
-  const VISIBLE = { opacityProperty: true, visibilityProperty: true };
   const shown = new Map(), texts = [], roots = [];
   // Through the prototype, because a field of the same name hides a form's property.
   const own = (node, name) => Reflect.get(Element.prototype, name, node);
 
-  const enterRoot = (root, view, isVisible) => {
+  const enterRoot = (root, view, shows) => {
     roots.push(root);
-    enter(root, view, isVisible);
+    enter(root, view, shows);
   };
-  const enter = (parent, view, isVisible) => {
+  const enter = (parent, view, shows) => {
     let below = 0;
     for (let node = own(parent, "firstChild"); node; node = own(node, "nextSibling")) {
       if (node.nodeType === Node.TEXT_NODE) {
-        const text = isVisible && node.data.trim();
+        const text = shows && node.data.trim();
         if (text) texts.push({ text, element: parent });
       } else if (node.nodeType === Node.ELEMENT_NODE) {
         below = visit(node, view) === "below" ? below + 1 : 0;
@@ -31,22 +31,22 @@ const listOnScreen = () => {
     }
   };
   const visit = (element, view) => {
-    const name = own(element, "localName"), hasBox = own(element, "checkVisibility").call(element);
-    if (!hasBox && getComputedStyle(element).display !== "contents") return;
+    const name = own(element, "localName"), isBoxed = hasBox(element);
+    if (!isBoxed && getComputedStyle(element).display !== "contents") return;
     if (name === "form") return enter(element, view, true);
     const box = element.getBoundingClientRect();
     if (box.top >= view.height && box.height) return "below";
     if (box.bottom < 0 && box.top + element.scrollHeight < 0) return;
-    const isVisible = !hasBox || element.checkVisibility(VISIBLE);
+    const shows = !isBoxed || isPainted(element);
     const isInView = box.width > 1 && box.height > 1 && box.bottom > 0
       && box.right > 0 && box.left < view.width;
     const inner = element.contentDocument;
-    if (isVisible && isInView) {
+    if (shows && isInView) {
       if (inner) enterRoot(inner, box);
       else shown.set(element, box);
     }
-    if (element.shadowRoot) enterRoot(element.shadowRoot, view, isVisible);
-    if (name !== "svg") enter(element, view, isVisible);
+    if (element.shadowRoot) enterRoot(element.shadowRoot, view, shows);
+    if (name !== "svg") enter(element, view, shows);
   };
 
   enterRoot(document, { width: innerWidth, height: innerHeight });

@@ -1,6 +1,7 @@
 // Tells whether this is a plain document: one with text, and with nothing pending that could change it.
 // It costs a fraction of `sample.js`, which such a document is spared.
 const { letScriptsRun } = require("../dom/timing.js");
+const { hasBox } = require("../dom/visibility.js");
 const { askPending, hasScript } = require("./pending.js");
 
 const isPlainDocument = async () => {
@@ -10,7 +11,7 @@ const isPlainDocument = async () => {
   for (let length = 0, nodes = 0; length < 500; nodes++) {
     const node = walker.nextNode(), text = node?.data.trim();
     if (!node || nodes > 2000) return false;
-    if (text && node.parentElement.checkVisibility?.()) length += text.length;
+    if (text && node.parentElement && hasBox(node.parentElement)) length += text.length;
   }
   if (hasScript(before)) await letScriptsRun();
   const after = askPending(began);

@@ -1,11 +1,7 @@
 // What is painted over what, from the styles alone. A hit test reaches only the viewport, misses
 // whatever lets the pointer through, and takes as long as the page is large.
-const { holdsFixed, overlap, viewport } = require("./geometry.js");
-
-const hasColour = ({ backgroundColor, backgroundImage, backdropFilter }) =>
-  !/(^rgba\(.*,|\/) 0\)$/.test(backgroundColor) || backgroundImage !== "none" || backdropFilter !== "none";
-const fills = (element, style) => hasColour(style)
-  || /^(img|video|canvas|iframe|embed|object)$/.test(element.localName);
+const { holdsFixed, overlap, viewport } = require("../dom/geometry.js");
+const { hasColour } = require("../dom/visibility.js");
 
 // Each node gets a place. Its `order` is a path of (z-index, position) pairs through the stacking contexts.
 const makeStack = region => {
@@ -71,4 +67,4 @@ const makeStack = region => {
   };
 };
 
-module.exports = { fills, makeStack };
+module.exports = { makeStack };
