@@ -1,8 +1,9 @@
 // A point in this frame's viewport that hits the element, or words for what is in the way.
 // With `inner`, the element is an <iframe>, and `inner` is the point within it.
 const { nameInTrace } = require("./trace.js");
-const { CONTROLS, tagOf, tidy } = require("../dom/controls.js");
+const { CONTROLS, tagOf } = require("../dom/controls.js");
 const { secretFields } = require("../dom/secret.js");
+const { tidy } = require("../dom/text.js");
 const { frame } = require("../dom/timing.js");
 const { ancestry, elementAt, holds, parentOf } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");

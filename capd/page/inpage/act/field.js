@@ -1,8 +1,9 @@
 // The field that an element stands for, with what the form operations need to know of it and do to it.
 // Without `lookInside`, an element that can take the focus stands for itself.
 const { nameInTrace } = require("./trace.js");
-const { BOXES, CODE_EDITORS, CONTROLS, checkedState, editedText, nameOf, tagOf, tidy } = require("../dom/controls.js");
+const { BOXES, CODE_EDITORS, CONTROLS, checkedState, nameOf, tagOf } = require("../dom/controls.js");
 const { isSecretField } = require("../dom/secret.js");
+const { editedText, tidy } = require("../dom/text.js");
 const { frame } = require("../dom/timing.js");
 const { allIn, ancestry, focusedElement, holds } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");

@@ -1,5 +1,6 @@
 // Selectors that do match something visible here, from which to suggest one.
-const { CONTROLS, nameOf, tidy } = require("../dom/controls.js");
+const { CONTROLS, nameOf } = require("../dom/controls.js");
+const { tidy } = require("../dom/text.js");
 const { allIn } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 

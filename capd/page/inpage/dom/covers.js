@@ -3,7 +3,9 @@
 // A banner is known by its markup, by a word for cookies, or, in a language other than English, by its shape:
 // a sentence and a button, with nothing to fill in and nowhere to go.
 const { floats, overlap, viewport } = require("./geometry.js");
-const { ancestors, ancestry, childElements, elementAt, everything, holds, parentOf, shadowOf } = require("./tree.js");
+const {
+  ancestors, ancestry, childElements, elementAt, everything, holds, ownText, parentOf, shadowOf,
+} = require("./tree.js");
 const { fills, isPainted } = require("./visibility.js");
 
 const findCovers = () => {
@@ -71,8 +73,7 @@ const findCovers = () => {
     if (!isPainted(layer) || share(layer) < 0.005 || styleOf(layer).zIndex < 0) return null;
     const parts = [layer, ...everything(layer)].filter(isPainted);
     const has = selector => parts.some(part => part.matches(selector));
-    const textOf = part => [...part.childNodes].map(node => node.nodeType === Node.TEXT_NODE ? node.data : "").join("");
-    const prose = parts.filter(part => !part.closest("a, button, [role=button]")).map(textOf).join(" ")
+    const prose = parts.filter(part => !part.closest("a, button, [role=button]")).map(ownText).join(" ")
       .replace(/\s+/g, " ").trim();
     const isEmpty = !prose && !has(`${BUTTON}, a, ${FIELD}, iframe, img, svg, canvas, video`);
     if (isEmpty) return dims(layer) && (styleOf(layer).zIndex > 0 || liesOverPage(layer)) ? "backdrop" : null;

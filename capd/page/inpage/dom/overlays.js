@@ -1,6 +1,7 @@
 // What lies over a page, what is out of sight, and what a panel has left undrawn.
-const { CONTROLS, tidy } = require("./controls.js");
+const { CONTROLS } = require("./controls.js");
 const { isLifted } = require("./geometry.js");
+const { tidy } = require("./text.js");
 const { allIn, ancestry, elementAt, holds } = require("./tree.js");
 const { isPainted } = require("./visibility.js");
 

@@ -55,7 +55,10 @@ const scrolls = element => element.scrollHeight > element.clientHeight + 1 && el
   && /auto|scroll/.test(getComputedStyle(element).overflowY)
   && (element !== document.body || getComputedStyle(document.documentElement).overflowY !== "visible");
 
+// The text that is directly in an element.
+const ownText = element => [...childrenOf(element)].map(node => node.nodeType === Node.TEXT_NODE ? node.data : "").join("");
+
 module.exports = {
   rememberClosedRoot, shadowOf, parentOf, childrenOf, childElements, ancestry, ancestors, holds, roots, allIn,
-  everything, elementAt, focusedElement, scrolls,
+  everything, elementAt, focusedElement, scrolls, ownText,
 };

@@ -1,6 +1,7 @@
 // Lists the elements and runs of text that are drawn in a region of the viewport, in document order.
 const { isEmpty, overlap } = require("../dom/geometry.js");
-const { isSecretField, showsDots } = require("../dom/secret.js");
+const { isSecretField } = require("../dom/secret.js");
+const { showsText } = require("../dom/text.js");
 const { childrenOf, everything, parentOf, roots } = require("../dom/tree.js");
 const { clipsOf, fills, unclipped } = require("../dom/visibility.js");
 const { gridOf, pageGrid, snapped } = require("./grid.js");
@@ -33,7 +34,7 @@ const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
     let contexts = 0;
 
     const addText = (node, outer) => {
-      if (outer.style.visibility !== "visible" || showsDots(outer.style) || !node.data.trim()) return;
+      if (!showsText(outer.style) || !node.data.trim()) return;
       range.selectNode(node);
       const box = overlap(range.getBoundingClientRect(), outer.clips.flow);
       if (box.width <= 1 || box.height <= 1) return;

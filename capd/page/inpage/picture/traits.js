@@ -1,6 +1,7 @@
 // What an inventory says of an element, apart from where it is.
-const { CONTROLS, tidy } = require("../dom/controls.js");
+const { CONTROLS } = require("../dom/controls.js");
 const { isSecretField, showsDots } = require("../dom/secret.js");
+const { tidy } = require("../dom/text.js");
 const { ancestry, everything, shadowOf } = require("../dom/tree.js");
 
 const SAYS_MORE = "[role], [aria-label], [aria-labelledby], [title], [tabindex], [contenteditable]";

@@ -1,7 +1,8 @@
 // What the document shows, as plain HTML for a Markdown converter. That has no hidden
 // parts, no layout, and absolute URLs. It makes no wait, and changes nothing.
 const { isLifted } = require("../dom/geometry.js");
-const { isSecretField, showsDots } = require("../dom/secret.js");
+const { isSecretField } = require("../dom/secret.js");
+const { isBlock, keepsLines, showsText } = require("../dom/text.js");
 const { childrenOf } = require("../dom/tree.js");
 const { clipperOf, hasBox } = require("../dom/visibility.js");
 
@@ -44,9 +45,9 @@ const shownHtml = () => {
     inParagraph = false;
     gap = last = "";
   };
-  const separate = isBlock => {
-    if (preformatted) return void (isBlock && !/(^|\n)$/.test(preformatted.at(-1) ?? "") && preformatted.push("\n"));
-    gap = isBlock && !inOneLine() ? "paragraph" : gap || " ";
+  const separate = asBlock => {
+    if (preformatted) return void (asBlock && !/(^|\n)$/.test(preformatted.at(-1) ?? "") && preformatted.push("\n"));
+    gap = asBlock && !inOneLine() ? "paragraph" : gap || " ";
   };
   const inline = html => {
     if (gap === "paragraph" && last) {
@@ -66,10 +67,10 @@ const shownHtml = () => {
     if (sign === "(" && !at && (gap || !last.endsWith("]"))) return sign;
     return ESCAPE + (sign === "\\" ? BACKSLASH : sign);
   };
-  const addText = (text, keepsLines) => {
+  const addText = (text, byLine) => {
     text = text.replace(/[\0\ufdd0\ufdd1]/g, "");
     if (preformatted) return void preformatted.push(text);
-    (keepsLines ? text.split("\n") : [text]).forEach((line, number) => {
+    (byLine ? text.split("\n") : [text]).forEach((line, number) => {
       if (number) lineBreak();
       if (/^\s/.test(line)) separate(false);
       let words = line.replace(/\s+/g, " ").trim();
@@ -148,10 +149,10 @@ const shownHtml = () => {
     const clipper = clipperOf(element, style, outerClipper);
     if (name === "table") inLayout = isLayout(element);
     const isDrawn = !clipper && style.visibility === "visible";
-    const isBlock = !/^(inline|contents|ruby|math)/.test(style.display), isApart = isBlock || style.display.startsWith("inline-");
+    const isApart = isBlock(style) || style.display.startsWith("inline-");
     const block = !clipper && blockName(element, name, inLayout), startsCode = name === "pre" && !preformatted && !inOneLine();
     if (block || startsCode) endRun();
-    else if (isApart) separate(isBlock);
+    else if (isApart) separate(isBlock(style));
     if (block) {
       const numbers = ["start", "colspan"].filter(each => /^\d{1,3}$/.test(attribute(element, each)));
       out.push(`<${block}${numbers.map(each => ` ${each}="${attribute(element, each)}"`).join("")}>`);
@@ -161,11 +162,11 @@ const shownHtml = () => {
     const url = name === "a" && absolute(element, attribute(element, "href"));
     withMark(url ? linkTo(url) : Object.hasOwn(MARKS, name) && { name: MARKS[name] }, () => {
       if ((isDrawn ? addReplaced(element, name) : NO_TEXT.test(name)) || style.contentVisibility === "hidden") return;
-      const showsText = isDrawn && style.fontSize !== "0px" && !showsDots(style);
+      const isRead = isDrawn && showsText(style);
       for (const child of childrenOf(element)) {
         const type = ofNode(child, "nodeType");
         if (type === Node.ELEMENT_NODE) visit(child, clipper, inLayout);
-        else if (type === Node.TEXT_NODE && showsText) addText(child.data, style.whiteSpaceCollapse !== "collapse");
+        else if (type === Node.TEXT_NODE && isRead) addText(child.data, keepsLines(style));
       }
     });
 
@@ -179,7 +180,7 @@ const shownHtml = () => {
       const language = /\blang(?:uage)?-([\w+#-]+)/.exec(classes)?.[1], code = preformatted.join("");
       if (code.trim()) out.push(`<pre><code${language ? ` class="language-${language}"` : ""}>${escaped(code)}</code></pre>`);
       preformatted = null;
-    } else if (isApart) separate(isBlock);
+    } else if (isApart) separate(isBlock(style));
   };
 
   const visitDocument = shown => {

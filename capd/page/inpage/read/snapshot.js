@@ -1,8 +1,8 @@
 // What is rendered under `root`, as lines. A control gets the attribute capd="eN", which makes its selector.
 // A number among the lines stands for the content of that `frame`. `cut` says that some is not drawn.
-const { CODE_EDITORS, CONTROLS, isField, labelOf, nameOf, roleOf, tidy, wordsIn } = require("../dom/controls.js");
+const { CODE_EDITORS, CONTROLS, isField, labelOf, nameOf, roleOf } = require("../dom/controls.js");
 const { isVirtual, overlays } = require("../dom/overlays.js");
-const { showsDots } = require("../dom/secret.js");
+const { isBlock, showsText, tidy, wordsIn } = require("../dom/text.js");
 const { allIn, childrenOf, parentOf, scrolls, shadowOf } = require("../dom/tree.js");
 const { clipperOf, hasColour, isVisible } = require("../dom/visibility.js");
 const { MOST, drawnCode, hintOf, short, statesOf, valueOf } = require("./states.js");
@@ -161,7 +161,7 @@ const snapshot = (root, next, room, behindHeading) => {
   };
   const visit = (node, parentStyle, around) => {
     if (node.nodeType === Node.TEXT_NODE) {
-      if (around.clipper || parentStyle.visibility !== "visible" || showsDots(parentStyle)) return;
+      if (around.clipper || !showsText(parentStyle)) return;
       if (node.data.trim()) around.panel.drawn.push(node.parentElement ?? parentOf(node));
       if (!around.named) addText(node.data, parentStyle);
       return;
@@ -181,9 +181,9 @@ const snapshot = (root, next, room, behindHeading) => {
 
     const isHeading = /^h[1-6]$/.test(tag);
     const isInChart = !!node.ownerSVGElement;  // its labels share a line
-    const isBlock = tag === "br" || !isInChart && !/^(inline|contents|table-cell|ruby)/.test(style.display);
+    const breaksLine = tag === "br" || !isInChart && isBlock(style) && style.display !== "table-cell";
     if (isInChart && tag === "text") text += " ";
-    if (isBlock) flush();
+    if (breaksLine) flush();
     if (isHeading) prefix = "#".repeat(tag[1]) + " ";
     else if (tag === "li") prefix = "- ";
     else if (style.display === "table-cell") text += " | ";
@@ -191,7 +191,7 @@ const snapshot = (root, next, room, behindHeading) => {
     const isPanel = visible && usable && /auto|scroll/.test(style.overflowY) && scrolls(node)
       && node.clientHeight >= 40 && node.scrollHeight - node.clientHeight >= 20;
     if (inside) (isPanel ? visitPanel : visitChildren)(node, style, inside);
-    if (isBlock) flush();
+    if (breaksLine) flush();
     if (isHeading || tag === "li") prefix = "";
   };
 

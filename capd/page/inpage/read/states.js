@@ -1,6 +1,7 @@
 // What a snapshot says of a control besides its role and its name.
-const { checkedState, editedText, isField, labelOf, roleOf, tidy } = require("../dom/controls.js");
+const { checkedState, isField, labelOf, roleOf } = require("../dom/controls.js");
 const { isSecretField } = require("../dom/secret.js");
+const { editedText, tidy } = require("../dom/text.js");
 
 const MOST = { name: 200, value: 1000, lines: 20000 };  // characters
 
