@@ -1,40 +1,36 @@
 // What `scroll` moves for `element`: itself, or else the largest panel or frame on screen in it.
 // The page counts only if it scrolls by more than a stray margin, and no dialog has a panel of its own.
 const { MODALS } = require("../dom/controls.js");
+const { shareOf, viewport } = require("../dom/geometry.js");
+const { hiddenHeight, isFrame, largest, mainPanel, pageScroller, scrolls } = require("../dom/panels.js");
 const { frame, pause } = require("../dom/timing.js");
-const { allIn, ancestry, elementAt, parentOf, scrolls } = require("../dom/tree.js");
+const { allIn, ancestry, elementAt, everything, parentOf } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 
 const scrollerOf = element => {
-  const page = document.scrollingElement ?? document.documentElement;
+  const page = pageScroller();
   const isPage = element.matches("html") || element === document.body && !scrolls(element);
-  if (!isPage && (scrolls(element) || element.matches("iframe, frame"))) return element;
+  if (!isPage && (scrolls(element) || isFrame(element))) return element;
 
-  const area = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : element.getBoundingClientRect();
-  const share = panel => {
-    const box = panel.getBoundingClientRect();
-    return Math.max(0, Math.min(box.right, area.right) - Math.max(box.left, area.left))
-      * Math.max(0, Math.min(box.bottom, area.bottom) - Math.max(box.top, area.top)) / (area.width * area.height);
-  };
-  const largestIn = root => [root, ...allIn(root, "*")]
-    .filter(each => each !== page && (scrolls(each) || each.matches("iframe, frame")) && isVisible(each) && share(each))
-    .sort((a, b) => share(b) - share(a))[0];
-  if (!isPage) return largestIn(element) ?? (/auto|scroll/.test(getComputedStyle(element).overflowY) ? element : null);
-
+  const largestIn = (root, area = viewport()) => largest([root, ...everything(root)].filter(each =>
+    each !== page && (scrolls(each) || isFrame(each)) && isVisible(each) && shareOf(each, area)), area);
+  if (!isPage) {
+    return largestIn(element, element.getBoundingClientRect())
+      ?? (/auto|scroll/.test(getComputedStyle(element).overflowY) ? element : null);
+  }
   const dialog = allIn(document, MODALS).findLast(isVisible), inDialog = dialog && largestIn(dialog);
   if (inDialog) return inDialog;
-  const room = page.scrollHeight - page.clientHeight;
-  const panel = room < innerHeight / 4 && largestIn(element);
-  return panel && share(panel) > (room > 0 ? 0.5 : 0.2) ? panel : page;
+  const room = hiddenHeight(page), panel = room < innerHeight / 4 && (mainPanel() ?? largestIn(element));
+  return panel && shareOf(panel) > (room > 0 ? 0.5 : 0.2) ? panel : page;
 };
 
 // Plans a scroll: inside `element` to `to`, or with no `to`, around it until `element` is in the middle.
 const planScroll = (element, to) => {
-  const page = document.scrollingElement ?? document.documentElement;
+  const page = pageScroller();
   const nearestScroller = node => ancestry(node).find(scrolls) ?? page;
   const scroller = to !== null ? element
     : page.scrollHeight > page.clientHeight ? page : nearestScroller(parentOf(element));
-  const end = scroller.scrollHeight - scroller.clientHeight;
+  const end = hiddenHeight(scroller);
   const box = element.getBoundingClientRect();
   const scrollerTop = scroller === page ? 0 : scroller.getBoundingClientRect().top;
   const middle = scroller.scrollTop + box.top - scrollerTop + (box.height - scroller.clientHeight) / 2;
@@ -52,7 +48,7 @@ const planScroll = (element, to) => {
     wheel() {
       if (window !== top || goal === scroller.scrollTop) return null;
       if (scroller !== page) scroller.scrollIntoView({ block: "nearest", behavior: "instant" });
-      const area = scroller === page ? new DOMRect(0, 0, innerWidth, innerHeight) : scroller.getBoundingClientRect();
+      const area = scroller === page ? viewport() : scroller.getBoundingClientRect();
       for (const x of [area.left + area.width / 2, area.left + 2, area.right - 2]) {
         const y = area.top + area.height / 2, hit = elementAt(x, y);
         if (hit && hit.localName !== "iframe" && nearestScroller(hit) === scroller) {
@@ -72,6 +68,4 @@ const planScroll = (element, to) => {
   };
 };
 
-const isFrame = element => element.matches("iframe, frame");
-
-module.exports = { scrollerOf, planScroll, isFrame };
+module.exports = { scrollerOf, planScroll };

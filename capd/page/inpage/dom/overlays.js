@@ -56,24 +56,4 @@ const overlays = () => {
   return { dialogs: outermost([...dialogs, ...isVeil ? [] : [backdrop], ...floating.map(layerOf)]), blocking };
 };
 
-// Whether a scroller draws only the rows that are near the screen: it shows rows, and has a long void.
-// `drawn` are the elements in it that have text or a picture.
-const isVirtual = (scroller, drawn) => {
-  const height = scroller.clientHeight;
-  const top = scroller === document.scrollingElement ? 0 : scroller.getBoundingClientRect().top;
-  if (scroller.scrollHeight < 2.5 * height) return false;
-  const boxes = drawn.map(element => [element, element.getBoundingClientRect()]).filter(([, box]) => box.height)
-    .sort(([, a], [, b]) => a.top - b.top);
-  const onScreen = boxes.filter(([, box]) => box.bottom > top && box.top < top + height);
-  const rows = Object.values(Object.groupBy(onScreen, ([element]) => `${element.localName}.${element.classList[0]}`));
-  if (!rows.some(alike => new Set(alike.map(([, box]) => box.top)).size >= 3)) return false;
-  if (Math.max(...onScreen.map(([, box]) => box.bottom)) - onScreen[0][1].top < height / 2) return false;
-  let reached = top - scroller.scrollTop, longest = 0;
-  for (const [, box] of boxes) {
-    longest = Math.max(longest, box.top - reached);
-    reached = Math.max(reached, box.bottom);
-  }
-  return Math.max(longest, top - scroller.scrollTop + scroller.scrollHeight - reached) > 1.5 * height;
-};
-
-module.exports = { overlays, isVirtual };
+module.exports = { overlays };

@@ -50,15 +50,10 @@ const focusedElement = () => {
   return element;
 };
 
-// A panel with more content than it shows. The body's `overflow` belongs to the page, unless the root has its own.
-const scrolls = element => element.scrollHeight > element.clientHeight + 1 && element !== document.documentElement
-  && /auto|scroll/.test(getComputedStyle(element).overflowY)
-  && (element !== document.body || getComputedStyle(document.documentElement).overflowY !== "visible");
-
 // The text that is directly in an element.
 const ownText = element => [...childrenOf(element)].map(node => node.nodeType === Node.TEXT_NODE ? node.data : "").join("");
 
 module.exports = {
   rememberClosedRoot, shadowOf, parentOf, childrenOf, childElements, ancestry, ancestors, holds, roots, allIn,
-  everything, elementAt, focusedElement, scrolls, ownText,
+  everything, elementAt, focusedElement, ownText,
 };

@@ -1,8 +1,9 @@
 // Makes backgrounds that are fixed to the viewport reach as far as the page does.
+const { pageScroller } = require("../dom/panels.js");
 const { everything } = require("../dom/tree.js");
 
 const stretchBackdrops = ({ force, pin }) => {
-  const { scrollHeight } = document.scrollingElement ?? document.documentElement;
+  const { scrollHeight } = pageScroller();
   const fillsScreen = style => parseFloat(style.height) >= innerHeight - 1
     && parseFloat(style.width) >= innerWidth - 20;
   const isBehind = style => style.position === "fixed" && style.zIndex < 0 && fillsScreen(style);

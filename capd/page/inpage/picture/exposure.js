@@ -1,6 +1,7 @@
 // Getting a part of the page drawn, with nothing in front of it.
 const { floats, overlap } = require("../dom/geometry.js");
-const { ancestors, everything, scrolls } = require("../dom/tree.js");
+const { scrolls } = require("../dom/panels.js");
+const { ancestors, everything } = require("../dom/tree.js");
 
 const renderSkippedContent = ({ restyle }) => {
   const documents = [document];

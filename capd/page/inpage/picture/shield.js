@@ -1,6 +1,7 @@
 // Shields the page from a capture beyond the viewport, for which Chrome makes the viewport 1x1 for a moment.
 // Media queries would flip, which starts transitions and restarts animations. So at that size, and only then,
 // the document's content is not styled or laid out at all.
+const { pageScroller } = require("../dom/panels.js");
 const { frame } = require("../dom/timing.js");
 const { roots } = require("../dom/tree.js");
 const { currentEdits } = require("./edits.js");
@@ -34,7 +35,7 @@ const prepareShield = edits => {
         changes.observe(root, { subtree: true, attributes: true, childList: true, characterData: true });
         drawsUnseen ||= !!root.querySelector("canvas, iframe");
       }
-      const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+      const { scrollWidth, scrollHeight } = pageScroller();
       // With its size kept, so that the scroll position is.
       adopt(`@media ${watch.media} { :root {
         content-visibility: hidden !important; width: ${scrollWidth}px !important; height: ${scrollHeight}px !important

@@ -1,7 +1,8 @@
 // Brings an element, or the <iframe> around one, into view, and says where it is.
 const { overlap, viewport } = require("../dom/geometry.js");
+const { scrolls } = require("../dom/panels.js");
 const { frame } = require("../dom/timing.js");
-const { ancestors, scrolls } = require("../dom/tree.js");
+const { ancestors } = require("../dom/tree.js");
 const { letThrough } = require("../dom/visibility.js");
 const { currentEdits } = require("./edits.js");
 const { hideWhatFloatsOver, renderSkippedContent } = require("./exposure.js");

@@ -1,6 +1,7 @@
 // Scrolls through a page or its panel for the content that waits to be on screen, and keeps that content as it
 // looked there.
 const { floats, overlap, viewport } = require("../dom/geometry.js");
+const { pageScroller } = require("../dom/panels.js");
 const { frame, pause } = require("../dom/timing.js");
 const { ancestors, elementAt, everything, roots } = require("../dom/tree.js");
 const { hasBox, letThrough } = require("../dom/visibility.js");
@@ -11,7 +12,7 @@ const planTour = (edits, inPanel) => {
   const QUIET_MS = 130;  // longer than a throttled scroll handler waits
   const LONGEST_ENTRANCE_MS = 2200;
   const panel = inPanel ? edits.panel : null;
-  const page = panel ?? document.scrollingElement ?? document.documentElement;
+  const page = panel ?? pageScroller();
   const view = () => panel ? overlap(panel.getBoundingClientRect(), viewport()) : viewport();
   const position = () => panel ? panel.scrollTop : scrollY;
   const moveTo = (top, left) => panel ? panel.scrollTo({ top, behavior: "instant" }) : jump(top, left);

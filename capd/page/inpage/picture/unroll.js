@@ -1,8 +1,9 @@
 // Makes `edits.panel` as tall as its content, and the page as it would be in a window that much taller.
 // The viewport stays, and with it every media query and `vh` length.
-const { isViewport } = require("../dom/geometry.js");
+const { isFixed, isViewport } = require("../dom/geometry.js");
+const { hiddenHeight, longestGap, pageScroller, scrolls } = require("../dom/panels.js");
 const { frame } = require("../dom/timing.js");
-const { ancestors, childElements, childrenOf, everything, parentOf, scrolls } = require("../dom/tree.js");
+const { ancestors, childElements, everything, ownText, parentOf } = require("../dom/tree.js");
 const { fills } = require("../dom/visibility.js");
 
 const planUnrolling = edits => {
@@ -11,8 +12,6 @@ const planUnrolling = edits => {
   const boxOf = element => element.getBoundingClientRect();
   const px = length => `${Math.ceil(length)}px`;
   const sizeOf = (element, side) => parseFloat(getComputedStyle(element)[side]);
-  const hidden = element => element.scrollHeight - element.clientHeight;
-  const isFixed = element => getComputedStyle(element).position === "fixed";
 
   // Returns a function that gives back their size to those of the elements that have changed it.
   const holdSizes = (elements, side = "Height") => {
@@ -51,12 +50,12 @@ const planUnrolling = edits => {
   };
 
   const growBy = extra => {
-    const pageHeight = (document.scrollingElement ?? root).scrollHeight, old = boxOf(panel);
+    const pageHeight = pageScroller().scrollHeight, old = boxOf(panel);
     const around = neighbours().map(element => [element, boxOf(element), sizeOf(element, "height")]);
     const restore = holdSizes(childElements(panel));
     let total = 0;
     const chain = enclosing().map(element => {
-      total += element === panel ? extra : scrolls(element) ? hidden(element) : 0;
+      total += element === panel ? extra : scrolls(element) ? hiddenHeight(element) : 0;
       return [element, boxOf(element), sizeOf(element, "height") + total];
     });
     const [outermost] = chain.at(-1);
@@ -102,7 +101,7 @@ const planUnrolling = edits => {
       element.scrollTo({ top: 0, behavior: "instant" });
     }
   };
-  const hasInk = element => [...childrenOf(element)].some(node => node.nodeType === Node.TEXT_NODE && node.data.trim())
+  const hasInk = element => ownText(element).trim()
     || element.matches("svg, input, select, textarea")
     || (!element.firstElementChild && fills(element, getComputedStyle(element)));
   // An editor lets its last line scroll to the top. That room is no content, and it grows with the panel.
@@ -116,10 +115,8 @@ const planUnrolling = edits => {
   };
   // A virtual list may fill the room that it is given, or may not.
   const hasGap = list => {
-    const rows = everything(list).filter(hasInk).map(boxOf).filter(box => box.height).sort((a, b) => a.top - b.top);
-    let reached = boxOf(list).top;
-    for (const row of rows) if (row.top - reached < innerHeight / 2) reached = Math.max(reached, row.bottom);
-    return Math.min(boxOf(list).bottom, boxOf(panel ?? list).bottom) - reached > innerHeight * 1.1;
+    const bottom = Math.min(boxOf(list).bottom, boxOf(panel ?? list).bottom);
+    return longestGap(everything(list).filter(hasInk), boxOf(list).top, bottom) > innerHeight * 1.1;
   };
 
   return {
@@ -173,12 +170,12 @@ const planUnrolling = edits => {
         await frame();
         return edits.virtualList && hasGap(edits.virtualList) ? "virtual" : null;
       };
-      return (document.scrollingElement ?? root).scrollHeight;
+      return pageScroller().scrollHeight;
     },
   };
 };
 
-const fitsViewport = () => (document.scrollingElement ?? document.documentElement).scrollHeight <= innerHeight + 1;
+const fitsViewport = () => pageScroller().scrollHeight <= innerHeight + 1;
 const hasVirtualList = edits => !!edits.virtualList;
 
 module.exports = { planUnrolling, fitsViewport, hasVirtualList };

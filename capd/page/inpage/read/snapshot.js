@@ -1,9 +1,10 @@
 // What is rendered under `root`, as lines. A control gets the attribute capd="eN", which makes its selector.
 // A number among the lines stands for the content of that `frame`. `cut` says that some is not drawn.
 const { CODE_EDITORS, CONTROLS, isField, labelOf, nameOf, roleOf } = require("../dom/controls.js");
-const { isVirtual, overlays } = require("../dom/overlays.js");
+const { overlays } = require("../dom/overlays.js");
+const { isVirtual, scrolls } = require("../dom/panels.js");
 const { isBlock, showsText, tidy, wordsIn } = require("../dom/text.js");
-const { allIn, childrenOf, parentOf, scrolls, shadowOf } = require("../dom/tree.js");
+const { allIn, childrenOf, parentOf, shadowOf } = require("../dom/tree.js");
 const { clipperOf, hasColour, isVisible } = require("../dom/visibility.js");
 const { MOST, drawnCode, hintOf, short, statesOf, valueOf } = require("./states.js");
 
