@@ -2,6 +2,7 @@
 // Without `lookInside`, an element that can take the focus stands for itself.
 const { nameInTrace } = require("./trace.js");
 const { BOXES, CODE_EDITORS, CONTROLS, checkedState, nameOf, tagOf } = require("../dom/controls.js");
+const { isInert } = require("../dom/layers.js");
 const { isSecretField } = require("../dom/secret.js");
 const { editedText, tidy } = require("../dom/text.js");
 const { frame } = require("../dom/timing.js");
@@ -157,8 +158,7 @@ const fieldOf = (element, lookInside) => {
       }
       const disabled = chosen.find(option => option.matches(":disabled"));
       if (disabled) return { problem: "has that option disabled", final: true };
-      const modal = allIn(document, "dialog:modal").at(-1);
-      if (modal ? !holds(modal, field) : field.closest("[inert]")) return { problem: "is behind a dialog" };
+      if (isInert(field)) return { problem: "is behind a dialog" };
       field.focus();
       for (const option of options) option.selected = chosen.includes(option);
       const labels = [...field.selectedOptions].map(labelOfOption);

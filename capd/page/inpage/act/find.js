@@ -1,7 +1,8 @@
 // The first element that matches CSS or `text=…`, also inside shadow roots. `state` says how it must be:
 // "attached"; "visible"; "usable", which is also a hidden box or file input that has a visible label;
 // or "field", which is that too or one in a switch, and prefers a field that has the text as its name.
-const { CONTROLS, MODALS, nameOf, roleOf } = require("../dom/controls.js");
+const { CONTROLS, nameOf, roleOf } = require("../dom/controls.js");
+const { MODALS } = require("../dom/layers.js");
 const { Refusal } = require("../dom/refusal.js");
 const { tidy } = require("../dom/text.js");
 const { allIn, focusedElement, roots } = require("../dom/tree.js");

@@ -1,7 +1,7 @@
 // What `scroll` moves for `element`: itself, or else the largest panel or frame on screen in it.
 // The page counts only if it scrolls by more than a stray margin, and no dialog has a panel of its own.
-const { MODALS } = require("../dom/controls.js");
 const { shareOf, viewport } = require("../dom/geometry.js");
+const { MODALS } = require("../dom/layers.js");
 const { hiddenHeight, isFrame, largest, mainPanel, pageScroller, scrolls } = require("../dom/panels.js");
 const { frame, pause } = require("../dom/timing.js");
 const { allIn, ancestry, elementAt, everything, parentOf } = require("../dom/tree.js");

@@ -10,7 +10,6 @@ const CONTROLS = `a[href], button, input, select, textarea, summary, [contentedi
 const CODE_EDITORS = ".cm-editor, .CodeMirror, .monaco-editor, .ace_editor";
 const BOXES = "[type=checkbox], [type=radio], [role=checkbox], [role=switch], [role=radio],"
   + " [role^=menuitem][aria-checked]";
-const MODALS = "dialog:modal, [aria-modal=true]";
 
 const tagOf = element => `<${element.localName}${element.id ? ` id="${element.id}"` : ""}>`;
 
@@ -44,4 +43,4 @@ const checkedState = control => {
   return inner && (control.matches(BOXES) || !isVisible(inner)) ? checkedState(inner) : "false";
 };
 
-module.exports = { CONTROLS, CODE_EDITORS, BOXES, MODALS, tagOf, isField, roleOf, labelOf, nameOf, checkedState };
+module.exports = { CONTROLS, CODE_EDITORS, BOXES, tagOf, isField, roleOf, labelOf, nameOf, checkedState };

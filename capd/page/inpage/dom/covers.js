@@ -2,7 +2,8 @@
 // "backdrop", or "closed" for a shadow root that `reveal_closed_roots` must open first.
 // A banner is known by its markup, by a word for cookies, or, in a language other than English, by its shape:
 // a sentence and a button, with nothing to fill in and nowhere to go.
-const { floats, overlap, viewport } = require("./geometry.js");
+const { overlap, shareOf, viewport } = require("./geometry.js");
+const { DIALOGS, isLayer } = require("./layers.js");
 const {
   ancestors, ancestry, childElements, elementAt, everything, holds, ownText, parentOf, shadowOf,
 } = require("./tree.js");
@@ -17,7 +18,6 @@ const findCovers = () => {
     "куки|бисквитк|クッキー|쿠키|คุกกี้|कुकी|עוגיות|الارتباط",
   ].join("|"), "i");
   const ENGLISH = /\b(the|you|your|this|and|our|with|have|has|are)\b/i;
-  const DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
   const BUTTON = "button, [role=button], [onclick], input:is([type=button], [type=submit]), "
     + "a:is(:not([href]), [href^='#'], [href^=javascript], [href=''])";
   const FIELD = "textarea, [contenteditable], input:not([type=checkbox], [type=radio], [type=button], [type=submit])";
@@ -26,8 +26,6 @@ const findCovers = () => {
 
   const styleOf = getComputedStyle.bind(window);
   const onScreen = element => overlap(element.getBoundingClientRect(), viewport());
-  const share = element => onScreen(element).width * onScreen(element).height / (innerWidth * innerHeight);
-  const isLayer = element => floats(element) || element.localName === "dialog";
 
   // Walking all of a large page would cost as much as its picture. What floats is near the top of the tree, or is hit.
   const layers = new Set(), opaque = new Set();
@@ -66,20 +64,20 @@ const findCovers = () => {
   const dims = element => {
     const { backgroundColor, backdropFilter, opacity, zIndex } = styleOf(element);
     const alpha = opacity * (/(?:rgba\(.*,|\/) ([\d.]+)\)/.exec(backgroundColor)?.[1] ?? 1);
-    return share(element) > 0.9 && !(zIndex < 0) && (backdropFilter !== "none" || (alpha > 0.05 && alpha < 1));
+    return shareOf(element) > 0.9 && !(zIndex < 0) && (backdropFilter !== "none" || (alpha > 0.05 && alpha < 1));
   };
 
   const kindOf = layer => {
-    if (!isPainted(layer) || share(layer) < 0.005 || styleOf(layer).zIndex < 0) return null;
+    if (!isPainted(layer) || shareOf(layer) < 0.005 || styleOf(layer).zIndex < 0) return null;
     const parts = [layer, ...everything(layer)].filter(isPainted);
     const has = selector => parts.some(part => part.matches(selector));
     const prose = parts.filter(part => !part.closest("a, button, [role=button]")).map(ownText).join(" ")
       .replace(/\s+/g, " ").trim();
     const isEmpty = !prose && !has(`${BUTTON}, a, ${FIELD}, iframe, img, svg, canvas, video`);
     if (isEmpty) return dims(layer) && (styleOf(layer).zIndex > 0 || liesOverPage(layer)) ? "backdrop" : null;
-    const dialogs = parts.filter(part => part.matches(DIALOG) && share(part) > 0.005);
+    const dialogs = parts.filter(part => part.matches(DIALOGS) && shareOf(part) > 0.005);
     const isDialog = dialogs.length > 0 && (dialogs[0] === layer || !has(STRUCTURE) || dims(layer));
-    if (share(layer) > 0.5 && !hasPageBehind(layer)) return null;  // the page itself
+    if (shareOf(layer) > 0.5 && !hasPageBehind(layer)) return null;  // the page itself
 
     const box = onScreen(layer), isSidebar = box.height > 0.7 * innerHeight && box.width < 0.4 * innerWidth;
     const isOwn = has(FIELD) || parts.filter(part => part.matches("a[href]")).length > 12
@@ -90,11 +88,11 @@ const findCovers = () => {
     const isSentence = prose.length >= 60 || (prose.length >= 12 && /\p{Sentence_Terminal}(\s|$)|。/u.test(prose));
     const isAtTop = box.top < 1 && box.height < innerHeight / 3;
     const hasShape = !ENGLISH.test(prose) && prose.length >= (/[\u2e80-\ud7af]/.test(prose) ? 15 : 35)
-      && (!isAtTop || parts.filter(part => part.matches(BUTTON)).length > 1) && (isDialog || share(layer) > 0.02);
+      && (!isAtTop || parts.filter(part => part.matches(BUTTON)).length > 1) && (isDialog || shareOf(layer) > 0.02);
     const asks = has(BUTTON) && isSentence && (WORDS.test(prose) || hasShape);
     if (!isOwn && (asks || (MARKUP.test(names.join(" ")) && has(`${BUTTON}, a, iframe`)))) return "banner";
-    const isGate = share(layer) > 0.9 && has(`${BUTTON}, ${FIELD}`) && !has(STRUCTURE) && liesOverPage(layer);
-    return (isDialog && share(dialogs[0]) > 0.02) || dims(layer) || isGate ? "dialog" : null;
+    const isGate = shareOf(layer) > 0.9 && has(`${BUTTON}, ${FIELD}`) && !has(STRUCTURE) && liesOverPage(layer);
+    return (isDialog && shareOf(dialogs[0]) > 0.02) || dims(layer) || isGate ? "dialog" : null;
   };
 
   const found = [...opaque].map(element => ({ element, kind: "closed" }));
@@ -104,7 +102,7 @@ const findCovers = () => {
     if (kind) found.push({ element, kind });
   }
   // A box on a backdrop is a dialog, whether or not it says so.
-  const isOnBackdrop = layer => isPainted(layer) && share(layer) > 0.02 && share(layer) < 0.9
+  const isOnBackdrop = layer => isPainted(layer) && shareOf(layer) > 0.02 && shareOf(layer) < 0.9
     && holds(layer, elementAt(innerWidth / 2, innerHeight * 0.4));
   if (found.length && found.every(cover => cover.kind === "backdrop")) {
     found.push(...layers.values().filter(isOnBackdrop).map(element => ({ element, kind: "dialog" })));

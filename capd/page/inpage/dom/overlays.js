@@ -1,39 +1,29 @@
-// What lies over a page, what is out of sight, and what a panel has left undrawn.
+// Which of the layers over a page are dialogs, and whether they keep it from being used.
 const { CONTROLS } = require("./controls.js");
 const { isLifted } = require("./geometry.js");
+const { DIALOGS, isOnTop, middleOf } = require("./layers.js");
 const { tidy } = require("./text.js");
 const { allIn, ancestry, elementAt, holds } = require("./tree.js");
 const { isPainted } = require("./visibility.js");
-
-const middleOf = element => {
-  const box = element.getBoundingClientRect();
-  const left = Math.max(box.left, 0), right = Math.min(box.right, innerWidth);
-  const top = Math.max(box.top, 0), bottom = Math.min(box.bottom, innerHeight);
-  return right - left > 4 && bottom - top > 4 ? [(left + right) / 2, (top + bottom) / 2] : null;
-};
-const isOnTop = element => {
-  const point = middleOf(element);
-  return !!point && holds(element, elementAt(...point));
-};
 
 const outermost = elements => [...new Set(elements)]
   .filter((inner, _, all) => !all.some(outer => outer !== inner && holds(outer, inner)));
 
 // A layer at the edge of the viewport that fills it all. It may be an app's own shell.
 const backdropOf = () => {
-  const isLayer = element => {
+  const fillsViewport = element => {
     const box = element.getBoundingClientRect();
     return box.left < 5 && box.top < 5 && box.right > innerWidth - 20 && box.bottom > innerHeight - 20
       && !element.matches("html, body") && isLifted(getComputedStyle(element));
   };
   const edges = [[1, 1], [1, innerHeight / 2], [innerWidth - 20, innerHeight - 20]];
-  return edges.map(point => ancestry(elementAt(...point)).find(isLayer)).find(Boolean);
+  return edges.map(point => ancestry(elementAt(...point)).find(fillsViewport)).find(Boolean);
 };
 
 // The open `dialogs`, and whether they keep the page behind them from being used. A dialog need not say
 // that it is one: a layer that fills the viewport and covers the page's controls counts too.
 const overlays = () => {
-  const dialogs = allIn(document, "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], :popover-open")
+  const dialogs = allIn(document, `${DIALOGS}, :popover-open`)
     .filter(dialog => isPainted(dialog) && [dialog, ...allIn(dialog, CONTROLS).slice(0, 5)].some(isOnTop));
   const isModal = dialogs.some(dialog => dialog.matches("dialog:modal")), backdrop = backdropOf();
   if (isModal || !backdrop) return { dialogs: outermost(dialogs), blocking: isModal };
