@@ -34,11 +34,13 @@ const nameOf = element => labelOf(element) || ([
   ...["placeholder", "title", "name"].map(name => element.getAttribute(name)),
 ].map(tidy).find(Boolean) ?? "");
 
-// Whether a box or a switch is on: "true", "false" or "mixed". One that a script draws says so, or holds the input.
+// Whether a box or a switch is on: "true", "false" or "mixed". A script that works a switch says so, and may
+// leave its input as it was. Otherwise the input knows, which a drawn box may hold.
 const checkedState = control => {
   const NATIVE = "input:is([type=checkbox], [type=radio])";
-  if (control.matches(NATIVE)) return control.indeterminate ? "mixed" : String(control.checked);
-  if (control.ariaChecked) return control.ariaChecked.toLowerCase();
+  const said = control.getAttribute("aria-checked"), isNative = control.matches(NATIVE);
+  if (said && (!isNative || control.matches("[role=switch]"))) return said.toLowerCase();
+  if (isNative) return control.indeterminate ? "mixed" : String(control.checked);
   const inner = control.firstElementChild && control.querySelector(NATIVE);
   return inner && (control.matches(BOXES) || !isVisible(inner)) ? checkedState(inner) : "false";
 };
