@@ -17,6 +17,7 @@ from msgspec import Raw, Struct
 from ..common.listeners import Listeners
 from ..wire import Json
 from ..wire.errors import CapdError
+from .refusals import refusal
 from .surrogates import without_lone_surrogates
 
 _log = logging.getLogger(__name__)
@@ -132,6 +133,7 @@ class Connection:
         self.root = Channel(self, None)
         self.channels: dict[str | None, Channel] = {None: self.root}
         self.closed = False
+        self.runs_slid_windows: bool | None = None  # whether a window that is nearly off screen gets frames
         self._transport = transport
         self._ids = count(1)
         # Weak, so that a call is forgotten once its caller has given up: Chrome may never answer it.
@@ -224,4 +226,4 @@ def _refusal(call: Call, failure: _Failure) -> CapdError:
     if failure.code == _NO_SUCH_METHOD and call.session_id is None:
         message += "; a page's method needs the `sessionId` that `open` returns"
     gone = failure.code == _NO_SUCH_SESSION or failure.message == "Target crashed"
-    return CapdError("TARGET_GONE" if gone else "CDP_ERROR", message)
+    return CapdError("TARGET_GONE", message) if gone else refusal(message)

@@ -1,22 +1,33 @@
 """What Chrome's refusals mean. It gives nearly all of them one code, so only their words tell them apart."""
 
-from typing import Literal
-
 from ..wire.errors import CapdError
 
-Cause = Literal["context lost", "not JSON"]
 
-_WORDS: dict[Cause, tuple[str, ...]] = {
-    "context lost": (
+class DocumentGone(CapdError):
+    """The document went away under a command."""
+
+
+class NotJson(CapdError):
+    """A script's value cannot be sent."""
+
+
+_WORDS: dict[type[CapdError], tuple[str, ...]] = {
+    DocumentGone: (
         "No frame for given id",
-        "context",
-        "navigated or closed",
-        "Could not find object",
+        "find context with specified id",
+        "Cannot find default execution context",
+        "Cannot find execution context",
+        "Execution context was destroyed",
+        "Execution context is detached",
+        "Inspected target navigated or closed",
+        "Node with given id does not belong to the document",
+        "Could not find object with given id",
         "Promise was collected",
     ),
-    "not JSON": ("reference chain is too long", "returned by value", "Failed to convert response"),
+    NotJson: ("reference chain is too long", "returned by value", "Failed to convert response"),
 }
 
 
-def is_about(error: CapdError, cause: Cause) -> bool:
-    return error.code == "CDP_ERROR" and any(words in error.message for words in _WORDS[cause])
+def refusal(message: str) -> CapdError:
+    kinds = (kind for kind, phrases in _WORDS.items() if any(phrase in message for phrase in phrases))
+    return next(kinds, CapdError)("CDP_ERROR", message)

@@ -1,13 +1,14 @@
 """`job.content`: a page's URL, title, pixels, PDF, HTML and text, all of one document."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext, suppress
 
 from msgspec.structs import replace
 
+from ..browser.refusals import DocumentGone
 from ..page.content import paused, read_content
 from ..page.frames import reveal_closed_roots
-from ..page.javascript import Frame, tolerating_navigation
+from ..page.javascript import Frame
 from ..page.navigation import current_notes, require_loaded
 from ..page.tab import Tab
 from ..wire import Json
@@ -29,7 +30,7 @@ async def content(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
     while moves <= _MOVES:
         notes = await current_notes(tab, operation.wait_until)
         document, url = loading.document, loading.document.url
-        with loading.departed.interrupting(), tolerating_navigation():
+        with loading.departed.interrupting(), suppress(DocumentGone):
             require_loaded(document)
             if document.mime_type == "application/pdf" and operation.pdf and not operation.screenshot:
                 message = "the URL serves a PDF, and Chrome would print only its viewer"

@@ -8,8 +8,8 @@ import trio
 
 from ..browser.audio_service import audio_service_paused
 from ..browser.connection import Channel, Message
+from ..browser.refusals import DocumentGone
 from ..page.inpage import main_world, picture
-from ..page.javascript import tolerating_navigation
 from ..page.tab import Tab
 from ..wire.errors import CapdError
 from . import ffmpeg_commands
@@ -34,7 +34,7 @@ async def film_natively(job: VideoJob) -> None:
     tab, operation = job.tab, job.operation
     if operation.audio:
         await _check_sound_flags(tab)
-        with tolerating_navigation():
+        with suppress(DocumentGone):
             await picture.start_audio_service(tab.channel)
     width, height = await picture_size(tab)
     with ExitStack() as stack:
@@ -116,7 +116,7 @@ async def _let_the_recorder_catch_up(job: VideoJob, lag: float) -> None:
     """It drops what it has not yet encoded. The time that a cast takes hints at how far behind it is."""
     before = trio.current_time()
     with trio.move_on_after(_CATCH_UP_SECONDS):
-        with tolerating_navigation():
+        with suppress(DocumentGone):
             await picture.repaint(job.tab.channel)
         await picture_size(job.tab)
         await trio.sleep(max(lag, trio.current_time() - before) + _SETTLE_SECONDS + 1 / job.operation.fps)

@@ -12,7 +12,7 @@ from ..wire.errors import CapdError
 from ..wire.suggestions import similar_selectors
 from .frames import frames_of, owners_of, reveal_closed_roots
 from .inpage import act
-from .javascript import Frame, Handle, Refusal, context_was_lost
+from .javascript import Frame, Handle, Refusal
 from .tab import Tab
 
 POLL_SECONDS = 0.025
@@ -142,14 +142,12 @@ async def _vocabulary(tab: Tab) -> list[str]:
 
 
 async def _find(tab: Tab, search: _Finder) -> Element:
-    while True:
-        try:
-            if handle := await search(Frame(tab.channel, tab.target_id)):
-                return [handle]
-            return await _find_in_frames(tab, search)
-        except CapdError as error:
-            if not context_was_lost(error):
-                raise
+    async def attempt() -> Element:
+        if handle := await search(Frame(tab.channel, tab.target_id)):
+            return [handle]
+        return await _find_in_frames(tab, search)
+
+    return await tab.loading.of_one_document(attempt)
 
 
 async def _find_in_frames(tab: Tab, search: _Finder) -> Element:

@@ -5,13 +5,13 @@ from contextlib import suppress
 import msgspec
 import trio
 
-from ..browser.refusals import is_about
+from ..browser.refusals import DocumentGone, NotJson
 from ..common.waiting import on_timeout, time_left
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import Eval
 from .inpage import main_world, read
-from .javascript import Value, context_was_lost, tolerating_navigation, value_of
+from .javascript import Value, value_of
 from .tab import Tab
 
 _POLL_SECONDS = 0.02
@@ -45,12 +45,10 @@ async def _run_once(tab: Tab, expression: str, *, by_value: bool) -> Value:
     """Run a client's code exactly once, and word Chrome's refusals for that client."""
     try:
         return await _run(tab, expression, await _awaits_at_top_level(tab, expression), by_value=by_value)
-    except CapdError as error:
-        if context_was_lost(error):
-            raise CapdError("JS_ERROR", "the page navigated away before the expression finished") from None
-        if is_about(error, "not JSON"):
-            raise CapdError("JS_ERROR", f"the value cannot be written as JSON: {error}") from None
-        raise
+    except DocumentGone:
+        raise CapdError("JS_ERROR", "the page navigated away before the expression finished") from None
+    except NotJson as error:
+        raise CapdError("JS_ERROR", f"the value cannot be written as JSON: {error}") from None
 
 
 async def wait_for_expression(tab: Tab, expression: str) -> Json:
@@ -64,10 +62,10 @@ async def wait_for_expression(tab: Tab, expression: str) -> Json:
                 if shown not in _FALSY:
                     return _as_result(value)
                 last = f"it was last {shown}"
+            except NotJson:
+                return {"value": {}}
             except CapdError as error:
-                if is_about(error, "not JSON"):
-                    return {"value": {}}
-                if not context_was_lost(error) and not await _is_thrown_by(tab, expression, error):
+                if not isinstance(error, DocumentGone) and not await _is_thrown_by(tab, expression, error):
                     raise
                 last = error.message
             await trio.sleep(_POLL_SECONDS)
@@ -98,10 +96,7 @@ async def _is_thrown_by(tab: Tab, expression: str, error: CapdError) -> bool:
 
 
 async def _compiles(tab: Tab, source: str) -> bool:
-    while True:
-        with tolerating_navigation():
-            return await read.compiles(tab.channel, source)
-        await trio.sleep(_POLL_SECONDS)
+    return await tab.loading.of_one_document(lambda: read.compiles(tab.channel, source))
 
 
 def _as_result(value: Value) -> Json:

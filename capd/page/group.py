@@ -4,6 +4,8 @@ from collections import deque
 from itertools import count
 from typing import TYPE_CHECKING
 
+import trio
+
 from ..browser.connection import Message
 from ..common.listeners import Listeners
 from ..common.waiting import Signal
@@ -33,6 +35,9 @@ class TabGroup:
         self.downloads.add(self.unreported_downloads.append)
         self.dialogs = Dialogs()
         self.changed = Signal()
+        # No snapshot's mark is given twice, so one from an earlier page, or from a popup, hits nothing here.
+        self.next_mark = 1
+        self.snapshot_turn = trio.Lock()
         self._numbers = count(1)
 
     @property

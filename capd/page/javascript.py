@@ -1,8 +1,6 @@
 """capd's own world in a document, where the page's globals cannot get in its way, and the objects in it."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,7 +8,6 @@ import msgspec
 from msgspec import Raw, Struct
 
 from ..browser.connection import Call, Channel, Message
-from ..browser.refusals import is_about
 from ..wire import Json
 from ..wire.errors import CapdError
 
@@ -54,21 +51,6 @@ class ScriptError(CapdError):
         """Logged at once, since a caller that can do without a frame passes over that frame's errors."""
         _log.error("Traceback of a script in a page:\n%s", problem)
         return cls("JS_ERROR", f"capd's own script failed in the page: {problem}")
-
-
-def context_was_lost(error: CapdError) -> bool:
-    """Whether the document went away under a script."""
-    return is_about(error, "context lost")
-
-
-@contextmanager
-def tolerating_navigation() -> Iterator[None]:
-    """End the block quietly if the document goes away under it."""
-    try:
-        yield
-    except CapdError as error:
-        if not context_was_lost(error):
-            raise
 
 
 def _thrown(details: Json) -> str:

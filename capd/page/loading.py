@@ -21,22 +21,28 @@ it (*started*). One that capd begins is only ever started. The two states can ho
 | any       | `frameStoppedLoading`                                   | staying, and loaded           |
 
 `changed` fires after each event. `departed` fires on each step of leaving and at each commit, so that whoever
-is talking to the old document can start again.
+is talking to the old document can start again, as `of_one_document` does.
 """
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import trio
 
 from ..browser.connection import Message
+from ..browser.refusals import DocumentGone
 from ..common.waiting import Signal
 from ..wire import Json
+from ..wire.errors import CapdError
 from ..wire.notes import Note
 from .exchanges import Exchange
 from .traffic import Traffic
+
+T = TypeVar("T")
 
 _MILESTONES = {"DOMContentLoaded": "domcontentloaded", "load": "load", "firstContentfulPaint": "paint"}
 _SAME_DOCUMENT = ("sameDocument", "historySameDocument")
@@ -64,6 +70,22 @@ class Document:
     def retry_after(self) -> str | None:
         return self.headers.get("retry-after")
 
+    def stand_in_for(self, url: str, error: str) -> None:
+        """Make a blank page count as the error page of a URL."""
+        self.url, self.error = url, error
+
+    def waited(self, unsettled: list[Note]) -> None:
+        self.unsettled = unsettled
+
+    def accept_routine(self) -> None:
+        """What the page has done so far is its routine, and only what follows is news."""
+        self.has_unseen_timers = False
+        self.traffic.forget_repeats()
+
+    def await_refresh_once(self) -> bool:
+        is_first, self.refresh_awaited = not self.refresh_awaited, True
+        return is_first
+
     def loaded_at(self) -> float:
         """When it counts as loaded. A font that never comes holds `load` back, long after another shows."""
         if "load" in self.reached:
@@ -90,6 +112,7 @@ class Loading:
         self.recent_loaders: deque[str] = deque(maxlen=32)
         self.asked_for: str | None = None  # by the last `navigate`
         self.origins: set[str] = set()
+        self.notes_timers = False
         self.changed = Signal()
         self.departed = Signal()  # fires when the document may be about to be replaced
         self._frame_id = frame_id
@@ -111,6 +134,9 @@ class Loading:
     def leaving(self) -> bool:
         return bool(self._departures)
 
+    def begin_noting_timers(self) -> None:
+        self.notes_timers = self.document.has_unseen_timers = True
+
     def has_reached(self, milestone: str) -> bool:
         return not self._departures and milestone in self.document.reached
 
@@ -119,6 +145,19 @@ class Loading:
         while (deadline := moment()) > trio.current_time():
             with trio.move_on_at(deadline):
                 await self.changed.wait()
+
+    async def of_one_document(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Do some work with the document, and do it again with the next if the tab leaves meanwhile."""
+        while True:
+            await self.changed.until(lambda: not self.leaving)
+            with self.departed.interrupting() as attempt, suppress(DocumentGone):
+                try:
+                    result = await work()
+                except CapdError:
+                    if not attempt.cancel_called:
+                        raise
+                if not attempt.cancel_called:
+                    return result
 
     def take(self, event: Message) -> None:
         if event.method in _MESSAGES:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import trio
 
+from ..browser.refusals import DocumentGone
 from ..common.waiting import on_timeout, time_left
 from ..wire import Json, arrival_notes
 from ..wire.errors import CapdError
@@ -14,7 +15,6 @@ from ..wire.operations.page import Milestone, Navigate
 from ..wire.urls import with_scheme
 from . import settling
 from .inpage import main_world, read
-from .javascript import tolerating_navigation
 from .loading import EMPTY_ERROR_PAGE, Document, Loading
 from .tab import Tab
 
@@ -56,7 +56,7 @@ async def arrive(
         return await _follow(tab, wait_until, asked_for)
     await tab.loading.changed.until(lambda: any(map(tab.loading.has_reached, ("paint", "domcontentloaded"))))
     result = await _follow(tab, "commit", asked_for)
-    tab.loading.document.unsettled = notes
+    tab.loading.document.waited(notes)
     return result | {"partial": True, "notes": notes + result["notes"]}
 
 
@@ -64,7 +64,7 @@ async def current_notes(tab: Tab, wait_until: Milestone) -> list[Note]:
     """Return the notes of the document that the tab shows, first waiting for it if nobody has yet."""
     loading = tab.loading
     if loading.document.unsettled is not None and not loading.leaving:
-        with tolerating_navigation():
+        with suppress(DocumentGone):
             return loading.document.unsettled + await _remarks(tab, loading.document, loading.asked_for)
     result = await arrive(tab, wait_until, allow_partial=True, asked_for=loading.asked_for)
     return list(result["notes"])
@@ -112,7 +112,7 @@ async def _commit(tab: Tab, url: str) -> None:
                 await loading.changed.until(lambda: started["loaderId"] in loading.recent_loaders)
                 await loading.changed.until(lambda: loading.has_reached("load"))
         if not before.loader_id:  # the blank page of a new tab is no page to fall back on
-            before.url, before.error = url, cause
+            before.stand_in_for(url, cause)
         raise _failure(url, cause, answer, is_download=bool(started.get("isDownload")))
     if "loaderId" in started:  # a move within the document has none, and no load to wait for
         await loading.changed.until(lambda: started["loaderId"] in loading.recent_loaders)
@@ -133,24 +133,22 @@ def _kept_from_leaving(tab: Tab) -> Iterator[None]:
 
 async def _follow(tab: Tab, milestone: str, asked_for: str | None) -> Json:
     loading = tab.loading
-    while True:
-        await loading.changed.until(lambda: not loading.leaving)
-        with loading.departed.interrupting(), tolerating_navigation():
-            document = loading.document
-            require_loaded(document)
-            await _reach(loading, milestone)
-            # The round trip also brings the news of a redirect that the load handler began.
-            title, refresh = await read.title_and_refresh(tab.channel)
-            await _let_refresh_begin(document, document.headers.get("refresh", refresh))
-            notes = await _remarks(tab, document, asked_for)
-            if loading.document is document and not loading.leaving:
-                return _describe(document, title, milestone, notes)
+
+    async def attempt() -> Json:
+        document = loading.document
+        require_loaded(document)
+        await _reach(loading, milestone)
+        # The round trip also brings the news of a redirect that the load handler began.
+        title, refresh = await read.title_and_refresh(tab.channel)
+        await _let_refresh_begin(document, document.headers.get("refresh", refresh))
+        return _describe(document, title, milestone, await _remarks(tab, document, asked_for))
+
+    return await loading.of_one_document(attempt)
 
 
 async def _let_refresh_begin(document: Document, refresh: str) -> None:
     """Wait to be interrupted by a refresh with no delay, which Chrome begins a moment after `load`."""
-    if _NO_DELAY.match(refresh) and "load" in document.reached and not document.refresh_awaited:
-        document.refresh_awaited = True
+    if _NO_DELAY.match(refresh) and "load" in document.reached and document.await_refresh_once():
         await trio.sleep(min(_REFRESH_SECONDS, time_left() / 4))
 
 
@@ -180,8 +178,9 @@ def _describe(document: Document, title: object, milestone: str, notes: list[Not
     if document.retry_after:
         result["retryAfter"] = document.retry_after
     is_partial = milestone in ("load", "networkidle", "settled") and "load" not in document.reached
-    document.unsettled = [_NO_FONTS] if is_partial else []
-    return result | {"notes": document.unsettled + notes} | ({"partial": True} if is_partial else {})
+    unsettled = [_NO_FONTS] if is_partial else []
+    document.waited(unsettled)
+    return result | {"notes": unsettled + notes} | ({"partial": True} if is_partial else {})
 
 
 def _give_up(tab: Tab, url: str, operation: Navigate) -> CapdError:

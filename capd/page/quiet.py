@@ -15,7 +15,6 @@ from .exchanges import Exchange
 from .inpage.settle import activity
 from .tab import Tab
 
-_RETRY_SECONDS = 0.25
 _BLANK_FACTOR = 3  # a page that has painted nothing yet gets this much longer
 _LONG_POLL_SECONDS = 5  # a request that is open and silent for this long is taken for one
 _IN_MEMORY = ("data:", "blob:")
@@ -74,14 +73,7 @@ async def wait_until_quiet(tab: Tab, operation: Quiet) -> Json:
     with hearing_requests(tab, network.take):
         await trio.sleep(settle)
         while True:
-            try:
-                frame, page = await _frame_and_activity(tab, timeout)
-            except CapdError as error:
-                # The document was replaced between two of the commands.
-                if error.code != "CDP_ERROR" or trio.current_time() >= deadline:
-                    raise
-                await trio.sleep(_RETRY_SECONDS)
-                continue
+            frame, page = await _frame_and_activity(tab, timeout)
             idle = min((page["now"] - page["busyUntil"]) / 1000, network.idle_seconds(page["wallTime"]))
             missing = settle * (1 if page["painted"] else _BLANK_FACTOR) - max(idle, 0)
             if missing <= 0 or trio.current_time() >= deadline:
@@ -95,11 +87,11 @@ async def wait_until_quiet(tab: Tab, operation: Quiet) -> Json:
 
 async def _frame_and_activity(tab: Tab, seconds: float) -> tuple[Json, Json]:
     """Return the main frame and what its document has been doing, both of one and the same document."""
+
+    async def attempt() -> tuple[Json, Json]:
+        page = await activity(tab.channel)
+        return (await tab.channel.call("Page.getFrameTree"))["frameTree"]["frame"], page
+
     with trio.move_on_after(seconds):
-        while True:
-            before = await tab.channel.call("Page.getFrameTree")
-            page = await activity(tab.channel)
-            frame = (await tab.channel.call("Page.getFrameTree"))["frameTree"]["frame"]
-            if frame["loaderId"] == before["frameTree"]["frame"]["loaderId"]:
-                return frame, page
+        return await tab.loading.of_one_document(attempt)
     raise CapdError("TIMEOUT", f"the page did not answer for {seconds:g} s")

@@ -2,19 +2,15 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
-
-import trio
+from dataclasses import dataclass
 
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.page import BEHIND_A_DIALOG, Snapshot
 from .elements import visible_element
 from .frames import frame_in, reveal_closed_roots
-from .group import TabGroup
 from .inpage import read
-from .javascript import Frame, Handle, context_was_lost
+from .javascript import Frame, Handle
 from .tab import Tab
 
 _CHARACTERS = 2_000_000
@@ -23,31 +19,15 @@ _SECTION = re.compile(rf"\s*(#+ |dialog(:|$)|frame: |{re.escape(BEHIND_A_DIALOG)
 _CUT = re.compile(r"\s*… cut: ")
 
 
-@dataclass
-class _Numbering:
-    """No number is given twice, so a selector from an earlier page, or from a popup, hits nothing here."""
-
-    next: int = 1
-    turn: trio.Lock = field(default_factory=trio.Lock)
-
-
-_numberings: WeakKeyDictionary[TabGroup, _Numbering] = WeakKeyDictionary()
-
-
 async def snapshot(tab: Tab, operation: Snapshot) -> Json:
-    numbering = _numberings.setdefault(tab.group, _Numbering())
-    async with numbering.turn:
-        while True:
-            try:
-                reader = _Reader(tab, numbering)
-                lines = await reader.page(operation.selector)
-                url, title = await read.url_and_title(tab.channel)
-                break
-            except CapdError as error:
-                if not context_was_lost(error):
-                    raise
+    async def attempt() -> tuple[list[str], bool, tuple[str, str]]:
+        reader = _Reader(tab)
+        return await reader.page(operation.selector), reader.cut, await read.url_and_title(tab.channel)
+
+    async with tab.group.snapshot_turn:
+        lines, cut, (url, title) = await tab.loading.of_one_document(attempt)
     result: Json = {"url": url, "title": title}
-    cut = reader.cut or sum(map(len, lines)) + len(lines) > _CHARACTERS
+    cut |= sum(map(len, lines)) + len(lines) > _CHARACTERS
     if operation.find is not None:
         lines, result["matches"] = excerpts(lines, operation.find)
     return result | {"text": "\n".join(lines)[:_CHARACTERS], "truncated": cut}
@@ -76,7 +56,6 @@ def excerpts(lines: list[str], words: str) -> tuple[list[str], int]:
 @dataclass
 class _Reader:
     tab: Tab
-    numbering: _Numbering
     cut: bool = False  # some content exists but is not drawn
 
     async def page(self, selector: str | None) -> list[str]:
@@ -95,8 +74,8 @@ class _Reader:
             return await self._element(root)
 
     async def _element(self, root: Handle) -> list[str]:
-        with await read.snapshot(root, self.numbering.next, _CHARACTERS, BEHIND_A_DIALOG) as walk:
-            items, self.numbering.next, cut = await walk.method("result")
+        with await read.snapshot(root, self.tab.group.next_mark, _CHARACTERS, BEHIND_A_DIALOG) as walk:
+            items, self.tab.group.next_mark, cut = await walk.method("result")
             self.cut |= cut
             lines = []
             for item in items:

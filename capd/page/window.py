@@ -7,24 +7,18 @@ and next to nothing is drawn. All that a page can tell is its `screenY`.
 One row must stay. If none does, Chrome slows the page to a frame or two a second.
 """
 
-from weakref import WeakKeyDictionary, WeakSet
-
-from ..browser.connection import Connection
 from .inpage.picture import gets_frames
 from .tab import Tab
 
 _PROBE_FRAMES, _PROBE_MS = 12, 1500
 
-_tried: WeakSet[Tab] = WeakSet()
-_works: WeakKeyDictionary[Connection, bool] = WeakKeyDictionary()
-
 
 async def slide_away(tab: Tab) -> None:
     """Slide a blank tab's window away, if a probe shows that its browser still gives such a tab frames."""
     connection = tab.channel.connection
-    if tab in _tried or _works.get(connection) is False:
+    if tab.window_is_placed or connection.runs_slid_windows is False:
         return
-    _tried.add(tab)
+    tab.window_is_placed = True
     if not tab.group.targets.in_headless_shell:
         return  # full Chromium gains nothing, and its window may be a real one
     window = await connection.root.call("Browser.getWindowForTarget", targetId=tab.target_id)
@@ -35,7 +29,7 @@ async def slide_away(tab: Tab) -> None:
         )
 
     await move_to(window["bounds"]["height"] - 1)
-    if connection not in _works:
-        _works[connection] = await gets_frames(tab.channel, _PROBE_FRAMES, _PROBE_MS)
-    if not _works[connection]:
+    if connection.runs_slid_windows is None:
+        connection.runs_slid_windows = await gets_frames(tab.channel, _PROBE_FRAMES, _PROBE_MS)
+    if not connection.runs_slid_windows:
         await move_to(window["bounds"]["top"])

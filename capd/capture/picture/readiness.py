@@ -7,10 +7,8 @@ import trio
 
 from ...common.waiting import time_left
 from ...page.inpage import picture
-from ...page.javascript import context_was_lost
 from ...page.navigation import require_loaded
 from ...page.tab import Tab
-from ...wire.errors import CapdError
 
 T = TypeVar("T")
 
@@ -25,20 +23,14 @@ def patience() -> float:
 async def of_one_document(tab: Tab, capture: Callable[[], Awaitable[T]]) -> T:
     """Run a capture, and run it again if the page navigates meanwhile: Chrome would never answer it."""
     loading = tab.loading
-    while True:
-        await loading.changed.until(lambda: not loading.leaving)
-        with loading.departed.interrupting() as attempt:
-            require_loaded(loading.document)
-            with trio.move_on_at(loading.document.committed_at + patience()):
-                await loading.until_time(loading.document.loaded_at)
-            try:
-                captured = await capture()
-            except CapdError as error:
-                if attempt.cancel_called or context_was_lost(error):
-                    continue
-                raise
-            if not attempt.cancel_called:
-                return captured
+
+    async def attempt() -> T:
+        require_loaded(loading.document)
+        with trio.move_on_at(loading.document.committed_at + patience()):
+            await loading.until_time(loading.document.loaded_at)
+        return await capture()
+
+    return await loading.of_one_document(attempt)
 
 
 async def fonts_and_images(tab: Tab) -> bool:

@@ -1,18 +1,19 @@
 """A field of a form, as the actions that change one see it."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 import trio
 
+from ...browser.refusals import DocumentGone
 from ...common.waiting import on_timeout, time_left
 from ...wire.errors import CapdError
 from ..elements import POLL_SECONDS, Element, focused_element, visible_element
 from ..inpage import act
 from ..inpage.dom import next_frames
-from ..javascript import Handle, tolerating_navigation
+from ..javascript import Handle
 from ..tab import Tab
 from .input import Point, aim, move_mouse, point_on
 
@@ -115,7 +116,7 @@ async def point_for_video(tab: Tab, selector: str) -> None:
 @contextmanager
 def unless_it_navigates(tab: Tab) -> Iterator[None]:
     """End the block quietly if the page leaves. A field whose change submits its form has nothing to read."""
-    with tab.loading.departed.interrupting() as scope, tolerating_navigation():
+    with tab.loading.departed.interrupting() as scope, suppress(DocumentGone):
         if tab.loading.leaving:
             scope.cancel()
         yield

@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 
 import trio
 
+from ...browser.refusals import DocumentGone
 from ...common.waiting import on_timeout
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Click, Hover
 from ..elements import POLL_SECONDS, Element, visible_element
 from ..inpage import act, read
 from ..inpage.dom import next_frames
-from ..javascript import tolerating_navigation
 from ..tab import Tab
 from .keys import is_key, key_events
 
@@ -48,7 +48,7 @@ async def aim(tab: Tab, selector: str, verb: str = "click") -> Point:
     try:
         with on_timeout(lambda: CapdError("TIMEOUT", f"cannot {verb} {selector!r}: the page did not answer")):
             while True:
-                with tolerating_navigation():
+                with suppress(DocumentGone):
                     async with visible_element(tab, selector, "usable") as element:
                         point = await point_on(tab, element, enabled=verb != "hover over")
                     if not isinstance(point, str):
