@@ -107,7 +107,7 @@ def navigated(folder, events):
 
     async def go(tab):
         try:
-            outcomes.append(await navigate(tab, Navigate(url="http://site/a")))
+            outcomes.append(await navigate(tab, Navigate(url="http://site/a", wait_until="load")))
         except CapdError as error:
             outcomes.append(error)
 
