@@ -176,7 +176,13 @@ class Chrome:
             if link.executable_path:
                 record_launch(self._failures_file, link.executable_path, life.passed_over)
             life.settled.set()
-            await life.leave_asked.wait()
+            async with trio.open_nursery() as nursery:
+                if link.profile and link.profile_dir:
+                    nursery.start_soon(
+                        session_cookies.keep_saving, tabs.connection.root, Path(link.profile_dir)
+                    )
+                await life.leave_asked.wait()
+                nursery.cancel_scope.cancel()
             with trio.move_on_after(_FAREWELL_SECONDS), suppress(CapdError):
                 await _take_leave(tabs, link)
         connection.cancel()

@@ -1,9 +1,11 @@
 """Keeps a named profile's session cookies, which Chrome drops when it exits although many logins are one."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+import trio
 
 from ..browser.connection import Channel
 from ..common.files import rewrite
@@ -13,6 +15,7 @@ from ..wire.errors import CapdError
 
 _FILE = "capd-session-cookies.json"
 _VERSION = 1
+_SAVE_SECONDS = 1
 
 _log = logging.getLogger(__name__)
 
@@ -21,16 +24,26 @@ class _Saved(Versioned):
     cookies: list[Json]
 
 
-async def save(root: Channel, profile: Path) -> None:
+async def keep_saving(root: Channel, profile: Path) -> None:
+    """Chrome tells of no change, and may crash or be quit by hand at any time."""
+    saved = None
+    with suppress(CapdError):
+        while True:
+            await trio.sleep(_SAVE_SECONDS)
+            saved = await save(root, profile, unless=saved)
+
+
+async def save(root: Channel, profile: Path, *, unless: list[Json] | None = None) -> list[Json]:
     cookies = [cookie for cookie in (await root.call("Storage.getCookies"))["cookies"] if cookie["session"]]
-    try:
-        rewrite(profile / _FILE, msgspec.json.encode(_Saved(_VERSION, cookies)))
-    except OSError as error:
-        _log.warning("cannot keep the profile's session cookies: %s", error)
+    if cookies != unless:
+        try:
+            rewrite(profile / _FILE, msgspec.json.encode(_Saved(_VERSION, cookies)))
+        except OSError as error:
+            _log.warning("cannot keep the profile's session cookies: %s", error)
+    return cookies
 
 
 async def restore(root: Channel, profile: Path) -> None:
-    """The file is used once, so that a crash cannot bring back a login that has since been ended."""
     file = profile / _FILE
     try:
         content = file.read_bytes()
@@ -42,7 +55,6 @@ async def restore(root: Channel, profile: Path) -> None:
         _log.warning("%s is unreadable, so its cookies are lost: %s", file, error)
         return
     await _set(root, cookies)
-    file.unlink()
 
 
 async def copy(root: Channel, context_id: str) -> None:

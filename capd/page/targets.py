@@ -25,6 +25,8 @@ _ADD_SCRIPT = "Page.addScriptToEvaluateOnNewDocument"
 _EFFECTS = list(dict.fromkeys(each.option.effect for each in OPTIONS if each.option.effect))
 _REFUSABLE = [effect for effect in _EFFECTS if effect.refusable]
 _CERTAIN = [effect for effect in _EFFECTS if not effect.refusable]
+# No site shares its process, and only a page in a new one has a mouse again.
+STEPPING_STONE = "data:text/html,<!--capd-->"
 _UNSET = Open(domains=[])  # the state in which Chrome makes a target
 
 
@@ -49,6 +51,7 @@ class Targets:
         self._main, self._chrome_version = main, chrome_version
         self._others: dict[str | None, Target] = {}
         self._started = False
+        self.has_lost_mouse = False  # Chrome does not give it back when touch ends
         self._script_ids: dict[str, str] = {}  # in the tab; other targets are too short-lived to tidy up
         main.channel.muted_domains.update(_muted(_UNSET))
 
@@ -97,6 +100,7 @@ class Targets:
         old, self.options, self.headers = self.options, options, headers
         if not self._started:
             return []
+        self.has_lost_mouse = not options.has_touch() and (old.has_touch() or self.has_lost_mouse)
         steps = _new(self._network(old), self._network(options))
         if (old.block, old.http_auth, old.headers) != (options.block, options.http_auth, options.headers):
             steps = list(self._network(options))  # a client's own `Fetch` commands may have come between

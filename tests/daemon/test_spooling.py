@@ -27,7 +27,7 @@ def small(home):
     """A client of a daemon whose quota is 1 MiB."""
     home.configure(spoolQuotaMiB=1)
     home.serve()
-    with home.client() as client:
+    with home.client(session="default") as client:
         bind_emit(client)
         yield client
 

@@ -235,5 +235,6 @@ def test_a_desktop_has_a_mouse_and_a_phone_never_hears_of_one(each_client, site)
     assert colours(picture(each_client.screenshot(full_page=True))) == {GREEN}
     assert each_client.eval("[list.matches, heard.includes(true)]")["value"] == [False, False]
     each_client.open(device="Desktop")
-    each_client.navigate(site.url("desktop-hover-media.html", "localhost"))
+    each_client.navigate(site.url("desktop-hover-media.html"))
     assert colours(picture(each_client.screenshot())) == {GREEN}
+    assert each_client.back()["url"] == site.url("phone-touch-after-full-page.html")

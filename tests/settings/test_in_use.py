@@ -86,6 +86,20 @@ def test_a_named_profile_keeps_logins_across_restarts_and_binaries(home, site, b
     assert (home.path / "profiles/work").stat().st_mode & 0o777 == 0o700
 
 
+def test_session_cookies_outlast_a_crash_of_chrome(home, site):
+    home.configure(profile="work")
+    home.serve()
+    saved, url = home.path / "profiles/work/capd-session-cookies.json", site.page("")
+    with home.client() as client:
+        client.navigate(url)
+        client.eval("document.cookie = 'login=fresh'")
+        eventually(lambda: saved.exists() and "fresh" in saved.read_text())
+        psutil.Process(client.status()["chrome"]["pid"]).kill()
+        eventually(lambda: not client.status()["chrome"]["running"])
+        client.navigate(url)
+        assert client.eval("document.cookie") == {"value": "login=fresh"}
+
+
 async def test_the_first_version_of_session_cookies_opens_and_a_newer_is_refused(home, site):
     profile = shutil.copytree(FORMATS / "session-cookies-v1", home.path / "profiles/work")
     visit = [{"kind": "navigate", "url": site.page("")}, {"kind": "eval", "expression": "document.cookie"}]

@@ -18,6 +18,7 @@ from ...page.evaluation import evaluate_expression
 from ...page.local_files import path_of
 from ...page.snapshot import snapshot
 from ...page.tab import Tab
+from ...page.targets import STEPPING_STONE
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations import actions
@@ -55,6 +56,9 @@ async def navigate(context: Context, operation: Navigate) -> object:
             )
         if (file := path_of(operation.url)) is not None:
             tab.group.targets.files.require(file, tab.options.allow_folders)
+        if tab.group.targets.has_lost_mouse and tab.opener is None:
+            await navigation.navigate(tab, Navigate(url=STEPPING_STONE, wait_until="commit"))
+            tab.group.targets.has_lost_mouse = False
         with context.explaining_failures(tab), tab.group.dialogs.logged() as dialogs:
             result = await navigation.navigate(tab, operation)
             if tab.options.proxy and result["httpStatus"] == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:

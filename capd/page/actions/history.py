@@ -8,6 +8,7 @@ from ...browser.connection import Message
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Back, Reload
 from ..tab import Tab
+from ..targets import STEPPING_STONE
 
 # An entry of the history may belong to a frame, or to the same document.
 _ARRIVALS = ("Page.frameNavigated", "Page.navigatedWithinDocument")
@@ -15,7 +16,9 @@ _ARRIVALS = ("Page.frameNavigated", "Page.navigatedWithinDocument")
 
 async def go_back(tab: Tab, _: Back) -> None:
     history = await tab.channel.call("Page.getNavigationHistory")
-    earlier = history["entries"][: history["currentIndex"]]
+    earlier = [
+        each for each in history["entries"][: history["currentIndex"]] if each["url"] != STEPPING_STONE
+    ]
     if [entry["url"] for entry in earlier] in ([], ["about:blank"]):  # every tab begins on a blank page
         raise CapdError("NAVIGATION_FAILED", "cannot go back: this is the tab's first page")
     await _travel(tab, "Page.navigateToHistoryEntry", entryId=earlier[-1]["id"])

@@ -67,8 +67,7 @@ def _screen(options: "Open", _: str) -> Iterator[Command]:
             side, angle = ("portrait", 0) if viewport.height >= viewport.width else ("landscape", 90)
             metrics["screenOrientation"] = {"type": f"{side}Primary", "angle": angle}
         yield Command("Emulation.setDeviceMetricsOverride", metrics)
-    touch = bool(viewport and viewport.mobile)
-    yield Command("Emulation.setTouchEmulationEnabled", {"enabled": touch, "maxTouchPoints": 5})
+    yield Command("Emulation.setTouchEmulationEnabled", {"enabled": options.has_touch(), "maxTouchPoints": 5})
 
 
 @effect(EVERYWHERE, refusable=True)
@@ -374,6 +373,9 @@ class Open(Operation, tag="open", kw_only=True):
         mobile = size.mobile if size.mobile is not None else bool(device and device.mobile)
         scale = size.scale or (device.scale if device else 1)
         return Viewport(width=size.width, height=size.height, scale=scale, mobile=mobile)
+
+    def has_touch(self) -> bool:
+        return bool((viewport := self.screen()) and viewport.mobile)
 
     def spooled_domains(self) -> set[str]:
         return set(DEFAULT_DOMAINS if self.domains is None else self.domains)
