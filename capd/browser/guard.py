@@ -68,10 +68,9 @@ class _Peer:
 
     async def _more(self) -> bytes:
         """Read on. A response's head is read whole and mended, since h11 refuses some that Chrome takes."""
+        data, self._unread = bytearray(self._unread), b""
         if self.http.our_role is h11.SERVER or self.http.their_state is not h11.SEND_RESPONSE:
-            data, self._unread = self._unread, b""
-            return data or await self.stream.receive_some(_BLOCK_BYTES)
-        data = bytearray(self._unread)
+            return bytes(data or await self.stream.receive_some(_BLOCK_BYTES))
         while not (end := _END_OF_HEAD.search(data)):
             if len(data) > _RESPONSE_HEAD_BYTES or not (more := await self.stream.receive_some(_BLOCK_BYTES)):
                 raise trio.BrokenResourceError
