@@ -14,19 +14,14 @@ from capd.cli import capd
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-SLOW = ("perf.md", "bulk.md")
-WITH_EXAMPLES = [
-    pytest.param(page, id=page.name, marks=[pytest.mark.slow] if page.name in SLOW else [])
-    for page in PAGES
-    if EXAMPLE.search(page.read_text())
-]
+WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text())]
 RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
 HOME_PAGE = (
     "<!doctype html><title>Shop</title><h1>Shop</h1><a href=/>Home</a><div style='height:1500px'></div>"
 )
 
 
-@pytest.mark.parametrize("page", WITH_EXAMPLES)
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 @pytest.mark.timeout(240)
 def test_the_examples_run(page, home, site):
     site.routes["/"] = lambda request: request.reply(HOME_PAGE)

@@ -66,7 +66,6 @@ async def test_agents_share_one_chrome_and_each_has_a_session_until_it_exits(hom
         assert user.status()["sessions"] == []
 
 
-@pytest.mark.slow
 async def test_the_tool_list_follows_capd_chrome_for_old_and_new_clients(home):
     told, notices = trio.open_memory_channel(10)
 

@@ -173,7 +173,6 @@ def test_a_lone_surrogate_becomes_a_replacement_character(each_client, site):
     assert logged["events"][-1]["params"]["args"][0]["value"] == "\ufffd 🎉 \\ud83c \ufffd"
 
 
-@pytest.mark.slow
 def test_a_reply_of_100_mib(each_client):
     assert len(each_client.eval("'x'.repeat(100 << 20)", timeout_ms=100_000)["value"]) == 100 << 20
     assert each_client.eval("1")["value"] == 1

@@ -51,7 +51,6 @@ def test_a_tall_page_is_whole(each_client, site, scale):
     ]
 
 
-@pytest.mark.slow
 def test_a_tall_page_of_layers_is_whole(each_client, site):
     show(each_client, site.url("tall-layers.html"), width=1280, height=720)
     image = picture(each_client.screenshot(full_page=True, timeout_ms=100_000))
@@ -139,7 +138,6 @@ def test_content_that_waits_to_be_seen_is_there(each_client, site, style):
         ("", "sandbox"),
     ],
 )
-@pytest.mark.slow
 def test_a_page_cannot_get_in_the_way(client, site, head, policy):
     body = "<title>odd</title><body style='margin:0'><div style='height:5000px;background:#0f0'></div>"
     client.open(viewport=SMALL)

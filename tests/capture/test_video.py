@@ -46,7 +46,6 @@ def green_box(frame):
     )
 
 
-@pytest.mark.slow
 def test_the_command_gives_exactly_two_seconds_of_a_still_page(daemon, docs, tmp_path):
     video, url = tmp_path / "docs.webm", docs.url("library/os.html")
     result = json.loads(daemon.capd("record", url, "-o", video, "--seconds", 2, "--json").stdout)

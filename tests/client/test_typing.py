@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import msgspec
-import pytest
 
 from capd.client.stub import stub
 from capd.wire import results
@@ -38,7 +37,6 @@ def test_the_stub_is_up_to_date():
     assert (ROOT / "capd/client/typed.pyi").read_text() == stub(), "run `make docs`"
 
 
-@pytest.mark.slow
 def test_a_type_checker_finds_wrong_keywords_and_keys():
     command = [sys.executable, "-m", "mypy", "--config-file=", "--strict", "--follow-imports=silent"]
     command.append("--cache-dir=.mypy_cache/as-a-user")

@@ -95,7 +95,6 @@ def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, si
                 assert client.eval("[innerWidth, document.cookie]") == {"value": [321, "user=ada"]}
 
 
-@pytest.mark.slow
 @pytest.mark.needs_programs
 def test_a_spare_renderer_that_has_died_does_not_become_the_next_tab(site):
     with fresh_home("full") as home, home.client() as client:

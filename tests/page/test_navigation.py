@@ -187,7 +187,6 @@ def test_after_a_server_that_never_answers_the_tab_works(each_client, site):
 
 
 @pytest.mark.parametrize("query", ["", "?again"])
-@pytest.mark.slow
 def test_after_an_endless_loop_the_next_navigation_works(each_client, site, query):
     each_client.open(viewport={"width": 300, "height": 200})
     with fails("TIMEOUT"):

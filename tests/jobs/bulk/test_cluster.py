@@ -46,7 +46,6 @@ def rows_of(urls):
         return list(rows)
 
 
-@pytest.mark.slow
 def test_a_worker_killed_in_mid_job_changes_nothing(site, out):
     urls = [*solids(site, 24), "no URL", *solids(site, 3)]
     capd.bulk(urls, out / "local", **SMALL)
@@ -68,7 +67,6 @@ def test_a_worker_killed_in_mid_job_changes_nothing(site, out):
     assert comparable(out / "cluster") == comparable(out / "local")
 
 
-@pytest.mark.slow
 def test_scheduler_local_packs_tars_on_the_workers(home, site, out, tmp_path):
     urls = write_list(tmp_path, solids(site, 12))
     home.capd("bulk", urls, "-o", f"file://{out}", "--scheduler", "local", "--webdataset", *SMALL_FLAGS)

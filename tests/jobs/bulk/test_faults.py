@@ -246,7 +246,6 @@ def test_a_killed_renderer_chrome_or_daemon_loses_no_row(home, site, out, victim
     assert killed[0] and assert_solids(out, 12)[5]["attempts"] > 1
 
 
-@pytest.mark.slow
 def test_logins_outlive_a_chrome_that_dies_between_pages(home, site, out, tmp_path):
     cookie = {"name": "user", "value": "ann", "domain": "127.0.0.1", "path": "/"}
     (auth := tmp_path / "auth.json").write_text(json.dumps({"cookies": [cookie], "origins": []}))

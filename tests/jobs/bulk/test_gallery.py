@@ -187,7 +187,6 @@ def test_sources_past_the_copies_are_fetched_when_the_folder_is_served(client, t
         assert visitor.text("dialog pre") == "not copied"
 
 
-@pytest.mark.slow
 def test_100_000_rows_are_paged_filtered_and_searched(client, tmp_path):
     failures = dict.fromkeys((1, 40_001, 80_001), failure("TIMEOUT", HOSTILE, "javascript:ran=1"))
     client.navigate(write_gallery(tmp_path, 100_000, failures))

@@ -169,7 +169,6 @@ def test_url_pixels_and_text_are_of_one_document(home, site, out, browser):
         assert f"<title>{name}" in (out / line["files"]["html"]).read_text()
 
 
-@pytest.mark.slow
 def test_pictures_are_the_same_as_a_shot_and_the_users_flags_hold(home, client, docs, out):
     urls = [
         docs.url(page)

@@ -90,7 +90,6 @@ def test_a_dataset_on_s3_is_resumed(s3, site, out):
     assert (out / "webdataset/000000.tar").exists()
 
 
-@pytest.mark.slow
 def test_a_dataset_over_sftp_is_resumed(sftp, site, out):
     stop_and_resume(site, f"{sftp}{out}")
     assert_solids(out, 8)

@@ -139,7 +139,6 @@ def test_retry_failed_redoes_only_failures(site, out):
     assert b"000000002.png" not in first_tar
 
 
-@pytest.mark.slow
 def test_shards_share_a_folder(out, start):
     jobs = [start("--shard", f"{n}/3", "--tabs", 2) for n in (1, 2, 3)]
     for job in jobs:
@@ -148,7 +147,6 @@ def test_shards_share_a_folder(out, start):
     assert_solids(out, PAGES)
 
 
-@pytest.mark.slow
 def test_shards_in_folders_of_their_own_keep_a_limited_host_whole(site, out):
     urls = [url for n in range(12) for url in solids(site, 2, f"h{n}.localhost")]
     rows = []
@@ -159,7 +157,6 @@ def test_shards_in_folders_of_their_own_keep_a_limited_host_whole(site, out):
     assert all(index ^ 1 in rows[0] for index in rows[0])
 
 
-@pytest.mark.slow
 def test_shards_of_another_split_are_refused(site, out):
     def interrupt(done, failed, total):
         if done:
@@ -173,7 +170,6 @@ def test_shards_of_another_split_are_refused(site, out):
     assert_solids(out, 6)
 
 
-@pytest.mark.slow
 def test_memory_does_not_grow_with_the_list(site, out):
     """The rows of the waiting host come first, so the other tabs must look past all of them."""
 

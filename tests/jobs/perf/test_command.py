@@ -50,7 +50,6 @@ def test_an_interrupted_collection_goes_on_in_turns_and_budgets_decide_the_exit(
     assert "cache was" in home.capd(*command, "--cache", "warm", expect=2).stderr
 
 
-@pytest.mark.slow
 def test_failed_runs_are_recorded_left_out_and_made_again(home, site):
     answers = [200, 200, 503, 200, 200]  # the warm-up comes first, each time
     site.routes["/flaky"] = lambda request: request.reply("<p>Text", answers.pop(0))
