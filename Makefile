@@ -18,11 +18,13 @@ test test-all: .venv/.dev
 test-quick: .venv/.dev
 	$(BIN)/pytest -q -n 2 --dist worksteal -m "not needs_programs"
 
-lint: .venv/.dev
+lint: .venv/.dev .ci/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	.ci/node_modules/.bin/eslint -c .ci/eslint.config.js capd/page/inpage
+	.ci/node_modules/.bin/tsc -p .ci
 
 docs: .venv/.capd
 	$(BIN)/python -m capd.wire.manual > docs/operations.md
@@ -37,6 +39,11 @@ bench apps: .venv/.dev
 	@.ci/install-programs bench $(BIN)/python
 	$(BIN)/pip install -q -r bench/requirements.txt
 	$(BIN)/python -m $(if $(filter apps,$@),bench.apps,bench)
+
+.ci/node_modules: .ci/package-lock.json
+	@.ci/install-programs lint $(PYTHON)
+	cd .ci && npm ci --silent --ignore-scripts
+	@touch $@
 
 $(BIN)/pip:
 	@.ci/install-programs venv $(PYTHON)

@@ -1,9 +1,13 @@
 """capd's own scripts run in a world of their own, in the document that the tab shows now."""
 
+from pathlib import Path
+
 import pytest
 
 from capd.page.inpage.read import ping
+from capd.page.settling import settle
 from capd.wire.errors import CapdError
+from tests.support.errors import fails
 from tests.support.fake_chrome import fake_tab
 
 
@@ -20,3 +24,57 @@ async def test_a_world_is_asked_for_once_a_document_and_again_after_a_failure(tm
             await ping(tab.channel)
         await ping(tab.channel)
         assert [params["contextId"] for params in chrome.sent("Runtime.evaluate")] == [1, 1, 2, 2, 2, 3]
+
+
+async def test_a_module_is_sent_once_a_document_under_its_own_name(tmp_path):
+    async with fake_tab(tmp_path) as (chrome, tab):
+        for frame_id in (tab.target_id, "a child", tab.target_id):
+            await chrome.emit(tab.channel, "Page.frameStartedLoading", frameId=frame_id)
+            await ping(tab.channel)
+        sent = [params["expression"] for params in chrome.sent("Runtime.evaluate")]
+        assert ["sourceURL=capd:///read/facts.js" in each for each in sent] == [True, False, True]
+
+
+async def test_a_script_that_throws_is_logged_and_is_no_settled_page(tmp_path, caplog):
+    async with fake_tab(tmp_path) as (chrome, tab):
+        thrown = {"description": "TypeError: oops\n at capd:///settle/plain.js:3"}
+        chrome.answers["Runtime.evaluate"] = {
+            "result": {},
+            "exceptionDetails": {"text": "", "exception": thrown},
+        }
+        (note,) = await settle(tab, 5)
+    assert (note.code, "oops" in note.text) == ("UNSETTLED", True)
+    assert "Traceback" in caplog.text and "settle/plain.js" in caplog.text
+
+
+NAMES = """children matches labels nodeType localName closest getAttribute getBoundingClientRect
+    checkVisibility id name role title type value style hidden inert control length childNodes firstChild
+    nextSibling parentNode parentElement assignedSlot shadowRoot contentDocument contains"""
+
+
+def test_a_forms_field_names_and_a_pages_own_math_do_not_reach_the_library(client, site):
+    fields = "".join(f"<input name={name} size=1>" for name in NAMES.split())
+    page = f"""<form>{fields}<label>Gift <input type=checkbox></label><button type=button>Pay</button></form>
+        <p style=margin-top:2000px>End<script>Math = null; class Map {{}}
+        setTimeout(() => document.body.append("late"), 200)</script>"""
+    assert client.navigate(site.page(page), wait_until="settled")["notes"] == []
+    client.check("text=Gift")
+    client.click("text=Pay")
+    text = client.snapshot()["text"]
+    assert "checkbox: Gift (checked)" in text and "late" in text
+    assert client.screenshot(full_page=True, elements=True)["notes"] == []
+    assert client.screenshot(selector="form")["notes"] == []
+    with fails("NOT_FOUND", "text=Pay"):
+        client.click("text=Pey", timeout_ms=300)
+
+
+def test_a_secret_stays_out_of_every_reading_after_its_field_is_revealed(client, site):
+    page = """<input id=p type=password value=hunter2><input autocomplete=one-time-code value=hunter2>
+        <p contenteditable style=-webkit-text-security:disc>hunter2</p>
+        <button onclick="p.type='text'">Show</button>"""
+    client.navigate(site.page(page))
+    client.click("button")
+    content = {"kind": "job.content", "html": True, "text": True, "markdown": True}
+    listing = Path(client.screenshot(elements=True)["elements"]).read_text()
+    for reading in (str(client.snapshot()), str(client.run([content])), listing):
+        assert "Show" in reading and "hunter2" not in reading

@@ -1,15 +1,16 @@
 // CommonJS for capd's own world of a document. `loader.py` sends this ahead of the first modules.
-globalThis[Symbol.for("capd")] ??= (() => {
+/** @type {any} */ (globalThis)[Symbol.for("capd")] ??= (() => {
   const factories = new Map(), modules = new Map();
 
+  /** @param {string} name @param {Function} factory */
+  const define = (name, factory) => factories.set(name, factory);
+  /** @param {string} name */
   const load = name => {
-    if (!modules.has(name)) {
-      const module = { exports: {} };
-      factories.get(name)(module, path => load(new URL(path, `capd:///${name}`).pathname.slice(1)));
-      modules.set(name, module.exports);
-    }
+    /** @param {string} path */
+    const relative = path => load(new URL(path, `capd:///${name}`).pathname.slice(1));
+    if (!modules.has(name)) modules.set(name, factories.get(name)({}, relative));
     return modules.get(name);
   };
 
-  return { define: (name, factory) => factories.set(name, factory), require: load };
+  return { define, require: load };
 })();

@@ -2,11 +2,10 @@
 // "backdrop", or "closed" for a shadow root that `reveal_closed_roots` must open first.
 // A banner is known by its markup, by a word for cookies, or, in a language other than English, by its shape:
 // a sentence and a button, with nothing to fill in and nowhere to go.
-const { overlap, shareOf, viewport } = require("./geometry.js");
+const { overlap, shareOf, viewport, zIndexOf } = require("./geometry.js");
 const { DIALOGS, isLayer } = require("./layers.js");
-const {
-  ancestors, ancestry, childElements, elementAt, everything, holds, ownText, parentOf, shadowOf,
-} = require("./tree.js");
+const { attribute, boxOf, closest, matches, tagOf } = require("./native.js");
+const { ancestors, ancestry, childElements, elementAt, everything, holds, ownText, shadowOf } = require("./tree.js");
 const { fills, isPainted } = require("./visibility.js");
 
 const findCovers = () => {
@@ -25,10 +24,12 @@ const findCovers = () => {
   if (!document.body) return [];
 
   const styleOf = getComputedStyle.bind(window);
-  const onScreen = element => overlap(element.getBoundingClientRect(), viewport());
+  /** @param {Element} element */
+  const onScreen = element => overlap(boxOf(element), viewport());
 
   // Walking all of a large page would cost as much as its picture. What floats is near the top of the tree, or is hit.
   const layers = new Set(), opaque = new Set();
+  /** @param {Element} element @param {number} depth */
   const descend = (element, depth) => {
     const children = childElements(element);
     for (const child of children.length > 60 ? [...children.slice(0, 20), ...children.slice(-40)] : children) {
@@ -50,45 +51,53 @@ const findCovers = () => {
   layers.delete(document.body);
 
   // Whether a layer is in front of something that the page draws. A background, or the page's own frame, is not.
+  /** @param {Element} layer */
   const probes = layer => [layer, ...childElements(document.body).slice(0, 10)].map(onScreen).filter(box => box.height)
     .flatMap(({ x, y, width, height }) => [[x + width / 2, y + height / 2], [x + width / 3, y + height / 10]]);
-  const liesOverPage = layer => probes(layer).some(point => {
-    const hits = document.elementsFromPoint(...point);
+  /** @param {Element} layer */
+  const liesOverPage = layer => probes(layer).some(([x, y]) => {
+    const hits = document.elementsFromPoint(x, y);
     const own = hits.findLastIndex(hit => holds(layer, hit) || (holds(hit, layer) && shadowOf(hit)));
     return own >= 0 && hits.slice(own + 1).some(hit => !holds(hit, layer)
       && (hit.innerText?.trim() || (fills(hit, styleOf(hit)) && !ancestry(hit).some(isBackground))));
   });
+  /** @param {Element} element */
   const isBackground = element => isLayer(element) && element !== document.body;
-  const hasPageBehind = layer => layer.matches(":modal") || document.querySelector("body > [inert]")
+  /** @param {Element} layer */
+  const hasPageBehind = layer => matches(layer, ":modal") || document.querySelector("body > [inert]")
     || liesOverPage(layer) || document.body.innerText.trim().length > (layer.innerText?.trim().length ?? 0) + 20;
+  /** @param {Element} element */
   const dims = element => {
-    const { backgroundColor, backdropFilter, opacity, zIndex } = styleOf(element);
-    const alpha = opacity * (/(?:rgba\(.*,|\/) ([\d.]+)\)/.exec(backgroundColor)?.[1] ?? 1);
-    return shareOf(element) > 0.9 && !(zIndex < 0) && (backdropFilter !== "none" || (alpha > 0.05 && alpha < 1));
+    const { backgroundColor, backdropFilter, opacity } = styleOf(element);
+    const alpha = Number(opacity) * Number(/(?:rgba\(.*,|\/) ([\d.]+)\)/.exec(backgroundColor)?.[1] ?? 1);
+    return shareOf(element) > 0.9 && !(zIndexOf(element) < 0)
+      && (backdropFilter !== "none" || (alpha > 0.05 && alpha < 1));
   };
 
+  /** @param {Element} layer */
   const kindOf = layer => {
-    if (!isPainted(layer) || shareOf(layer) < 0.005 || styleOf(layer).zIndex < 0) return null;
+    if (!isPainted(layer) || shareOf(layer) < 0.005 || zIndexOf(layer) < 0) return null;
     const parts = [layer, ...everything(layer)].filter(isPainted);
-    const has = selector => parts.some(part => part.matches(selector));
-    const prose = parts.filter(part => !part.closest("a, button, [role=button]")).map(ownText).join(" ")
+    /** @param {string} selector */
+    const has = selector => parts.some(part => matches(part, selector));
+    const prose = parts.filter(part => !closest(part, "a, button, [role=button]")).map(ownText).join(" ")
       .replace(/\s+/g, " ").trim();
     const isEmpty = !prose && !has(`${BUTTON}, a, ${FIELD}, iframe, img, svg, canvas, video`);
-    if (isEmpty) return dims(layer) && (styleOf(layer).zIndex > 0 || liesOverPage(layer)) ? "backdrop" : null;
-    const dialogs = parts.filter(part => part.matches(DIALOGS) && shareOf(part) > 0.005);
+    if (isEmpty) return dims(layer) && (zIndexOf(layer) > 0 || liesOverPage(layer)) ? "backdrop" : null;
+    const dialogs = parts.filter(part => matches(part, DIALOGS) && shareOf(part) > 0.005);
     const isDialog = dialogs.length > 0 && (dialogs[0] === layer || !has(STRUCTURE) || dims(layer));
     if (shareOf(layer) > 0.5 && !hasPageBehind(layer)) return null;  // the page itself
 
     const box = onScreen(layer), isSidebar = box.height > 0.7 * innerHeight && box.width < 0.4 * innerWidth;
-    const isOwn = has(FIELD) || parts.filter(part => part.matches("a[href]")).length > 12
-      || (!isDialog && (has(STRUCTURE) || isSidebar || layer.matches("header, [role=banner]")));
-    const names = [layer, parentOf(layer), ...dialogs, ...parts.filter(part => part.matches("iframe"))]
-      .filter(part => !part.matches("html, body"))
-      .flatMap(part => [part.localName, ...NAMING.map(name => part.getAttribute(name))]);
+    const isOwn = has(FIELD) || parts.filter(part => matches(part, "a[href]")).length > 12
+      || (!isDialog && (has(STRUCTURE) || isSidebar || matches(layer, "header, [role=banner]")));
+    const names = [...ancestry(layer).take(2), ...dialogs, ...parts.filter(part => matches(part, "iframe"))]
+      .filter(part => !matches(part, "html, body"))
+      .flatMap(part => [tagOf(part), ...NAMING.map(name => attribute(part, name))]);
     const isSentence = prose.length >= 60 || (prose.length >= 12 && /\p{Sentence_Terminal}(\s|$)|。/u.test(prose));
     const isAtTop = box.top < 1 && box.height < innerHeight / 3;
     const hasShape = !ENGLISH.test(prose) && prose.length >= (/[\u2e80-\ud7af]/.test(prose) ? 15 : 35)
-      && (!isAtTop || parts.filter(part => part.matches(BUTTON)).length > 1) && (isDialog || shareOf(layer) > 0.02);
+      && (!isAtTop || parts.filter(part => matches(part, BUTTON)).length > 1) && (isDialog || shareOf(layer) > 0.02);
     const asks = has(BUTTON) && isSentence && (WORDS.test(prose) || hasShape);
     if (!isOwn && (asks || (MARKUP.test(names.join(" ")) && has(`${BUTTON}, a, iframe`)))) return "banner";
     const isGate = shareOf(layer) > 0.9 && has(`${BUTTON}, ${FIELD}`) && !has(STRUCTURE) && liesOverPage(layer);
@@ -102,6 +111,7 @@ const findCovers = () => {
     if (kind) found.push({ element, kind });
   }
   // A box on a backdrop is a dialog, whether or not it says so.
+  /** @param {Element} layer */
   const isOnBackdrop = layer => isPainted(layer) && shareOf(layer) > 0.02 && shareOf(layer) < 0.9
     && holds(layer, elementAt(innerWidth / 2, innerHeight * 0.4));
   if (found.length && found.every(cover => cover.kind === "backdrop")) {

@@ -1,25 +1,30 @@
 // What lies over a page. `covers.js` sorts that by kind, and `overlays.js` says whether it blocks the page.
 const { floats, overlap, viewport } = require("./geometry.js");
+const { boxOf, closest, tagOf } = require("./native.js");
 const { allIn, elementAt, holds } = require("./tree.js");
 
 const MODALS = "dialog:modal, [aria-modal=true]";
 const DIALOGS = `${MODALS}, dialog[open], [role=dialog], [role=alertdialog]`;
 
-const isLayer = element => floats(element) || element.localName === "dialog";
+/** @param {Element} element */
+const isLayer = element => floats(element) || tagOf(element) === "dialog";
 
 // The middle of the part that is on the screen, if there is one to speak of.
+/** @param {Element} element @returns {Point | null} */
 const middleOf = element => {
-  const { x, y, width, height } = overlap(element.getBoundingClientRect(), viewport());
+  const { x, y, width, height } = overlap(boxOf(element), viewport());
   return width > 4 && height > 4 ? [x + width / 2, y + height / 2] : null;
 };
+/** @param {Element} element */
 const isOnTop = element => {
   const point = middleOf(element);
   return !!point && holds(element, elementAt(...point));
 };
 // Whether the browser itself keeps input from an element.
+/** @param {Element} element */
 const isInert = element => {
   const modal = allIn(document, "dialog:modal").at(-1);
-  return modal ? !holds(modal, element) : !!element.closest("[inert]");
+  return modal ? !holds(modal, element) : !!closest(element, "[inert]");
 };
 
 module.exports = { MODALS, DIALOGS, isLayer, middleOf, isOnTop, isInert };

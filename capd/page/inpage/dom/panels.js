@@ -1,21 +1,27 @@
 // What scrolls: the page, its main panel, and lists that draw only the rows near the screen.
 const { isViewport, shareOf, viewport } = require("./geometry.js");
+const { boxOf, matches, tagOf } = require("./native.js");
 const { ancestors, everything, holds } = require("./tree.js");
 const { isPainted } = require("./visibility.js");
 
 const pageScroller = () => document.scrollingElement ?? document.documentElement;
-const isFrame = element => element.matches("iframe, frame");
+/** @param {Element} element */
+const isFrame = element => matches(element, "iframe, frame");
+/** @param {Element} element */
 const hiddenHeight = element => element.scrollHeight - element.clientHeight;
 
 // A panel with more content than it shows. The body's `overflow` belongs to the page, unless the root has its own.
+/** @param {Element} element */
 const scrolls = element => element.scrollHeight > element.clientHeight + 1 && element !== document.documentElement
   && /auto|scroll/.test(getComputedStyle(element).overflowY)
   && (element !== document.body || getComputedStyle(document.documentElement).overflowY !== "visible");
 
+/** @param {Element[]} elements @param {DOMRect} [area] */
 const largest = (elements, area = viewport()) => elements.toSorted((a, b) => shareOf(b, area) - shareOf(a, area)).at(0);
 
 // Whether an element is large enough to be what a page scrolls in. In a page that scrolls a little itself, as under
 // a banner, it must be nearly as tall as the screen.
+/** @param {Element} element */
 const isPanelSized = element =>
   element.clientHeight >= (pageScroller().scrollHeight > innerHeight + 1 ? 0.75 : 0.5) * innerHeight
   && element.clientWidth >= 0.35 * innerWidth && shareOf(element) >= 0.25 && isPainted(element);
@@ -27,17 +33,21 @@ const mainPanel = () => {
   const candidates = isShortPage() ? everything(document).filter(isPanelSized) : [];
   const scrollers = candidates.filter(scrolls);
   // Of two that are nested, the outer one often scrolls by a few pixels only.
+  /** @param {Element} outer */
   const isOutranked = outer => scrollers.some(inner =>
     hiddenHeight(inner) > hiddenHeight(outer) && shareOf(inner) > 0.7 * shareOf(outer) && holds(outer, inner));
   // A table or an editor among the other things in a panel keeps its size, whether or not the panel is full.
+  /** @param {Element} inner */
   const isWidget = inner => ancestors(inner).some(outer => !isViewport(outer) && outer !== document.body
     && /auto|scroll/.test(getComputedStyle(outer).overflowY) && inner.clientHeight < 0.7 * outer.clientHeight);
-  return largest(scrollers.filter(each => !isOutranked(each) && !isWidget(each))) ?? largest(candidates.filter(isFrame));
+  return largest(scrollers.filter(each => !isOutranked(each) && !isWidget(each)))
+    ?? largest(candidates.filter(isFrame));
 };
 
 // The longest stretch from `top` to `bottom` in which none of the elements is drawn.
+/** @param {Element[]} elements @param {number} top @param {number} bottom */
 const longestGap = (elements, top, bottom) => {
-  const boxes = elements.map(element => element.getBoundingClientRect()).filter(box => box.height && box.top < bottom);
+  const boxes = elements.map(element => boxOf(element)).filter(box => box.height && box.top < bottom);
   let reached = top, longest = 0;
   for (const box of boxes.sort((a, b) => a.top - b.top)) {
     longest = Math.max(longest, box.top - reached);
@@ -48,12 +58,13 @@ const longestGap = (elements, top, bottom) => {
 
 // Whether a scroller draws only the rows that are near the screen: it shows rows, and has a long gap.
 // `drawn` are the elements in it that have text or a picture.
+/** @param {Element} scroller @param {Element[]} drawn */
 const isVirtual = (scroller, drawn) => {
-  const height = scroller.clientHeight, top = scroller === pageScroller() ? 0 : scroller.getBoundingClientRect().top;
+  const height = scroller.clientHeight, top = scroller === pageScroller() ? 0 : boxOf(scroller).top;
   if (scroller.scrollHeight < 2.5 * height) return false;
-  const onScreen = drawn.map(element => ({ element, box: element.getBoundingClientRect() }))
+  const onScreen = drawn.map(element => ({ element, box: boxOf(element) }))
     .filter(({ box }) => box.height && box.bottom > top && box.top < top + height);
-  const kinds = Map.groupBy(onScreen, ({ element }) => `${element.localName}.${element.classList[0]}`);
+  const kinds = Map.groupBy(onScreen, ({ element }) => `${tagOf(element)}.${element.classList[0]}`);
   if (!kinds.values().some(alike => new Set(alike.map(({ box }) => box.top)).size >= 3)) return false;
   const span = Math.max(...onScreen.map(({ box }) => box.bottom)) - Math.min(...onScreen.map(({ box }) => box.top));
   const start = top - scroller.scrollTop;

@@ -1,4 +1,5 @@
 // Which fields hold a secret, whose value no capture, snapshot or error may give away.
+const { matches } = require("./native.js");
 const { allIn } = require("./tree.js");
 
 const MARKED = ["[type=password]", "[name*=password i]",
@@ -9,12 +10,14 @@ const TAKES_TEXT = `textarea, [contenteditable]:not([contenteditable=false]),
 
 const seen = new WeakSet();
 
+/** @param {Style} style */
 const showsDots = style => style.getPropertyValue("-webkit-text-security") !== "none";
 
 // A field stays secret once it has been seen so, since a "show password" button changes its type.
+/** @param {Element} element */
 const isSecretField = element => {
-  if (!element.matches(TAKES_TEXT)) return false;
-  if (element.matches(MARKED) || showsDots(getComputedStyle(element))) seen.add(element);
+  if (!matches(element, TAKES_TEXT)) return false;
+  if (matches(element, MARKED) || showsDots(getComputedStyle(element))) seen.add(element);
   return seen.has(element);
 };
 

@@ -1,11 +1,13 @@
 // Waiting for time and for frames. A sandboxed page runs no callbacks, but its animations still finish.
 
+/** @param {number} ms */
 const animation = ms => {
   const timer = new Animation(new KeyframeEffect(null, null, ms));
   timer.play();
   return timer;
 };
 // Waits for `ms`, or until `sooner` calls back. An animation makes Chrome draw frames, so it is ended too.
+/** @param {number} ms @param {(end: () => void) => unknown} [sooner] @returns {Promise<void>} */
 const pause = (ms, sooner) => new Promise(resolve => {
   const end = () => {
     clearTimeout(timeout);

@@ -2,6 +2,7 @@
 // user's gesture, as `eval` counts, cancel ours.
 const stay = () => {
   if (!navigator.userActivation.isActive) return;
+  /** @param {NavigateEvent} event */
   const hold = event => event.destination.sameDocument || event.preventDefault();
   const letGo = () => navigation.removeEventListener("navigate", hold);
   navigation.addEventListener("navigate", hold);
@@ -11,6 +12,7 @@ const stay = () => {
 
 // Tells whether the page follows a link with `download` within some time. Chrome has no event for that
 // until the file begins to arrive.
+/** @param {number} ms */
 const followsDownloadLink = ms => new Promise(resolve => {
   const signal = AbortSignal.timeout(ms);
   signal.onabort = () => resolve(false);

@@ -4,6 +4,7 @@
 
 const install = () => {
   let held = false;
+  /** @param {Event} event */
   const holdBack = event => held && event.stopImmediatePropagation();
   addEventListener("capd-steady", event => held = event.detail);
   addEventListener("resize", holdBack);

@@ -4,9 +4,14 @@
 const install = () => {
   if (top !== self) return;
   const now = performance.now.bind(performance), { apply } = Reflect, { CustomEvent } = self;
+  const dispatch = dispatchEvent.bind(self);
+  const { Map, Set } = self;  // a page may declare its own later, or its own `Math`
+  /** @param {number} ms */
+  const wholeMs = ms => ms > 0 ? ms + 0.5 - (ms + 0.5) % 1 || 0 : 0;
   const timers = new Map(), firstUse = new Map(), askedWorkers = new Set();
   let requests = 0, pruneAt = 1000, worksUnseen = false;
 
+  /** @param {any} owner @param {string} name @param {(result: any, all: any[], receiver: any) => unknown} note */
   const observe = (owner, name, note) => {
     owner[name] = new Proxy(owner[name], {
       apply(original, receiver, all) {
@@ -16,11 +21,13 @@ const install = () => {
       },
     });
   };
+  /** @param {number} since */
   const prune = since => timers.forEach(({ repeats, due }, id) => {
     if (!repeats && due < since) timers.delete(id);
   });
+  /** @param {boolean} repeats @returns {(id: number, all: any[]) => void} */
   const started = repeats => (id, all) => {
-    const delay = typeof all[1] === "object" ? 0 : Math.max(0, Math.round(all[1]) || 0), at = now();
+    const delay = typeof all[1] === "object" ? 0 : wholeMs(+all[1]), at = now();
     if (timers.size > pruneAt) {
       prune(at);
       firstUse.clear();
@@ -29,6 +36,7 @@ const install = () => {
     if (!firstUse.has(delay)) firstUse.set(delay, at);
     timers.set(id, { delay, due: at + delay, repeats });
   };
+  /** @param {unknown} _ @param {any[]} all */
   const cleared = (_, all) => {
     const timer = timers.get(all[0]);
     if (timer && (timer.repeats || timer.due > now())) firstUse.delete(timer.delay);  // as a debounce does
@@ -56,11 +64,12 @@ const install = () => {
     timers.forEach(({ delay, due, repeats }) => {
       hasTimeout ||= !repeats && due - firstUse.get(delay) < 2 * delay;
       if (repeats && due < at) due = at + (delay ? delay - (at - due) % delay : 0);
-      soonest.set(delay, Math.min(due, soonest.get(delay) ?? due));
+      if (!(soonest.get(delay) < due)) soonest.set(delay, due);
     });
+    /** @type {Pending} */
     const detail = { requests, worksUnseen, hasTimeout, awaitsWorker: askedWorkers.size > 0, timers: [] };
     soonest.forEach((due, delay) => detail.timers.push([delay, due - (firstUse.get(delay) ?? at)]));
-    dispatchEvent(new CustomEvent("capd-pending", { detail }));
+    dispatch(new CustomEvent("capd-pending", { detail }));
   });
   // What is pending when somebody is about to act is the page's routine. Any other timer will be news.
   addEventListener("capd-act", () => {

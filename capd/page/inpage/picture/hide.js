@@ -3,12 +3,15 @@ const { upkeep } = require("./upkeep.js");
 
 const sheet = new CSSStyleSheet();
 
+/** @param {string[]} selectors */
 const install = selectors => {
   // In a layer, `!important` also beats the page's own, except in a `style` attribute. Hence the clipping.
   sheet.replaceSync("@layer {}");
   const hidden = "{ display: none !important; clip-path: inset(50%) !important }";
-  for (const selector of selectors) sheet.cssRules[0].insertRule(`${selector} ${hidden}`);
+  const layer = /** @type {CSSGroupingRule} */ (sheet.cssRules[0]);
+  for (const selector of selectors) layer.insertRule(`${selector} ${hidden}`);
   // Again and again, since the page may add shadow roots or replace the list of adopted sheets.
+  /** @param {Document | ShadowRoot} root */
   const adopt = (root = document) => {
     if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
     for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) adopt(shadowRoot);

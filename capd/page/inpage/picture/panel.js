@@ -2,9 +2,11 @@
 // Returns "scroller", "frame", "locked" for one that a user cannot scroll, or null.
 // `bannersHidden` says that what hides the rest of a page may be a banner's scroll lock.
 const { isFixed, isViewport, shareOf } = require("../dom/geometry.js");
+const { boxOf } = require("../dom/native.js");
 const { isFrame, isPanelSized, isShortPage, largest, mainPanel, pageScroller, scrolls } = require("../dom/panels.js");
 const { ancestors, ancestry, childElements, elementAt, everything } = require("../dom/tree.js");
 
+/** @param {Edits} edits @param {boolean} bannersHidden */
 const findPanel = (edits, bannersHidden) => {
   const { force, subject } = edits;
   const { body, documentElement: root } = document;
@@ -15,12 +17,15 @@ const findPanel = (edits, bannersHidden) => {
     if (element && isFixed(element)) force(element, { position: "absolute", top: "0px" });
   }
 
+  /** @param {Element} element */
   const flowEnd = element => childElements(element).reduce((end, child) =>
     /static|relative/.test(getComputedStyle(child).position)
-      ? Math.max(end, child.getBoundingClientRect().bottom) : end, 0);
+      ? Math.max(end, boxOf(child).bottom) : end, 0);
   // A panel with a scrollbar of its own making hides text. A picture that is cropped on purpose does not.
-  const scrollsByScript = element => element.getBoundingClientRect().bottom > 0.9 * innerHeight && everything(element).some(inner =>
-    !inner.firstElementChild && inner.getBoundingClientRect().top > innerHeight && inner.textContent.trim());
+  /** @param {Element} element */
+  const scrollsByScript = element => boxOf(element).bottom > 0.9 * innerHeight && everything(element).some(inner =>
+    !inner.firstElementChild && boxOf(inner).top > innerHeight && inner.textContent.trim());
+  /** @param {Element} element */
   const isLocked = element => {
     if (isViewport(element) || shareOf(element) < 0.5 || scrolls(element)) return false;
     const clips = getComputedStyle(element).overflowY !== "visible", end = flowEnd(element);
@@ -36,17 +41,18 @@ const findPanel = (edits, bannersHidden) => {
     const around = isShortPage() ? everything(document) : [...ancestry(elementAt(innerWidth / 2, innerHeight / 2))];
     return largest(around.filter(isPanelSized).filter(isLocked)) ?? main;
   };
-  const panelOfSubject = () => {
+  /** @param {Element} subject */
+  const panelOf = subject => {
     const scrollsSideways = subject.scrollWidth > subject.clientWidth + 1 && !isViewport(subject)
       && /auto|scroll/.test(getComputedStyle(subject).overflowX);
     if (scrolls(subject) || scrollsSideways) return subject;
     const main = mainOrLocked();
     if (!main || main === subject) return main;
-    const isTooTall = ancestors(subject).includes(main) && subject.getBoundingClientRect().height > main.clientHeight;
+    const isTooTall = ancestors(subject).includes(main) && boxOf(subject).height > main.clientHeight;
     return isTooTall || ancestors(main).includes(subject) ? main : null;
   };
 
-  const panel = edits.panel = subject ? panelOfSubject() : mainOrLocked();
+  const panel = edits.panel = subject ? panelOf(subject) : mainOrLocked();
   if (!panel) return null;
   if (isFrame(panel)) return "frame";
   return scrolls(panel) || panel === subject ? "scroller" : "locked";

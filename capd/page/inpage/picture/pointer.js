@@ -1,11 +1,14 @@
 // Draws the mouse pointer at a point. It lives in a closed shadow root and in the
 // top layer, and is styled by script, so that neither the page's CSS, its dialogs nor its CSP affect it.
 
+/** @type {{ move(x: number, y: number): void, remove(): void } | null} */
 let drawn = null;
 
+/** @param {number} x @param {number} y */
 const drawPointer = (x, y) => {
   if (!document.documentElement) return false;
 
+  /** @param {string} name @param {string} style @param {ParentNode} [parent] */
   const make = (name, style, parent) => {
     const element = document.createElementNS("http://www.w3.org/1999/xhtml", name);
     element.style.cssText = style;
@@ -19,12 +22,14 @@ const drawPointer = (x, y) => {
     pointer.popover = "manual";
     const ring = "position: absolute; inset: -18px; border-radius: 50%; background: #fb0; opacity: 0";
     const ripple = make("div", ring, pointer);
+    /** @param {string} colour @param {string} path */
     const shape = (colour, path) =>
       make("div", `position: absolute; width: 20px; height: 28px; background: ${colour};
         clip-path: path("${path}")`, pointer);
     shape("#fff", "M0 0V23L5.5 18L9 26.5L15 24L11.5 16.5H18Z");
     shape("#000", "M1.5 3.4V19.6L6 15.4L9.8 24.5L13 23.2L9.2 15H14.2Z");
 
+    /** @param {number} x @param {number} y */
     const move = (x, y) => {
       if (!host.isConnected) document.documentElement.append(host);
       pointer.style.translate = `${x}px ${y}px`;
@@ -43,7 +48,7 @@ const drawPointer = (x, y) => {
     drawn = { move, remove };
   };
   if (!drawn) install();
-  drawn.move(x, y);
+  drawn?.move(x, y);
   return true;
 };
 

@@ -6,8 +6,10 @@ const { frame } = require("../dom/timing.js");
 const { roots } = require("../dom/tree.js");
 const { currentEdits } = require("./edits.js");
 
+/** @param {Edits} edits */
 const prepareShield = edits => {
   const { undos, adopt, keepScroll } = edits;
+  /** @param {boolean} detail */
   const steady = detail => dispatchEvent(new CustomEvent("capd-steady", { detail }));
   steady(true);
   undos.push(async () => {
@@ -50,7 +52,9 @@ const prepareShield = edits => {
   };
 };
 
-const raiseShield = edits => edits.shield.raise();
+/** @param {Edits} edits */
+const raiseShield = edits => edits.shield?.raise();
+/** @param {Edits} edits */
 const wasShaken = edits => edits.shield?.wasShaken() ?? false;
 
 module.exports = { prepareShield, raiseShield, wasShaken };

@@ -1,5 +1,6 @@
 // Brings an element, or the <iframe> around one, into view, and says where it is.
 const { overlap, viewport } = require("../dom/geometry.js");
+const { boxOf } = require("../dom/native.js");
 const { scrolls } = require("../dom/panels.js");
 const { frame } = require("../dom/timing.js");
 const { ancestors } = require("../dom/tree.js");
@@ -8,6 +9,7 @@ const { currentEdits } = require("./edits.js");
 const { hideWhatFloatsOver, renderSkippedContent } = require("./exposure.js");
 const { windowOf } = require("./grid.js");
 
+/** @param {Element} subject */
 const subjectOf = subject => {
   const edits = currentEdits(), { keepScroll } = edits;
   [window, subject, ...ancestors(subject)].forEach(keepScroll);
@@ -17,17 +19,18 @@ const subjectOf = subject => {
     // To the middle of the screen, where it is least likely to be covered. Returns whether it had to move.
     async bringIntoView() {
       renderSkippedContent(edits);
-      const box = subject.getBoundingClientRect(), shown = overlap(letThrough(subject, box), viewport());
+      const box = boxOf(subject), shown = overlap(letThrough(subject, box), viewport());
       const block = box.height > innerHeight ? "start" : shown.height < box.height - 1 ? "center" : "nearest";
       subject.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
-      const { x, y } = subject.getBoundingClientRect();
+      const { x, y } = boxOf(subject);
       await frame();
       return x !== box.x || y !== box.y;
     },
 
     // The subject's visible rectangle in this frame's viewport. For an <iframe>, that of `inner` within it.
+    /** @param {(Size & { x: number, y: number, cut: boolean }) | null} inner */
     expose(inner) {
-      let whole = subject.getBoundingClientRect(), area = letThrough(subject, whole);
+      let whole = boxOf(subject), area = letThrough(subject, whole);
       if (inner) {
         const { x, y, scale, shown } = windowOf(subject);
         whole = new DOMRect(x + inner.x * scale, y + inner.y * scale, inner.width * scale, inner.height * scale);

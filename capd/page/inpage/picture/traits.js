@@ -1,5 +1,6 @@
 // What an inventory says of an element, apart from where it is.
 const { CONTROLS } = require("../dom/controls.js");
+const { attribute, labelsOf, matches, tagOf } = require("../dom/native.js");
 const { isSecretField, showsDots } = require("../dom/secret.js");
 const { tidy } = require("../dom/text.js");
 const { ancestry, everything, shadowOf } = require("../dom/tree.js");
@@ -7,24 +8,31 @@ const { ancestry, everything, shadowOf } = require("../dom/tree.js");
 const SAYS_MORE = "[role], [aria-label], [aria-labelledby], [title], [tabindex], [contenteditable]";
 const OPERABLE = `${CONTROLS}, [onclick], [tabindex]:not([tabindex^='-']), :is(audio, video)[controls]`;
 
-const isInteractive = (element, style, outerStyle) => !element.matches(":disabled, [aria-disabled=true]")
-  && (element.matches(OPERABLE) || (style.cursor === "pointer" && outerStyle?.cursor !== "pointer"));
+/** @param {Element} element @param {Style} style @param {Style | undefined} outerStyle */
+const isInteractive = (element, style, outerStyle) => !matches(element, ":disabled, [aria-disabled=true]")
+  && (matches(element, OPERABLE) || (style.cursor === "pointer" && outerStyle?.cursor !== "pointer"));
 
 // Chrome calls these "generic". A custom element can give itself a role, but then has a shadow root as a rule.
-const isPlain = element => !element.matches(SAYS_MORE)
-  && (/^(div|span|b|i|u|small|font|center)$/.test(element.localName)
-  || (element.localName.includes("-") && !shadowOf(element)));
-const isShape = element => !!element.ownerSVGElement && !element.matches(`${SAYS_MORE}, a, image`);
+/** @param {Element} element */
+const isPlain = element => !matches(element, SAYS_MORE)
+  && (/^(div|span|b|i|u|small|font|center)$/.test(tagOf(element))
+  || (tagOf(element).includes("-") && !shadowOf(element)));
+/** @param {Element} element */
+const isShape = element => !!element.ownerSVGElement && !matches(element, `${SAYS_MORE}, a, image`);
 
+/** @param {Control} element */
 const valueOf = element => {
-  if (element.matches("select:not([size], [multiple])")) return element.selectedOptions[0]?.label ?? "";
-  const showsValue = element.matches("textarea, input:not([type=checkbox], [type=radio], [type=file], [type=image])");
+  if (matches(element, "select:not([size], [multiple])")) return element.selectedOptions[0]?.label ?? "";
+  const showsValue = matches(element, "textarea, input:not([type=checkbox], [type=radio], [type=file], [type=image])");
   return showsValue && !isSecretField(element) ? element.value : "";
 };
+/** @param {Element} element */
 const hrefOf = element => {
-  const url = element.matches(":any-link") && URL.parse(element.href.baseVal ?? element.href, element.baseURI);
+  const href = attribute(element, "href") ?? attribute(element, "xlink:href") ?? "";
+  const url = matches(element, ":any-link") && URL.parse(href, element.baseURI);
   return url ? Object.assign(url, { username: "", password: "" }).href : "";
 };
+/** @param {Text} text @param {Style} style */
 const wordsOf = (text, { whiteSpaceCollapse, textTransform }) => {
   const words = whiteSpaceCollapse === "collapse" ? tidy(text.data) : text.data.trim();
   return textTransform === "uppercase" ? words.toUpperCase() : textTransform === "lowercase"
@@ -33,11 +41,12 @@ const wordsOf = (text, { whiteSpaceCollapse, textTransform }) => {
 
 // A question to Chrome costs more than all the rest. The role of some elements follows from their tag and from
 // where they stand, and they have no name, or just their text. For those, this gives that text; otherwise null.
+/** @param {Element} element @param {Style} style */
 const plainNameOf = (element, style) => {
-  if (/^(p|ul|ol|li|dl|dd|pre|code|em|strong|sub|sup|section|blockquote|cite|kbd|var)$/.test(element.localName)) {
-    return element.hasChildNodes() && !element.matches(`${SAYS_MORE}, [aria-hidden], [inert]`) ? "" : null;
+  if (/^(p|ul|ol|li|dl|dd|pre|code|em|strong|sub|sup|section|blockquote|cite|kbd|var)$/.test(tagOf(element))) {
+    return element.hasChildNodes() && !matches(element, `${SAYS_MORE}, [aria-hidden], [inert]`) ? "" : null;
   }
-  const isSimple = element.matches("a[href], button:not(label *), h1, h2, h3, h4, h5, h6, td")
+  const isSimple = matches(element, "a[href], button:not(label *), h1, h2, h3, h4, h5, h6, td")
     && !element.firstElementChild
     && element.getAttributeNames().every(name => /^(class|style|href|type|target|rel|data-.*)$/.test(name))
     && style.textTransform === "none" && style.whiteSpaceCollapse === "collapse" && !showsDots(style)
@@ -45,21 +54,28 @@ const plainNameOf = (element, style) => {
   return (isSimple && element.textContent.replace(/[ \t\n\r]+/g, " ").trim()) || null;
 };
 // Below one of these, Chrome may treat a tag differently.
-const setsContext = element => element.matches("[role], [aria-hidden], [inert], dialog, button, table");
+/** @param {Element} element */
+const setsContext = element => matches(element, "[role], [aria-hidden], [inert], dialog, button, table");
 
 // A name may be made of an element's content, or of another element's.
 // Returns a function that tells whether an element's could repeat something that is masked.
+/** @param {Set<Element>} masked */
 const maskedNames = masked => {
-  const tainted = new Set(), taint = element => ancestry(element).forEach(each => tainted.add(each));
+  const tainted = new Set();
+  /** @param {Element} element */
+  const taint = element => ancestry(element).forEach(each => tainted.add(each));
   for (const element of masked) [element, ...everything(element)].forEach(taint);
+  /** @param {Element} element */
   const sourcesOf = element => [
-    ...element.ariaLabelledByElements ?? [], ...element.labels ?? [],
-    ...tidy(element.getAttribute("aria-owns")).split(" ").map(id => element.getRootNode().getElementById(id)),
+    ...element.ariaLabelledByElements ?? [], ...labelsOf(element),
+    ...tidy(attribute(element, "aria-owns")).split(" ").map(id => element.getRootNode().getElementById(id)),
   ];
+  /** @param {Element} element */
   const borrows = element => sourcesOf(element).some(source => tainted.has(source));
   const borrowers = new Set(tainted.size ? everything(document).filter(borrows) : []);
   borrowers.forEach(taint);
-  return element => borrowers.has(element) || (tainted.has(element) && !element.hasAttribute("aria-label"));
+  return (/** @type {Element} */ element) =>
+    borrowers.has(element) || (tainted.has(element) && !element.hasAttribute("aria-label"));
 };
 
 module.exports = { isInteractive, isPlain, isShape, valueOf, hrefOf, wordsOf, plainNameOf, setsContext, maskedNames };

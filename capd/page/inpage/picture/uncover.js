@@ -1,19 +1,23 @@
 // Hides consent banners and their backdrops as they appear, and lifts the scroll lock. It clicks nothing.
 const { findCovers } = require("../dom/covers.js");
+const { matches, own } = require("../dom/native.js");
 const { childElements, everything, parentOf } = require("../dom/tree.js");
 const { hasBox } = require("../dom/visibility.js");
 const { makeEdits } = require("./edits.js");
 const { upkeep } = require("./upkeep.js");
 
+/** @type {Edits | undefined} */
 let previous;
 
+/** @param {boolean} on */
 const install = on => {
   previous?.undo();
   if (!on || window !== top) return;
   const edits = previous = makeEdits(), { lend, restyle, undos } = edits;
-  let hasHidden = false, timer;
+  let hasHidden = false, timer = 0;
 
   // A banner's wrappers take no room, and often draw its backdrop.
+  /** @param {Element} element @returns {Element} */
   const outermost = element => {
     const parent = parentOf(element);
     const isWrapper = parent && parent !== document.body && parent !== document.documentElement
@@ -22,10 +26,11 @@ const install = on => {
       && !childElements(parent).some(child => child !== element && child.offsetHeight && child.firstElementChild);
     return isWrapper ? outermost(parent) : element;
   };
+  /** @param {Element} element */
   const hide = element => {
     // A modal dialog keeps the page inert, and closing it would answer it. Put back in its place, it is not modal.
-    for (const dialog of [element, ...everything(element)].filter(each => each.matches(":modal"))) {
-      dialog.parentNode.insertBefore(dialog, dialog.nextSibling);
+    for (const dialog of [element, ...everything(element)].filter(each => matches(each, ":modal"))) {
+      dialog.parentNode?.insertBefore(dialog, dialog.nextSibling);
     }
     restyle(element, "display", "none");
   };
@@ -37,14 +42,16 @@ const install = on => {
       if (style.pointerEvents === "none") restyle(element, "pointer-events", "auto");
     }
     for (const element of [document.body, ...childElements(document.body)]) {
-      if (element.inert && element.offsetHeight) lend(element, "inert", null);
+      if (own(element, "inert") && element.offsetHeight) lend(element, "inert", null);
       if (element.offsetHeight > innerHeight / 2 && element.ariaHidden === "true") lend(element, "aria-hidden", null);
       if (element.offsetHeight && /blur/.test(getComputedStyle(element).filter)) restyle(element, "filter", "none");
     }
   };
 
   const sweep = () => {
-    const covers = findCovers(), of = kind => covers.filter(cover => cover.kind === kind).map(cover => cover.element);
+    const covers = findCovers();
+    /** @param {string} kind */
+    const of = kind => covers.filter(cover => cover.kind === kind).map(cover => cover.element);
     for (const banner of of("banner").map(outermost)) hide(banner);
     hasHidden ||= of("banner").length > 0;
     const ownDialog = of("dialog").some(dialog => hasBox(dialog));

@@ -1,24 +1,30 @@
 // Makes `edits.panel` as tall as its content, and the page as it would be in a window that much taller.
 // The viewport stays, and with it every media query and `vh` length.
 const { isFixed, isViewport } = require("../dom/geometry.js");
+const { boxOf, matches, tagOf } = require("../dom/native.js");
 const { hiddenHeight, longestGap, pageScroller, scrolls } = require("../dom/panels.js");
 const { frame } = require("../dom/timing.js");
 const { ancestors, childElements, everything, ownText, parentOf } = require("../dom/tree.js");
 const { fills } = require("../dom/visibility.js");
 
+/** @param {Edits} edits */
 const planUnrolling = edits => {
-  const { panel, force, keepScroll, pin } = edits;
-  const root = document.documentElement;
-  const boxOf = element => element.getBoundingClientRect();
+  const { force, keepScroll, pin } = edits;
+  const root = document.documentElement, panel = edits.panel ?? root;
+  /** @param {number} length */
   const px = length => `${Math.ceil(length)}px`;
+  /** @param {Element} element @param {"width" | "height"} side */
   const sizeOf = (element, side) => parseFloat(getComputedStyle(element)[side]);
 
   // Returns a function that gives back their size to those of the elements that have changed it.
+  /** @param {Element[]} elements @param {"Width" | "Height"} [side] */
   const holdSizes = (elements, side = "Height") => {
-    const name = side.toLowerCase(), sizes = elements.map(element => [element, getComputedStyle(element)[name]]);
-    return () => sizes.filter(([element, size]) => getComputedStyle(element)[name] !== size)
-      .forEach(([element, size]) => pin(element, { [`min${side}`]: size, [`max${side}`]: size }));
+    const name = side === "Height" ? "height" : "width";
+    const sizes = elements.map(element => ({ element, size: getComputedStyle(element)[name] }));
+    return () => sizes.filter(({ element, size }) => getComputedStyle(element)[name] !== size)
+      .forEach(({ element, size }) => pin(element, { [`min${side}`]: size, [`max${side}`]: size }));
   };
+  /** @param {Element} element @param {number} x @param {number} y */
   const moveTo = (element, x, y) => {
     const box = boxOf(element);
     if (Math.abs(box.x - x) + Math.abs(box.y - y) < 1) return;
@@ -35,6 +41,7 @@ const planUnrolling = edits => {
   // The boxes around the panel: bars, sidebars and what floats.
   const neighbours = () => {
     const chain = new Set([panel, ...ancestors(panel)]), within = new Set(everything(panel));
+    /** @param {Element} element @returns {Element[]} */
     const drawn = element => boxOf(element).height ? [element] : childElements(element).flatMap(drawn);
     const siblings = ancestors(panel).flatMap(childElements).filter(element => !chain.has(element)).flatMap(drawn);
     const fixed = everything(document)
@@ -42,33 +49,35 @@ const planUnrolling = edits => {
     return [...new Set([...siblings, ...fixed])].filter(element => boxOf(element).height);
   };
   // So that the window can scroll to the panel's end. Any positioned ancestor would take it over.
+  /** @param {Element} element */
   const letScrollAlong = element => {
     const isFree = ancestors(element).every(each => getComputedStyle(each).position === "static");
-    if (isFixed(element) && isFree && !element.matches(":modal, :popover-open")) {
+    if (isFixed(element) && isFree && !matches(element, ":modal, :popover-open")) {
       force(element, { position: "absolute" });
     }
   };
 
+  /** @param {number} extra */
   const growBy = extra => {
     const pageHeight = pageScroller().scrollHeight, old = boxOf(panel);
-    const around = neighbours().map(element => [element, boxOf(element), sizeOf(element, "height")]);
+    const around = neighbours().map(element => ({ element, box: boxOf(element), height: sizeOf(element, "height") }));
     const restore = holdSizes(childElements(panel));
     let total = 0;
     const chain = enclosing().map(element => {
       total += element === panel ? extra : scrolls(element) ? hiddenHeight(element) : 0;
-      return [element, boxOf(element), sizeOf(element, "height") + total];
+      return { element, box: boxOf(element), height: sizeOf(element, "height") + total };
     });
-    const [outermost] = chain.at(-1);
-    const movesWithWindow = isFixed(outermost) && !scrolls(panel) && panel.localName !== "iframe";
-    for (const [element, , height] of chain) force(element, { minHeight: px(height) });
+    const outermost = chain[chain.length - 1].element;
+    const movesWithWindow = isFixed(outermost) && !scrolls(panel) && tagOf(panel) !== "iframe";
+    for (const { element, height } of chain) force(element, { minHeight: px(height) });
     if (!movesWithWindow) letScrollAlong(outermost);
     restore();
     // One that is centred, or anchored at the bottom, has grown upwards.
-    for (const [element, box] of chain.toReversed()) {
+    for (const { element, box } of chain.toReversed()) {
       if (boxOf(element).top < box.top - 1) moveTo(element, box.x, box.y);
     }
 
-    for (const [element, box, height] of edits.subject === panel ? [] : around) {
+    for (const { element, box, height } of edits.subject === panel ? [] : around) {
       const isBeside = box.right <= old.left + 1 || box.left >= old.right - 1;
       const isBelow = box.top >= old.bottom - 1
         || (box.top > old.top + old.height / 2 && box.bottom > old.bottom - 100);
@@ -101,8 +110,9 @@ const planUnrolling = edits => {
       element.scrollTo({ top: 0, behavior: "instant" });
     }
   };
+  /** @param {Element} element */
   const hasInk = element => ownText(element).trim()
-    || element.matches("svg, input, select, textarea")
+    || matches(element, "svg, input, select, textarea")
     || (!element.firstElementChild && fills(element, getComputedStyle(element)));
   // An editor lets its last line scroll to the top. That room is no content, and it grows with the panel.
   let scrollsPastEnd = false;
@@ -114,14 +124,17 @@ const planUnrolling = edits => {
     return scrollsPastEnd ? Math.min(inked + 20, panel.scrollHeight) : panel.scrollHeight;
   };
   // A virtual list may fill the room that it is given, or may not.
+  /** @param {Element} list */
   const hasGap = list => {
-    const bottom = Math.min(boxOf(list).bottom, boxOf(panel ?? list).bottom);
+    const bottom = Math.min(boxOf(list).bottom, boxOf(edits.panel ?? list).bottom);
     return longestGap(everything(list).filter(hasInk), boxOf(list).top, bottom) > innerHeight * 1.1;
   };
+  let held = { restore() {}, viewportHeight: 0 };
 
   return {
     // `room` is the most that the panel may measure. `content` is the height of a frame's document.
     // Returns why some of the content still does not show, if it does not.
+    /** @param {number} room @param {number} [content] */
     async grow(room, content) {
       const list = edits.virtualList;
       rewind();
@@ -160,22 +173,23 @@ const planUnrolling = edits => {
 
     // For a frame's document, whose viewport is about to grow: `vh` lengths must not grow with it.
     holdHeights() {
-      const restore = holdSizes(everything(document)), old = innerHeight;
+      held = { restore: holdSizes(everything(document)), viewportHeight: innerHeight };
       keepScroll(window);
       edits.jump(0);
-      this.restoreHeights = async () => {
-        // Another process is told late.
-        for (let frames = 0; frames < 5 && innerHeight === old; frames++) await frame();
-        restore();
-        await frame();
-        return edits.virtualList && hasGap(edits.virtualList) ? "virtual" : null;
-      };
       return pageScroller().scrollHeight;
+    },
+    async restoreHeights() {
+      // Another process is told late.
+      for (let frames = 0; frames < 5 && innerHeight === held.viewportHeight; frames++) await frame();
+      held.restore();
+      await frame();
+      return edits.virtualList && hasGap(edits.virtualList) ? "virtual" : null;
     },
   };
 };
 
 const fitsViewport = () => pageScroller().scrollHeight <= innerHeight + 1;
+/** @param {Edits} edits */
 const hasVirtualList = edits => !!edits.virtualList;
 
 module.exports = { planUnrolling, fitsViewport, hasVirtualList };

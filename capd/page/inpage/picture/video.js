@@ -1,5 +1,6 @@
 // Whether a blank page that keeps changing gets this many frames within `ms`.
 
+/** @param {number} frames @param {number} ms */
 const getsFrames = (frames, ms) => new Promise(resolve => {
   const change = () => {
     document.documentElement.style.background = frames % 2 ? "black" : "";

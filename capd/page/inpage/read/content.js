@@ -1,20 +1,21 @@
 // Reads the document, with no wait: the page may be paused.
+const { own } = require("../dom/native.js");
 const { secretFields } = require("../dom/secret.js");
 const { shownText } = require("../dom/text.js");
-const { roots } = require("../dom/tree.js");
+const { shadowRootsIn } = require("../dom/tree.js");
 const { titleAndType } = require("./facts.js");
 const { shownHtml } = require("./markdown.js");
 
+/** @param {Record<string, boolean>} wanted @param {number} mostCharacters */
 const content = (wanted, mostCharacters) => {
-  // Through the prototypes, because an element named `title` or `body` hides the document's own.
-  const own = name => Reflect.get(Document.prototype, name, document);
-  const root = own("documentElement");
+  const root = own(document, "documentElement");
+  /** @type {Record<string, string>} */
   const read = titleAndType();
   if (!root) return read;
 
   const markup = () => {
-    const doctype = own("doctype") ? `${new XMLSerializer().serializeToString(own("doctype"))}\n` : "";
-    const [, ...shadowRoots] = roots(document);
+    const node = own(document, "doctype"), doctype = node ? `${new XMLSerializer().serializeToString(node)}\n` : "";
+    const shadowRoots = [...shadowRootsIn(document)];
     if (!shadowRoots.length || !(root instanceof HTMLElement)) return doctype + root.outerHTML;
     const startTag = root.cloneNode().outerHTML.slice(0, -"</html>".length);
     return `${doctype}${startTag}${root.getHTML({ shadowRoots })}</html>`;
@@ -27,10 +28,12 @@ const content = (wanted, mostCharacters) => {
     return source.replaceAll(field.outerHTML, () => emptied.outerHTML);
   }, markup());
 
-  const text = () => own("body") ? shownText(own("body")) : root.textContent;
+  const text = () => own(document, "body") ? shownText(own(document, "body")) : root.textContent;
 
   for (const [form, make] of Object.entries({ html, text, markdown: shownHtml })) {
-    if (wanted[form] && (read[form] = make()).length > mostCharacters) return { tooLarge: form };
+    if (!wanted[form]) continue;
+    read[form] = make() ?? "";
+    if (read[form].length > mostCharacters) return { tooLarge: form };
   }
   return read;
 };

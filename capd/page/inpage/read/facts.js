@@ -1,22 +1,27 @@
 // Small facts about a document, and about a user's selectors and code.
+const { attribute, own } = require("../dom/native.js");
 
 const ping = () => {};
 const rootElement = () => document.documentElement;
 const documentNode = () => document;
 const viewportSize = () => [innerWidth, innerHeight];
 const pixelRatio = () => devicePixelRatio;
-const urlAndTitle = () => [location.href, String(document.title)];
-const titleAndRefresh = () =>
-  [String(document.title), document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content") ?? ""];
+const urlAndTitle = () => [location.href, own(document, "title")];
+const titleAndRefresh = () => {
+  const refresh = document.querySelector("meta[http-equiv=refresh i]");
+  return [own(document, "title"), refresh ? attribute(refresh, "content") ?? "" : ""];
+};
 const hasText = () => !!document.body?.innerText.trim();
 const wordsAndSource = () => [
   `${document.title} ${document.body?.innerText}`.slice(0, 3000),
   document.documentElement?.outerHTML.slice(0, 100000) ?? "",
 ];
 
+/** @param {string[]} selectors */
 const invalidSelector = selectors =>
   selectors.find(each => !CSS.supports(`selector(:not(${each}))`) || /[{}]/.test(each)) ?? null;
 
+/** @param {string} source */
 const compiles = source => {
   try {
     eval(`throw 0;${source}`);  // the first statement keeps all the others from running
@@ -26,8 +31,8 @@ const compiles = source => {
 };
 
 const titleAndType = () => ({
-  title: Reflect.get(Document.prototype, "title", document).slice(0, 1000),
-  contentType: Reflect.get(Document.prototype, "contentType", document),
+  title: own(document, "title").slice(0, 1000),
+  contentType: own(document, "contentType"),
 });
 
 module.exports = {

@@ -1,12 +1,16 @@
 // An origin's local storage and IndexedDB, in Playwright's format. `unsaved` counts the records that it
 // cannot hold, such as keys that the browser does not give out.
 
+/** @param {Record<string, string>} arrayTypes */
 const readStorage = async arrayTypes => {
+  /** @template T @param {IDBRequest<T>} request @returns {Promise<T>} */
   const done = request => new Promise((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);
   });
+  /** @param {Uint8Array} bytes */
   const base64 = bytes => btoa(Array.from(bytes, byte => String.fromCharCode(byte)).join(""));
+  /** @param {any} value @param {Map<object, number>} [ids] @returns {unknown} */
   const encoded = (value, ids = new Map()) => {
     if (value == null || (typeof value === "number" && !isFinite(value))) return { v: String(value) };
     if (typeof value === "bigint") return { bi: String(value) };
@@ -14,7 +18,7 @@ const readStorage = async arrayTypes => {
     if (value instanceof Date) return { d: value.toJSON() };
     if (value instanceof RegExp) return { r: { p: value.source, f: value.flags } };
     if (value instanceof ArrayBuffer) return { ab: { b: base64(new Uint8Array(value)) } };
-    const k = Object.keys(arrayTypes).find(kind => value instanceof globalThis[arrayTypes[kind]]);
+    const k = Object.keys(arrayTypes).find(kind => value instanceof Reflect.get(globalThis, arrayTypes[kind]));
     if (k) return { ta: { b: base64(new Uint8Array(value.buffer, value.byteOffset, value.byteLength)), k } };
     if (ids.has(value)) return { ref: ids.get(value) };
     const id = ids.set(value, ids.size + 1).size;
@@ -22,13 +26,17 @@ const readStorage = async arrayTypes => {
     if (Object.getPrototypeOf(value) !== Object.prototype) throw new TypeError("it has no encoding");
     return { o: Object.entries(value).map(([k, item]) => ({ k, v: encoded(item, ids) })), id };
   };
+  /** @param {string} name @param {unknown} value */
   const field = (name, value) => {
     const form = encoded(value);
     return { [form === value ? name : `${name}Encoded`]: form };
   };
-  const path = ({ keyPath }) => keyPath === null ? {} : { [Array.isArray(keyPath) ? "keyPathArray" : "keyPath"]: keyPath };
+  /** @param {IDBObjectStore | IDBIndex} owner */
+  const path = ({ keyPath }) =>
+    keyPath === null ? {} : { [Array.isArray(keyPath) ? "keyPathArray" : "keyPath"]: keyPath };
 
   let unsaved = 0;
+  /** @param {IDBObjectStore} store */
   const readStore = async store => {
     const indexes = [...store.indexNames].map(name => store.index(name))
       .map(index => ({ name: index.name, ...path(index), multiEntry: index.multiEntry, unique: index.unique }));
@@ -44,7 +52,7 @@ const readStorage = async arrayTypes => {
     return { name: store.name, autoIncrement: store.autoIncrement, ...path(store), records, indexes };
   };
   const databases = [];
-  for (const { name } of await indexedDB.databases()) {
+  for (const { name = "" } of await indexedDB.databases()) {
     const database = await done(indexedDB.open(name));
     const stores = [...database.objectStoreNames].map(store => database.transaction(store).objectStore(store));
     databases.push({ name, version: database.version, stores: await Promise.all(stores.map(readStore)) });

@@ -1,33 +1,57 @@
 // What is rendered under `root`, as lines. A control gets the attribute capd="eN", which makes its selector.
 // A number among the lines stands for the content of that `frame`. `cut` says that some is not drawn.
 const { CODE_EDITORS, CONTROLS, isField, labelOf, nameOf, roleOf } = require("../dom/controls.js");
+const { attribute, isElement, isText, matches, own, tagOf } = require("../dom/native.js");
 const { overlays } = require("../dom/overlays.js");
-const { isVirtual, scrolls } = require("../dom/panels.js");
+const { isFrame, isVirtual, pageScroller, scrolls } = require("../dom/panels.js");
 const { isBlock, showsText, tidy, wordsIn } = require("../dom/text.js");
 const { allIn, childrenOf, parentOf, shadowOf } = require("../dom/tree.js");
 const { clipperOf, hasColour, isVisible } = require("../dom/visibility.js");
 const { MOST, drawnCode, hintOf, short, statesOf, valueOf } = require("./states.js");
 
+/**
+ * @typedef {{ element: Element, drawn: Element[] }} Panel
+ * @typedef {object} Around What an element's ancestors have decided.
+ * @property {boolean} named The words here are in the name of a control already.
+ * @property {string} [control] The name of a control that only wraps another.
+ * @property {boolean} usable Nothing blocks the controls here.
+ * @property {Element | null} clipper The ancestor that keeps all this out of sight.
+ * @property {Panel} panel The scroller that it is in.
+ */
+
+/** @param {Element} root @param {number} next @param {number} room @param {string} behindHeading */
 const snapshot = (root, next, room, behindHeading) => {
   const RESTYLED = "input:is([type=checkbox], [type=radio], [type=file])";
   const PICTURES = "img, svg, canvas, video, iframe, input, textarea, select";
-  const lines = [], frames = [], marks = new Set(), offered = new Set(), first = next;
+  /** @type {(string | number | null)[]} */
+  const lines = [];
+  /** @type {Element[]} */
+  const frames = [];
+  const marks = new Set(), offered = new Set(), first = next;
+  /** @type {(Panel & { line: number })[]} */
   const panels = [];  // each scroller, with what is drawn in it, and the place of its last line
-  let text = "", verbatim = false, prefix = "", lastField = null, cut = false;
+  let text = "", verbatim = false, prefix = "", cut = false;
+  /** @type {string | null} */
+  let lastField = null;
 
   // Writing lines
 
+  /** @param {string} line */
   const add = line => {
     lines.push(line);
     room -= line.length;
     lastField = null;
   };
+  /** @param {string[]} code */
   const addCode = code => ["```", ...code, "```"].forEach(add);
+  /** @param {string} why */
   const cutLine = why => {
     cut = true;
     return `… cut: ${why}`;
   };
+  /** @param {string} caption */
   const bare = caption => caption.replace(/^- |\s*[:*]+$/g, "");
+  /** @param {unknown} line @param {string | null} name */
   const isCaption = (line, name) => typeof line === "string" && !!name && bare(line) === bare(name);
   const flush = () => {
     const line = verbatim ? text.trimEnd() : tidy(text).replace(/^(\| ?)+|( ?\|)+$/g, "");
@@ -36,6 +60,7 @@ const snapshot = (root, next, room, behindHeading) => {
     text = "";
     verbatim = false;
   };
+  /** @param {string} data @param {Style} style */
   const addText = (data, { whiteSpaceCollapse }) => {
     const keepsSpaces = /^(preserve|break-spaces)$/.test(whiteSpaceCollapse);
     (whiteSpaceCollapse === "collapse" ? [data] : data.split("\n")).forEach((part, index, all) => {
@@ -46,23 +71,27 @@ const snapshot = (root, next, room, behindHeading) => {
       text += keepsSpaces ? part : part.replace(/\s+/g, " ");
     });
   };
+  /** @param {Element} element */
   const selectorOf = element => {
     // It keeps its mark from one snapshot to the next, unless that came with a copy of another element.
-    let mark = element.getAttribute("capd");
-    if (!offered.has(element) && (!/^e\d+$/.test(mark) || mark.slice(1) >= first || marks.has(mark))) {
+    let mark = attribute(element, "capd") ?? "";
+    if (!offered.has(element) && (!/^e\d+$/.test(mark) || Number(mark.slice(1)) >= first || marks.has(mark))) {
       element.setAttribute("capd", mark = `e${next++}`);
     }
     marks.add(mark);
     offered.add(element);
     return `[capd=${mark}]`;
   };
+  /** @param {string} kind @param {string} name */
   const titled = (kind, name) => name ? `${kind}: ${short(name)}` : kind;
+  /** @param {Element} control @param {string} name @param {string} [seen] */
   const offer = (control, name, seen) => {
     flush();
     if (isField(control) && isCaption(lines.at(-1), name)) lines.pop();
-    const value = valueOf(control) ?? "", hasLines = isField(control) && value.includes("\n");
-    const role = /^(presentation|none)$/.test(control.role) ? "clickable" : roleOf(control);
-    const states = statesOf(control, { name, value: hasLines ? "" : value, seen });
+    const value = valueOf(/** @type {Control} */ (control)) ?? "";
+    const hasLines = isField(control) && value.includes("\n");
+    const role = /^(presentation|none)$/.test(roleOf(control)) ? "clickable" : roleOf(control);
+    const states = statesOf(/** @type {Control} */ (control), { name, value: hasLines ? "" : value, seen });
     add(`${prefix.startsWith("#") ? prefix : ""}${selectorOf(control)} ${titled(role, name)}${states}`);
     if (hasLines) addCode(short(value, MOST.lines).split("\n"));
     if (control.querySelector(".cm-gap")) add(cutLine("the editor draws only the lines near the screen"));
@@ -70,15 +99,12 @@ const snapshot = (root, next, room, behindHeading) => {
     lastField = isField(control) ? name : null;
   };
 
-  // Visiting one kind of element. `around` is what the ancestors have decided:
-  // named    the words here are in the name of a control already
-  // control  the name of a control that only wraps another
-  // usable   nothing blocks the controls here
-  // clipper  the ancestor that keeps all this out of sight
-  // panel    the scroller that it is in
+  // Visiting one kind of element
 
-  const isControl = element => element.matches(CONTROLS);
+  /** @param {Element} element */
+  const isControl = element => matches(element, CONTROLS);
   // Returns `around` for the control's children, or null if they are not to be visited.
+  /** @param {Element} element @param {Around} around */
   const visitControl = (element, around) => {
     if (offered.has(element)) return null;
     if (isField(element)) {
@@ -90,28 +116,31 @@ const snapshot = (root, next, room, behindHeading) => {
     const words = ownWords || tidy(wordsIn(element, null, true)), isLong = words.length > MOST.name;
     // A wrapper is left to the control in it, unless it has a role of its own to tell.
     if (inner.length && !ownWords && (!isControl(element) || inner.some(isField) || inner.length > 1)) return around;
-    if (inner.length === 1 && isField(inner[0]) && /box$/.test(element.role)) return around;
+    if (inner.length === 1 && isField(inner[0]) && /box$/.test(attribute(element, "role") ?? "")) return around;
     const label = labelOf(element);
     const name = label || (isLong ? "" : words || nameOf(element) || inner.map(nameOf)[0] || hintOf(element));
     const repeats = around.control !== undefined && (name === around.control || !words && !label);
     if (!repeats) offer(element, name, isLong || !label ? "" : inner.length ? ownWords : tidy(element.innerText));
     return { ...around, named: !isLong, control: inner.length === 1 && !ownWords ? name : undefined };
   };
+  /** @param {HTMLIFrameElement} frame @param {Around} around */
   const visitFrame = (frame, around) => {
     if (!frame.offsetWidth || !frame.offsetHeight) return;
     flush();
     add(tidy(`frame: ${short(frame.title || frame.name || frame.src)}`));
     if (around.usable) lines.push(frames.push(frame) - 1);
   };
+  /** @param {Element} drawing */
   const visitDrawing = drawing => {
     if (drawing.offsetWidth < 200 || drawing.offsetHeight < 100) return;
     flush();
-    add(titled(drawing.localName, labelOf(drawing) || "only a screenshot shows it"));
+    add(titled(tagOf(drawing), labelOf(drawing) || "only a screenshot shows it"));
     for (const table of drawing.querySelectorAll("table")) {  // a grid that is drawn keeps its text here
       for (const row of table.rows) add([...row.cells].map(cell => tidy(cell.textContent)).join(" | "));
-      if (table.ariaRowCount > table.rows.length) add(cutLine(`this grid has ${table.ariaRowCount} rows`));
+      if (Number(table.ariaRowCount) > table.rows.length) add(cutLine(`this grid has ${table.ariaRowCount} rows`));
     }
   };
+  /** @param {Element} editor */
   const visitCodeEditor = editor => {
     const code = drawnCode(editor);
     flush();
@@ -119,9 +148,11 @@ const snapshot = (root, next, room, behindHeading) => {
     addCode(code.lines);
     if (code.hasMore) add(cutLine("the editor draws only the lines near the screen"));
   };
+  /** @param {Element} element @param {Style} style @param {Around} around */
   const visitChildren = (element, style, around) => {
     for (const child of childrenOf(element)) visit(child, style, around);
   };
+  /** @param {Element} element @param {Style} style @param {Around} around */
   const visitPanel = (element, style, around) => {
     const panel = { element, drawn: [] }, end = element.scrollHeight - element.clientHeight;
     flush();
@@ -131,6 +162,7 @@ const snapshot = (root, next, room, behindHeading) => {
     visitChildren(element, style, { ...around, panel });
     endPanel(panel);
   };
+  /** @param {Panel} panel */
   const endPanel = panel => {
     flush();
     panels.push({ ...panel, line: lines.push(null) - 1 });
@@ -138,54 +170,65 @@ const snapshot = (root, next, room, behindHeading) => {
 
   // The walk
 
-  const looksClickable = (element, style, parentStyle) => !element.matches("html, body, label:has(input)")
+  /** @param {Element} element @param {Style} style @param {Style | null} parentStyle */
+  const looksClickable = (element, style, parentStyle) => !matches(element, "html, body, label:has(input)")
     && (style.cursor === "pointer" && parentStyle?.cursor !== "pointer" || element.hasAttribute("onclick"));
   // An input that something else draws is itself shrunk to a dot, or sits in one.
+  /** @param {Element} element @param {Style} style @param {Element | null} clipper */
   const isShrunk = (element, style, clipper) => !!clipper && style.visibility === "visible"
-    && element.matches(`${RESTYLED}, [type=range], input[role=combobox]`)
+    && matches(element, `${RESTYLED}, [type=range], input[role=combobox]`)
     && (clipper === element || clipper === element.parentElement && clipper.offsetWidth * clipper.offsetHeight === 1);
   // Returns `around` for the element's children, or null if they are not to be visited.
+  /**
+   * @param {Element} element
+   * @param {Style} style
+   * @param {Style | null} parentStyle
+   * @param {Around} around
+   * @param {boolean} visible
+   */
   const visitOwn = (element, style, parentStyle, around, visible) => {
-    const field = visible && around.usable && element.localName === "label" && element.control;
-    if (field && (field.matches(RESTYLED) || isVisible(field) && field.ariaHidden !== "true")) {
-      if (field.matches(RESTYLED)) visitControl(field, around);
+    const field = visible && around.usable && tagOf(element) === "label" && element.control;
+    if (field && (matches(field, RESTYLED) || isVisible(field) && field.ariaHidden !== "true")) {
+      if (matches(field, RESTYLED)) visitControl(field, around);
       return { ...around, named: true };
     }
     const takesInput = visible
       ? isControl(element) || !around.named && looksClickable(element, style, parentStyle)
       : isShrunk(element, style, around.clipper);
     if (takesInput && around.usable) return visitControl(element, around);
-    if (visible && !around.named && element.localName === "img" && tidy(element.alt)) {
+    if (visible && !around.named && tagOf(element) === "img" && tidy(element.alt)) {
       text += ` image: ${short(tidy(element.alt))} `;
     }
-    return element.matches("input, select, textarea") ? null : around;
+    return matches(element, "input, select, textarea") ? null : around;
   };
+  /** @param {Node} node @param {Style | null} parentStyle @param {Around} around */
   const visit = (node, parentStyle, around) => {
-    if (node.nodeType === Node.TEXT_NODE) {
-      if (around.clipper || !showsText(parentStyle)) return;
-      if (node.data.trim()) around.panel.drawn.push(node.parentElement ?? parentOf(node));
+    if (isText(node)) {
+      if (around.clipper || !parentStyle || !showsText(parentStyle)) return;
+      const parent = node.parentElement ?? parentOf(node);
+      if (parent && node.data.trim()) around.panel.drawn.push(parent);
       if (!around.named) addText(node.data, parentStyle);
       return;
     }
-    if (node.nodeType !== Node.ELEMENT_NODE || room < 0 || parentStyle && dialogs.includes(node)) return;
-    const style = getComputedStyle(node), tag = node.localName;
+    if (!isElement(node) || room < 0 || parentStyle && dialogs.includes(node)) return;
+    const style = getComputedStyle(node), tag = tagOf(node);
     if (style.display === "none" || style.contentVisibility === "hidden") return;
-    if (node.matches("script, style, noscript, audio, svg :is(title, desc, defs), .cm-gutters")) return;
-    const clipper = clipperOf(node, style, around.clipper), usable = around.usable && !node.inert;
+    if (matches(node, "script, style, noscript, audio, svg :is(title, desc, defs), .cm-gutters")) return;
+    const clipper = clipperOf(node, style, around.clipper), usable = around.usable && !own(node, "inert");
     if (clipper !== around.clipper || usable !== around.usable) around = { ...around, clipper, usable };
     const visible = style.visibility === "visible" && !clipper;
-    if (visible && (node.matches(PICTURES) || !node.firstChild && hasColour(style))) around.panel.drawn.push(node);
+    if (visible && (matches(node, PICTURES) || !node.firstChild && hasColour(style))) around.panel.drawn.push(node);
 
-    if (tag === "iframe" || tag === "frame") return visible && visitFrame(node, around);
+    if (isFrame(node)) return visible && visitFrame(/** @type {HTMLIFrameElement} */ (node), around);
     if (tag === "canvas" || tag === "video") return visible && !around.named && visitDrawing(node);
-    if (visible && usable && node.matches(CODE_EDITORS) && !node.matches(".cm-editor")) return visitCodeEditor(node);
+    if (visible && usable && matches(node, CODE_EDITORS) && !matches(node, ".cm-editor")) return visitCodeEditor(node);
 
     const isHeading = /^h[1-6]$/.test(tag);
     const isInChart = !!node.ownerSVGElement;  // its labels share a line
     const breaksLine = tag === "br" || !isInChart && isBlock(style) && style.display !== "table-cell";
     if (isInChart && tag === "text") text += " ";
     if (breaksLine) flush();
-    if (isHeading) prefix = "#".repeat(tag[1]) + " ";
+    if (isHeading) prefix = "#".repeat(Number(tag[1])) + " ";
     else if (tag === "li") prefix = "- ";
     else if (style.display === "table-cell") text += " | ";
     const inside = visitOwn(node, style, parentStyle, around, visible);
@@ -196,25 +239,31 @@ const snapshot = (root, next, room, behindHeading) => {
     if (isHeading || tag === "li") prefix = "";
   };
 
-  const isPage = root === document.documentElement, page = { element: document.scrollingElement, drawn: [] };
+  const isPage = root === document.documentElement, page = { element: pageScroller(), drawn: [] };
   const { dialogs, blocking } = isPage ? overlays() : { dialogs: [], blocking: false };
   const start = { named: false, usable: true, clipper: null, panel: page };
   for (const dialog of dialogs) {
-    const name = labelOf(dialog), packed = words => words.replace(/\s/g, "");
+    const name = labelOf(dialog);
+    /** @param {string} words */
+    const packed = words => words.replace(/\s/g, "");
     add(titled("dialog", packed(dialog.textContent).includes(packed(name)) ? "" : name));
-    visit(dialog, null, { ...start, panel: { drawn: [] } });
+    visit(dialog, null, { ...start, panel: { element: dialog, drawn: [] } });
     flush();
   }
   if (blocking || dialogs.length) add(blocking ? behindHeading : "the page:");
   visit(root, null, { ...start, usable: !blocking });
-  if (isPage && page.element) endPanel(page);
+  if (isPage) endPanel(page);
   flush();
   // Measured last, since each new mark makes the next measurement cost a restyle.
   for (const { element, line } of panels.filter(panel => isVirtual(panel.element, panel.drawn))) {
     const scroller = element === page.element ? "the page" : selectorOf(element);
     lines[line] = cutLine(`this list is virtual, so only rows near the screen exist; scroll ${scroller} for others`);
   }
-  return { result: () => [lines.filter(line => line !== null), next, cut], frame: index => frames[index] };
+  return {
+    result: () => [lines.filter(line => line !== null), next, cut],
+    /** @param {number} index */
+    frame: index => frames[index],
+  };
 };
 
 module.exports = { snapshot };

@@ -1,8 +1,11 @@
 // When the document last had a long task, a larger paint or its load event, in ms from its start.
 
-let observer, busyUntil = 0;
+/** @type {PerformanceObserver | undefined} */
+let observer;
+let busyUntil = 0;
 
 const activity = () => {
+  /** @param {PerformanceEntryList} entries */
   const note = entries => entries.forEach(entry => {
     busyUntil = Math.max(busyUntil, entry.startTime + entry.duration);
   });

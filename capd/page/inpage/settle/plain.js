@@ -9,13 +9,13 @@ const isPlainDocument = async () => {
   if (!before || before.worksUnseen) return false;
   const walker = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
   for (let length = 0, nodes = 0; length < 500; nodes++) {
-    const node = walker.nextNode(), text = node?.data.trim();
+    const node = walker.nextNode(), text = node?.nodeValue?.trim();
     if (!node || nodes > 2000) return false;
     if (text && node.parentElement && hasBox(node.parentElement)) length += text.length;
   }
   if (hasScript(before)) await letScriptsRun();
   const after = askPending(began);
-  return !after.timers.length && after.requests === before.requests && !document.getAnimations().length
+  return !!after && !after.timers.length && after.requests === before.requests && !document.getAnimations().length
     && !document.querySelector("iframe, progress, [role=progressbar], [aria-busy=true]");
 };
 

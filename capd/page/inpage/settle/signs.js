@@ -1,6 +1,9 @@
 // Finds a sign that a page is waiting, given what it has on screen and its endless animations. Returns it in words.
 // Names such as "spinner" are only ever half of the evidence, since an article may be about loaders.
+const { attribute, boxOf, closest, matches, own, tagOf } = require("../dom/native.js");
+const { ancestry, holds } = require("../dom/tree.js");
 
+/** @param {OnScreen} onScreen @param {{ effect: Effect }[]} endless */
 const signOfWaiting = ({ shown, texts, textLength }, endless) => {
   const WAITING = new RegExp("^(loading|please wait|connecting|running|fetching|processing|initiali[sz]ing"
     + "|starting|redirecting|saving|searching|lade|lädt|wird geladen|chargement|cargando|carregando"
@@ -9,95 +12,112 @@ const signOfWaiting = ({ shown, texts, textLength }, endless) => {
   const BAR = "progress:not([value]), [role=progressbar]:not([aria-valuenow], [aria-valuetext], [value])";
   const isSparse = textLength < 200, styleOf = getComputedStyle;
 
+  /** @param {Element} element */
   const within = element => [element, ...element.querySelectorAll("*")].filter(each => shown.has(each));
+  /** @param {Element} element */
   const wordsOf = element => element.textContent.trim();
-  const namesOf = element => `${element.localName} ${element.id} ${element.getAttribute("class")}`
-    + ` ${element.getAttribute("data-testid")}`;
-  const isLoader = element => shown.has(element) && !element.matches("html, body")
+  /** @param {Element} element */
+  const namesOf = element => `${tagOf(element)} ${own(element, "id")} ${attribute(element, "class")}`
+    + ` ${attribute(element, "data-testid")}`;
+  /** @param {Element} element */
+  const isLoader = element => shown.has(element) && !matches(element, "html, body")
     && LOADER.test(namesOf(element)) && wordsOf(element).length < 60;
+  /** @param {string} text */
   const saysWait = text => text.length < 60 && WAITING.test(text) && /(\.\.\.|…)$/.test(text);
+  /** @param {Element} element */
   const isOpaque = element => styleOf(element).backgroundColor.startsWith("rgb(");
 
+  /** @param {string} space @param {number[]} values */
   const isGrey = (space, [a, b, c]) => space === "oklch" ? b < 0.05
     : space === "oklab" ? Math.hypot(b, c) < 0.05
     : Math.max(a, b, c) - Math.min(a, b, c) < (space === "color" ? 0.15 : 40);
+  /** @param {Element} element */
   const isGreyBlock = element => {
-    const { width, height } = shown.get(element), { backgroundColor, backgroundImage } = styleOf(element);
+    const { width, height } = boxOf(element), { backgroundColor, backgroundImage } = styleOf(element);
     if (width < 40 || height < 6 || width < Math.min(2 * height, 100)) return false;
     const colours = [...(backgroundColor + backgroundImage).matchAll(/(rgba?|okl..|color)\(([^)]*)\)/g)]
-      .map(([, space, values]) => [space, values.match(/-?[\d.]+/g)?.map(Number) ?? []])
-      .filter(([, values]) => values[3] !== 0);
-    return colours.length > 0 && colours.every(each => isGrey(...each)) && !backgroundImage.includes("url(");
+      .map(([, space, values]) => ({ space, values: values.match(/-?[\d.]+/g)?.map(Number) ?? [] }))
+      .filter(({ values }) => values[3] !== 0);
+    return colours.length > 0 && colours.every(({ space, values }) => isGrey(space, values))
+      && !backgroundImage.includes("url(");
   };
+  /** @param {Element} element */
   const isPlaceholder = element => !wordsOf(element) && within(element).some(isGreyBlock)
-    && !within(element).some(each => each.matches("img, canvas, video"));
+    && !within(element).some(each => matches(each, "img, canvas, video"));
 
   // An image's own animation cannot be seen from here.
+  /** @param {Element} element */
   const drawsMovingImage = element => {
     const styles = [null, "::before", "::after"].map(pseudo => styleOf(element, pseudo));
     const sources = styles.flatMap(style => [style.backgroundImage, style.maskImage]);
     return styles.some(({ cursor }) => cursor === "wait" || cursor === "progress")
       || [element.currentSrc ?? "", ...sources].some(source => /(spin|load)[^/]*\.(gif|svg)/i.test(source));
   };
+  /** @param {Element} element */
   const coversThePage = element => {
-    const { width, height } = shown.get(element);
+    const { width, height } = boxOf(element);
     return width * height > 0.9 * innerWidth * innerHeight && styleOf(element).position === "fixed"
       && isOpaque(element) && !element.querySelector("a, button, input");
   };
+  /** @param {Effect} effect */
   const turnsLikeASpinner = effect => {
     const { target, pseudoElement } = effect, style = styleOf(target, pseudoElement);
     const isRing = parseFloat(style.borderTopLeftRadius) > 0 || parseFloat(style.borderTopWidth) > 0;
-    const isIcon = pseudoElement || target.closest("svg, img, i") || target.querySelector("svg, img");
-    return (isRing || isIcon) && (pseudoElement || target.getBoundingClientRect().width <= 250)
+    const isIcon = pseudoElement || closest(target, "svg, img, i") || target.querySelector("svg, img");
+    return (isRing || isIcon) && (pseudoElement || boxOf(target).width <= 250)
       && effect.getTiming().direction === "normal"
-      && effect.getKeyframes().some(({ rotate, transform }) => rotate || /rotate/.test(transform));
+      && effect.getKeyframes().some(({ rotate, transform }) => rotate || /rotate/.test(String(transform)));
   };
-  const isOneOfDots = target => isSparse && shown.get(target).width < 40
+  /** @param {Element} target */
+  const isOneOfDots = target => isSparse && boxOf(target).width < 40
     && endless.filter(({ effect }) => effect.target.parentNode === target.parentNode).length >= 3;
 
+  /** @returns {Generator<[Element, string]>} */
   function* ofElements() {
     for (const element of shown.keys()) {
       if (element.ariaBusy === "true") yield [element, "a part that is marked as busy"];
-      if (element.matches(BAR) && !/\d/.test(wordsOf(element)) && !element.style?.width.endsWith("%")) {
+      if (matches(element, BAR) && !/\d/.test(wordsOf(element)) && !element.style?.width.endsWith("%")) {
         yield [element, "a progress bar"];
       }
-      const names = namesOf(element), label = element.ariaLabel ?? element.getAttribute("alt") ?? "";
+      const names = namesOf(element), label = element.ariaLabel ?? attribute(element, "alt") ?? "";
       if (SKELETON.test(names) && isPlaceholder(element)) yield [element, "a skeleton"];
-      if (saysWait(label) && !element.matches("input, textarea, button, a")) yield [element, `"${label}"`];
+      if (saysWait(label) && !matches(element, "input, textarea, button, a")) yield [element, `"${label}"`];
       const isNamed = LOADER.test(names) && isLoader(element);
       if (isNamed && coversThePage(element)) yield [element, "a splash screen"];
-      const turns = element.localName === "svg"
+      const turns = tagOf(element) === "svg"
         && element.querySelector("animateTransform[type=rotate][repeatCount=indefinite]");
-      const isGif = /(spinner|loader|loading)[^/]*\.gif/i.test(element.currentSrc?.slice(0, 500));
+      const isGif = /(spinner|loader|loading)[^/]*\.gif/i.test(element.currentSrc?.slice(0, 500) ?? "");
       if (turns || isGif || isNamed && drawsMovingImage(element)) yield [element, "a spinner"];
     }
   }
+  /** @returns {Generator<[Element, string]>} */
   function* ofTexts() {
-    for (const { text, element: parent } of texts) {
-      const element = parent instanceof ShadowRoot ? parent.host : parent;
+    for (const { text, element } of texts) {
       const isBare = /^(loading|please wait)\.?$/i.test(text);
       if (!(isBare || saysWait(text)) || !shown.has(element)) continue;
-      if (element.closest("a, pre, code, textarea, [contenteditable]")) continue;
-      if (!isBare || isSparse || isLoader(element) && !element.matches("h1, h2, h3, h4")) {
+      if (closest(element, "a, pre, code, textarea, [contenteditable]")) continue;
+      if (!isBare || isSparse || isLoader(element) && !matches(element, "h1, h2, h3, h4")) {
         yield [element, `"${text}"`];
       }
     }
   }
+  /** @returns {Generator<[Element, string]>} */
   function* ofAnimations() {
     for (const { effect } of endless) {
-      const target = effect.target.closest("svg") ?? effect.target, parent = target.parentElement;
+      const target = closest(effect.target, "svg") ?? effect.target;
       if (!shown.has(target)) continue;
       if (turnsLikeASpinner(effect) || isOneOfDots(target)) yield [target, "a spinner"];
       else if (isPlaceholder(target)) yield [target, "a skeleton"];
-      else if ([target, parent, parent?.parentElement].some(isLoader)) yield [target, "a spinner"];
+      else if (ancestry(target).take(3).some(isLoader)) yield [target, "a spinner"];
     }
   }
 
   // Some applications leave their splash screen in place, and draw over it.
+  /** @param {Element} element */
   const isOnTop = element => {
-    const { left, top, width, height } = shown.get(element);
+    const { left, top, width, height } = boxOf(element);
     const stack = element.getRootNode().elementsFromPoint(left + width / 2, top + height / 2);
-    const depth = stack.findIndex(each => element.contains(each));
+    const depth = stack.findIndex(each => holds(element, each));
     if (depth < 0) return !stack.length || styleOf(element).pointerEvents === "none";
     return !stack.slice(0, depth).some(isOpaque);
   };

@@ -1,0 +1,100 @@
+// Types for `make lint`. None of this is sent to a page.
+
+// The modules ask any element for these, and most kinds have the first few. Where one has not, as an SVG shape has no
+// `offsetHeight`, a comparison with it is false.
+interface Element extends ElementCSSInlineStyle, HTMLOrSVGElement {
+  offsetWidth: number;
+  offsetHeight: number;
+  innerText?: string;
+  inert?: boolean;
+  open?: boolean;
+  type?: string;
+  value?: string;
+  alt?: string;
+  label?: string;
+  complete?: boolean;
+  checked?: boolean;
+  indeterminate?: boolean;
+  assignedNodes?(): Node[];
+  cloneNode(deep?: boolean): Element;
+  getRootNode(): Document | ShadowRoot;
+  isContentEditable?: boolean;
+  labels?: NodeListOf<HTMLLabelElement> | null;
+  control?: HTMLElement | null;
+  contentDocument?: Document | null;
+  currentSrc?: string;
+  ownerSVGElement?: SVGSVGElement | null;
+}
+
+interface PerformanceEntry { loadEventEnd?: number }
+interface ParentNode { host?: Element }
+interface WindowEventMap {
+  "capd-steady": CustomEvent<boolean>;
+  "capd-pending?": CustomEvent<number>;
+  "capd-pending": CustomEvent<Pending>;
+}
+interface ProxyHandler<T> { __proto__?: null }
+
+// An element whose kind a selector has decided, which the checker cannot follow.
+type Control = Element & Omit<HTMLInputElement, Exclude<keyof Element, "type" | "value" | "alt">>
+  & Pick<HTMLSelectElement, "options" | "selectedOptions">;
+
+type Style = CSSStyleDeclaration;
+type Effect = KeyframeEffect & { target: Element };
+type Point = [x: number, y: number];
+type Size = { width: number; height: number };
+type Scope = Document | ShadowRoot | Element;
+// The areas that an element leaves to its descendants, by how they are positioned.
+type Clips = Record<"flow" | "absolute" | "fixed" | "topLayer", DOMRect>;
+
+// What `main_world/timers.js` answers.
+interface Pending {
+  requests: number;
+  worksUnseen: boolean;
+  hasTimeout: boolean;
+  awaitsWorker: boolean;
+  timers: [delay: number, due: number][];
+}
+interface OnScreen {
+  shown: Map<Element, DOMRect>;
+  texts: { text: string; element: Element }[];
+  roots: (Document | ShadowRoot)[];
+  textLength: number;
+}
+
+type GridLine = { origin: number; step: number; drift: number };
+type Grid = GridLine[] | null;
+type Cover = { box: DOMRect; place: Place };
+type Place = { context: number[]; layer: number[]; order: number[]; first: number; last: number };
+
+// A picture's edits of one document, and what its steps leave for each other.
+interface Edits {
+  undos: (() => unknown)[];
+  owners: Map<string, Element>;
+  jump(top: number, left?: number): void;
+  keepScroll(scroller: Element | Window): void;
+  pin(element: Element, style: Keyframe, pseudoElement?: string | null): void;
+  lend(element: Element, name: string, value: string | null): void;
+  restyle(element: Element, name: string, value: string): void;
+  force(element: Element, style: Record<string, string>): void;
+  adopt(css: string, where: (Document | ShadowRoot)[]): void;
+  undo(): Promise<void>;
+  masked?: Set<Element>;
+  subject?: Element;
+  panel?: Element | null;
+  virtualList?: Element | null;
+  tour?: { rest(onlyIfChanged?: boolean): Promise<void> };
+  shield?: { raise(): void; wasShaken(): boolean };
+}
+
+// What Chrome has and TypeScript's library lacks.
+interface CSSStyleDeclaration { overlay: string }
+interface AnimationTimeline { subject?: Element }
+declare const scheduler: { postTask(task: () => void, options: { priority: string }): Promise<void> };
+declare const navigation: EventTarget & {
+  addEventListener(type: "navigate", listener: (event: NavigateEvent) => void, options?: AddEventListenerOptions): void;
+  removeEventListener(type: "navigate", listener: (event: NavigateEvent) => void): void;
+};
+interface NavigateEvent extends Event { destination: { sameDocument: boolean }; downloadRequest: string | null }
+declare var Temporal: any;
+declare var webkitRTCPeerConnection: typeof RTCPeerConnection;
