@@ -1,7 +1,6 @@
 """Pages, hosts and browsers that misbehave, and being polite to hosts."""
 
 import json
-import os
 import socket
 import threading
 import time
@@ -31,7 +30,7 @@ from tests.jobs.bulk.datasets import (
 from tests.support.errors import fails
 from tests.support.home import browser_path
 from tests.support.pictures import GREEN
-from tests.support.processes import descendants
+from tests.support.processes import command_line, descendants
 from tests.support.proxy import proxy_with_login
 
 
@@ -41,7 +40,8 @@ def gaps(times):
 
 def kill(home, argument):
     """Those of the job's processes that have this argument. Returns how many there were."""
-    victims = set(descendants(os.getpid(), argument)) & set(home.processes())
+    [daemon] = set(home.processes()) & set(psutil.Process().children())
+    victims = [daemon] if argument in command_line(daemon) else descendants(daemon.pid, argument)
     for process in victims:
         with suppress(psutil.Error):
             process.kill()
