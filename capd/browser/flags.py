@@ -61,6 +61,8 @@ def chrome_flags(settings: Settings, profile: Path) -> list[str]:
         flags += ["--headless", "--hide-scrollbars", _MOUSE, "--disable-audio-output"]
     if _WITHOUT_SITE_ISOLATION.isdisjoint(settings.flags):
         flags.append("--site-per-process")  # which only full Chromium does unasked
+        # A locale and a time zone hold for a whole process, so frames of different tabs must share none.
+        flags.append("--enable-features=DisableProcessReuse")
     if settings.debug_port:
         flags.append("--remote-debugging-port=0")
     if os.geteuid() == 0:

@@ -7,9 +7,10 @@ difference is sent again in reverse, so nothing has changed.
 
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import NamedTuple
 
-from ..browser.connection import Call, Channel
+from ..browser.connection import Call, Channel, Message
 from ..wire.errors import CapdError
 from ..wire.operations.opening import OPTIONS, OWN_DOMAINS, Open
 from ..wire.options import Command, Effect, Script
@@ -61,7 +62,13 @@ class Targets:
         self._others[target.channel.id] = target
         _post(target, [*_watching(target), *self._network(self.options)])
         _post(target, (step for _, step in self._difference(target, _UNSET, self.options)))
+        target.channel.listeners.add(partial(self._repeat_locale, target))
         target.channel.post("Runtime.runIfWaitingForDebugger")
+
+    def _repeat_locale(self, target: Target, event: Message) -> None:
+        """Chrome refuses a locale in a process that has one, such as a popup's opener's, and forgets it."""
+        if self.options.locale and event.method == "Page.frameStartedNavigating":
+            target.channel.post("Emulation.setLocaleOverride", locale=self.options.locale)
 
     def remove(self, session_id: str) -> None:
         self._others.pop(session_id, None)

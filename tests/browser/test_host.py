@@ -184,7 +184,7 @@ def test_feature_switches_are_joined_since_chrome_heeds_only_the_last():
     [enabled], [disabled] = (
         [f for f in command if f.startswith(f"--{s}-features")] for s in ("enable", "disable")
     )
-    assert enabled == "--enable-features=NetworkServiceInProcess2,A,C:x/1"
+    assert enabled == "--enable-features=NetworkServiceInProcess2,DisableProcessReuse,A,C:x/1"
     assert {"PaintHolding", "B"} <= set(disabled.partition("=")[2].split(","))
     assert "--lang=de" in command
 

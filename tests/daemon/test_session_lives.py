@@ -36,6 +36,17 @@ def test_a_client_has_a_tab_of_its_own_with_the_profiles_logins(daemon, site):
     eventually(lambda: not {first.session, second.session} & names(daemon))
 
 
+def test_a_time_zone_reaches_no_frame_of_another_client(daemon, site):
+    zone = "Intl.DateTimeFormat().resolvedOptions().timeZone"
+    frame = site.page(f"<script>top.postMessage({zone}, '*')</script>", "localhost")
+    url = site.page(f"<script>onmessage = event => heard = event.data</script><iframe src={frame}></iframe>")
+    with daemon.client() as abroad, daemon.client() as at_home:
+        abroad.open(timezone="Pacific/Chatham")
+        for client in (abroad, at_home):
+            client.navigate(url, wait_until="load")
+            assert client.wait(expression="window.heard") == client.eval(zone)
+
+
 def test_it_ends_when_its_client_is_killed(daemon):
     program = "import capd; c = capd.Client(); c.eval('1'); print(c.session, flush=True); c.wait(ms=60_000)"
     with subprocess.Popen([sys.executable, "-c", program], env=daemon.env, stdout=subprocess.PIPE) as script:

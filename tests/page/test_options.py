@@ -37,7 +37,7 @@ def test_options_hold_in_frames_workers_and_popups_and_in_no_other_session(each_
         f"<script>(opener ?? top).postMessage([...{FACTS}, ...{MEDIA}], '*')</script>", "localhost"
     )
     url = site.page(f"""<script>heard = []; onmessage = event => heard.push(event.data)
-        new Worker("/facts.js").onmessage = onmessage; open("{teller}")</script>
+        new Worker("/facts.js").onmessage = onmessage; onload = () => open("{teller}")</script>
         <iframe src={teller}></iframe>""")
     each_client.open(**ABROAD, color_scheme="dark", reduced_motion=True)
     each_client.open(viewport={"width": 300, "height": 200})
@@ -54,6 +54,16 @@ def test_options_hold_in_frames_workers_and_popups_and_in_no_other_session(each_
     each_client.open(locale="", timezone="", clock="", color_scheme="light", reduced_motion=False)
     each_client.navigate(site.url("solid.html"))
     assert each_client.eval(f"[...{FACTS}, ...{MEDIA}]")["value"] == at_home
+
+
+def test_a_popup_of_another_site_gets_the_formats_too(client, site):
+    client.open(locale="de-DE")
+    client.navigate(
+        site.page(f"<a href={site.url('solid.html', 'localhost')} target=_blank rel=opener>go</a>")
+    )
+    client.click("a")
+    client.tab_select(2)
+    assert client.eval("(1.5).toLocaleString()") == {"value": "1,5"}
 
 
 def test_options_survive_a_revived_tab(client, site):
