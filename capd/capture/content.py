@@ -1,14 +1,11 @@
 """`job.content`: a page's URL, title, pixels, PDF, HTML and text, all of one document."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from ..browser.refusals import DocumentGone
-from ..page.content import paused, read_content
-from ..page.frames import reveal_closed_roots
-from ..page.javascript import Frame
+from ..page.content import read_content
 from ..page.navigation import current_notes, require_loaded
 from ..page.tab import Tab
 from ..wire import Json
@@ -20,7 +17,7 @@ from .artifacts import Artifacts
 from .markdown import to_markdown
 from .picture.area import layout_of
 from .picture.pdf import pdf
-from .picture.screenshot import Still, screenshot
+from .picture.screenshot import Shot, screenshot
 
 _MOVES = 4  # how often a page may go elsewhere during its captures
 
@@ -47,46 +44,35 @@ async def content(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
 async def _capture(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
     captured: Json = {}
     forms = {"html": operation.html, "text": operation.text, "markdown": operation.markdown}
-
-    async def find_closed_roots() -> None:
-        if any(forms.values()):
-            await reveal_closed_roots(Frame(tab.channel, tab.target_id))
-
-    @asynccontextmanager
-    async def paused_and_read() -> AsyncIterator[None]:
-        await find_closed_roots()
-        async with paused(tab):
-            yield
-            captured.update(await read_content(tab, **forms))
-
-    if operation.screenshot:
-        still = paused_and_read if any(forms.values()) else nullcontext
-        captured["screenshot"] = await _picture(tab, operation.screenshot, artifacts, still)
+    if asked := operation.screenshot:
+        # A title alone needs no pause, unless it may repeat what is masked.
+        shot = await _picture(tab, asked, artifacts, forms if any(forms.values()) or asked.mask else {})
+        captured = {"screenshot": shot.result, "blank": shot.is_one_colour, **shot.content}
     if operation.pdf:
         captured["pdf"] = await pdf(tab, operation.pdf, artifacts)
     if "title" not in captured:
-        await find_closed_roots()
         captured.update(await read_content(tab, **forms))
     if "markdown" in captured:
         captured["markdown"] = await to_markdown(captured["markdown"])
     return captured
 
 
-async def _picture(tab: Tab, operation: Screenshot, artifacts: Artifacts, still: Still) -> Json:
+async def _picture(tab: Tab, operation: Screenshot, artifacts: Artifacts, forms: dict[str, bool]) -> Shot:
     """Take a screenshot, or as much of it as one picture can hold. `CUT` means less than was asked for."""
     try:
-        picture = await screenshot(tab, operation, artifacts, still)
+        shot = await screenshot(tab, operation, artifacts, **forms)
     except CapdError as error:
         if error.code != "TOO_LARGE" or not (height := error.details.get("maxHeight")):
             raise
-        picture = await screenshot(tab, replace(operation, max_height=height), artifacts, still)
+        shot = await screenshot(tab, replace(operation, max_height=height), artifacts, **forms)
         problem = f"the page is too large for one {operation.image_format} picture"
-        return _with_cut(picture, Note("CUT", f"{problem}, so the picture stops at {height:,} px"))
-    if picture.get("truncated") and operation.max_height:
+        return _with_cut(shot, Note("CUT", f"{problem}, so the picture stops at {height:,} px"))
+    if shot.result.get("truncated") and operation.max_height:
         pixels_asked_for = int(operation.max_height * (await layout_of(tab)).ratio)
-        return _with_cut(picture) if picture["height"] >= pixels_asked_for else picture
-    return picture
+        return _with_cut(shot) if shot.result["height"] >= pixels_asked_for else shot
+    return shot
 
 
-def _with_cut(picture: Json, *cut: Note) -> Json:
-    return {**picture, "notes": [*cut, *(note for note in picture["notes"] if note.code != "CUT")]}
+def _with_cut(shot: Shot, *cut: Note) -> Shot:
+    shot.result["notes"] = [*cut, *(note for note in shot.result["notes"] if note.code != "CUT")]
+    return shot

@@ -7,19 +7,23 @@ import trio
 
 from ..wire import Json
 from ..wire.errors import CapdError
+from .frames import reveal_closed_roots
 from .inpage import read
+from .javascript import Frame, is_paused
 from .tab import Tab
 
 _MOST_CHARACTERS = 64_000_000
 
 
 @asynccontextmanager
-async def paused(tab: Tab) -> AsyncIterator[None]:
+async def paused(tab: Tab, frame_id: str | None = None) -> AsyncIterator[None]:
     """Stop the page's scripts for the length of the block. It still draws, but no promise is resolved.
 
+    A frame in another process is paused apart, by its `frame_id`.
     The debugger does this and nothing else. Turning scripts off would lose timers and blank every canvas.
     """
-    channel = await tab.side_channel()
+    channel = await tab.side_channel(frame_id)
+    was_paused = is_paused.set(True)
     try:
         with trio.CancelScope() as running:
             channel.listeners.add(
@@ -31,6 +35,7 @@ async def paused(tab: Tab) -> AsyncIterator[None]:
             )  # answered only where no script may run
         yield
     finally:
+        is_paused.reset(was_paused)
         tab.detach(channel)
 
 
@@ -38,6 +43,7 @@ async def read_content(tab: Tab, **wanted: bool) -> Json:
     """Return `title`, `contentType`, and each form of `content.js` that is wanted. The page may be paused."""
     if not any(wanted.values()):
         return await read.title_and_type(tab.channel)
+    await reveal_closed_roots(Frame(tab.channel, tab.target_id))
     content = await read.content(tab.channel, wanted, _MOST_CHARACTERS)
     if form := content.get("tooLarge"):
         raise CapdError(

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from ..browser.connection import Channel
+from ..common.waiting import plain_nursery
 from ..wire import Json
 from ..wire.errors import CapdError
 from .inpage import dom, read
 from .javascript import Frame, Handle, handle_of_node
 from .tab import Tab
 
-_MOST_CLOSED_ROOTS = 500
+_DEPTH = 30  # of the tree in one answer: the protocol refuses what is nested much deeper
 
 
 async def frames_of(tab: Tab) -> dict[str, Frame]:
@@ -47,31 +49,37 @@ async def frame_in(tab: Tab, owner: Handle) -> Frame:
     )
 
 
+async def markup_of(frame: Frame) -> bytes:
+    """A document's HTML with every shadow root, as the JSON that Chrome sent."""
+    with await read.document_node(frame) as document:
+        markup = frame.channel.send("DOM.getOuterHTML", objectId=document.object_id, includeShadowDOM=True)
+        return bytes(await markup.raw())
+
+
 async def reveal_closed_roots(frame: Frame) -> None:
     """Hand a document's closed shadow roots, which only the protocol can reach, to capd's scripts."""
-    channel = frame.channel
-    with await read.document_node(frame) as document:
-        # The markup is a tenth of the tree's cost, and few pages have such a root.
-        markup = channel.send("DOM.getOuterHTML", objectId=document.object_id, includeShadowDOM=True)
-        if rb"shadowrootmode=\"closed\"" not in bytes(await markup.raw()):
-            return
-        try:
-            tree = await channel.call("DOM.describeNode", objectId=document.object_id, depth=-1, pierce=True)
-        except CapdError:
-            return  # nested too deeply for the protocol
-    for node_id in _closed_roots(tree["node"])[:_MOST_CLOSED_ROOTS]:
-        with await handle_of_node(channel, node_id, frame.id) as root:
+
+    async def search(**start: object) -> None:
+        nodes = [(await frame.channel.call("DOM.describeNode", depth=_DEPTH, pierce=True, **start))["node"]]
+        for node in nodes:
+            if node.get("childNodeCount") and "children" not in node:
+                nursery.start_soon(partial(search, backendNodeId=node["backendNodeId"]))
+                continue
+            if node.get("shadowRootType") == "closed":
+                nursery.start_soon(reveal, node["backendNodeId"])
+            nodes += node.get("children", []) + node.get("shadowRoots", [])
+            nodes += filter(None, [node.get("templateContent")])
+
+    async def reveal(node_id: int) -> None:
+        # It may have just gone.
+        with suppress(CapdError), await handle_of_node(frame.channel, node_id, frame.id) as root:
             await dom.remember_closed_root(root)
 
-
-def _closed_roots(document: Json) -> list[int]:
-    found, nodes = [], [document]
-    while nodes:
-        node = nodes.pop()
-        if node.get("shadowRootType") == "closed":
-            found.append(node["backendNodeId"])
-        nodes += node.get("children", []) + node.get("shadowRoots", [])
-    return found
+    # The markup is a tenth of the tree's cost, and few pages have such a root.
+    if rb"shadowrootmode=\"closed\"" in await markup_of(frame):
+        with await read.document_node(frame) as document:
+            async with plain_nursery() as nursery:
+                await search(objectId=document.object_id)
 
 
 def _flatten(channel: Channel, tree: Json) -> Iterator[Frame]:

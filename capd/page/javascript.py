@@ -1,6 +1,7 @@
 """capd's own world in a document, where the page's globals cannot get in its way, and the objects in it."""
 
 import logging
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,6 +22,9 @@ _DOCUMENT_CHANGES = {
     "Page.domContentEventFired",
     "Page.frameDetached",
 }
+
+# Whether this task has paused the page. No promise is resolved then, so its calls await none.
+is_paused = ContextVar("is_paused", default=False)
 
 _log = logging.getLogger(__name__)
 
@@ -129,7 +133,7 @@ class Handle(NamedTuple):
 
     async def method(self, name: str, *arguments: object) -> Any:
         """Call one of this object's own functions."""
-        call = self.send(_METHOD, (name, *arguments), awaitPromise=True, returnByValue=True)
+        call = self.send(_METHOD, (name, *arguments), awaitPromise=not is_paused.get(), returnByValue=True)
         return msgspec.json.decode((await self.world.value(call)).value)
 
     async def part(self, name: str, *arguments: object, **options: str) -> "Handle | None":

@@ -80,13 +80,13 @@ class Tab:
                 raise
             self.timed_out = False
 
-    async def side_channel(self) -> Channel:
-        """Attach a CDP session of one's own to this tab. Nothing of it is spooled. End it with `detach`."""
+    async def side_channel(self, frame_id: str | None = None) -> Channel:
+        """Attach an unspooled CDP session to this tab, or to a frame's process. End it with `detach`."""
         connection = self.channel.connection
         # Shielded, since a session whose id never reached us could not be detached.
         with trio.move_on_after(_ATTACH_SECONDS, shield=True) as attaching:
             attached = await connection.root.call(
-                "Target.attachToTarget", targetId=self.target_id, flatten=True
+                "Target.attachToTarget", targetId=frame_id or self.target_id, flatten=True
             )
         if attaching.cancelled_caught:
             raise CapdError("TIMEOUT", f"Chrome did not attach to the tab within {_ATTACH_SECONDS} s")

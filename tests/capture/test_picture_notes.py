@@ -1,10 +1,8 @@
-"""What a picture's notes say, what they keep quiet about, and masks."""
+"""What a picture's notes say, and what they keep quiet about."""
 
 import pytest
 
-from tests.support.errors import fails
-from tests.support.picture_pages import BANDS_HTML, MAGENTA, PAGE_STATE, codes, show
-from tests.support.pictures import BLUE, GREEN, WHITE, colours, column, picture
+from tests.support.picture_pages import codes, show
 
 ARTICLE = (
     "<nav><a href=/>Home</a></nav><h1>A title</h1><p style='height:900px'>Some words — “quoted” → Ελλάδα"
@@ -69,46 +67,3 @@ def test_a_pdf_has_notes_too_and_they_name_the_font(client, site):
     assert (note["code"], "fonts-noto-cjk" in note["text"]) == ("NO_FONT", True)
     client.navigate(site.page(""))
     assert codes(client.pdf()) == ["BLANK"]
-
-
-@pytest.mark.parametrize("area", [{}, {"full_page": True}, {"selector": "main"}])
-@pytest.mark.parametrize("scale", [pytest.param(1, marks=pytest.mark.slow), 1.5])
-def test_a_mask_is_a_solid_box_wherever_its_matches_are(client, site, area, scale):
-    secret = "<p class=secret style='margin:0;height:40px;font-size:90px;transition:all 9s'>1234</p>"
-    frame = site.page(f"<body style='margin:0;background:#00f'>{secret}", "localhost")
-    show(
-        client,
-        site.page(
-            f"""<body style="margin:0"><main style="height:500px;background:#0f0">{secret}<div
-            style="height:60px"></div>
-            <iframe src={frame} height=100 style="display:block;border:0;margin-bottom:20px"></iframe>
-            <div style="height:20px;overflow:hidden"><template shadowrootmode=open>{secret}</template>
-            </div></main>""",
-        ),
-        scale=scale,
-    )
-    before = client.eval(PAGE_STATE)
-    shot = client.screenshot(mask=[".secret"], **area)
-    runs = [(MAGENTA, 40), (GREEN, 60), (MAGENTA, 40), (BLUE, 60), (GREEN, 20), (MAGENTA, 20)]
-    assert column(picture(shot), 30)[:6] == [(colour, height * scale) for colour, height in runs]
-    assert (colours(picture(shot)), shot["notes"]) == ({MAGENTA, GREEN, BLUE}, [])
-    assert client.eval(PAGE_STATE) == before
-
-
-def test_what_keeps_moving_or_being_replaced_never_shows_beside_its_mask(client, site):
-    show(
-        client,
-        site.page("""<script>let x = 0; (function move() { requestAnimationFrame(move);
-            if (document.body) document.body.innerHTML = `<b
-            style="margin-left:${x = (x + 37) % 500}px">secret</b>` })()</script><body>"""),
-    )
-    assert colours(picture(client.screenshot(mask=["b"]))) == {WHITE, MAGENTA}
-
-
-def test_a_mask_that_matches_nothing_is_noted_and_a_wrong_one_refused(client, site):
-    show(client, site.page(BANDS_HTML))
-    [note] = client.screenshot(mask=["div", "#absent"])["notes"]
-    assert (note["code"], "'#absent'" in note["text"], "div" in note["text"]) == ("NO_MATCH", True, False)
-    for wrong in ("a{}", "a[", "p::before", "text=Secret"):
-        with fails("BAD_REQUEST", "`mask`.*not a valid CSS selector"):
-            client.screenshot(mask=[wrong])

@@ -275,7 +275,7 @@ def test_finished_animations_give_one_file(each_client, site):
     assert column(picture(shots[0]), 50) == [(GREEN, 100), (BLUE, 100), (BLACK, 100), (WHITE, 100)]
     running = """document.getAnimations().filter(each => each.playState === "running")
         .map(each => [each.animationName, each.playbackRate])"""
-    assert each_client.eval(running) == {"value": [["pulse", 1]]}
+    assert each_client.eval(running) == {"value": [["in", 1], ["pulse", 1]]}
 
 
 def sheets(printed, folder):

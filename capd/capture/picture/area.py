@@ -33,6 +33,12 @@ class Box(NamedTuple):
         x, y = nearest(self.x), nearest(self.y)
         return Box(x, y, nearest(self.x + self.width) - x, nearest(self.y + self.height) - y)
 
+    def outward(self) -> "Box":
+        """The whole pixels that it touches."""
+        x, y = math.floor(round(self.x, 2)), math.floor(round(self.y, 2))
+        right, bottom = (math.ceil(round(edge, 2)) for edge in (self.x + self.width, self.y + self.height))
+        return Box(x, y, right - x, bottom - y)
+
     def inward(self, ratio: float) -> "Box":
         """The whole picture pixels inside. At a fractional scale, those on an edge are shared."""
         x, y = (math.ceil(round(edge * ratio, 3)) for edge in (self.x, self.y))
@@ -59,6 +65,12 @@ class Layout:
     def shows(self, box: Box) -> bool:
         shown = box.within(self.view.snapped())
         return math.isclose(shown.width, box.width) and math.isclose(shown.height, box.height)
+
+    def screenfuls(self, box: Box) -> list[tuple[int, int]]:
+        """The places to scroll to, for all of a box to have been on the screen."""
+        tops = range(int(box.y), int(box.y + box.height), int(self.view.height))
+        lefts = range(int(box.x), int(box.x + box.width), int(self.view.width))
+        return [(left, top) for top in tops for left in lefts]
 
     def on_page(self, in_viewport: Box) -> Box:
         x, y, width, height = in_viewport

@@ -58,10 +58,11 @@ class EditedDocument:
 
 
 class EditedDocuments:
-    """With `strict`, every frame must take part. Otherwise one that is stuck or goes away is left out."""
+    """A frame that goes away is left out. So is one that is stuck, unless it `is_patient`."""
 
-    def __init__(self, tab: Tab, top: EditedDocument, *, strict: bool) -> None:
-        self.tab, self.top, self._strict = tab, top, strict
+    def __init__(self, tab: Tab, top: EditedDocument, *, is_patient: bool) -> None:
+        self.tab, self.top = tab, top
+        self._patience = math.inf if is_patient else _FRAME_SECONDS
         self.all = [top]
         self._kept: list[Handle] = []
 
@@ -72,9 +73,7 @@ class EditedDocuments:
 
     async def each(self, work: Callable[[EditedDocument], Awaitable[T]]) -> dict[EditedDocument, T]:
         results = {self.top: await work(self.top)}
-        results |= await self._in_subframes(
-            work, [document for document in self.all[1:] if not document.is_lost]
-        )
+        results |= await self._in_subframes(work, [each for each in self.all[1:] if not each.is_lost])
         for document in self.all:
             document.is_lost = document not in results
         return results
@@ -96,11 +95,11 @@ class EditedDocuments:
 
     async def enter_subframes(self) -> None:
         """Begin edits in each frame that has none yet."""
-        if len(self.tab.frame_ids) == 1 and not self._strict:
+        if len(self.tab.frame_ids) == 1 and self._patience < math.inf:
             return
         known = {document.frame.id for document in self.all}
         frames = []
-        with trio.move_on_after(math.inf if self._strict else _FRAME_SECONDS):
+        with trio.move_on_after(self._patience):
             frames = [frame for frame in (await frames_of(self.tab)).values() if frame.id not in known]
         self.all += (await self._in_subframes(_begin_edits, frames)).values()
         for document in self.all:
@@ -125,10 +124,8 @@ class EditedDocuments:
             with suppress(CapdError):
                 results[frame] = await work(frame)
 
-        if self._strict:
-            return {frame: await work(frame) for frame in frames}
         if frames:
-            with trio.move_on_after(_FRAME_SECONDS):
+            with trio.move_on_after(self._patience):
                 async with trio.open_nursery() as nursery:
                     for frame in frames:
                         nursery.start_soon(attempt, frame)
@@ -140,11 +137,12 @@ async def _begin_edits(frame: Frame) -> EditedDocument:
 
 
 @asynccontextmanager
-async def editing(tab: Tab, *, strict: bool = False) -> AsyncIterator[EditedDocuments]:
-    """Holds the tab's camera, and leaves every frame as it was."""
-    async with tab.camera:
-        documents = EditedDocuments(tab, await _begin_edits(Frame(tab.channel, tab.target_id)), strict=strict)
-        try:
-            yield documents
-        finally:
-            await documents.undo()
+async def editing(tab: Tab, *, is_patient: bool) -> AsyncIterator[EditedDocuments]:
+    """Leaves every frame as it was."""
+    top = await _begin_edits(Frame(tab.channel, tab.target_id))
+    documents = EditedDocuments(tab, top, is_patient=is_patient)
+    try:
+        await documents.enter_subframes()
+        yield documents
+    finally:
+        await documents.undo()

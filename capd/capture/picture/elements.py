@@ -18,6 +18,7 @@ from ...page.javascript import Handle
 from ...wire.errors import CapdError
 from .area import Area, Box
 from .documents import EditedDocument, EditedDocuments, Window
+from .masks import MaskedTexts
 
 _PART = 500
 _OBJECT_GROUP = "capd-inventory"
@@ -100,9 +101,8 @@ class Inventory:
             measuring = picture.take_inventory(document.edits, window.local(shown)._asdict())
             return _Sheet(document, window, await documents.keep(measuring))
 
-        return cls(
-            documents, area, windows, [sheet for sheet in (await documents.each(measure)).values() if sheet]
-        )
+        sheets = await documents.each(measure)
+        return cls(documents, area, windows, [sheet for sheet in sheets.values() if sheet])
 
     async def has_moved(self) -> bool:
         async def check(document: EditedDocument) -> bool:
@@ -112,10 +112,13 @@ class Inventory:
         moved = await self._documents.each(check)
         return any(moved.values()) or await self._documents.windows() != self._windows
 
-    async def elements(self) -> list[Element]:
+    async def elements(self, masked: MaskedTexts) -> list[Element]:
         found: list[Element] = []
         with self._accessibility():
             await self._list(self._sheets[self._documents.top.frame.id], [], None, found)
+        for element in found:
+            if element.tag != "#text":  # which is in the pixels
+                element.name, element.href = masked.withhold(element.name), masked.withhold(element.href)
         return found
 
     async def _list(self, sheet: _Sheet, outer: list[_Sheet], root: int | None, found: list[Element]) -> None:

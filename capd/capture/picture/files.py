@@ -17,7 +17,9 @@ from .area import Area, Layout
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
-BLANK = Note("BLANK", "the page drew nothing; see its console for errors, or wait for an element first")
+Colour = tuple[int, ...]  # red, green, blue and alpha
+
+_BLANK = Note("BLANK", "the page drew nothing; see its console for errors, or wait for an element first")
 
 _LONGEST_SIDE = {"webp": 16_383, "jpeg": 65_500}  # past these, Chrome succeeds with empty data
 _WORTH_A_THREAD = 1 << 20
@@ -56,12 +58,17 @@ async def describe(file: Path) -> Json:
     return _describe(file)
 
 
-async def is_blank(file: Path, facts: Json) -> bool:
+async def only_colour(file: Path, facts: Json) -> Colour | None:
+    """The colour of a picture that has no other."""
     # One colour compresses so well that most pictures need not be decoded.
     pixels = facts["width"] * facts["height"]
     if pixels > _MOST_PIXELS_DECODED or facts["bytes"] > 2000 + pixels // 25:
-        return False
-    return await trio.to_thread.run_sync(_is_blank, file)
+        return None
+    return await trio.to_thread.run_sync(_only_colour, file)
+
+
+def blank_note(colour: Colour | None) -> Note | None:
+    return _BLANK if colour in _NOTHING else None
 
 
 def _describe(file: Path) -> Json:
@@ -72,13 +79,10 @@ def _describe(file: Path) -> Json:
         return {"width": width, "height": height, "bytes": stream.tell(), "sha256": digest}
 
 
-def _is_blank(file: Path) -> bool:
+def _only_colour(file: Path) -> Colour | None:
     with file.open("rb") as stream:
         picture = _reader(stream.peek(1))(stream)
-        return (
-            bool(picture.getcolors(1))
-            and picture.crop((0, 0, 1, 1)).convert("RGBA").getpixel((0, 0)) in _NOTHING
-        )
+        return tuple(picture.crop((0, 0, 1, 1)).convert("RGBA").tobytes()) if picture.getcolors(1) else None
 
 
 def _reader(start: bytes) -> Callable[[BinaryIO], "ImageFile"]:

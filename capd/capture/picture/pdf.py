@@ -11,13 +11,12 @@ from ...page.tab import Tab
 from ...wire import Json
 from ...wire.operations.stills import Pdf, Screenshot
 from ..artifacts import Artifacts
-from .area import Area, Box, Layout, layout_of
-from .files import BLANK, describe, is_blank
+from .area import Area, Box, layout_of
+from .files import blank_note, describe, only_colour
 from .pixels import box_picture
 from .preparation import PreparedPage, prepared
 from .readiness import of_one_document
 
-_TALLEST_PANEL = 200_000
 _INCHES = {
     "letter": (8.5, 11),
     "legal": (8.5, 14),
@@ -35,29 +34,20 @@ async def pdf(tab: Tab, operation: Pdf, artifacts: Artifacts) -> Json:
 
 
 async def _print(tab: Tab, operation: Pdf, file: Path) -> Json:
-    async with prepared(tab, Screenshot(full_page=True, animations=operation.animations)) as page:
-        area = await page.arrange(_Paper(), for_paper=True)
+    whole_page = Screenshot(full_page=True, animations=operation.animations)
+    async with prepared(tab, whole_page, for_paper=True) as page:
+        area = await page.arrange()
         await page.inspect()
-        page.note(BLANK if await _draws_nothing(page, area, file) else None)
+        await _note_if_blank(page, area, file)
         await _stand_in_for_canvases(page)
         return await _save(tab, operation, file) | page.report()
 
 
-class _Paper:
-    """There are always more sheets."""
-
-    def check(self, area: Area) -> None:
-        pass
-
-    def tallest(self, layout: Layout) -> int:
-        return _TALLEST_PANEL
-
-
-async def _draws_nothing(page: PreparedPage, area: Area, scratch: Path) -> bool:
-    if not area.in_viewport or await read.has_text(page.documents.tab.channel):
-        return False
-    scratch.write_bytes(await box_picture(page.documents.tab, area.box, area.layout))
-    return await is_blank(scratch, await describe(scratch))
+async def _note_if_blank(page: PreparedPage, area: Area, scratch: Path) -> None:
+    tab = page.documents.tab
+    if area.in_viewport and not await read.has_text(tab.channel):
+        scratch.write_bytes(await box_picture(tab, area.box, area.layout))
+        page.note(blank_note(await only_colour(scratch, await describe(scratch))))
 
 
 async def _stand_in_for_canvases(page: PreparedPage) -> None:

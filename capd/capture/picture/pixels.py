@@ -16,7 +16,7 @@ from ...page.tab import Tab
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.stills import Screenshot
-from .area import Area, Box, Layout
+from .area import EVERYWHERE, Area, Box, Layout
 from .tiles import Stitcher, stitching, tiles_of
 
 _NO_FRAME = "Chrome drew no picture in time: the page is busy, large or has no body yet; raise `timeoutMs`"
@@ -43,10 +43,13 @@ class Picture:
     async def take_on_screen(self, box: Box) -> None:
         await self._take(box, on_screen=True)
 
-    async def paint_over(self, boxes: list[Box]) -> None:
-        for box in boxes:
-            assert self.stitcher is not None
-            await self.stitcher.mask(box)
+    async def paint_over(self, boxes: list[Box], layout: Layout, within: Box = EVERYWHERE) -> None:
+        """The `boxes` are of the viewport, as it was scrolled in `layout`. `within` is a part of the page."""
+        area, part = Area(self.area.box, layout), Area(within, layout).in_viewport_terms
+        for box in (area.in_picture(box.within(part)) for box in boxes):
+            if box.width and box.height:
+                assert self.stitcher is not None
+                await self.stitcher.mask(box.outward())
 
     async def _take(self, box: Box, *, on_screen: bool) -> None:
         area = self.area

@@ -1,9 +1,8 @@
 """Finds the area of the page that a picture asks for, has all of it drawn, and leaves the page as it was."""
 
 import math
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import Protocol
 
 import trio
 
@@ -21,12 +20,14 @@ from ...wire.notes import Note, NoteCode
 from ...wire.operations.stills import Screenshot
 from .area import Area, Box, Layout, layout_of
 from .documents import EditedDocuments, editing
+from .files import PictureLimits
 from .masks import check_selectors
 from .notes import covering, missing_fonts
 from .readiness import fonts_and_images, patience
 from .scrolling import find_panel, requested_content, tour, unroll
 
 _DRAW_SECONDS = 0.25
+_TALLEST_PRINTED_PANEL = 200_000
 
 _LATE_IMAGE = Note("UNSETTLED", "an image had not come in time; raise `timeoutMs`")
 _CUTS = {
@@ -40,22 +41,18 @@ _CUTS = {
 }
 
 
-class Limits(Protocol):
-    def check(self, area: Area) -> None:
-        """Refuse an area that is too large."""
-
-    def tallest(self, layout: Layout) -> int:
-        """The most CSS pixels that a picture as wide as the page may be high."""
-
-
 class PreparedPage:
     """A page that is arranged for one picture."""
 
-    def __init__(self, documents: EditedDocuments, operation: Screenshot, subjects: list[Handle]) -> None:
+    def __init__(
+        self, documents: EditedDocuments, operation: Screenshot, subjects: list[Handle], *, for_paper: bool
+    ) -> None:
         self.documents = documents
         self.notes: dict[NoteCode, Note] = {}
         self._tab, self._top, self._operation = documents.tab, documents.top, operation
         self._subjects = subjects  # a `subject.js` in each frame, from the element's up
+        self._for_paper = for_paper
+        self._limits = PictureLimits(operation.image_format)
         self._offscreen: Handle | None = None
 
     def note(self, note: Note | None) -> None:
@@ -70,36 +67,33 @@ class PreparedPage:
             **{name: True for name, applies in flags.items() if applies},
         }
 
-    async def arrange(self, limits: Limits, *, for_paper: bool = False) -> Area:
-        """`limits` sees the area before any slow work, and again at the end."""
+    async def arrange(self) -> Area:
         operation = self._operation
         await picture.prepare_shield(self._top.edits)
-        await self.freeze()
+        await self.hold_animations()
         panel = None
         if operation.full_page or len(self._subjects) == 1:
-            panel = await self._unroll(limits, for_paper=for_paper)
+            panel = await self._unroll()
         if operation.selector:
             await self._bring_into_view()
-        area, cut = await self.measure()
-        limits.check(area)
+        area, cut = await self.measure()  # before any slow work
         if panel or not area.in_viewport:
             reached = None if panel in ("scroller", "frame") else await self._tour(area)
             await self._let_content_appear()
             if not operation.selector:
                 await picture.stretch_backdrops(self._top.edits)
             area, cut = await self.measure(reached)
-            limits.check(area)
         if cut:
             self._cut(cut, area.box.height)
-        if for_paper and await self._has_virtual_list():
+        if self._for_paper and await self._has_virtual_list():
             self._cut("virtual")
         if not area.in_viewport:
             await picture.raise_shield(self._top.edits)
         return area
 
-    async def freeze(self) -> None:
+    async def hold_animations(self) -> None:
         if self._operation.animations == "finish":
-            await self.documents.each(lambda document: picture.finish_animations(document.edits))
+            await self.documents.each(lambda document: picture.hold_animations(document.edits))
 
     async def inspect(self) -> None:
         """Note what lies over the page, and text that has no font."""
@@ -115,14 +109,17 @@ class PreparedPage:
         return await picture.was_shaken(self._top.edits)
 
     async def measure(self, reached: int | None = None) -> tuple[Area, str | None]:
-        """Returns the area, and why it is less than what was asked for, if it is."""
+        """Returns the area, and why it is less than what was asked for, if it is. Refuses one too large."""
         operation = self._operation
         box, layout, cut = await (self._element() if operation.selector else self._part_of_page())
         if reached and reached < min(box.height, operation.max_height or box.height + 1):
             box, cut = box._replace(height=reached), "endless"
         elif operation.max_height and operation.max_height < box.height:
             box, cut = box._replace(height=operation.max_height), "limit"
-        return Area(box, layout), cut
+        area = Area(box, layout)
+        if not self._for_paper:  # there are always more sheets
+            self._limits.check(area)
+        return area, cut
 
     async def undrawn_parts(self, area: Area) -> list[Box]:
         """The parts of the area that Chrome draws only while they are on the screen."""
@@ -133,19 +130,14 @@ class PreparedPage:
         parts = (box.within(area.box.snapped()) for box in boxes)
         return [box for box in parts if min(box.width, box.height) > 1 and not area.layout.shows(box)]
 
-    async def show(self, box: Box, on_screen: Callable[[Box], Awaitable[None]]) -> None:
-        """Put one of the undrawn parts on the screen, a screenful at a time."""
+    async def scroll_to(self, x: int, y: int) -> Layout:
+        """Have the undrawn parts at a place drawn, with nothing floating over them."""
         assert self._offscreen is not None
         layout = await layout_of(self._tab)
-        for top in range(int(box.y), int(box.y + box.height), int(layout.view.height)):
-            for left in range(int(box.x), int(box.x + box.width), int(layout.view.width)):
-                await self._offscreen.method("scrollBy", left - layout.scroll_x, top - layout.scroll_y)
-                await next_frames(self._tab.channel)
-                await self._let_frames_draw()
-                layout = await layout_of(self._tab)
-                part = box.within(layout.view.snapped())
-                if part.width and part.height:
-                    await on_screen(part)
+        await self._offscreen.method("scrollBy", x - layout.scroll_x, y - layout.scroll_y)
+        await next_frames(self._tab.channel)
+        await self._let_frames_draw()
+        return await layout_of(self._tab)
 
     async def _let_frames_draw(self) -> None:
         async def draw(channel: Channel) -> None:
@@ -161,7 +153,7 @@ class PreparedPage:
     def _cut(self, why: str, height: float = 0) -> None:
         self.note(Note("CUT", _CUTS[why].format(height=height)))
 
-    async def _unroll(self, limits: Limits, *, for_paper: bool) -> Panel | None:
+    async def _unroll(self) -> Panel | None:
         if not (panel := await find_panel(self.documents, self._top)):
             return None
         if self._operation.full_page:
@@ -169,10 +161,11 @@ class PreparedPage:
         layout = await layout_of(self._tab)
         if panel != "locked" and self._operation.full_page and layout.page.height > 1.25 * layout.view.height:
             await tour(self.documents, self._top, most=layout.page.height)  # what lies under the panel
-        room = limits.tallest(layout) - int(layout.page.height)
+        tallest = _TALLEST_PRINTED_PANEL if self._for_paper else self._limits.tallest(layout)
+        room = tallest - int(layout.page.height)
         room = min(room, (self._operation.max_height or room) + 1)
-        shortfall = await unroll(self.documents, self._top, panel, room, for_paper=for_paper)
-        if shortfall == "virtual" and not for_paper and await self._follows_window():
+        shortfall = await unroll(self.documents, self._top, panel, room, for_paper=self._for_paper)
+        if shortfall == "virtual" and not self._for_paper and await self._follows_window():
             return panel
         if shortfall and not (shortfall == "tall" and self._operation.max_height):
             self._cut(shortfall)
@@ -200,7 +193,7 @@ class PreparedPage:
             self.note(_LATE_IMAGE)
         if self._operation.animations == "finish":
             await self.documents.enter_subframes()
-            await self.freeze()
+            await self.hold_animations()
         else:
             await picture.let_appear(self._top.edits, patience() * 1000)
 
@@ -239,22 +232,21 @@ class PreparedPage:
 
 
 @asynccontextmanager
-async def prepared(tab: Tab, operation: Screenshot) -> AsyncIterator[PreparedPage]:
+async def prepared(
+    tab: Tab, operation: Screenshot, *, for_paper: bool = False
+) -> AsyncIterator[PreparedPage]:
     """The waits that change nothing come first, since a cast looks away while the page is prepared."""
     async with AsyncExitStack() as stack:
         element = []
         if operation.selector:
             element = await stack.enter_async_context(visible_element(tab, operation.selector))
         complete = bool(element) or await fonts_and_images(tab)
-        strict = bool(operation.mask) or len(element) > 1
-        documents = await stack.enter_async_context(editing(tab, strict=strict))
-        await documents.enter_subframes()
+        await check_selectors(tab, operation.mask)
+        await stack.enter_async_context(tab.camera)
+        documents = await stack.enter_async_context(editing(tab, is_patient=len(element) > 1))
         if operation.mask or operation.elements:
             await documents.each(lambda document: reveal_closed_roots(document.frame))
-        if operation.mask:
-            await check_selectors(documents, operation.mask)
-        page = PreparedPage(
-            documents, operation, [await documents.keep(picture.subject_of(each)) for each in element]
-        )
+        subjects = [await documents.keep(picture.subject_of(each)) for each in element]
+        page = PreparedPage(documents, operation, subjects, for_paper=for_paper)
         page.note(None if complete else _LATE_IMAGE)
         yield page

@@ -1,40 +1,47 @@
-"""`screenshot`."""
+"""`screenshot`: prepare the page, take its pixels with the masks on, and describe the file."""
 
 import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import msgspec
+import trio
 
+from ...page.content import paused, read_content
 from ...page.inpage.dom import next_frames
 from ...page.tab import Tab
 from ...wire import Json
 from ...wire.notes import Note
 from ...wire.operations.stills import Screenshot
 from ..artifacts import Artifacts
-from .area import Area
+from .area import Area, Box
 from .elements import Element, Inventory
-from .files import BLANK, PictureLimits, describe, is_blank
-from .masks import apply_masks
-from .pixels import composing, viewport_picture
+from .files import PictureLimits, blank_note, describe, only_colour
+from .masks import MaskFailure, masked
+from .pixels import Picture, composing, viewport_picture
 from .preparation import PreparedPage, prepared
-from .readiness import of_one_document
+from .readiness import of_one_document, patience
 
 _ELEMENTS_VERSION = 1
 _TAKES = 3
-_MOVED = Note(
-    "UNSETTLED", "the page kept moving, so masks or element boxes may be misplaced; wait until it is still"
-)
-
-# Entered around the taking of the pixels, for what else must be of that moment.
-Still = Callable[[], AbstractAsyncContextManager[object]]
+_MOVED = Note("UNSETTLED", "the page kept moving, so element boxes may be misplaced; wait until it is still")
 
 
-async def screenshot(
-    tab: Tab, operation: Screenshot, artifacts: Artifacts, still: Still = nullcontext
-) -> Json:
+@dataclass
+class Shot:
+    """A picture's `result`, and what else was read at the moment of its pixels."""
+
+    result: Json = field(default_factory=dict)
+    elements: list[Element] = field(default_factory=list)
+    content: Json = field(default_factory=dict)
+    is_one_colour: bool = False
+
+
+async def screenshot(tab: Tab, operation: Screenshot, artifacts: Artifacts, **forms: bool) -> Shot:
+    """With any `forms` of `read_content`, the page is also read."""
     suffix = {"jpeg": ".jpg"}.get(operation.image_format, f".{operation.image_format}")
     with ExitStack() as files:
         picture = files.enter_context(artifacts.creating(operation.path, "screenshot", suffix))
@@ -43,67 +50,108 @@ async def screenshot(
             listing = files.enter_context(artifacts.creating(path, "", "", secret=picture.is_private))
         elif operation.elements:
             listing = files.enter_context(artifacts.creating(operation.elements, "", ""))
-        report, elements = await of_one_document(tab, partial(_take, tab, operation, picture.draft, still))
+        shot = await _take_until_masks_hold(tab, operation, picture.draft, forms)
         facts = await describe(picture.draft)
-        if not (operation.selector or operation.clip) and await is_blank(picture.draft, facts):
-            report["notes"].append(BLANK)
+        if not (operation.selector or operation.clip) and (colour := await only_colour(picture.draft, facts)):
+            shot.is_one_colour = True
+            shot.result["notes"] += filter(None, [blank_note(colour)])
         if operation.elements:
             size = {"width": facts["width"], "height": facts["height"]}
-            content = msgspec.json.encode({"version": _ELEMENTS_VERSION, **size, "elements": elements})
+            content = msgspec.json.encode({"version": _ELEMENTS_VERSION, **size, "elements": shot.elements})
             listing.draft.write_bytes(content)
             facts |= {"elements": str(listing.path), "elementsSha256": hashlib.sha256(content).hexdigest()}
-    return {"id": picture.id, "path": str(picture.path), **facts, **report}
+    shot.result = {"id": picture.id, "path": str(picture.path), **facts, **shot.result}
+    return shot
 
 
-async def _take(tab: Tab, operation: Screenshot, file: Path, still: Still) -> tuple[Json, list[Element]]:
-    limits, elements = PictureLimits(operation.image_format), []
+async def _take_until_masks_hold(tab: Tab, operation: Screenshot, file: Path, forms: dict[str, bool]) -> Shot:
+    give_up = None
+    while True:
+        try:
+            return await of_one_document(tab, partial(_take, tab, operation, file, forms))
+        except MaskFailure:
+            give_up = give_up or trio.current_time() + patience()
+            if trio.current_time() > give_up:
+                raise
+        await trio.sleep(0.1)
+
+
+async def _take(tab: Tab, operation: Screenshot, file: Path, forms: dict[str, bool]) -> Shot:
     async with prepared(tab, operation) as page:
         with _background(tab, transparent=operation.transparent):
             if operation.is_of_viewport:
                 if (view := tab.viewport) and view.scale:
-                    limits.check_size(round(view.width * view.scale), round(view.height * view.scale))
-                await page.freeze()
+                    size = round(view.width * view.scale), round(view.height * view.scale)
+                    PictureLimits(operation.image_format).check_size(*size)
+                await page.hold_animations()
                 area = (await page.measure())[0] if operation.mask or operation.elements else None
             else:
-                area = await page.arrange(limits)
+                area = await page.arrange()
             await page.inspect()
             if area:
-                elements = await _save_when_steady(page, operation, area, file, still)
+                shot = await _take_when_steady(page, operation, area, file, forms)
             else:
-                async with still():
+                async with paused(tab) if forms else nullcontext():
                     file.write_bytes(await viewport_picture(tab, operation))
-        return page.report(), elements
+                    shot = Shot(content=await read_content(tab, **forms) if forms else {})
+        shot.result = page.report()
+        return shot
 
 
-async def _save_when_steady(
-    page: PreparedPage, operation: Screenshot, area: Area, file: Path, still: Still
-) -> list[Element]:
-    """Take the picture between two measurements, and again if they differ. Returns its elements."""
-    documents, takes_left = page.documents, _TAKES
+async def _take_when_steady(
+    page: PreparedPage, operation: Screenshot, area: Area, file: Path, forms: dict[str, bool]
+) -> Shot:
+    """Take the picture between two measurements, and again if they differ."""
+    tab, takes_left = page.documents.tab, _TAKES
     undrawn = await page.undrawn_parts(area)
     while True:
         takes_left -= 1
-        masks = await apply_masks(documents, operation.mask, area)
-        inventory = await Inventory.measure(documents, area) if operation.elements else None
         async with composing(
-            documents.tab, operation, area, file, in_layers=bool(masks.boxes or undrawn)
+            tab, operation, area, file, in_layers=bool(operation.mask or undrawn)
         ) as picture:
-            async with still():
-                await picture.take_tiles()
-            has_moved = masks != await apply_masks(documents, operation.mask, area)
-            has_moved |= inventory is not None and await inventory.has_moved()
-            if not (takes_left and (has_moved or await page.was_shaken())):
-                page.note(masks.note)
-                page.note(_MOVED if has_moved else None)
-                elements = await inventory.elements() if inventory else []
+            if shot := await _take_tiles(page, picture, forms, is_last_take=not takes_left):
                 for part in undrawn:
-                    await page.show(part, picture.take_on_screen)
-                await picture.paint_over(masks.boxes)
-                return elements
-        await next_frames(documents.tab.channel)
-        await page.freeze()
+                    await _take_from_screen(page, picture, part)
+                return shot
+        await next_frames(tab.channel)
+        await page.hold_animations()
         if operation.is_of_viewport or operation.selector:
             area, _ = await page.measure()
+
+
+async def _take_tiles(
+    page: PreparedPage, picture: Picture, forms: dict[str, bool], *, is_last_take: bool
+) -> Shot | None:
+    """Returns nothing if the page moved, and another take would be better."""
+    tab, operation, area, shot = picture.tab, picture.operation, picture.area, Shot()
+    async with masked(page.documents, operation.mask) as masks:
+        inventory = await Inventory.measure(masks.documents, area) if operation.elements else None
+        async with paused(tab) if forms else nullcontext():
+            await picture.take_tiles()
+            if forms:
+                shot.content = await read_content(tab, **forms)
+                shot.content["title"] = masks.texts.withhold(shot.content["title"])
+        has_moved = inventory is not None and await inventory.has_moved()
+        is_final = is_last_take or not (has_moved or await page.was_shaken())
+        if inventory and is_final:
+            shot.elements = await inventory.elements(masks.texts)
+    await picture.paint_over(masks.boxes, area.layout)
+    if not is_final:
+        return None
+    page.note(masks.note)
+    page.note(_MOVED if has_moved else None)
+    return shot
+
+
+async def _take_from_screen(page: PreparedPage, picture: Picture, part: Box) -> None:
+    """Scroll to a part of the picture, and put what the screen shows of it over the tiles."""
+    for corner in picture.area.layout.screenfuls(part):
+        layout = await page.scroll_to(*corner)
+        shown = part.within(layout.view.snapped())
+        if shown.width and shown.height:
+            async with masked(page.documents, picture.operation.mask) as masks:
+                await picture.take_on_screen(shown)
+            await picture.paint_over(masks.boxes, layout, within=shown)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from .context import Context, handles
 @handles(Screenshot)
 async def take_screenshot(context: Context, operation: Screenshot) -> object:
     async with context.tab() as tab:
-        result = await screenshot(tab, operation, context.core.artifacts)
+        result = (await screenshot(tab, operation, context.core.artifacts)).result
     context.core.captures.add("screenshot", context.session, result)
     return result
 

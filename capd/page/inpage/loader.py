@@ -10,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, get_args, get_type_hint
 import msgspec
 
 from ...browser.connection import Call, Channel
-from ..javascript import Frame, Handle, ScriptError, World, own_world
+from ..javascript import Frame, Handle, ScriptError, World, is_paused, own_world
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -24,12 +24,12 @@ _COMMENT_OR_INDENT = re.compile(r"^ *(?://.*|/\*\*(?s:.*?)\*/)? *", re.MULTILINE
 
 
 def entry(
-    module: str, *, while_paused: bool = False
+    module: str,
 ) -> Callable[[Callable[Concatenate[W, P], Awaitable[R]]], Callable[Concatenate[W, P], Awaitable[R]]]:
     """Give a declaration its body: a call of the function that `module` exports under its name in camel case.
 
     The first parameter says where it runs. A `Handle` there is also the function's first argument. The result
-    is checked against the return type. A paused page resolves no promise, so `while_paused` awaits none.
+    is checked against the return type.
     """
 
     def implement(declared: Callable[Concatenate[W, P], Awaitable[R]]) -> Any:
@@ -37,11 +37,11 @@ def entry(
         function = f"{_LIBRARY}.require({_json(module)}).{name}"
         returns = get_type_hints(declared)["return"]
         by_value = Handle not in (returns, *get_args(returns))
-        options = {"returnByValue": by_value, "awaitPromise": not while_paused}
 
         @wraps(declared)
         async def call(where: Any, /, *arguments: object) -> object:
             world = where.world if isinstance(where, Handle) else await own_world(where)
+            options = {"returnByValue": by_value, "awaitPromise": not is_paused.get()}
             definitions = _unsent(world, module)
             if isinstance(where, Handle):
                 if definitions:

@@ -3,12 +3,20 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from msgspec import Struct
+
 from ....browser.connection import Channel
 from ....wire import Json
 from ...javascript import Frame, Handle
 from ..loader import entry
 
 Panel = Literal["scroller", "frame", "locked"]
+
+
+class Matches(Struct):
+    boxes: list[dict[str, float]]
+    texts: list[str]
+    matched: list[bool]  # for each selector
 
 
 @entry("picture/ready.js")
@@ -44,7 +52,7 @@ async def was_shaken(edits: Handle, /) -> bool: ...
 
 
 @entry("picture/animations.js")
-async def finish_animations(edits: Handle, /) -> None: ...
+async def hold_animations(edits: Handle, /) -> None: ...
 
 
 @entry("picture/animations.js")
@@ -68,7 +76,15 @@ async def missing_glyphs(edits: Handle, viewport_only: bool, /) -> list[int]: ..
 
 
 @entry("picture/mask.js")
-async def mask(edits: Handle, selectors: Sequence[str], /) -> Json: ...
+async def hide_matches(edits: Handle, selectors: Sequence[str], /) -> Matches: ...
+
+
+@entry("picture/mask.js")
+async def find_mask_fault(edits: Handle, selectors: Sequence[str], roots_in_markup: int, /) -> str | None: ...
+
+
+@entry("picture/mask.js")
+async def count_frames(edits: Handle, /) -> Handle: ...
 
 
 @entry("picture/inventory.js")

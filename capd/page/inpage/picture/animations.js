@@ -1,56 +1,94 @@
-// Puts finite animations at their end and endless ones at their start, and hides the caret.
+// Shows finite animations at their end and endless ones at their start, and hides the caret.
+// Only their look is held. Their clocks run on, so the page gets each event at its own time, and no sooner.
 const { frame, pause } = require("../dom/timing.js");
-const { focusedElement, roots } = require("../dom/tree.js");
+const { allIn, focusedElement, roots } = require("../dom/tree.js");
 
-const finishAnimations = async edits => {
-  const { undos, force } = edits;
-  const rewound = edits.rewound ??= new Set();
+/** @typedef {ReturnType<typeof import("./edits.js").makeEdits>} Edits */
+/** @typedef {Animation & { effect: KeyframeEffect }} Playing */
 
-  // By its rate, since `pause` would outrank the page's `animation-play-state` for good.
-  const rewind = animation => {
-    const { playbackRate, startTime, currentTime } = animation;
-    Object.assign(animation, { playbackRate: 0, currentTime: 0 });
-    undos.push(() => animation.playState === "idle"
-      || Object.assign(animation, { playbackRate }, startTime === null ? { currentTime } : { startTime }));
-  };
-  const rewindDrawing = svg => {
-    const time = svg.getCurrentTime();
-    svg.pauseAnimations();
-    svg.setCurrentTime(svg.querySelector("[repeatCount=indefinite], [repeatDur=indefinite]") ? 0 : 1e6);
-    rewound.add(svg);
-    undos.push(() => (svg.setCurrentTime(time), svg.unpauseAnimations()));
-  };
+const LONGEST_ENTRANCE_MS = 3000;
+/** @type {WeakSet<Animation>} */
+const held = new WeakSet();
 
-  const everywhere = [...roots(document)];
-  // The end of one animation often starts the next. A page that chains them for ever is left at that.
-  for (let round = 0; round < 5; round++) {
-    const running = everywhere.flatMap(root => root.getAnimations()).filter(animation =>
-      animation.playState === "running" && animation.playbackRate && animation.timeline instanceof DocumentTimeline);
-    const finite = new Set(running.filter(({ effect }) => Number.isFinite(effect.getComputedTiming().endTime)));
-    for (const animation of running) finite.has(animation) ? animation.finish() : rewind(animation);
-    if (running.length) await frame();  // the compositor, too, must hear of it
-    if (!finite.size) break;
-  }
-  for (const root of everywhere) {
-    for (const { ownerSVGElement: svg } of root.querySelectorAll("animate, animateTransform, animateMotion")) {
-      if (svg && !rewound.has(svg) && !svg.animationsPaused()) rewindDrawing(svg);
-    }
-  }
+/** @param {Animation} animation */
+const endOf = animation => Number(animation.effect?.getComputedTiming().endTime);
+/** @param {Animation} animation @returns {animation is Playing} */
+const isPlaying = animation => animation.playState === "running" && !!animation.playbackRate
+  && animation.timeline instanceof DocumentTimeline && !held.has(animation);
+/** @param {Animation} animation @returns {animation is Playing} */
+const isAppearing = animation => isPlaying(animation) && endOf(animation) <= LONGEST_ENTRANCE_MS;
 
-  const focused = focusedElement();
-  if (focused?.matches(":read-write, input, textarea")) {
-    const holder = getSelection().focusNode?.parentElement;  // in an editor, it may have a colour of its own
-    for (const element of new Set([focused, focused.contains(holder) ? holder : focused])) {
-      force(element, { caretColor: "rgba(0, 0, 0, 0)" });
-    }
+/** How far through its keyframes it comes to rest, or null if it has no effect then. @param {Playing} animation */
+const restingProgress = animation => {
+  if (animation instanceof CSSTransition) return 1;
+  const effect = new KeyframeEffect(null, null, animation.effect.getTiming()), rehearsal = new Animation(effect);
+  rehearsal.playbackRate = animation.playbackRate;
+  if (Number.isFinite(endOf(animation))) rehearsal.finish();
+  else rehearsal.currentTime = 0;
+  return effect.getComputedTiming().progress ?? null;
+};
+
+/** @param {Edits} edits @param {Playing} animation */
+const holdAtRest = ({ undos, detach }, animation) => {
+  const { effect } = animation, { easing, fill } = effect.getTiming();
+  const progress = restingProgress(animation), isDelayed = effect.getComputedTiming().progress === null;
+  held.add(animation);
+  undos.push(() => held.delete(animation));
+  if (progress === null) return detach(effect);
+  effect.updateTiming({ easing: `linear(${progress}, ${progress})` });
+  undos.push(() => effect.updateTiming({ easing }));
+  if (isDelayed) {
+    effect.updateTiming({ fill: "both" });
+    undos.push(() => effect.updateTiming({ fill }));
   }
 };
 
-// Gives what is still appearing `ms` to finish.
+/** SVG's own animations can only be sought, so the events of that are kept from the page.
+ * @param {Edits} edits @param {SVGSVGElement} svg */
+const holdDrawing = ({ undos }, svg) => {
+  const time = svg.getCurrentTime(), muting = new AbortController();
+  const root = svg.getRootNode(), outermost = root === document ? window : root;
+  /** @param {Event} event */
+  const mute = event => event.composedPath().includes(svg) && event.stopImmediatePropagation();
+  for (const type of ["beginEvent", "repeatEvent", "endEvent"]) {
+    outermost.addEventListener(type, mute, { capture: true, signal: muting.signal });
+  }
+  svg.pauseAnimations();
+  svg.setCurrentTime(svg.querySelector("[repeatCount=indefinite], [repeatDur=indefinite]") ? 0 : 1e6);
+  undos.push(async () => {
+    svg.setCurrentTime(time);
+    await frame();
+    muting.abort();
+    svg.unpauseAnimations();
+  });
+};
+
+/** @param {Edits} edits */
+const hideCaret = edits => {
+  const focused = focusedElement();
+  if (!focused?.matches(":read-write, input, textarea")) return;
+  const holder = getSelection()?.focusNode?.parentElement;  // in an editor, it may have a colour of its own
+  for (const element of new Set([focused, holder && focused.contains(holder) ? holder : focused])) {
+    edits.force(element, { caretColor: "rgba(0, 0, 0, 0)" });
+  }
+};
+
+/** @param {Edits} edits */
+const holdAnimations = async edits => {
+  const playing = [...roots(document)].flatMap(root => root.getAnimations()).filter(isPlaying);
+  for (const animation of playing) holdAtRest(edits, animation);
+  for (const each of allIn(document, "animate, animateTransform, animateMotion")) {
+    const svg = each instanceof SVGElement && each.ownerSVGElement;
+    if (svg && !svg.animationsPaused()) holdDrawing(edits, svg);
+  }
+  hideCaret(edits);
+  if (playing.length) await frame();  // the compositor, too, must hear of it
+};
+
+/** Gives what is still appearing `ms` to finish. @param {unknown} _ @param {number} ms */
 const letAppear = async (_, ms) => {
-  const appearing = document.getAnimations().filter(animation => animation.playState === "running"
-    && animation.timeline === document.timeline && animation.effect.getComputedTiming().endTime <= 3000);
+  const appearing = document.getAnimations().filter(isAppearing);
   await pause(ms, end => Promise.allSettled(appearing.map(animation => animation.finished)).then(end));
 };
 
-module.exports = { finishAnimations, letAppear };
+module.exports = { isAppearing, holdAtRest, holdAnimations, letAppear };

@@ -6,14 +6,30 @@ const makeEdits = () => {
   const undos = [];
   const jump = (top, left = scrollX) => scrollTo({ top, left, behavior: "instant" });
 
+  // Takes away what an animation shows, and leaves its clock and its events.
+  const detach = effect => {
+    const { target } = effect;
+    effect.target = null;
+    undos.push(() => effect.target = target);
+  };
   // An animation overrides a style without touching the document or starting a transition.
   const pin = (element, style, pseudoElement = null) => {
+    const isOverridden = ({ offset, computedOffset, easing, composite, ...own }) =>
+      Object.keys(own).every(name => name in style);
+    for (const { playState, effect } of pseudoElement ? [] : element.getAnimations()) {
+      // Or the compositor would go on playing it.
+      if (playState === "running" && effect.getKeyframes().every(isOverridden)) detach(effect);
+    }
     const animation = element.animate([style, style], { duration: 1, fill: "both", pseudoElement });
     animation.pause();
     undos.push(() => animation.cancel());
   };
-  const finishTransitions = element =>
-    element.getAnimations().forEach(animation => animation instanceof CSSTransition && animation.finish());
+  // A transition that is cancelled before its first frame fires no event.
+  const withoutTransition = (element, change) => {
+    const own = new Set(element.getAnimations());
+    change();
+    for (const each of element.getAnimations()) if (each instanceof CSSTransition && !own.has(each)) each.cancel();
+  };
   const write = (element, name, value) => {
     if (value === null) return element.hasAttribute(name) && element.removeAttribute(name);
     if (name === "style") element.style.cssText = value;  // all that a strict policy allows
@@ -29,14 +45,10 @@ const makeEdits = () => {
   const restyle = (element, name, value) => {
     const { style } = element, attribute = element.getAttribute("style");
     const own = [name, style.getPropertyValue(name), style.getPropertyPriority(name)];
-    style.setProperty(name, value, "important");
+    withoutTransition(element, () => style.setProperty(name, value, "important"));
     const written = style.cssText;
-    finishTransitions(element);
-    undos.push(() => {
-      if (style.cssText === written) write(element, "style", attribute);
-      else style.setProperty(...own);
-      finishTransitions(element);
-    });
+    undos.push(() => withoutTransition(element, () =>
+      style.cssText === written ? write(element, "style", attribute) : style.setProperty(...own)));
   };
   // Pins a style, even against the page's `!important`. Values must be written as they compute.
   const force = (element, style) => {
@@ -60,7 +72,7 @@ const makeEdits = () => {
   };
 
   return {
-    undos, jump, keepScroll, pin, lend, restyle, force, adopt,
+    undos, jump, keepScroll, detach, pin, lend, restyle, force, adopt,
     owners: new Map(),  // a child frame's id -> its <iframe>
 
     async undo() {

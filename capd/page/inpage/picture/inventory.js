@@ -86,8 +86,8 @@ const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
       }
       stack.leave(place);
     };
-    const root = document.documentElement;
-    visit(root, { style: getComputedStyle(root), clips: unclipped(region), grid: pageGrid(), place: stack.ground });
+    const root = document.documentElement, ground = { clips: unclipped(region), grid: pageGrid(), place: stack.ground };
+    if (root) visit(root, { ...ground, style: getComputedStyle(root) });  // a frame that is just loading has none
     return { near, items, stack };
   };
 

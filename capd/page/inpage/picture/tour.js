@@ -5,6 +5,7 @@ const { pageScroller } = require("../dom/panels.js");
 const { frame, pause } = require("../dom/timing.js");
 const { ancestors, elementAt, everything, roots } = require("../dom/tree.js");
 const { hasBox, letThrough } = require("../dom/visibility.js");
+const { holdAtRest, isAppearing } = require("./animations.js");
 const { renderSkippedContent } = require("./exposure.js");
 
 const planTour = (edits, inPanel) => {
@@ -45,8 +46,7 @@ const planTour = (edits, inPanel) => {
     for (const [target] of changing()) restless.add(target);
     changedAt.clear();
   };
-  const appearing = () => animations().filter(animation => animation.playState === "running" && animation.playbackRate
-    && animation.timeline === document.timeline && animation.effect.getComputedTiming().endTime <= 3000);
+  const appearing = () => animations().filter(isAppearing);
 
   // Scripts and scroll-driven animations may take back what they showed, so each thing's appearance is noted
   // when it is nearest the middle of the screen.
@@ -64,8 +64,7 @@ const planTour = (edits, inPanel) => {
     const style = Object.fromEntries(names.map(name => [name, computed[name]]));
     const keep = () => {
       pin(target, style, pseudoElement);
-      effect.target = null;  // or the compositor goes on playing it
-      undos.push(() => effect.target = target);
+      edits.detach(effect);  // or the compositor goes on playing it
     };
     return { changed: () => [], keep };
   };
@@ -113,7 +112,7 @@ const planTour = (edits, inPanel) => {
     for (let ms = 0; ms < 400 && [...document.images].some(awaitsSource); ms += 25) await pause(25);
     if (slowly) {
       await rest();
-      for (const animation of appearing()) animation.finish();
+      for (const animation of appearing()) holdAtRest(edits, animation);
       for (const block of blocks) note(block, block.element, appearanceOfBlock);
     }
     for (const element of touched.keys()) if (!floats(element)) note(element, element, appearanceOfElement);
@@ -157,7 +156,7 @@ const planTour = (edits, inPanel) => {
         moveTo(y, x ?? scrollX);
         await frame();
         if (touched.size || changedAt.size) await rest();
-        for (const animation of appearing()) if (!onScreen(animation.effect.target)) animation.finish();
+        for (const animation of appearing()) if (!onScreen(animation.effect.target)) holdAtRest(edits, animation);
       };
       renderSkippedContent(edits);
       await goHome();

@@ -36,7 +36,7 @@ async def url_and_title(page: Channel, /) -> tuple[str, str]: ...
 async def title_and_refresh(page: Channel, /) -> tuple[str, str]: ...
 
 
-@entry("read/facts.js", while_paused=True)
+@entry("read/facts.js")
 async def title_and_type(page: Channel, /) -> Json: ...
 
 
@@ -56,7 +56,7 @@ async def invalid_selector(page: Channel, selectors: Sequence[str], /) -> str | 
 async def compiles(page: Channel, source: str, /) -> bool: ...
 
 
-@entry("read/content.js", while_paused=True)
+@entry("read/content.js")
 async def content(page: Channel, wanted: Mapping[str, bool], most_characters: int, /) -> Json: ...
 
 
