@@ -1,19 +1,23 @@
 """`job.console.*`: what a tab, its frames and its workers log or throw, as JSON Lines."""
 
 import time
+from pathlib import Path
 
 import msgspec
+import trio
 
 from ..browser.connection import Message
 from ..common.console import CONSOLE_EVENTS, console_message
 from ..page.tab import Tab
+from ..secrets.redaction import Redactor
 from ..wire import Json, limits
 from ..wire.operations.jobs import StartConsole
 from .artifacts import Artifacts
 from .control import Control
+from .network.credentials import hearing_credentials
 
 _MOST_MESSAGES = 10_000
-_MOST_BYTES = 16 * limits.MIB
+_MOST_CHARACTERS = 16 * limits.MIB
 _TEXT_CHARACTERS = 100_000
 
 
@@ -21,35 +25,35 @@ class _Log:
     """Keeps the first messages, up to the limits, and counts the rest."""
 
     def __init__(self) -> None:
-        self._lines = bytearray()
-        self._kept = self._dropped = 0
+        self._lines: list[Json] = []
+        self._characters = self._dropped = 0
 
     def take(self, event: Message) -> None:
         if event.method not in CONSOLE_EVENTS:
             return
-        if self._kept < _MOST_MESSAGES and len(self._lines) < _MOST_BYTES:
+        if len(self._lines) < _MOST_MESSAGES and self._characters < _MOST_CHARACTERS:
             self._add(event.time, *console_message(event.method, event.decoded()))
         else:
             self._dropped += 1
 
-    def finish(self) -> bytearray:
+    def write(self, path: Path, redactor: Redactor) -> None:
         if self._dropped:
             text = f"the page wrote too much: {self._dropped:,} later messages are missing"
             self._add(round(time.time(), 6), "capd", "warning", text, None)
-        return self._lines
+        path.write_bytes(msgspec.json.Encoder().encode_lines(map(redactor.redacted, self._lines)))
 
     def _add(self, at: float, source: str, level: str, text: str, url: str | None) -> None:
         text, url = text[:_TEXT_CHARACTERS], url and url[:_TEXT_CHARACTERS]
-        line = {"time": at, "source": source, "level": level, "text": text, "url": url}
-        self._lines += msgspec.json.encode(line) + b"\n"
-        self._kept += 1
+        self._lines.append({"time": at, "source": source, "level": level, "text": text, "url": url})
+        self._characters += len(text) + len(url or "")
 
 
 async def record_console(tab: Tab, operation: StartConsole, artifacts: Artifacts, control: Control) -> Json:
     log = _Log()
-    with artifacts.creating(operation.path, "console", ".jsonl") as artifact:
-        with tab.alive(), tab.listeners.listening(log.take):
+    with artifacts.creating(operation.path, "console", ".jsonl", secret=operation.secrets) as artifact:
+        with tab.alive(), tab.listeners.listening(log.take), hearing_credentials(tab) as heard:
             control.begin(path=str(artifact.path))
             await control.stopping.wait()
-        artifact.draft.write_bytes(log.finish())
+        redactor = Redactor(tab.group.secrets, heard, keep_secrets=operation.secrets)
+        await trio.to_thread.run_sync(log.write, artifact.draft, redactor)
     return {"path": str(artifact.path)}

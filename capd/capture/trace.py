@@ -1,15 +1,20 @@
 """`trace.*`: Chrome keeps the trace in its own buffer, and hands it over as a stream at the end."""
 
+import tempfile
+
 import trio
 
 from ..browser.connection import Channel, Message
 from ..browser.streams import read_stream
 from ..page.tab import Tab
+from ..secrets.redaction import Redactor
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations.recordings import StartTrace
 from .artifacts import Artifacts
 from .control import Control
+from .network.credentials import hearing_credentials
+from .trace_redaction import write_redacted
 
 # What fills the tracks of DevTools' Performance panel.
 DEVTOOLS_CATEGORIES = (
@@ -43,21 +48,23 @@ _FLUSH_SECONDS = 1800
 
 async def record_trace(tab: Tab, operation: StartTrace, artifacts: Artifacts, control: Control) -> Json:
     with (
-        artifacts.creating(operation.path, "trace", operation.ending, keep_partial=True) as artifact,
-        tab.alive(),
+        artifacts.creating(operation.path, "trace", operation.ending, secret=operation.secrets) as artifact,
+        tempfile.TemporaryFile() as raw,
     ):
-        # Started on the tab, a trace names the frames that DevTools looks for, and leaves other tabs out.
-        channel = await tab.side_channel()
-        try:
-            await _start(channel, operation)
-            control.begin(path=str(artifact.path))
-            await control.stopping.wait()
-            complete = await _end(channel)
-            with artifact.draft.open("wb") as file:
-                await read_stream(channel, complete["stream"], file.write)
-                size = file.tell()
-        finally:
-            tab.detach(channel)
+        with tab.alive(), hearing_credentials(tab) as heard:
+            # Started on the tab, a trace names the frames that DevTools looks for, and leaves other tabs out.
+            channel = await tab.side_channel()
+            try:
+                await _start(channel, operation)
+                control.begin(path=str(artifact.path))
+                await control.stopping.wait()
+                complete = await _end(channel)
+                await read_stream(channel, complete["stream"], raw.write)
+            finally:
+                tab.detach(channel)
+        redactor = Redactor(tab.group.secrets, heard, keep_secrets=operation.secrets)
+        await trio.to_thread.run_sync(write_redacted, raw, artifact.draft, operation.ending, redactor)
+        size = artifact.draft.stat().st_size
     return {
         "id": artifact.id,
         "path": str(artifact.path),

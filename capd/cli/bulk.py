@@ -12,7 +12,7 @@ from ..jobs.bulk import bulk as run_bulk
 from ..jobs.bulk.gallery import GALLERY
 from ..jobs.bulk.plan import KINDS, MOST_TABS, POLITE_PER_HOST
 from ..wire.operations.stills import ImageFormat
-from .common import example, json_option, print_json, strict_option
+from .common import example, json_option, print_json, secrets_option, strict_option
 from .page_options import page_options
 from .progress import show_progress
 
@@ -41,6 +41,7 @@ from .progress import show_progress
     "--max-height", type=click.IntRange(1), metavar="PX", help="Capture the full page, down to this height."
 )
 @click.option("--mask", multiple=True, metavar="CSS", help="Elements to paint over. Only for screenshots.")
+@secrets_option
 @page_options(many_devices=True)
 @click.option(
     "--tabs",

@@ -16,7 +16,8 @@ from ..wire.errors import CapdError
 from ..wire.notes import in_flags
 from ..wire.operations.page import Milestone
 from ..wire.replies import only_result
-from .common import example, json_option, print_json, socket_option, strict_option, warn
+from .common import example, json_option, print_json, secrets_option, socket_option, strict_option, warn
+from .login_check import require_login
 from .page_options import URL, Parsed, page_options
 
 _FINISH_MS = 600_000  # an encoder may be far behind, and a trace large
@@ -242,6 +243,7 @@ def record(visit: _Visit, output: str | None, seconds: float, **fields: Any) -> 
     help="A trace category to record, in place of DevTools' set. Repeatable.",
 )
 @click.option("--buffer-mib", type=click.IntRange(1), metavar="N", help="The size of Chrome's buffer.")
+@secrets_option
 def trace(visit: _Visit, output: str | None, categories: tuple[str, ...], **fields: Any) -> Json:
     """Trace a page's load and any steps, for DevTools (.json, .json.gz) or Perfetto (.pftrace)."""
     check_operations([operation("trace.start", path=output, references=False, **fields)])
@@ -259,9 +261,15 @@ def trace(visit: _Visit, output: str | None, categories: tuple[str, ...], **fiel
     "capd auth example.com/login --steps login.json -o auth.json", "capd auth --session default -o auth.json"
 )
 def auth(visit: _Visit, output: str | None) -> Json:
-    """Save a session's cookies, local storage and IndexedDB, for --auth."""
+    """Save a session's cookies, storage and IndexedDB, for --auth."""
     if not output:
         raise click.UsageError("give the file to write with -o")
     visit.open()
-    visit.load_and_act()
+    visit.load()
+    before = only_result(visit.client.run([visit.page.timed("job.login")]))
+    visit.run(visit.page.after_load())
+    after = only_result(visit.client.run([visit.page.timed("job.login")]))
+    require_login(before, after, visit.page.steps)
+    if after["state"] is None:
+        warn("the session has no cookies and no storage, so the file logs nobody in")
     return dict(visit.client.auth_save(output))

@@ -13,6 +13,9 @@ def _root_socket(ctx: click.Context, _option: click.Parameter, value: str | None
 socket_option = click.option(
     "--socket", metavar="PATH", callback=_root_socket, help="The daemon's socket. Also CAPD_SOCKET."
 )
+secrets_option = click.option(
+    "--secrets", is_flag=True, help="Keep typed passwords, cookies, credential headers and posted text."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 strict_option = click.option(
     "--strict", is_flag=True, help="Exit with 1 if there is any note or failure. The files are still written."

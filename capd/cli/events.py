@@ -13,7 +13,7 @@ from ..client.core import Following
 from ..common.files import rewrite
 from ..settings.places import find_places
 from ..wire.errors import CapdError
-from .common import example, socket_option, warn
+from .common import example, secrets_option, socket_option, warn
 
 _PAGE_EVENTS = 10_000
 
@@ -48,6 +48,7 @@ _Pages = Iterator[tuple[bytes, str]]
     type=click.Path(dir_okay=False),
     help="Write the requests to this HAR file, and print its path instead of the events.",
 )
+@secrets_option
 @socket_option
 def events(
     cursor: str | None,
@@ -56,6 +57,7 @@ def events(
     session: str | None,
     cursor_file: Path | None,
     har: str | None,
+    secrets: bool,
     socket: str | None,
 ) -> None:
     """Print the spool's events and gaps as JSON Lines."""
@@ -63,7 +65,7 @@ def events(
         raise click.UsageError("--har cannot be combined with --follow or --match")
     saved = _saved_cursor(cursor_file) if cursor_file else None
     if har:
-        pages = _exported(socket, saved or cursor, har, session)
+        pages = _exported(socket, saved or cursor, har, session, secrets)
     else:
         pages = (_followed if follow else _replayed)(socket, saved or cursor, list(globs) or None, session)
     try:
@@ -96,9 +98,11 @@ def _replayed(socket: str | None, cursor: str | None, globs: list[str] | None, s
                 return
 
 
-def _exported(socket: str | None, cursor: str | None, path: str, session: str | None) -> _Pages:
+def _exported(
+    socket: str | None, cursor: str | None, path: str, session: str | None, secrets: bool
+) -> _Pages:
     with Client(socket) as client:
-        result = client.har_export(path, replay_from=cursor or 0, session=session)
+        result = client.har_export(path, replay_from=cursor or 0, session=session, secrets=secrets)
     if result["lost"]:
         warn("some events after the cursor are gone, so requests may be missing")
     yield os.fsencode(result["path"]) + b"\n", result["next"]

@@ -3,7 +3,7 @@
 import click
 
 from ..client.blocking import Client
-from .common import example, json_option, print_json, socket_option, warn
+from .common import example, json_option, print_json, secrets_option, socket_option, warn
 
 
 @click.command(epilog=example("capd rewind checkout -o what-happened"))
@@ -12,7 +12,7 @@ from .common import example, json_option, print_json, socket_option, warn
 @click.option(
     "--seconds", type=click.FloatRange(0, min_open=True), metavar="N", help="Only the last N seconds."
 )
-@click.option("--secrets", is_flag=True, help="Keep cookies, credential headers and posted text.")
+@secrets_option
 @json_option
 @socket_option
 def rewind(

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from ..secrets.fingerprints import fingerprint, header_fingerprints, script_fingerprint
 from ..wire import Json
 from ..wire.devices import DEFAULT_SIZE
 from ..wire.errors import CapdError
@@ -15,7 +16,6 @@ from ..wire.operations import KINDS
 from ..wire.operations.actions import Action
 from ..wire.operations.opening import SHARED_OPTIONS, HttpAuth
 from ..wire.operations.page import Milestone
-from ..wire.options import digest
 from ..wire.requests import Request, request_line
 from ..wire.steps import admit
 from ..wire.urls import has_scheme, origin_of, with_scheme
@@ -92,8 +92,9 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
             **{name: value for name, value in shared.items() if value is not None},
             "waitUntil": self.wait_until or "settled",
             "waitFor": self.wait_for,
-            "js": self.js,
-            "steps": digest(self.steps) if self.steps else None,
+            "headers": header_fingerprints(self.headers or {}),
+            "js": self.js and script_fingerprint(self.js),
+            "steps": fingerprint(self.steps) if self.steps else None,
         }
 
     def navigation(self, url: str, **fields: Any) -> Json:

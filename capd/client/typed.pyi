@@ -225,7 +225,7 @@ class BlockingMethods:
         self, path: PathLike, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
     ) -> results.AuthSaveResult:
-        """Save the session's cookies, local storage and IndexedDB for `auth`.
+        """Save the session's cookies, storage and IndexedDB for `auth`.
 
         Returns `path`, `cookies` and `origins`, and `unsaved` if that many IndexedDB records were left out."""
 
@@ -285,7 +285,7 @@ class BlockingMethods:
     def trace_start(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., categories: Sequence[str] | None = ..., screenshots: bool | None = ...,
-        buffer_mib: int | None = ...,
+        buffer_mib: int | None = ..., secrets: bool | None = ...,
     ) -> results.TraceStartResult:
         """Start a performance trace. Chrome records only one at a time. Returns `path`."""
 
@@ -296,7 +296,7 @@ class BlockingMethods:
 
     def har_start(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ...,
+        references: bool | None = ..., secrets: bool | None = ...,
     ) -> results.HarStartResult:
         """Start recording the session's requests as HAR 1.2. Returns `path`."""
 
@@ -308,6 +308,7 @@ class BlockingMethods:
     def har_export(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., replay_from: str | int | None = ..., session: str | None = ...,
+        secrets: bool | None = ...,
     ) -> results.HarExportResult:
         """Write the spool's requests after a cursor as HAR 1.2. Returns `path`, `entries`, `gaps` and `lost`."""
 
@@ -330,13 +331,13 @@ class BlockingMethods:
     def trace(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., categories: Sequence[str] | None = ..., screenshots: bool | None = ...,
-        buffer_mib: int | None = ...,
+        buffer_mib: int | None = ..., secrets: bool | None = ...,
     ) -> AbstractContextManager[results.TraceStopResult]:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
 
     def har(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ...,
+        references: bool | None = ..., secrets: bool | None = ...,
     ) -> AbstractContextManager[results.HarStopResult]:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
 
@@ -585,7 +586,7 @@ class AsyncMethods:
         self, path: PathLike, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
     ) -> results.AuthSaveResult:
-        """Save the session's cookies, local storage and IndexedDB for `auth`.
+        """Save the session's cookies, storage and IndexedDB for `auth`.
 
         Returns `path`, `cookies` and `origins`, and `unsaved` if that many IndexedDB records were left out."""
 
@@ -645,7 +646,7 @@ class AsyncMethods:
     async def trace_start(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., categories: Sequence[str] | None = ..., screenshots: bool | None = ...,
-        buffer_mib: int | None = ...,
+        buffer_mib: int | None = ..., secrets: bool | None = ...,
     ) -> results.TraceStartResult:
         """Start a performance trace. Chrome records only one at a time. Returns `path`."""
 
@@ -656,7 +657,7 @@ class AsyncMethods:
 
     async def har_start(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ...,
+        references: bool | None = ..., secrets: bool | None = ...,
     ) -> results.HarStartResult:
         """Start recording the session's requests as HAR 1.2. Returns `path`."""
 
@@ -668,6 +669,7 @@ class AsyncMethods:
     async def har_export(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., replay_from: str | int | None = ..., session: str | None = ...,
+        secrets: bool | None = ...,
     ) -> results.HarExportResult:
         """Write the spool's requests after a cursor as HAR 1.2. Returns `path`, `entries`, `gaps` and `lost`."""
 
@@ -690,13 +692,13 @@ class AsyncMethods:
     def trace(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., categories: Sequence[str] | None = ..., screenshots: bool | None = ...,
-        buffer_mib: int | None = ...,
+        buffer_mib: int | None = ..., secrets: bool | None = ...,
     ) -> AbstractAsyncContextManager[results.TraceStopResult]:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
 
     def har(
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ...,
+        references: bool | None = ..., secrets: bool | None = ...,
     ) -> AbstractAsyncContextManager[results.HarStopResult]:
         """Record for the length of a `with` block. The dict that it gives holds the result afterwards."""
 

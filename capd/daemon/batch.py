@@ -16,6 +16,7 @@ from ..wire.requests import Request
 from ..wire.steps import Step
 from .callers import Caller
 from .core import Core
+from .discretion import discreet_error
 from .handlers import HANDLERS, Context
 from .operation_log import announcing
 from .waits import Waits
@@ -91,7 +92,8 @@ async def _perform(context: Context, operation: Operation) -> Raw:
             if isinstance(result, dict) and (tab := context.core.sessions.last_tab(context.session)):
                 tab.group.targets.files.note_made(result)
             return result if isinstance(result, Raw) else Raw(msgspec.json.encode(result or {}))
-    except CapdError:
+    except CapdError as error:
+        error.message = discreet_error(context.core.sessions.secrets.of_all([context.session]), error)
         raise
     except Exception as error:
         _log.exception("`%s` failed", operation.kind())

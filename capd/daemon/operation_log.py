@@ -10,13 +10,12 @@ from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.operations import Operation, control, history, recordings
 from ..wire.operations.actions import Fill, Press, Type
-from ..wire.urls import with_scheme
+from ..wire.urls import split_leading_login, with_scheme, without_logins
 from .events import EventHub
 
 _NOT_ON_A_PAGE = {module.__name__ for module in (control, history, recordings)}
 _MOST_CHARACTERS = 2_000
 _LEFT_OUT = "…"
-_LOGIN = re.compile(r"(?<=//)[^/?#\s]*@|^\w[^/?#\s:]*:[^/?#\s]+@")
 _QUOTED = re.compile(r"""(?<!\w)(['"`])(?:\\.|(?!\1)[^\\]){1,2000}\1""", re.DOTALL)
 _WORD = re.compile(r"\w{3,}")
 # Chrome's own messages use these words, which give nothing of a script away.
@@ -48,14 +47,15 @@ def announcing(events: EventHub, session: str, operation: Operation) -> Iterator
 def _subject(operation: Operation) -> Json:
     if url := getattr(operation, "url", None):
         is_script = url.strip().lower().startswith("javascript:")
-        return {"url": f"javascript:{_LEFT_OUT}" if is_script else _without_logins(with_scheme(url))}
+        bare = with_scheme(split_leading_login(url.strip())[1])
+        return {"url": f"javascript:{_LEFT_OUT}" if is_script else _without_logins(bare)}
     if selector := getattr(operation, "selector", None):
         return {"selector": selector[:_MOST_CHARACTERS]}
     return {}
 
 
 def _without_logins(text: str) -> str:
-    return _LOGIN.sub("", text[: 4 * _MOST_CHARACTERS])[:_MOST_CHARACTERS]
+    return without_logins(text[: 4 * _MOST_CHARACTERS])[:_MOST_CHARACTERS]
 
 
 def discreet_message(operation: Operation, error: CapdError) -> str:

@@ -13,6 +13,7 @@ from ..common.waiting import time_left
 from ..page import logins
 from ..page.tab import Tab
 from ..page.tabs import Tabs
+from ..secrets.known import SessionSecrets
 from ..wire import Json, limits
 from ..wire.errors import CapdError
 from ..wire.operations.opening import Open
@@ -76,6 +77,7 @@ class Sessions:
     ) -> None:
         self._rewinds, self._guarded = rewinds, guarded
         self._nursery, self._chrome, self._events, self._recordings = nursery, chrome, events, recordings
+        self.secrets = SessionSecrets()
         self._by_name: dict[str, _Session] = {}
         self._callers: set[Caller] = set()
 
@@ -127,6 +129,9 @@ class Sessions:
     async def open(self, name: str, operation: Open, caller: Caller) -> Tab:
         """Make a session or change it. If that is refused, nothing has changed."""
         auth = await logins.read_state(Path(operation.auth)) if operation.auth else None
+        self.secrets.of(name).learn_options(operation)
+        if auth:
+            self.secrets.of(name).update(await trio.to_thread.run_sync(auth.secrets))
         async with self._changing(name, caller) as session:
             if operation.revive is False:
                 self._require_not_gone(session, caller)
@@ -292,6 +297,7 @@ class Sessions:
         if session.tab:
             _take_over(tab, session.tab)
         session.tab, session.tabs, session.context, session.options = tab, tabs, context, options
+        tab.group.secrets = self.secrets.of(session.name)
         self._rewinds.update(session.name, tab.group)
         self._events.announce("sessionOpened", session.name, sessionId=tab.channel.id, targetId=tab.target_id)
         return tab

@@ -12,6 +12,7 @@ from msgspec import Struct
 from .. import __version__
 from ..client.page_options import PageOptions
 from ..common.locks import locked
+from ..secrets.fingerprints import differ
 from ..wire.errors import CapdError
 from .store import open_store
 
@@ -160,7 +161,9 @@ def _changes(recorded: Mapping[str, Any], wanted: Mapping[str, Any], *ignored: s
     return "; ".join(
         f"{name} was {_shown(recorded.get(name))}, and is now {_shown(wanted.get(name))}"
         for name in {**recorded, **wanted}
-        if recorded.get(name) not in (wanted.get(name), UNDECIDED) and name not in ignored
+        if differ(recorded.get(name), wanted.get(name))
+        and recorded.get(name) != UNDECIDED
+        and name not in ignored
     )
 
 

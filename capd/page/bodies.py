@@ -3,13 +3,23 @@
 from base64 import b64decode, b64encode
 from typing import NamedTuple
 
+import trio
+
 from ..browser.connection import Channel
 from ..wire import limits
 from ..wire.errors import CapdError
 from ..wire.operations.opening import Open
+from ..wire.options import Command
 from .exchanges import Exchange
 
+# Only bodies that are kept outside the renderer are the bytes that were sent, and outlive the page.
+KEEP_BODIES = Command(
+    "Network.configureDurableMessages",
+    {"maxTotalBufferSize": limits.BODIES_BYTES, "maxResourceBufferSize": limits.BODY_BYTES},
+)
+
 _NO_CONTENT = (101, 204, 205)
+_CHARACTERS_A_TURN = 1 << 20
 
 
 class Body(NamedTuple):
@@ -60,9 +70,18 @@ async def read_body(tab_channel: Channel, exchange: Exchange, options: Open) -> 
             found = await channel.call("Network.getResponseBody", requestId=exchange.request_id)
         except CapdError:
             continue
-        content = b64decode(found["body"]) if found["base64Encoded"] else found["body"].encode()
+        content = await _decoded(found["body"]) if found["base64Encoded"] else found["body"].encode()
         return Body(content) if len(content) <= limits.BODY_BYTES else _TOO_LARGE
     if exchange.error or not exchange.finished:
         return Body(None, f"it broke off: {exchange.error}" if exchange.error else "it is still arriving")
     most = limits.BODIES_BYTES // limits.MIB
     return Body(None, f"it was dropped: a tab keeps the last {most} MiB of bodies, until it closes")
+
+
+async def _decoded(text: str) -> bytes:
+    """Undo base64 in pieces, with a turn for other tasks after each. A thread would hold the GIL as long."""
+    pieces = []
+    for start in range(0, len(text), _CHARACTERS_A_TURN):
+        pieces.append(b64decode(text[start : start + _CHARACTERS_A_TURN]))
+        await trio.lowlevel.checkpoint()
+    return b"".join(pieces)

@@ -11,7 +11,6 @@ from ..browser.connection import Message
 from ..wire import Json
 
 _MOST_OPEN = 10_000  # Chrome never tells the end of some, such as those of a frame that was removed
-_CREDENTIALS = ("authorization", "proxy-authorization")
 
 
 @dataclass(slots=True, eq=False)
@@ -82,7 +81,7 @@ class _Chain:
 def _without_logins(sent: Json, asked: Json) -> Json:
     """Hide the credentials that Chrome added in answer to a challenge, since exchanges end up in files."""
     own = {name.lower() for name in asked}
-    added = [name for name in sent if name.lower() in _CREDENTIALS and name.lower() not in own]
+    added = [name for name in sent if name.lower().endswith("authorization") and name.lower() not in own]
     return (sent | dict.fromkeys(added, "hidden")) if sent else asked
 
 

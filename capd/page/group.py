@@ -9,6 +9,7 @@ import trio
 from ..browser.connection import Message
 from ..common.listeners import Listeners
 from ..common.waiting import Signal
+from ..secrets.known import Secrets
 from .bodies import Body
 from .dialogs import Dialogs
 from .downloads import Download
@@ -34,6 +35,7 @@ class TabGroup:
         self.unreported_downloads: deque[Download] = deque(maxlen=_DOWNLOADS_A_REPORT)
         self.downloads.add(self.unreported_downloads.append)
         self.dialogs = Dialogs()
+        self.secrets = Secrets()  # a session gives its own
         self.changed = Signal()
         # No snapshot's mark is given twice, so one from an earlier page, or from a popup, hits nothing here.
         self.next_mark = 1

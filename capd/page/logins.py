@@ -1,7 +1,8 @@
-"""Cookies, local storage and IndexedDB, in Playwright's storage-state format."""
+"""Cookies, storage and IndexedDB in Playwright's storage-state format, with `sessionStorage` added."""
 
+import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -9,13 +10,15 @@ import msgspec
 import trio
 from msgspec import UNSET, Struct, UnsetType, field
 
-from ..browser.connection import Channel
+from ..browser.connection import Channel, Message
+from ..secrets.known import Secrets
 from ..wire import Json, limits
 from ..wire.errors import CapdError
 from ..wire.operations.opening import Open
 from ..wire.operations.page import Navigate
-from .inpage import read
-from .javascript import Refusal
+from .inpage import act, read
+from .inpage.loader import standalone
+from .javascript import WORLD, Refusal
 from .navigation import navigate
 from .tab import Tab
 from .tabs import Tabs
@@ -58,11 +61,28 @@ class _Origin(Struct, rename="camel"):
     origin: str
     local_storage: list[_Item] = []
     indexed_db: list[Json] | UnsetType = field(default=UNSET, name="indexedDB")
+    session_storage: list[_Item] | UnsetType = UNSET
 
 
 class StorageState(Struct):
     cookies: list[_Cookie]
     origins: list[_Origin] = []
+
+    def secrets(self) -> Secrets:
+        found = Secrets()
+        for cookie in self.cookies:
+            found.learn_value(cookie.name, cookie.value)
+        for origin in self.origins:
+            for item in (*origin.local_storage, *(origin.session_storage or ())):
+                found.learn_stored(item.name, item.value)
+            found.learn_stored("", origin.indexed_db)
+        return found
+
+    def digest(self) -> str | None:
+        """Tell one state from another, whatever their cookies' dates. None if it is empty."""
+        cookies = sorted((cookie.name, cookie.value) for cookie in self.cookies)
+        encoded = msgspec.json.encode([cookies, self.origins])
+        return hashlib.sha256(encoded).hexdigest() if cookies or self.origins else None
 
 
 _ARRAY_TYPES = {
@@ -116,6 +136,25 @@ async def restore(tabs: Tabs, tab: Tab, state: StorageState) -> None:
                     problem = f"`auth`: the storage of {origin.origin}: {refusal.message}"
                     raise CapdError("BAD_REQUEST", problem) from None
                 tab.loading.origins.add(origin.origin)
+    for origin in state.origins:
+        if origin.session_storage:
+            await _give_session_storage(tab, origin.origin, origin.session_storage)
+
+
+async def _give_session_storage(tab: Tab, origin: str, items: list[_Item]) -> None:
+    """It belongs to one tab, so it waits there for the origin's first page, and no later one."""
+    source = standalone("act/login.js", "giveSessionItems", origin, items)
+    script = await tab.channel.call(
+        "Page.addScriptToEvaluateOnNewDocument", source=source, worldName=WORLD, runImmediately=True
+    )
+    waiting = ExitStack()
+
+    def take(event: Message) -> None:
+        if event.method == "Page.domContentEventFired" and tab.loading.document.url.startswith(f"{origin}/"):
+            tab.channel.post("Page.removeScriptToEvaluateOnNewDocument", **script)
+            waiting.close()
+
+    waiting.enter_context(tab.listeners.listening(take))
 
 
 async def collect(tabs: Tabs, tab: Tab) -> tuple[StorageState, int]:
@@ -126,14 +165,27 @@ async def collect(tabs: Tabs, tab: Tab) -> tuple[StorageState, int]:
     jar = await tabs.connection.root.call("Storage.getCookies", **naming_context(tab.group.context_id))
     cookies = [cookie.for_file() for cookie in msgspec.convert(jar["cookies"], list[_Cookie])]
     state, unsaved = StorageState(cookies), 0
+    in_tabs = dict([await act.session_items(each.channel) for each in tab.group.tabs[::-1]])
     async with _visitor(tabs, tab) as visit:
         for origin in sorted({origin for each in tab.group.tabs for origin in each.loading.origins}):
             found = await read.read_storage(await visit(origin), _ARRAY_TYPES)
             unsaved += found["unsaved"]
-            if found["localStorage"] or found["indexedDB"]:
+            in_tab = msgspec.convert(in_tabs.get(origin, []), list[_Item])
+            if found["localStorage"] or found["indexedDB"] or in_tab:
                 items = msgspec.convert(found["localStorage"], list[_Item])
-                state.origins.append(_Origin(origin, items, found["indexedDB"] or UNSET))
+                state.origins.append(_Origin(origin, items, found["indexedDB"] or UNSET, in_tab or UNSET))
     return state, unsaved
+
+
+async def describe_login(tabs: Tabs, tab: Tab) -> Json:
+    state, _ = await collect(tabs, tab)
+    return {
+        "state": state.digest(),
+        "entries": tab.group.secrets.entries,
+        "asksForPassword": await act.asks_for_password(tab.channel),
+        "loaderId": tab.loading.document.loader_id,
+        "httpStatus": tab.loading.document.http_status,
+    }
 
 
 async def _set_cookies(tabs: Tabs, context_id: str | None, cookies: list[_Cookie]) -> None:

@@ -15,7 +15,7 @@ from ..wire import Json, limits
 from ..wire.operations.opening import Open
 from ..wire.options import Command
 from ..wire.urls import Login, Proxy
-from .bodies import Body, keeps_bodies, read_body
+from .bodies import KEEP_BODIES, Body, keeps_bodies, read_body
 from .exchanges import Exchange, Exchanges
 from .extra_headers import ExtraHeaders
 from .local_files import LocalFiles, path_of
@@ -34,9 +34,7 @@ def commands(options: Open, proxy: Proxy | None, *, in_headless_shell: bool) -> 
     wanted = "Network" in options.spooled_domains() or keeps_bodies(options)
     yield Command("Network.enable", {} if wanted else {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1})
     if keeps_bodies(options):
-        # Only bodies that are kept outside the renderer are the bytes that were sent, and outlive the page.
-        sizes = {"maxTotalBufferSize": limits.BODIES_BYTES, "maxResourceBufferSize": limits.BODY_BYTES}
-        yield Command("Network.configureDurableMessages", sizes)
+        yield KEEP_BODIES
     patterns = [glob.replace("\\", "\\\\").replace("?", "\\?") for glob in _globs(options.block or [])]
     # Chrome tells only of the challenges of requests that it paused. The headless shell declines the others,
     # but full Chromium holds them for a person to answer.

@@ -94,6 +94,7 @@ class Tab:
 
     def detach(self, side_channel: Channel) -> None:
         self.channel.connection.root.post("Target.detachFromTarget", sessionId=side_channel.id)
+        self.group.targets.keep_bodies_again()
 
     async def answers_within(self, seconds: float) -> bool:
         """Tell whether the page's main thread comes back, after an operation that timed out."""

@@ -173,6 +173,8 @@ class Tabs:
     def _target_left(self, params: Json) -> None:
         if closed := self._open.pop(params["sessionId"], None):
             closed.close()
+            if closed.opener:
+                closed.group.targets.keep_bodies_again()
         for tab in self._open.values():
             tab.forget(params["sessionId"])
 

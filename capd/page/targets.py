@@ -16,6 +16,7 @@ from ..wire.operations.opening import OPTIONS, OWN_DOMAINS, Open
 from ..wire.options import Command, Effect, Script
 from ..wire.urls import Proxy
 from . import network
+from .bodies import KEEP_BODIES, keeps_bodies
 from .extra_headers import ExtraHeaders
 from .inpage import read
 from .inpage.loader import standalone
@@ -72,6 +73,12 @@ class Targets:
 
     def remove(self, session_id: str) -> None:
         self._others.pop(session_id, None)
+
+    def keep_bodies_again(self) -> None:
+        """Chrome stops keeping a tab's bodies when any other CDP session detaches from it."""
+        if keeps_bodies(self.options):
+            for target in (self._main, *self._others.values()):
+                _post(target, [KEEP_BODIES])
 
     async def apply(self, options: Open) -> None:
         """Change to these options, which are the whole of them. Raises BAD_REQUEST, naming the field."""

@@ -17,6 +17,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from ..wire.urls import without_logins
 from .index import MOST_OF_A_KIND, TraceIndex
 from .page import LongTask, PageTrace
 from .records import InputEvent, Mark, Node
@@ -30,7 +31,6 @@ _HOLD_UPS = 3
 _LONGEST_TEXT = 2_000
 _STAMP_MS = 2_000  # the pointer may glide to its target first
 _SAME_FRAME_MS = 0.01
-_LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 _ID = re.compile(r"#(.*)")
 _TIMELINE = "devtools.timeline"
 
@@ -423,4 +423,4 @@ def _url(url: str | None) -> str | None:
     """Return a URL without its login, or a `data:` one without its data."""
     if url and url.startswith("data:"):
         return url.partition(",")[0][:100]
-    return _text(url and _LOGIN.sub("", url[: 2 * _LONGEST_TEXT], count=1))
+    return _text(url and without_logins(url[: 2 * _LONGEST_TEXT]))

@@ -1,6 +1,5 @@
 """The terms in which an option of `open` is declared. `operations/opening.py` has the options."""
 
-import hashlib
 from collections.abc import Callable, Container, Iterable
 from typing import Any, NamedTuple, get_type_hints
 
@@ -81,8 +80,3 @@ def declared_in(struct: type[msgspec.Struct]) -> tuple[Declared, ...]:
         for name, wire_name in zip(struct.__struct_fields__, struct.__struct_encode_fields__, strict=True)
         if isinstance(option := hints[name].__metadata__[-1], Option)
     )
-
-
-def digest(value: object) -> str:
-    """Stand in for a value that may be secret, so that a change to it still shows."""
-    return "sha256:" + hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:16]

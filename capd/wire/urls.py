@@ -11,6 +11,9 @@ _LOOPBACK_OR_PORT = re.compile(
     r"(?:(?:[^/?#]*\.)?localhost|127(?:\.\d+){3}|\[::1\]|[^/?#]*:\d+)(?:[/?#]|$)", re.IGNORECASE
 )
 _WITH_LOGIN = re.compile(r"(\s*[a-z][a-z0-9+.-]*://)([^/\\?#]*)@(.*)", re.IGNORECASE | re.DOTALL)
+_LOGIN_IN_TEXT = re.compile(r"""(?<=://)[^/\\?#\s"'`<>]*@""")
+# In a URL that is not valid, a password may hold any character.
+_POSSIBLE_LOGIN = re.compile(r"((?:[^:]*://)?+)(?!mailto:|data:)[^:]*:.*@", re.IGNORECASE | re.DOTALL)
 _DEFAULT_PORTS = {"http": 80, "https": 443, "socks4": 1080, "socks5": 1080}
 
 
@@ -42,6 +45,24 @@ def without_login(url: str) -> tuple[str, Login | None]:
         return url, None
     user, _, password = parts[2].partition(":")
     return parts[1] + parts[3], (unquote(user), unquote(password))
+
+
+def split_leading_login(typed: str) -> tuple[str, str]:
+    """Split `user:password@host`, which has no scheme, after its `@`. Any other text has no first part."""
+    rest = without_login(f"http://{typed}")[0].removeprefix("http://")
+    login = typed.removesuffix(rest)
+    return (login, rest) if _POSSIBLE_LOGIN.match(login) else ("", typed)
+
+
+def without_logins(text: str) -> str:
+    """Take the login out of each URL in a text."""
+    return _LOGIN_IN_TEXT.sub("", text) if "@" in text else text
+
+
+def without_possible_login(typed: str) -> str:
+    """Take whatever might be a login out of what was meant as a URL, and is none."""
+    found = _POSSIBLE_LOGIN.match(typed)
+    return found[1] + typed[found.end() :] if found else typed
 
 
 def origin_of(url: str) -> str:

@@ -52,7 +52,7 @@ def test_an_entry_has_what_was_on_the_wire(client, site, tmp_path):
     )
     site.routes["/welcome"] = lambda request: request.reply("héllo")
     client.navigate(site.page(""))
-    with client.har(tmp_path / "a.har") as result:
+    with client.har(tmp_path / "a.har", secrets=True) as result:
         client.eval("fetch('/login', {method: 'POST', body: 'né'}).then(response => response.text())")
         client.eval("fetch('/green.svg?seconds=0.3').then(response => response.text())")
         client.eval("0")

@@ -1,17 +1,13 @@
 """The rewind's rings and its redaction, without Chrome."""
 
-import json
 import shutil
 import time
-from base64 import b64decode, b64encode
 from contextlib import ExitStack
 
-import pytest
 import trio
 
 from capd.browser.connection import Message
 from capd.capture.rewind.ring import Ring
-from capd.capture.rewind.secrets import Given, Redactor
 from capd.daemon import rewinds
 from capd.wire import limits
 from tests.support.errors import fails
@@ -72,31 +68,3 @@ async def test_all_rings_share_a_limit_and_an_ended_one_goes_after_ten_minutes(t
         with fails("NOT_FOUND", "no rewind"):
             kept.find("quiet")
     assert not list(tmp_path.glob("capd-rewind-*"))
-
-
-@pytest.mark.parametrize("before", ["", "a", "ab"])
-def test_a_password_goes_wherever_it_stands_in_base64(before):
-    given = Given()
-    given.logins.add(("ann", "correct horse"))
-    encoded = b64encode(f"{before}correct horse!".encode()).decode()
-    record = {"text": encoded, "content": {"encoding": "base64", "text": encoded}, "url": "ws://a:b@host/"}
-    left = Redactor(given, keep_secrets=True).redacted(record)
-    assert "[hidden]" in left["text"] and left["url"] == "ws://host/"
-    assert b64decode(left["content"]["text"]) == f"{before}[hidden]!".encode()
-
-
-def test_every_field_in_which_cdp_carries_a_secret_is_emptied():
-    params = {
-        "associatedCookies": [{"cookie": {"name": "a", "value": "s1"}}],
-        "headersText": "Set-Cookie: a=s2",
-        "request": {"headers": {"X-Api-Key": "s3", "Accept": "*/*"}, "postDataEntries": [{"bytes": "s4"}]},
-        "response": {"payloadData": "s5", "requestHeaders": {"cookie": "a=s6", ":authority": "host"}},
-    }
-    left = json.dumps(Redactor(Given(), keep_secrets=False).redacted(params))
-    assert not any(f"s{number}" in left for number in range(7)) and "*/*" in left and "host" in left
-
-
-def test_a_cookie_that_looks_like_the_date_leaves_the_date_alone():
-    entry = {"startedDateTime": "2026-01-02T09:00:00Z", "headers": {"Cookie": "seen=2026-01-02"}}
-    (redactor := Redactor(Given(), keep_secrets=False)).learn(entry)
-    assert redactor.redacted(entry) == {"startedDateTime": "2026-01-02T09:00:00Z", "headers": {}}

@@ -17,7 +17,7 @@ def test_each_page_operation_is_spooled_without_its_text_script_or_login(client,
     client.type("#name", "hunter2")
     client.wait(ms=50)
     client.replay(start)
-    with fails("JS_ERROR", "hunter2"):
+    with fails("JS_ERROR", r"\[hidden\] is not defined"):
         client.eval("hunter2.length")
     with fails("NOT_FOUND", "#absent"):
         client.click("#absent", timeout_ms=300)
@@ -27,7 +27,7 @@ def test_each_page_operation_is_spooled_without_its_text_script_or_login(client,
     assert navigate == {"kind": "navigate", "url": url, "ms": navigate["ms"]}
     assert typed == {"kind": "type", "selector": "#name", "ms": typed["ms"]}
     assert wait["ms"] >= 50
-    assert (evaluated["code"], evaluated["error"]) == ("JS_ERROR", "ReferenceError: … is not defined")
+    assert (evaluated["code"], evaluated["error"]) == ("JS_ERROR", "ReferenceError: [hidden] is not defined")
     assert (click["selector"], click["code"]) == ("#absent", "NOT_FOUND") and "#absent" in click["error"]
 
 

@@ -1,9 +1,14 @@
 """The job's folder and its journal."""
 
+import hashlib
+import re
+
+import msgspec
 import pytest
 
 from capd import CapdError
 from capd.client.page_options import PageOptions
+from capd.jobs.bulk.upgrade import upgrade_record
 from capd.jobs.folder import JobFolder
 from capd.jobs.journal import Journal
 
@@ -64,3 +69,39 @@ def test_the_record_lists_browsers_and_holds_no_secret(tmp_path):
         folder.note_browser(version)
     assert folder.record().browsers == ["155", "156"]
     assert "secret" not in (tmp_path / "job.json").read_text()
+
+
+def test_a_short_secret_cannot_be_guessed_from_the_record_and_a_change_still_shows(tmp_path, monkeypatch):
+    def record(user, js="login('1234')", tenant="1234", key="1234"):
+        monkeypatch.setenv("CAPD_HOME", str(tmp_path / user))
+        return PageOptions(js=js, headers={"X-Tenant": tenant, "X-Api-Key": key}).recorded()
+
+    folder = JobFolder(tmp_path / "job", "test", 1)
+    folder.begin(own := record("ann"), {})
+    guessed = record("bob")
+    assert own["js"] != guessed["js"] and own["headers"] != guessed["headers"]
+    assert "login(" not in (tmp_path / "job/job.json").read_text()
+    assert folder.check(guessed) and folder.check(record("ann", key="renewed"))
+    for changed in (
+        record("ann", js="login('1235')"),
+        record("ann", tenant="1"),
+        record("bob", js="go('1234')"),
+    ):
+        with pytest.raises(CapdError, match="options have changed"):
+            folder.check(changed)
+
+
+def test_a_record_of_an_earlier_release_resumes_and_loses_its_secrets(tmp_path, monkeypatch):
+    monkeypatch.setenv("CAPD_HOME", str(tmp_path / "home"))
+    page = PageOptions(js="login('token')", headers={"X-Tenant": "k3y"}, steps=({"kind": "reload"},))
+    old = page.recorded() | {
+        "js": page.js,
+        "headers": {"X-Tenant": "sha256:" + hashlib.sha256(b'"k3y"').hexdigest()[:16]},
+        "steps": "sha256:" + hashlib.sha256(b'[{"kind":"reload"}]').hexdigest()[:16],
+    }
+    JobFolder(tmp_path, "capd-dataset", 1).begin(old, {})
+    folder = JobFolder(tmp_path, "capd-dataset", 2, upgrade_record)
+    with pytest.raises(CapdError, match="js was"):
+        folder.check(msgspec.structs.replace(page, js="login('other')").recorded() | {"dialogs": "accept"})
+    folder.begin(page.recorded() | {"dialogs": "accept"}, {})
+    assert not re.search("token|sha256", (tmp_path / "job.json").read_text())

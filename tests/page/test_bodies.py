@@ -5,6 +5,8 @@ import json
 from base64 import b64decode
 from pathlib import Path
 
+import pytest
+
 from capd.wire import limits
 from tests.support.errors import fails
 from tests.support.home import eventually
@@ -92,3 +94,31 @@ def test_a_har_has_bodies_and_true_sizes_and_reasons(client, site, tmp_path):
             assert content(stored["text"], stored.get("encoding")) == body, (name, path)
         assert last["/status?code=200"]["request"]["bodySize"] == 4
         assert [last["/etag"]["response"][key] for key in ("status", "statusText")] == [304, "Not Modified"]
+
+
+@pytest.mark.parametrize("what", ["trace", "screencast", "rewind", "popup", "frame", "worker"])
+def test_bodies_are_still_kept_after_another_cdp_session_has_left(client, site, tmp_path, what):
+    client.open(bodies=True)
+    other = site.page("other", host="localhost")
+    client.navigate(site.page(f"<a href={site.page('popup')} target=_blank rel=opener>Open</a>"))
+    if what == "rewind":
+        client.open(rewind=5)
+        client.wait(ms=300)
+        client.open(rewind=0)
+    elif what == "popup":
+        client.tab_select(client.click("a")["opened"][0]["tab"])
+        client.eval("setTimeout(close)")
+        eventually(lambda: len(client.tabs()["tabs"]) == 1)
+    elif what == "frame":
+        frame = f"Object.assign(document.createElement('iframe'), {{src: '{other}', onload: done}})"
+        client.eval(f"new Promise(done => document.body.append({frame})).then(on => on.target.remove())")
+    elif what == "worker":
+        worker = "new Worker('data:text/javascript,postMessage(1)').onmessage = done"
+        client.eval(f"new Promise(done => {worker}).then(on => on.target.terminate())")
+    else:
+        start = {"path": str(tmp_path / "a.json")} if what == "trace" else {"dir": str(tmp_path)}
+        client.run([{"kind": f"{what}.start", **start}, {"kind": f"{what}.stop"}])
+    client.wait(ms=200)
+    client.navigate(page := site.page("the next document"))
+    client.navigate(site.page("and one more", host="localhost"))
+    assert read(client, page)["body"] == "<!doctype html>the next document"

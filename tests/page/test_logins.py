@@ -3,6 +3,8 @@
 import json
 import os
 
+import pytest
+
 from tests.support.errors import fails
 from tests.support.pictures import GREEN, colours, picture
 
@@ -63,3 +65,40 @@ def test_a_fifo_is_refused_and_not_waited_for(client, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with fails("BAD_REQUEST", "not a regular file"):
         client.open(auth=tmp_path / "pipe")
+
+
+def test_a_login_in_session_storage_is_kept_and_a_logout_holds(daemon, client, site, tmp_path):
+    page, auth = site.url("login-in-session-storage.html"), tmp_path / "auth.json"
+    daemon.capd("auth", page, "--steps", "-", "-o", auth, input='[{"kind": "click", "selector": "#b"}]')
+    client.open(auth=auth)
+    client.navigate(site.page("another origin", host="localhost"))
+    assert client.eval("sessionStorage.length")["value"] == 0
+    client.navigate(page)
+    assert client.eval("document.body.style.background")["value"] == "rgb(0, 255, 0)"
+    client.eval("sessionStorage.clear()")
+    client.reload()
+    assert client.eval("sessionStorage.length")["value"] == 0
+
+
+@pytest.mark.parametrize("refusal", ["form", "status", "script"])
+def test_a_wrong_password_is_an_error_and_leaves_no_file(daemon, site, tmp_path, refusal):
+    by_script = 'onsubmit="if (word.value == `right`) localStorage.token = 1; return false"'
+    form = f"<form action=/enter {by_script * (refusal == 'script')}><input id=word name=w type=password>"
+
+    def enter(request):
+        if request.query["w"] == "right":
+            request.reply("Welcome", headers={"Set-Cookie": "user=ann"})
+        else:
+            body, status = (form, 200) if refusal == "form" else ("No", 403)
+            request.reply(body, status, headers={"Set-Cookie": "tries=1"})
+
+    site.routes["/enter"] = enter
+    page, auth = site.page(form, headers={"Set-Cookie": "csrf=1"}), tmp_path / "auth.json"
+
+    def log_in(password, **expected):
+        steps = [{"kind": "fill", "selector": "#word", "text": password}, {"kind": "press", "key": "Enter"}]
+        return daemon.capd("auth", page, "--steps", "-", "-o", auth, input=json.dumps(steps), **expected)
+
+    assert "the login failed" in log_in("wrong", expect=1).stderr and not auth.exists()
+    log_in("right")
+    assert auth.exists()

@@ -1,49 +1,35 @@
-"""`har.*`: a session's requests as HAR 1.2, from a tab's events or from the spool's.
+"""`har.*`: a session's requests as HAR 1.2, from a tab's events or from the spool's."""
 
-Entries wait in a temporary file, in the order in which they ended, and are sorted by their start at the end.
-"""
-
-import tempfile
 from bisect import bisect_right
-from collections import deque
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple
 
 import msgspec
 import trio
 
 from ... import __version__
 from ...browser.connection import Message
-from ...common.waiting import Signal, plain_nursery
+from ...common.waiting import plain_nursery
 from ...page import exchanges
 from ...page.bodies import Body, keeps_bodies
 from ...page.exchanges import Exchange, Exchanges
 from ...page.tab import Tab
+from ...secrets.redaction import Redactor
 from ...wire import Json
 from ...wire.operations.recordings import StartHar
 from ..artifacts import Artifacts
 from ..control import Control
 from . import har_entry
+from .body_queue import BodyQueue, BodyReader
+from .exchange_file import ExchangeFile, exchange_file
 
 METHODS = [*exchanges.METHODS, "Page.frameNavigated", "Page.lifecycleEvent"]
 
 _MILESTONES = {"DOMContentLoaded": "onContentLoad", "load": "onLoad"}
-_ENTRIES_A_TURN = 500
-_LAST_BODIES_SECONDS = 20
-
-BodyReader = Callable[[Exchange], Awaitable[Body | None]]
 
 _encode = msgspec.json.Encoder().encode
-
-
-class _Stored(NamedTuple):
-    wall_time: float
-    offset: int
-    size: int
-    session: str | None
 
 
 @dataclass
@@ -66,18 +52,12 @@ class _Page:
 
 
 class Har:
-    """With `read_body`, an exchange waits until `store_bodies` or `save` has read its body."""
-
-    def __init__(self, store: IO[bytes], read_body: BodyReader | None) -> None:
-        self._read_body = read_body
-        self._awaiting_body: deque[Exchange] = deque()
-        self._added = Signal()
-        self._store = store
-        self._stored: list[_Stored] = []
+    def __init__(self, stored: ExchangeFile, read_body: BodyReader) -> None:
+        self.bodies = BodyQueue(read_body, stored.add)
+        self._stored = stored
         self._exchanges = Exchanges(self._add)
         self._pages: dict[str, _Page] = {}  # by loader id, as is the next
         self._document_starts: dict[str, tuple[float, float]] = {}
-        self._failure: OSError | None = None
 
     def take(self, event: Message) -> None:
         if event.method == "Page.frameNavigated":
@@ -92,61 +72,21 @@ class Har:
         else:
             self._exchanges.take(event)
 
-    async def store_bodies(self) -> None:
-        """Read each body as its request ends, before Chrome can drop it. Runs until it is cancelled."""
-        while True:
-            await self._added.until(lambda: self._awaiting_body)
-            await self._store_waiting_bodies()
-
-    async def _store_waiting_bodies(self) -> None:
-        while self._read_body and self._awaiting_body:
-            body = await self._read_body(self._awaiting_body[0])
-            self._write(self._awaiting_body.popleft(), body)
-
-    async def save(self, path: Path, comment: str = "") -> int:
-        """Returns the number of entries."""
+    async def finish(self) -> None:
+        """Store the requests that are still under way, and the last bodies."""
         self._exchanges.flush()
-        with trio.move_on_after(_LAST_BODIES_SECONDS):
-            await self._store_waiting_bodies()
-        while self._awaiting_body:
-            self._write(self._awaiting_body.popleft(), Body(None, "the page did not answer"))
-        if self._failure:
-            raise self._failure
+        await self.bodies.finish()
+
+    async def save(self, path: Path, redactor: Redactor, comment: str = "") -> None:
         pages = self._begun_pages()
-        by_session: dict[str | None, list[_Page]] = {}
-        for page in pages:
-            by_session.setdefault(page.session, []).append(page)
-        log = {"version": "1.2", "creator": {"name": "capd", "version": __version__}, "comment": comment}
-        with path.open("wb") as file:
-            file.write(
-                b'{"log":%b,"entries":[' % _encode(log | {"pages": [p.described() for p in pages]})[:-1]
-            )
-            for number, stored in enumerate(sorted(self._stored)):
-                file.write(b",\n" if number else b"\n")
-                file.write(self._line(stored, by_session.get(stored.session, [])))
-                if number % _ENTRIES_A_TURN == 0:
-                    await trio.lowlevel.checkpoint()
-            file.write(b"\n]}}\n")
-        return len(self._stored)
+        described = (redactor.redacted(page.described()) for page in pages)
+        await trio.to_thread.run_sync(write_har, path, self._entries(pages, redactor), described, comment)
 
     def _add(self, exchange: Exchange) -> None:
         if exchange.kind == "Document":
             self._document_starts.setdefault(exchange.loader_id, (exchange.wall_time, exchange.began))
-        if self._failure or exchange.url.startswith("data:"):
-            return
-        if self._read_body:
-            self._awaiting_body.append(exchange)
-            self._added.fire()
-        else:
-            self._write(exchange, None)
-
-    def _write(self, exchange: Exchange, body: Body | None) -> None:
-        line = _encode(har_entry.entry(exchange, body))
-        try:
-            self._stored.append(_Stored(exchange.wall_time, self._store.tell(), len(line), exchange.session))
-            self._store.write(line)
-        except OSError as error:
-            self._failure = error  # this runs inside the reader of Chrome's pipe
+        if not exchange.url.startswith("data:"):
+            self.bodies.add(exchange)
 
     def _begun_pages(self) -> list[_Page]:
         """The pages whose own request was seen, oldest first."""
@@ -154,37 +94,51 @@ class Har:
             page.wall_time, page.began = self._document_starts.get(loader_id, (None, 0))
         return sorted((page for page in self._pages.values() if page.wall_time), key=_started)
 
-    def _line(self, stored: _Stored, pages: list[_Page]) -> bytes:
-        self._store.seek(stored.offset)
-        line = self._store.read(stored.size)
-        if begun := bisect_right(pages, stored.wall_time, key=_started):
-            return b'{"pageref":%b,%b' % (_encode(pages[begun - 1].id), line[1:])
-        return line
+    def _entries(self, pages: list[_Page], redactor: Redactor) -> Iterable[Json]:
+        by_session: dict[str | None, list[_Page]] = {}
+        for page in pages:
+            by_session.setdefault(page.session, []).append(page)
+        for exchange, body in self._stored.read(redactor):
+            own = by_session.get(exchange.session, [])
+            begun = bisect_right(own, exchange.wall_time, key=_started)
+            page_ref = {"pageref": own[begun - 1].id} if begun else {}
+            yield page_ref | redactor.redacted(har_entry.entry(exchange, body))
 
 
 def _started(page: _Page) -> float:
     return page.wall_time or 0
 
 
-@contextmanager
-def open_har(read_body: BodyReader | None) -> Iterator[Har]:
-    with tempfile.TemporaryFile() as store:
-        yield Har(store, read_body)
+def write_har(path: Path, entries: Iterable[Json], pages: Iterable[Json], comment: str) -> None:
+    """Write an entry a line. `pages` is read only after `entries`."""
+    about = {"version": "1.2", "creator": {"name": "capd", "version": __version__}, "comment": comment}
+    with path.open("wb") as file:
+        file.write(b'{"log":%b,"entries":[' % _encode(about)[:-1])
+        for number, entry in enumerate(entries):
+            file.write(b",\n" if number else b"\n")
+            file.write(_encode(entry))
+        file.write(b'\n],"pages":%b}}\n' % _encode(list(pages)))
+
+
+async def read_kept_body(tab: Tab | None, exchange: Exchange) -> Body | None:
+    return await tab.group.body(exchange) if tab and keeps_bodies(tab.options) else None
 
 
 async def record_har(tab: Tab, operation: StartHar, artifacts: Artifacts, control: Control) -> Json:
     with (
         artifacts.creating(operation.path, "requests", ".har", secret=True, keep_partial=True) as artifact,
-        open_har(tab.group.body if keeps_bodies(tab.options) else None) as har,
+        exchange_file() as stored,
     ):
+        har = Har(stored, partial(read_kept_body, tab))
         try:
             with tab.group.tabs[0].alive(), tab.group.listeners.listening(har.take):
                 control.begin(path=str(artifact.path))
                 async with plain_nursery() as nursery:
-                    nursery.start_soon(har.store_bodies)
+                    nursery.start_soon(har.bodies.run)
                     await control.stopping.wait()
                     nursery.cancel_scope.cancel()
         finally:
             with trio.CancelScope(shield=True):
-                entries = await har.save(artifact.draft)
-    return {"id": artifact.id, "path": str(artifact.path), "entries": entries}
+                await har.finish()
+                await har.save(artifact.draft, Redactor(tab.group.secrets, keep_secrets=operation.secrets))
+    return {"id": artifact.id, "path": str(artifact.path), "entries": len(stored)}

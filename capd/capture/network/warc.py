@@ -1,91 +1,82 @@
 """`job.warc.*`: the requests and responses of a tab, its frames and its workers, as a WARC file."""
 
 import hashlib
-import math
-from typing import TYPE_CHECKING
+from typing import IO
 
 import trio
 
 from ...common.waiting import plain_nursery
+from ...page.bodies import Body
 from ...page.exchanges import Exchange
 from ...page.tab import Tab
+from ...secrets.redaction import Redactor
 from ...wire import Json
 from ...wire.notes import Note
 from ...wire.operations.jobs import StartWarc
 from ..artifacts import Artifacts
 from ..control import Control
-
-if TYPE_CHECKING:
-    from .warc_records import Archive
+from .body_queue import BodyQueue
+from .exchange_file import ExchangeFile, exchange_file
 
 
 async def record_warc(tab: Tab, operation: StartWarc, artifacts: Artifacts, control: Control) -> Json:
-    from .warc_records import Archive  # it needs the `warc` extra
-
     with (
-        artifacts.creating(operation.path, "archive", ".warc.gz") as artifact,
+        artifacts.creating(operation.path, "archive", ".warc.gz", secret=operation.secrets) as artifact,
         artifact.draft.open("w+b") as file,
+        exchange_file() as stored,
     ):
-        recorder = _Recorder(tab, Archive(file, private_headers=tab.options.headers or ()))
         with tab.alive():
-            await recorder.run(control, str(artifact.path))
+            await _collect(tab, stored, control, str(artifact.path))
+        redactor = Redactor(tab.group.secrets, keep_secrets=operation.secrets)
+        lost = await trio.to_thread.run_sync(_write, file, stored, redactor)
         file.seek(0)
         digest = await trio.to_thread.run_sync(hashlib.file_digest, file, "sha256")
-    return {"path": str(artifact.path), "sha256": digest.hexdigest(), "notes": recorder.notes()}
+    notes = [Note("CUT", f"the WARC lacks {len(lost)} of its bodies, such as {lost[0]}")] if lost else []
+    return {"path": str(artifact.path), "sha256": digest.hexdigest(), "notes": notes}
 
 
-class _Recorder:
-    """Writes each exchange when it ends, since Chrome keeps only so many bodies."""
+async def _collect(tab: Tab, stored: ExchangeFile, control: Control, path: str) -> None:
+    bodies = BodyQueue(tab.network.body, stored.add)
+    under_way: dict[Exchange, None] = {}
 
-    def __init__(self, tab: Tab, archive: "Archive") -> None:
-        self._network, self._archive = tab.network, archive
-        self._unwritten: dict[Exchange, None] = {}
-        self._send, self._ended = trio.open_memory_channel[Exchange](math.inf)
-        self._lost: list[str] = []
-
-    async def run(self, control: Control, path: str) -> None:
-        async def listen() -> None:
-            network = self._network
-            with (
-                self._send,
-                network.listeners.listening(self._began),
-                network.completed.listening(self._completed),
-            ):
-                control.begin(path=path)
-                await control.stopping.wait()
-
-        async with plain_nursery() as nursery:
-            nursery.start_soon(listen)
-            async for exchange in self._ended:
-                await self._write(exchange)
-        # What is still under way, and what a cache or a service worker answered but the network never did.
-        for exchange in list(self._unwritten):
-            if not (_is_secondhand(exchange) and self._archive.has(exchange.url)):
-                await self._write(exchange)
-
-    def notes(self) -> list[Note]:
-        if not self._lost:
-            return []
-        return [Note("CUT", f"the WARC lacks {len(self._lost)} of its bodies, such as {self._lost[0]}")]
-
-    def _began(self, exchange: Exchange) -> None:
+    def began(exchange: Exchange) -> None:
         if exchange.url.startswith(("http:", "https:")):
-            self._unwritten[exchange] = None
+            under_way[exchange] = None
 
-    def _completed(self, exchange: Exchange) -> None:
-        if exchange in self._unwritten and not _is_secondhand(exchange):
-            self._send.send_nowait(exchange)
+    def completed(exchange: Exchange) -> None:
+        if exchange in under_way:
+            del under_way[exchange]
+            bodies.add(exchange)
 
-    async def _write(self, exchange: Exchange) -> None:
-        self._unwritten.pop(exchange, None)
-        content, missing = await self._network.body(exchange)
+    with tab.network.listeners.listening(began), tab.network.completed.listening(completed):
+        control.begin(path=path)
+        async with plain_nursery() as nursery:
+            nursery.start_soon(bodies.run)
+            await control.stopping.wait()
+            nursery.cancel_scope.cancel()
+    for exchange in under_way:
+        bodies.add(exchange)
+    await bodies.finish()
+
+
+def _write(file: IO[bytes], stored: ExchangeFile, redactor: Redactor) -> list[str]:
+    """Returns a phrase for each body that Chrome had lost."""
+    from .warc_records import Archive  # it needs the `warc` extra
+
+    archive, lost = Archive(file, redactor), []
+    # What a cache or a service worker answered comes last, and only if the network never did.
+    for exchange, body in stored.read(redactor, last=_is_secondhand):
+        if _is_secondhand(exchange) and archive.has(exchange.url):
+            continue
+        content, missing = body or Body(None)
         if content is None and _has_no_body(exchange):
             content = b""
         elif content is None and _was_made_in_the_browser(exchange):
-            return
+            continue
         elif content is None and exchange.finished and not exchange.error:
-            self._lost.append(f"that of {exchange.url[:200]}: {missing}")
-        await trio.to_thread.run_sync(self._archive.add, exchange, content)
+            lost.append(f"that of {redactor.text(exchange.url)[:200]}: {missing}")
+        archive.add(exchange, content)
+    return lost
 
 
 def _has_no_body(exchange: Exchange) -> bool:

@@ -1,12 +1,16 @@
 """`job.waterfall.*`: the times and sizes of a session's requests, one row for each hop."""
 
+import trio
+
 from ...page.exchanges import Exchange
 from ...page.quiet import counts_as_request, hearing_requests
 from ...page.tab import Tab
+from ...secrets.redaction import Redactor
 from ...wire import Json
 from ...wire.operations.jobs import StartWaterfall
 from ..artifacts import Artifacts
 from ..control import Control
+from .credentials import hearing_credentials
 
 MOST_REQUESTS = 100_000
 
@@ -65,7 +69,14 @@ def _described(exchange: Exchange) -> Json:
 
 async def record_waterfall(tab: Tab, _start: StartWaterfall, _artifacts: Artifacts, control: Control) -> Json:
     waterfall = Waterfall()
-    with tab.alive(), hearing_requests(tab, waterfall.take):
+    with tab.alive(), hearing_requests(tab, waterfall.take), hearing_credentials(tab) as heard:
         control.begin(limit=MOST_REQUESTS)
         await control.stopping.wait()
-    return waterfall.result()
+    result, redactor = waterfall.result(), Redactor(tab.group.secrets, heard)
+
+    def redact() -> None:
+        for row in result["requests"]:
+            row["url"] = redactor.text(row["url"])
+
+    await trio.to_thread.run_sync(redact)
+    return result

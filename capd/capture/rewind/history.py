@@ -18,6 +18,7 @@ from ...common.scratch import scratch_folder
 from ...common.waiting import plain_nursery
 from ...page.group import TabGroup
 from ...page.tab import Tab
+from ...secrets.known import Secrets
 from ...wire import Json, limits
 from ...wire.errors import CapdError
 from ..artifacts import writing
@@ -25,7 +26,6 @@ from ..cast import casting, one_frame
 from ..pacing import Frame
 from .request_log import RequestLog
 from .ring import Ring
-from .secrets import Given
 
 Track = Literal["frames", "requests", "events", "steps"]
 
@@ -49,7 +49,7 @@ class History:
         self.ended_at = math.inf
         self.ended: str | None = None  # why
         self.closed = False  # on purpose, so that the name's next session is another one
-        self.given = Given()
+        self.secrets = Secrets()
         self.group: TabGroup | None = None
         self.has_console = True
         self.oversized_at = 0.0
@@ -76,7 +76,7 @@ class History:
         """Record a session's tabs from this moment, until its own tab ends."""
         self.seconds = group.current.options.rewind or 0
         self.has_console = "Runtime" in group.current.options.spooled_domains()
-        self.given.note(group.current.options)
+        self.secrets = group.secrets
         if group is not self.group:
             self.stop("its tab was replaced")
             self.group, self.ended_at, self.ended = group, math.inf, None
@@ -87,7 +87,6 @@ class History:
 
     def stop(self, why: str) -> None:
         if self.group:
-            self.given.note(self.group.current.options)
             self.requests.flush(time.time() - self.seconds)
             self.group, self.ended_at, self.ended = None, time.time(), why
             self._following.cancel()
@@ -113,8 +112,6 @@ class History:
     def add_event(self, event: Message) -> None:
         if event.method.startswith(_NOT_KEPT) or event.time > self.ended_at + _AFTERMATH_SECONDS:
             return
-        if event.method == "capd.operation" and self.group:
-            self.given.note(self.group.current.options)  # a URL may have brought a login
         line: Json = {
             "seq": event.seq or None,
             "time": event.time,
@@ -137,7 +134,7 @@ class History:
         try:
             with listening, scope:
                 async with plain_nursery() as nursery:
-                    nursery.start_soon(self.requests.fetch_bodies)
+                    nursery.start_soon(self.requests.bodies.run)
                     nursery.start_soon(self._film, group)
                     await own.ended.until(lambda: own.end_error)
                     if self.group is group:

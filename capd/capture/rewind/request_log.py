@@ -7,13 +7,13 @@ from functools import partial
 
 import msgspec
 
-from ...common.waiting import Signal
 from ...page.bodies import Body
 from ...page.exchanges import Exchange
 from ...page.group import TabGroup
 from ...page.tab import Tab
 from ...wire import limits
 from ..network import har_entry
+from ..network.body_queue import BodyQueue
 
 _MOST_WAITING = 1_000
 _NOT_YET = Body(None, "it had not arrived")
@@ -32,8 +32,7 @@ class RequestLog:
     def __init__(self, keep: Callable[[bytes], None]) -> None:
         self._keep = keep
         self._waiting: dict[Exchange, _Waiting] = {}
-        self._complete: dict[Exchange, None] = {}  # those of the waiting that lack only the body
-        self._changed = Signal()
+        self.bodies = BodyQueue(self._read_body, self._finish)  # run it for as long as requests are watched
 
     @contextmanager
     def watching(self, group: TabGroup) -> Iterator[None]:
@@ -55,16 +54,10 @@ class RequestLog:
             for stack in watched.values():
                 stack.close()
 
-    async def fetch_bodies(self) -> None:
-        """Run for as long as requests are watched."""
-        while True:
-            await self._changed.until(lambda: self._complete)
-            await self._fetch_body(next(iter(self._complete)))
-
     async def catch_up(self) -> None:
         """Fetch what there is of every waiting body, also of one that the page has left unread."""
         for exchange in list(self._waiting):
-            await self._fetch_body(exchange)
+            await self._read_body(exchange)
 
     def unfinished(self, since: float) -> list[bytes]:
         """Return the entries that are still waiting, but for old ones that Chrome never told the end of."""
@@ -77,8 +70,9 @@ class RequestLog:
     def flush(self, since: float) -> None:
         for entry in self.unfinished(since):
             self._keep(entry)
+        for exchange in self._waiting:
+            self.bodies.discard(exchange)
         self._waiting.clear()
-        self._complete.clear()
 
     def _heard(self, tab: Tab, exchange: Exchange) -> None:
         if exchange not in self._waiting and not exchange.url.startswith("data:"):
@@ -93,20 +87,19 @@ class RequestLog:
         if reason := _why_no_body(exchange):
             self._finish(exchange, Body(None, reason))
         else:
-            self._complete[exchange] = None
-            self._changed.fire()
+            self.bodies.add(exchange)
 
-    async def _fetch_body(self, exchange: Exchange) -> None:
-        if waiting := self._waiting.get(exchange):
-            reason, is_complete = _why_no_body(exchange), exchange in self._complete
-            body = Body(None, reason) if reason else await waiting.tab.network.body(exchange)
-            waiting.body = body if len(body.content or b"") <= limits.REWIND_BODY_BYTES else _TOO_LARGE
-            if is_complete and exchange in self._waiting:
-                self._finish(exchange, waiting.body)
+    async def _read_body(self, exchange: Exchange) -> Body | None:
+        if (waiting := self._waiting.get(exchange)) is None:
+            return None
+        reason = _why_no_body(exchange)
+        body = Body(None, reason) if reason else await waiting.tab.network.body(exchange)
+        waiting.body = body if len(body.content or b"") <= limits.REWIND_BODY_BYTES else _TOO_LARGE
+        return waiting.body
 
-    def _finish(self, exchange: Exchange, body: Body) -> None:
+    def _finish(self, exchange: Exchange, body: Body | None) -> None:
         del self._waiting[exchange]
-        self._complete.pop(exchange, None)
+        self.bodies.discard(exchange)
         self._keep(_encoded(exchange, body))
 
 
@@ -121,5 +114,5 @@ def _why_no_body(exchange: Exchange) -> str | None:
     return "it came from the cache" if is_cached and exchange.kind in ("Script", "Stylesheet") else None
 
 
-def _encoded(exchange: Exchange, body: Body) -> bytes:
+def _encoded(exchange: Exchange, body: Body | None) -> bytes:
     return msgspec.json.encode(har_entry.entry(exchange, body))

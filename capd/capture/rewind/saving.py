@@ -1,6 +1,6 @@
 """`rewind.save`: a history's last seconds as a folder of private files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from io import BytesIO
@@ -11,7 +11,7 @@ import msgspec
 import trio
 from PIL import Image
 
-from ... import __version__
+from ...secrets.redaction import Redactor
 from ...settings.ffmpeg import find_ffmpeg
 from ...wire import Json, limits
 from ...wire.errors import CapdError
@@ -19,13 +19,13 @@ from ...wire.operations.recordings import SaveRewind, StartVideo
 from .. import ffmpeg_commands
 from ..artifacts import Artifact, Artifacts, writing
 from ..encoder import encoding
+from ..network.har import write_har
 from ..reel import Reel
 from ..subtitles import webvtt
 from ..timeline import Row, event_row, request_row, with_parameters
 from . import page
 from .history import History
 from .ring import Record, Snapshot
-from .secrets import Redactor
 
 FILES = ("index.html", "video.webm", "video.vtt", "last.png", "requests.har", "events.jsonl")
 
@@ -33,9 +33,10 @@ _VIDEO = StartVideo(fps=10, quality=65)
 _SHORTEST_SECONDS = 0.2
 _MOST_ROWS = 5_000
 _PRIVACY = {
-    False: "Cookies, credential headers and posted text were left out. "
+    False: "Passwords, cookies, credential headers and posted text were left out. "
     "Pictures, URLs and response bodies remain.",
-    True: "It holds cookies, credential headers and posted text, beside pictures, URLs and response bodies.",
+    True: "It holds typed passwords, cookies, credential headers and posted text, "
+    "beside pictures, URLs and response bodies.",
 }
 
 _decode, _encode = msgspec.json.Decoder(Json).decode, msgspec.json.Encoder().encode
@@ -98,7 +99,7 @@ class _Saving:
         )
         self._tracks = {track: ring.snapshot(stack) for track, ring in history.rings.items()}
         self._unfinished = history.requests.unfinished(self._start)
-        self._redactor = Redactor(history.given, keep_secrets=operation.secrets)
+        self._redactor = Redactor(history.secrets, keep_secrets=operation.secrets, keep_posted=False)
         self.seconds = max(_SHORTEST_SECONDS, self._end - self._start)
         self.ended = history.ended
         self.files = list(FILES)
@@ -133,22 +134,17 @@ class _Saving:
         """Write events.jsonl and requests.har, and return their rows."""
         events = sorted(chain(*(self._tracks[t].since(self._start) for t in ("steps", "events"))), key=_time)
         entries = [record.data for record in self._tracks["requests"].since(self._start)] + self._unfinished
-        for data in chain((event.data for event in events), entries):
-            self._redactor.learn(_decode(data))
+        for record in _decoded(chain((event.data for event in events), entries)):
+            self._redactor.learn(record)
         rows = []
         with self._drafts["events.jsonl"].open("wb") as file:
-            for record in events:
-                event = self._redactor.redacted(_decode(record.data))
+            for event in map(self._redactor.redacted, _decoded(each.data for each in events)):
                 file.write(_encode(event) + b"\n")
                 if (row := event_row(event["method"], event["params"], event["time"])).kind != "event":
                     rows.append(row if row.details else with_parameters(row, event["params"]))
-        redacted = (self._redactor.redacted(_decode(data)) for data in entries)
+        redacted = map(self._redactor.redacted, _decoded(entries))
         requests = sorted(redacted, key=lambda entry: entry["startedDateTime"])
-        log = {"version": "1.2", "creator": {"name": "capd", "version": __version__}, "pages": []}
-        comment = _PRIVACY[self._operation.secrets]
-        self._drafts["requests.har"].write_bytes(
-            _encode({"log": log | {"comment": comment, "entries": requests}})
-        )
+        write_har(self._drafts["requests.har"], requests, [], _PRIVACY[self._operation.secrets])
         return sorted(chain(rows, map(request_row, requests)), key=_time)
 
     async def _write_pictures(self) -> None:
@@ -177,6 +173,7 @@ class _Saving:
         """Return the largest frame's size, so that a popup does not shrink the video, and the last frame."""
         size, last = (0, 0), None
         for last in _shown_since(self._tracks["frames"], self._start):
+            trio.from_thread.check_cancelled()
             size = max(size, Image.open(BytesIO(last.data)).size, key=lambda each: each[0] * each[1])
         return size, last
 
@@ -196,12 +193,19 @@ class _Saving:
             seconds=self.seconds,
             until=f"{datetime.fromtimestamp(self._end, UTC):%Y-%m-%d %H:%M:%S} UTC",
             ended=self.ended,
-            reason=self._redactor.redacted({"text": self._operation.reason})["text"],
+            reason=self._operation.reason and self._redactor.text(self._operation.reason),
             missing=self.missing,
             privacy=_PRIVACY[self._operation.secrets],
             files=self.files[1:],
         )
         self._drafts["index.html"].write_text(html, "utf-8")
+
+
+def _decoded(records: Iterable[bytes]) -> Iterator[Json]:
+    """In a worker thread, which thus ends soon after its operation is cancelled."""
+    for record in records:
+        trio.from_thread.check_cancelled()
+        yield _decode(record)
 
 
 def _time(item: Record | Row) -> float:

@@ -17,6 +17,7 @@ from ...wire.operations.jobs import (
     Fetch,
     FetchPdf,
     Leave,
+    Login,
     Quiet,
     Script,
     StartConsole,
@@ -26,6 +27,7 @@ from ...wire.operations.jobs import (
     StopWarc,
     StopWaterfall,
 )
+from ..discretion import discreet_result
 from .context import Context, handles
 from .recordings import handle_recording
 
@@ -34,13 +36,15 @@ from .recordings import handle_recording
 async def capture_content(context: Context, operation: Content) -> object:
     async with context.tab() as tab:
         with context.explaining_failures(tab):
-            return await content(tab, operation, context.core.artifacts)
+            captured = await content(tab, operation, context.core.artifacts)
+    return await discreet_result(tab.group.secrets, captured)
 
 
 @handles(Script)
 async def run_script(context: Context, operation: Script) -> object:
     async with context.tab() as tab:
-        return {"value": await value_or_null(tab, operation.expression)}
+        value = await value_or_null(tab, operation.expression)
+    return await discreet_result(tab.group.secrets, {"value": value})
 
 
 @handles(Fetch)
@@ -76,7 +80,14 @@ async def leave_page(context: Context, operation: Leave) -> object:
 @handles(Quiet)
 async def quiet(context: Context, operation: Quiet) -> object:
     async with context.tab() as tab:
-        return await wait_until_quiet(tab, operation)
+        document = await wait_until_quiet(tab, operation)
+    return await discreet_result(tab.group.secrets, document)
+
+
+@handles(Login)
+async def describe_login(context: Context, _: Login) -> object:
+    async with context.tab() as tab:
+        return await logins.describe_login(await context.core.chrome.tabs(), tab)
 
 
 handle_recording(StartWaterfall, StopWaterfall, record_waterfall)

@@ -6,12 +6,15 @@ from functools import partial
 from ...capture.artifacts import Artifacts
 from ...capture.control import Control
 from ...capture.network import har
+from ...capture.network.exchange_file import exchange_file
 from ...capture.screencast import record_screencast
 from ...capture.trace import record_trace
 from ...capture.video import record_video
-from ...page.bodies import Body, keeps_bodies
+from ...common.waiting import plain_nursery
+from ...page.bodies import Body
 from ...page.exchanges import Exchange
 from ...page.tab import Tab
+from ...secrets.redaction import Redactor
 from ...spool import Gap
 from ...wire import Json
 from ...wire.operations import Operation
@@ -55,18 +58,22 @@ handle_recording(StartHar, StopHar, har.record_har)
 
 @handles(ExportHar)
 async def export_har(context: Context, operation: ExportHar) -> object:
-    spool, artifacts = context.core.spool, context.core.artifacts
+    spool, artifacts, secrets = context.core.spool, context.core.artifacts, context.core.sessions.secrets
     after = spool.position(operation.replay_from)
     gaps: list[Gap] = []
 
     async def read_body(exchange: Exchange) -> Body | None:
-        tab = context.core.sessions.last_tab(exchange.session or "")
-        return await tab.group.body(exchange) if tab and keeps_bodies(tab.options) else None
+        if exchange.wall_time < secrets.known_since and not operation.secrets:
+            # Whatever was typed then is not known, and may be in it under any name.
+            exchange.request.pop("postData", None)
+            exchange.request.pop("postDataEntries", None)
+        return await har.read_kept_body(context.core.sessions.last_tab(exchange.session or ""), exchange)
 
     with (
         artifacts.creating(operation.path, "requests", ".har", secret=True) as artifact,
-        har.open_har(read_body) as log,
+        exchange_file() as stored,
     ):
+        log = har.Har(stored, read_body)
 
         def take(entry: bytes | Gap) -> None:
             if isinstance(entry, Gap):
@@ -74,13 +81,17 @@ async def export_har(context: Context, operation: ExportHar) -> object:
             else:
                 log.take(spool_reading.decode_event(entry))
 
-        last = await spool_reading.scan(
-            spool, after, spool_reading.Filter(har.METHODS, operation.session), take
-        )
+        async with plain_nursery() as nursery:
+            nursery.start_soon(log.bodies.run)
+            wanted = spool_reading.Filter(har.METHODS, operation.session)
+            last = await spool_reading.scan(spool, after, wanted, take)
+            nursery.cancel_scope.cancel()
+        await log.finish()
         warning = "Incomplete: the spool had discarded some of the events." if gaps else ""
-        entries = await log.save(artifact.draft, warning)
+        redactor = Redactor(secrets.of_all(stored.sessions), keep_secrets=operation.secrets)
+        await log.save(artifact.draft, redactor, warning)
     account = {"gaps": gaps, "lost": bool(gaps), "next": spool.cursor(last)}
-    return {"id": artifact.id, "path": str(artifact.path), "entries": entries, **account}
+    return {"id": artifact.id, "path": str(artifact.path), "entries": len(stored), **account}
 
 
 @handles(SaveRewind)

@@ -103,7 +103,8 @@ class Capturer:
         """Start the recordings and navigate. Returns the result of `navigate`."""
         self._pages += 1
         starts = [
-            self._page.timed(f"{name}.start", path=self._path(k)) for k, name in self._recordings.items()
+            self._page.timed(f"{name}.start", path=self._path(kind), secrets=self._plan.secrets)
+            for kind, name in self._recordings.items()
         ]
         return (await self._run(*starts, self._page.navigation(url, allow_partial=True)))[-1]
 

@@ -234,7 +234,7 @@ class Job(Struct, kw_only=True):
         return summary
 
     def _pack(self, cluster: "Cluster | None") -> None:
-        tasks = tars.packing_tasks(self.folder.store)
+        tasks = tars.packing_tasks(self.folder.store, self.plan.private_kinds)
         if cluster:
             cluster.run_all(tasks)
         else:

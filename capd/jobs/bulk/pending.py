@@ -1,6 +1,5 @@
 """The pages still to capture, by host. They wait on disk, so memory does not grow with the list."""
 
-import re
 import sqlite3
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -9,12 +8,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from ...wire.urls import without_login
+from ...wire.urls import without_login, without_possible_login
 from ..lists import Row
 
 _BAD_ROWS = "!"  # no host has this name
 _READ_AHEAD = 16
-_POSSIBLE_LOGIN = re.compile(r"^((?:[^:]*://)?+)(?!mailto:)[^:]*:.*@", re.DOTALL)
 _decode_row = msgspec.json.Decoder(Row).decode
 
 
@@ -35,7 +33,7 @@ def shown_url(url: str, *, is_valid: bool = True) -> str:
     """Take the login out of a URL. In one that is not valid, that is whatever might be one."""
     if "@" not in url:
         return url
-    return without_login(url)[0] if is_valid else _POSSIBLE_LOGIN.sub(r"\1", url)
+    return without_login(url)[0] if is_valid else without_possible_login(url)
 
 
 def digested(row: Row, url: str) -> bytes:

@@ -37,6 +37,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     robots: bool = False
     allow_files: bool = False
     mask: Annotated[tuple[Selector, ...], Meta(max_length=256)] = ()
+    secrets: bool = False
 
     def __post_init__(self) -> None:
         if self.share_state and self.isolates_pages:
@@ -50,6 +51,11 @@ class Plan(Struct, frozen=True, kw_only=True):
     def isolates_pages(self) -> bool:
         """Tell whether each page starts afresh. A WARC would lack what an earlier page had cached."""
         return self.isolate or "warc" in self.capture
+
+    @property
+    def private_kinds(self) -> tuple[Kind, ...]:
+        """Return the kinds of file that are for their owner alone."""
+        return ("har", "console", "warc") if self.secrets else ("har",)
 
     def with_page(self, page: PageOptions) -> "Plan":
         return replace(self, page=page)
@@ -69,6 +75,7 @@ class Plan(Struct, frozen=True, kw_only=True):
             "robots": self.robots,
             "allowFiles": self.allow_files,
             **({"mask": self.mask} if self.mask else {}),
+            **({"secrets": True} if self.secrets else {}),
             **page,
         }
 

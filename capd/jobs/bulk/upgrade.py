@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ...secrets.fingerprints import upgrade_options
 from ..folder import UNDECIDED, JobFolder, Record
 from ..lists import Row
 from .pending import digested, shown_url
@@ -20,6 +21,8 @@ def upgrade_record(record: Record) -> None:
         # Rows shared their cookies then. That leaks, so it goes on only if the next run asks for it.
         record.options["shareState"] = UNDECIDED
         record.options["dialogs"] = "accept"
+        record.options["secrets"] = UNDECIDED  # its HAR files held them
+        upgrade_options(record.options)
 
 
 def upgrade_line(line: "Line") -> "Line":

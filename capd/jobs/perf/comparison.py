@@ -10,6 +10,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from ...secrets.fingerprints import differ
 from ...wire.errors import CapdError
 from .folder import read_collection
 from .metrics import EVERY_STEP, METRICS, STEP_METRICS, Limit, Limits, limit_name, read_limits
@@ -225,7 +226,7 @@ def _differences(before: Collection, after: Collection) -> Iterator[str]:
         first, second = (" and ".join(map(str, side.machines)) for side in (before, after))
         yield f"the machines differ: {first}; then {second}"
     for name in before.settings | after.settings:
-        if before.settings.get(name) != after.settings.get(name):
+        if differ(before.settings.get(name), after.settings.get(name)):
             first, second = (
                 msgspec.json.encode(s.settings.get(name)).decode()[:100] for s in (before, after)
             )

@@ -1,7 +1,6 @@
 """The pages of a collection, from URLs and from lists of them."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
@@ -11,7 +10,7 @@ import msgspec
 
 from ...client.page_options import page_url
 from ...wire.operations.opening import HttpAuth, take_login
-from ...wire.urls import with_scheme
+from ...wire.urls import split_leading_login, with_scheme, without_possible_login
 from ..lists import Row, open_list
 from .records import Page
 
@@ -20,8 +19,6 @@ Given = str | os.PathLike[str] | Mapping[str, Any]
 MAX_PAGES = 1_000
 
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".jsonl", ".ndjson", ".list", ".urls", ".json", ".xml", ".gz")
-_LOGIN_WITHOUT_SCHEME = re.compile(r"(?!mailto:|data:)([^/:@\s]+:[^/?#]*@)(.*)", re.IGNORECASE)
-_ANY_LOGIN = re.compile(r"(?:(?<=//)|^)[^/:]*:(?!//).*@")
 
 
 def read_pages(given: Iterable[Given], labels: Sequence[str] = ()) -> dict[Page, HttpAuth | None]:
@@ -53,8 +50,8 @@ def _rows(item: Given) -> Iterator[tuple[str, object]]:
     if isinstance(item, Mapping):
         source: Any = [item]
     elif not _is_list(source := os.fspath(item)):
-        bare = _LOGIN_WITHOUT_SCHEME.fullmatch(source)
-        yield with_scheme(bare[2]).replace("://", f"://{bare[1]}", 1) if bare else page_url(source), None
+        login, bare = split_leading_login(source)
+        yield with_scheme(bare).replace("://", f"://{login}", 1) if login else page_url(source), None
         return
     with open_list(source, allow_files=True) as rows:
         yield from map(_from_row, rows)
@@ -70,7 +67,7 @@ def _is_list(typed: str) -> bool:
 def _from_row(row: Row) -> tuple[str, object]:
     if row.problem:
         raise ValueError(
-            f"row {row.index + 1} of the list ({_ANY_LOGIN.sub('', row.url)[:100]!r}): {row.problem}"
+            f"row {row.index + 1} of the list ({without_possible_login(row.url)[:100]!r}): {row.problem}"
         )
     columns = {name.strip().lower(): value for name, value in msgspec.json.decode(row.meta).items()}
     return row.url, columns.get("label")
@@ -82,5 +79,5 @@ def _page(typed: str, label: object) -> tuple[Page, HttpAuth | None]:
         _ = urlsplit(url).port  # a password with a `/` or `#` reads as a port
     except ValueError:
         hint = "; percent-encode a password's /, ? and #" if "@" in typed else ""
-        raise ValueError(f"{_ANY_LOGIN.sub('', typed)[:100]!r} is no valid URL{hint}") from None
+        raise ValueError(f"{without_possible_login(typed)[:100]!r} is no valid URL{hint}") from None
     return Page(("" if label is None else str(label).strip()) or url, url).without_logins(), login

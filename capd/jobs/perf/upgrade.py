@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from ...secrets.fingerprints import upgrade_options
 from ...traces.explanation import explain_file
 from ...wire.arrival_notes import redirected
 from ...wire.errors import CapdError
@@ -19,6 +20,7 @@ def upgrade_record(record: Record) -> None:
             page["label"], page["url"] = without_login(page["label"])[0], without_login(page["url"])[0]
         if record.options.get("steps") or record.options.get("js"):  # its flow may count on a confirmation
             record.options["dialogs"] = "accept"
+        upgrade_options(record.options)
 
 
 def upgrade_run(run: Run) -> Run:

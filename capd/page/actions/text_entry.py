@@ -11,6 +11,7 @@ from .choices import choose, choose_drawn
 from .fields import Field, field_at, focused_field, point_for_video, read_until, unless_it_navigates
 from .input import giving_input, press_key, select_all, type_keys
 from .keys import key_events
+from .secret_fields import learn_before_keys, learn_held, learn_in_focused_field, learn_key
 
 _SHOWN_CHARACTERS = 2_000
 
@@ -40,7 +41,7 @@ async def type_text(tab: Tab, operation: Type) -> None:
     async with finding as field:
         if field is None:
             with giving_input(tab):
-                return await _send_keys(tab, "", operation)
+                return await _send_keys(tab, None, operation)
         if field.kind == "select":
             return await choose(field, [text])
         if field.kind == "file" or (field.kind in ("checkbox", "radio") and text.strip()):
@@ -50,17 +51,19 @@ async def type_text(tab: Tab, operation: Type) -> None:
         if operation.selector:
             await field.focus("type in")
         with giving_input(tab):
-            await _send_keys(tab, field.modifier if field.kind == "code" else "", operation)
+            await _send_keys(tab, field, operation)
             with unless_it_navigates(tab):
                 await _check_typing(field, text)
     return None
 
 
 async def press(tab: Tab, operation: Press) -> None:
-    key_events(operation.key)  # refuses an unknown key before the focus moves
+    events = key_events(operation.key)  # refuses an unknown key before the focus moves
     if operation.selector:
         async with field_at(tab, operation.selector, look_inside=False) as field:
             await field.focus("press a key in", for_text=False)
+    if character := "".join(event.get("text", "") for event in events):
+        await learn_key(tab, character.strip("\r"))
     with giving_input(tab):
         await press_key(tab, operation.key)
 
@@ -69,12 +72,15 @@ async def _fill(field: Field, text: str) -> None:
     await field.focus("fill")
     if not await field.do("hasFocus"):  # or the text would land in another field
         raise CapdError("ACTION_FAILED", f"cannot fill {field.name}: it did not keep the focus")
+    if field.is_secret:
+        field.tab.group.secrets.learn_entered(text)
     with giving_input(field.tab):
         if field.kind in ("editor", "code"):
             value = await _fill_editor(field, text)
         else:
             value = await _fill_native(field, text)
         if value != text:
+            await learn_held(field)
             raise _altered(field, value, "if the field formats its text, use `type`, which sends keys")
 
 
@@ -116,14 +122,22 @@ async def _replace_selection(tab: Tab, text: str) -> None:
     await (tab.channel.call("Input.insertText", text=text) if text else press_key(tab, "Delete"))
 
 
-async def _send_keys(tab: Tab, editors_modifier: str, operation: Type) -> None:
+async def _send_keys(tab: Tab, field: Field | None, operation: Type) -> None:
     if operation.clear:
-        if editors_modifier:
-            await select_all(tab, editors_modifier)
+        if field and field.kind == "code":
+            await select_all(tab, field.modifier)
         else:
             await tab.channel.call("Input.dispatchKeyEvent", type="rawKeyDown", commands=["selectAll"])
         await press_key(tab, "Backspace")
-    await type_keys(tab, _with_plain_line_ends(operation.text), operation.delay_ms)
+    # Enter may move the focus, as from a name to its password. In an editor it only begins a line.
+    text = _with_plain_line_ends(operation.text)
+    first, *later = re.split(r"(?<=\n)(?=.)", text) if field and field.kind == "line" else [text]
+    await learn_before_keys(field, first.removesuffix("\n"))
+    await type_keys(tab, first, operation.delay_ms)
+    await learn_held(field)
+    for line in later:
+        await learn_in_focused_field(tab, line.removesuffix("\n"))
+        await type_keys(tab, line, operation.delay_ms)
 
 
 async def _check_typing(field: Field, text: str) -> None:

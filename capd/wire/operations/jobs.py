@@ -56,10 +56,19 @@ class Leave(Operation, tag="job.leave", kw_only=True):
     auth: FilePath | None = None  # the logins to have again after that
 
 
+class Login(Operation, tag="job.login", kw_only=True):
+    """Say what shows whether a login has worked.
+
+    Returns a digest of the cookies and storage as `state`, which is null if there are none, the number of
+    `entries` into secret fields so far, whether the page `asksForPassword`, its `loaderId` and `httpStatus`.
+    """
+
+
 class StartConsole(Operation, tag="job.console.start", kw_only=True):
     """Start recording the console as JSON Lines. The session's `domains` must have `Runtime` and `Log`."""
 
     path: FilePath
+    secrets: bool = False
 
 
 class StopConsole(Operation, tag="job.console.stop", kw_only=True):
@@ -70,6 +79,7 @@ class StartWarc(Operation, tag="job.warc.start", kw_only=True):
     """Start recording requests and responses as a gzipped WARC. The session must have `bodies`."""
 
     path: FilePath
+    secrets: bool = False
 
 
 class StopWarc(Operation, tag="job.warc.stop", kw_only=True):

@@ -17,7 +17,7 @@ from .. import Json
 from ..devices import DEFAULT_SIZE, find_device
 from ..hosts import read_allowed_host, read_host_glob
 from ..networks import NETWORKS, Network, find_network
-from ..options import EVERYWHERE, FRAMES, PAGES, Command, Flag, Option, Script, declared_in, digest, effect
+from ..options import EVERYWHERE, FRAMES, PAGES, Command, Flag, Option, Script, declared_in, effect
 from ..urls import origin_of, read_proxy, without_login
 from .base import Fields, FilePath, Operation, Selector, doc
 
@@ -25,7 +25,6 @@ DEFAULT_DOMAINS = ("Page", "Runtime", "Network", "Log")
 OWN_DOMAINS = {"Page", "Network", "Target", "Inspector", "Fetch"}  # capd listens to these, spooled or not
 
 _BYTES_A_KBIT = 1024 / 8
-_CREDENTIALS = ("authorization", "proxy-authorization", "cookie")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CHROMES_OWN_HEADER = re.compile(
     "connection|content-length|cookie2|host|keep-alive|proxy-.*|set-cookie|te|trailer|transfer-encoding|upgrade",
@@ -186,12 +185,6 @@ def _check_headers(headers: dict[str, str]) -> None:
             raise ValueError(f"the value of {name} has a line break or a NUL")
 
 
-def _recorded_headers(headers: dict[str, str] | None) -> dict[str, str]:
-    return {
-        name: "hidden" if name.lower() in _CREDENTIALS else digest(v) for name, v in (headers or {}).items()
-    }
-
-
 class Open(Operation, tag="open", kw_only=True):
     """Make the session's tab, or change a live one: options left out stay as they are.
 
@@ -235,7 +228,9 @@ class Open(Operation, tag="open", kw_only=True):
     headers: Annotated[
         dict[str, str] | None,
         doc("HTTP headers for the origin of the next page that is loaded, and for no other."),
-        Option(flag=Flag("'NAME: VALUE'", "--header", _read_header, _recorded_headers), check=_check_headers),
+        Option(
+            flag=Flag("'NAME: VALUE'", "--header", _read_header, record=lambda _: None), check=_check_headers
+        ),
     ] = None
     header_hosts: Annotated[
         list[str] | None,

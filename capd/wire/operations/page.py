@@ -42,7 +42,7 @@ class Snapshot(Operation, tag="snapshot", kw_only=True):
 
 
 class SaveAuth(Operation, tag="auth.save", kw_only=True):
-    """Save the session's cookies, local storage and IndexedDB for `auth`.
+    """Save the session's cookies, storage and IndexedDB for `auth`.
 
     Returns `path`, `cookies` and `origins`, and `unsaved` if that many IndexedDB records were left out.
     """

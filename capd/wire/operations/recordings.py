@@ -6,6 +6,8 @@ from msgspec import Meta, field
 
 from .base import Cursor, FilePath, Name, Operation, doc
 
+KeepSecrets = Annotated[bool, doc("Keep typed passwords, cookies, credential headers and posted text.")]
+
 
 def _ending(path: str | None, *endings: str) -> str:
     """Which of the endings the path has. With no path, the first."""
@@ -70,6 +72,7 @@ class StartTrace(Operation, tag="trace.start", kw_only=True):
     categories: Annotated[list[str] | None, doc("By default, those of DevTools' Performance panel.")] = None
     screenshots: Annotated[bool, doc("Include a filmstrip.")] = False
     buffer_mi_b: Annotated[int, doc("Chrome's buffer. A full one shows as `dataLoss`.", ge=1, le=4095)] = 512
+    secrets: KeepSecrets = False
 
     @property
     def ending(self) -> str:
@@ -89,6 +92,7 @@ class StartHar(Operation, tag="har.start", kw_only=True):
     """Start recording the session's requests as HAR 1.2. Returns `path`."""
 
     path: Annotated[FilePath | None, doc("By default, a new file in the captures folder.")] = None
+    secrets: KeepSecrets = False
 
 
 class StopHar(Operation, tag="har.stop", kw_only=True):
@@ -101,6 +105,7 @@ class ExportHar(Operation, tag="har.export", kw_only=True):
     path: Annotated[FilePath | None, doc("By default, a new file in the captures folder.")] = None
     replay_from: Annotated[Cursor, doc("A cursor, or 0 for the start.")] = 0
     session: Annotated[Name | None, doc("Only this session's requests.")] = None
+    secrets: KeepSecrets = False
 
 
 class SaveRewind(Operation, tag="rewind.save", kw_only=True):
@@ -113,7 +118,7 @@ class SaveRewind(Operation, tag="rewind.save", kw_only=True):
     seconds_: Annotated[Annotated[float, Meta(gt=0)] | None, doc("By default, all that is kept.")] = field(
         default=None, name="seconds"
     )
-    secrets: Annotated[bool, doc("Keep cookies, credential headers and posted text.")] = False
+    secrets: KeepSecrets = False
     reason: Annotated[
         Annotated[str, Meta(max_length=20_000)] | None, doc("What went wrong, to be shown on the page.")
     ] = None

@@ -4,6 +4,7 @@ import base64
 import gzip
 import io
 import random
+import re
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -14,6 +15,7 @@ from warcio.archiveiterator import ArchiveIterator
 import capd
 from capd.capture.network.warc_records import Archive
 from capd.page.exchanges import Exchange
+from capd.secrets.redaction import Redactor
 from capd.wire import limits
 from tests.jobs.bulk.datasets import verified
 from tests.support.home import fresh_home
@@ -115,7 +117,8 @@ def test_warcio_finds_every_digest_right(job):
 
 def test_every_body_is_what_was_sent_and_its_headers_agree(job, archive):
     sent = {path: body for path, (_, body) in FILES.items()}
-    sent |= {"/page": (PAGE % job.port).encode("latin-1"), "/tagged": b"tagged"}
+    page = re.sub(r"secret-\w+", "[hidden]", PAGE % job.port)
+    sent |= {"/page": page.encode("latin-1"), "/tagged": b"tagged"}
     for path, body in sent.items():
         response = archive["response", path]
         assert response.body == body, path
@@ -133,8 +136,8 @@ def test_redirects_posts_revalidations_and_streams(archive):
 
 
 def test_no_cookie_or_credential_is_kept(job, archive):
-    for (kind, path), record in archive.items():
-        kept = f"{record.warc}{record.http}{record.body if kind == 'request' else ''}"
+    for (_, path), record in archive.items():
+        kept = f"{record.warc}{record.http}{record.body}"
         assert "secret" not in kept, path
         assert LOGIN not in kept, path
 
@@ -156,7 +159,7 @@ def test_odd_headers_and_http_2_make_valid_records():
     request = {"url": "https://a.test//b?c", "method": "GET", "headers": {":path": "//b?c", "é": "1"}}
     response = {"status": 200, "statusText": "Très bien", "headers": {"link": "é\n<b>"}}
     exchange = Exchange(0, None, "1", "1", "Other", request, 0, 0, 0, response=response, finished=True)
-    Archive(file := io.BytesIO(), ()).add(exchange, b"body")
+    Archive(file := io.BytesIO(), Redactor()).add(exchange, b"body")
     found = records(file.getvalue())
     assert found["request", "//b?c"].http.to_str() == "GET //b?c HTTP/1.1\r\nHost: a.test\r\n"
     assert [value for name, value in found["response", "//b?c"].http.headers if name == "link"] == [

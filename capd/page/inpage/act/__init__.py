@@ -1,5 +1,7 @@
 """Finding an element, and what the actions need to know of it and do to it."""
 
+from ....browser.connection import Channel
+from ....wire import Json
 from ...javascript import Frame, Handle
 from ..loader import entry
 
@@ -40,3 +42,11 @@ async def is_frame(element: Handle, /) -> bool: ...
 
 @entry("act/scroll.js")
 async def plan_scroll(element: Handle, to: float | str | None, /) -> Handle: ...
+
+
+@entry("act/login.js")
+async def session_items(page: Channel, /) -> tuple[str, list[Json]]: ...
+
+
+@entry("act/login.js")
+async def asks_for_password(page: Channel, /) -> bool: ...

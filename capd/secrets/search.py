@@ -1,0 +1,146 @@
+"""Finds secrets in bytes, however they are encoded, in a time that does not depend on how many there are.
+
+Escapes (of URLs, JSON, JavaScript and HTML) come in too many mixtures to list, so the text is unescaped, a
+layer at a time, and searched again. Base64 and the like cannot be told from other text, so there the secret
+is encoded instead.
+"""
+
+import html
+import json
+import re
+from base64 import b64encode, urlsafe_b64encode
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from urllib.parse import quote, quote_plus
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+
+from .known import SHORTEST_PASSWORD
+
+Span = tuple[int, int]
+
+_LAYERS = 4  # such as JSON in JSON, in a URL, in HTML
+_ESCAPE = re.compile(
+    rb"%[\da-fA-F]{2}|%u[\da-fA-F]{4}|&#?\w{2,8};|\\u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}"
+    rb"|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|\\[bfnrt\\/\"'`]"
+)
+_CONTROLS = {b"\\b": b"\b", b"\\f": b"\f", b"\\n": b"\n", b"\\r": b"\r", b"\\t": b"\t"}
+
+
+class Search:
+    """`fragments` are found only as whole words."""
+
+    def __init__(self, passwords: Iterable[str], tokens: Iterable[str], fragments: Iterable[str]) -> None:
+        spellings = {each for password in passwords for each in _password_spellings(password)}
+        spellings.update(each for token in tokens for each in _token_spellings(token))
+        self._secrets = _automaton(each for each in spellings if len(each) >= SHORTEST_PASSWORD)
+        self._fragments = _automaton(map(_utf8, fragments))
+
+    def spans(self, data: bytes, *, fragments: bool = True) -> list[Span]:
+        """Return where the secrets stand, in order and without overlap."""
+        if not (self._secrets or self._fragments):
+            return []
+        joined: list[Span] = []
+        for start, end in sorted(self._find(data, fragments, _LAYERS)):
+            if joined and start < joined[-1][1]:
+                joined[-1] = joined[-1][0], max(end, joined[-1][1])
+            else:
+                joined.append((start, end))
+        return joined
+
+    def _find(self, data: bytes, fragments: bool, layers: int) -> list[Span]:
+        found = _matches(self._secrets, data)
+        if fragments:
+            found += [span for span in _matches(self._fragments, data) if _is_whole_word(data, *span)]
+        if layers and (inner := _unescaped(data)) != data:
+            found += _before_unescaping(data, self._find(inner, fragments, layers - 1))
+        return found
+
+
+def _automaton(patterns: Iterable[bytes]) -> BytesAhoCorasick | None:
+    if not (listed := [*map(_with_spaces, patterns)]):
+        return None
+    # The default, a DFA, takes a kilobyte for each byte of a pattern.
+    return BytesAhoCorasick(listed, MatchKind.LeftmostLongest, Implementation.ContiguousNFA)
+
+
+def _matches(automaton: BytesAhoCorasick | None, data: bytes) -> list[Span]:
+    matches = automaton.find_matches_as_indexes(_with_spaces(data)) if automaton else []
+    return [(start, end) for _, start, end in matches]
+
+
+def _with_spaces(data: bytes) -> bytes:
+    """A form writes a space as `+`, so the two count as one character."""
+    return data.replace(b"+", b" ")
+
+
+def _is_whole_word(data: bytes, start: int, end: int) -> bool:
+    return not (data[start - 1 : start].isalnum() or data[end : end + 1].isalnum())
+
+
+def _unescaped(data: bytes) -> bytes:
+    return _ESCAPE.sub(lambda escape: _meaning(escape[0]), data)
+
+
+@lru_cache(maxsize=4_096)
+def _meaning(escape: bytes) -> bytes:
+    if escape.startswith(b"&"):
+        return _utf8(html.unescape(escape.decode()))
+    if escape[1:2] == b"u":
+        return _utf8(json.loads(b'"\\%b"' % escape[1:]))
+    if len(escape) > 2:
+        return bytes.fromhex(escape[-2:].decode())
+    return _CONTROLS.get(escape, escape[1:])
+
+
+def _before_unescaping(data: bytes, spans: list[Span]) -> list[Span]:
+    """Return the places in `data` of spans that were found in its unescaped form."""
+    if not spans:
+        return []
+    ends, shrunk = [0], [0]  # of each escape: its end once unescaped, and the bytes lost up to there
+    for escape in _ESCAPE.finditer(data):
+        shrunk.append(shrunk[-1] + len(escape[0]) - len(_meaning(escape[0])))
+        ends.append(escape.end() - shrunk[-1])
+    return [
+        (start + shrunk[bisect_right(ends, start) - 1], end + shrunk[bisect_left(ends, end + 1) - 1])
+        for start, end in spans
+    ]
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def _token_spellings(token: str) -> Iterator[bytes]:
+    yield from _unescapings(_utf8(token))
+    yield from _in_base64(_utf8(token))
+
+
+def _password_spellings(password: str) -> Iterator[bytes]:
+    data = _utf8(password)
+    in_old_form = password.encode("cp1252", "xmlcharrefreplace")
+    misread = data.decode("latin-1").encode()
+    for plain in (data, in_old_form, misread, data.replace(b'"', b'""'), data.replace(b"'", b"''")):
+        yield from _unescapings(plain)
+    in_json = [json.dumps(password, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False)]
+    in_url = [quote(data, safe=""), quote(data, safe="!*'()"), quote_plus(data)]
+    for inner in (data, in_old_form, *map(_utf8, in_json + in_url)):
+        yield from _in_base64(inner)
+    yield from (data.hex().encode(), data.hex().upper().encode())
+
+
+def _unescapings(secret: bytes) -> Iterator[bytes]:
+    """Where a secret itself looks like an escape, unescaping the text around it changes it too."""
+    yield secret
+    for _ in range(_LAYERS):
+        secret = _unescaped(secret.removesuffix(b"\\"))  # which would take the next character with it
+        yield secret
+
+
+def _in_base64(data: bytes) -> Iterator[bytes]:
+    """There are three spellings, by the offset. Their ends depend on the neighbouring bytes."""
+    yield b64encode(data)
+    for offset in range(3):
+        for encode in (b64encode, urlsafe_b64encode):
+            yield encode(bytes(offset) + data)[(offset * 4 + 2) // 3 : (offset + len(data)) * 4 // 3]
