@@ -91,6 +91,13 @@ def test_a_component_that_is_rebuilt_in_a_frame_of_another_site(each_client, sit
         assert_masked(each_client, **area)
 
 
+def test_a_box_keeps_its_place_when_the_page_forgets_its_scale(client, site):
+    frame = site.page(f"<iframe src={site.page('Own site')}></iframe>", "localhost")
+    secret = "<div class=secret style=height:50px></div>"
+    show(client, site.page(f"<body style='margin:50px 0'>{secret}<iframe src={frame}></iframe>"), scale=2)
+    assert column(picture(client.screenshot(mask=[".secret"])), 900)[:2] == [(WHITE, 100), (MAGENTA, 100)]
+
+
 def test_a_closed_root_that_comes_with_the_scrolling(client, site):
     late = "<script>onscroll = () => m.innerHTML ||= '<x-row></x-row>'</script>"
     show(client, site.page(f"{CLOSED_ROW}<p style=height:900px><main id=m style=height:99px></main>{late}"))

@@ -85,8 +85,9 @@ async def layout_of(tab: Tab) -> Layout:
     view = Box(x + visual["offsetX"], y + visual["offsetY"], visual["clientWidth"], visual["clientHeight"])
     # A shrunken page's width has been rounded up.
     width = nearest(view.width) if 0 < content["width"] - view.width < 1 else content["width"]
-    ratio = visual["scale"] * await read.pixel_ratio(tab.channel)
-    return Layout(Box(0, 0, width, content["height"]), view, x, y, visual["scale"], ratio)
+    # A page forgets an emulated scale once a frame of its own site lies within one of another.
+    scale = (tab.viewport and tab.viewport.scale) or await read.pixel_ratio(tab.channel)
+    return Layout(Box(0, 0, width, content["height"]), view, x, y, visual["scale"], visual["scale"] * scale)
 
 
 @dataclass

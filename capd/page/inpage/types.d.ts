@@ -73,6 +73,7 @@ interface Edits {
   owners: Map<string, Element>;
   jump(top: number, left?: number): void;
   keepScroll(scroller: Element | Window): void;
+  detach(effect: KeyframeEffect): void;
   pin(element: Element, style: Keyframe, pseudoElement?: string | null): void;
   lend(element: Element, name: string, value: string | null): void;
   restyle(element: Element, name: string, value: string): void;

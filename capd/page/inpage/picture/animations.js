@@ -1,9 +1,9 @@
 // Shows finite animations at their end and endless ones at their start, and hides the caret.
 // Only their look is held. Their clocks run on, so the page gets each event at its own time, and no sooner.
+const { matches } = require("../dom/native.js");
 const { frame, pause } = require("../dom/timing.js");
 const { allIn, focusedElement, roots } = require("../dom/tree.js");
 
-/** @typedef {ReturnType<typeof import("./edits.js").makeEdits>} Edits */
 /** @typedef {Animation & { effect: KeyframeEffect }} Playing */
 
 const LONGEST_ENTRANCE_MS = 3000;
@@ -43,8 +43,8 @@ const holdAtRest = ({ undos, detach }, animation) => {
   }
 };
 
-/** SVG's own animations can only be sought, so the events of that are kept from the page.
- * @param {Edits} edits @param {SVGSVGElement} svg */
+// SVG's own animations can only be sought, so the events of that are kept from the page.
+/** @param {Edits} edits @param {SVGSVGElement} svg */
 const holdDrawing = ({ undos }, svg) => {
   const time = svg.getCurrentTime(), muting = new AbortController();
   const root = svg.getRootNode(), outermost = root === document ? window : root;
@@ -66,7 +66,7 @@ const holdDrawing = ({ undos }, svg) => {
 /** @param {Edits} edits */
 const hideCaret = edits => {
   const focused = focusedElement();
-  if (!focused?.matches(":read-write, input, textarea")) return;
+  if (!focused || !matches(focused, ":read-write, input, textarea")) return;
   const holder = getSelection()?.focusNode?.parentElement;  // in an editor, it may have a colour of its own
   for (const element of new Set([focused, holder && focused.contains(holder) ? holder : focused])) {
     edits.force(element, { caretColor: "rgba(0, 0, 0, 0)" });
@@ -78,7 +78,7 @@ const holdAnimations = async edits => {
   const playing = [...roots(document)].flatMap(root => root.getAnimations()).filter(isPlaying);
   for (const animation of playing) holdAtRest(edits, animation);
   for (const each of allIn(document, "animate, animateTransform, animateMotion")) {
-    const svg = each instanceof SVGElement && each.ownerSVGElement;
+    const svg = each.ownerSVGElement;
     if (svg && !svg.animationsPaused()) holdDrawing(edits, svg);
   }
   hideCaret(edits);

@@ -1,56 +1,68 @@
 // Edits of a document's look, each with the means to take it back.
+const { attribute } = require("../dom/native.js");
 
+const KEYFRAME_SETTINGS = ["offset", "computedOffset", "easing", "composite"];
+/** @type {Edits | null} */
 let current = null;
 
+/** @returns {Edits} */
 const makeEdits = () => {
+  /** @type {Edits["undos"]} */
   const undos = [];
+  /** @type {Edits["jump"]} */
   const jump = (top, left = scrollX) => scrollTo({ top, left, behavior: "instant" });
 
   // Takes away what an animation shows, and leaves its clock and its events.
+  /** @type {Edits["detach"]} */
   const detach = effect => {
     const { target } = effect;
     effect.target = null;
     undos.push(() => effect.target = target);
   };
   // An animation overrides a style without touching the document or starting a transition.
+  /** @type {Edits["pin"]} */
   const pin = (element, style, pseudoElement = null) => {
-    const isOverridden = ({ offset, computedOffset, easing, composite, ...own }) =>
-      Object.keys(own).every(name => name in style);
     for (const { playState, effect } of pseudoElement ? [] : element.getAnimations()) {
-      // Or the compositor would go on playing it.
-      if (playState === "running" && effect.getKeyframes().every(isOverridden)) detach(effect);
+      if (playState !== "running" || !(effect instanceof KeyframeEffect)) continue;
+      const names = effect.getKeyframes().flatMap(Object.keys).filter(name => !KEYFRAME_SETTINGS.includes(name));
+      if (names.every(name => name in style)) detach(effect);  // or the compositor goes on playing it
     }
     const animation = element.animate([style, style], { duration: 1, fill: "both", pseudoElement });
     animation.pause();
     undos.push(() => animation.cancel());
   };
   // A transition that is cancelled before its first frame fires no event.
+  /** @param {Element} element @param {() => unknown} change */
   const withoutTransition = (element, change) => {
     const own = new Set(element.getAnimations());
     change();
     for (const each of element.getAnimations()) if (each instanceof CSSTransition && !own.has(each)) each.cancel();
   };
+  /** @type {(element: Element, name: string, value: string | null) => unknown} */
   const write = (element, name, value) => {
     if (value === null) return element.hasAttribute(name) && element.removeAttribute(name);
     if (name === "style") element.style.cssText = value;  // all that a strict policy allows
-    if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+    if (attribute(element, name) !== value) element.setAttribute(name, value);
   };
   // Gives an attribute another value, unless the page gives it one of its own meanwhile.
+  /** @type {Edits["lend"]} */
   const lend = (element, name, value) => {
-    const own = element.getAttribute(name);
+    const own = attribute(element, name);
     write(element, name, value);
-    undos.push(() => element.getAttribute(name) === value && write(element, name, own));
+    undos.push(() => attribute(element, name) === value && write(element, name, own));
   };
   // For what an animation cannot override. What the page itself writes in the attribute meanwhile stays.
+  /** @type {Edits["restyle"]} */
   const restyle = (element, name, value) => {
-    const { style } = element, attribute = element.getAttribute("style");
-    const own = [name, style.getPropertyValue(name), style.getPropertyPriority(name)];
+    const { style } = element, before = attribute(element, "style");
+    const own = style.getPropertyValue(name), priority = style.getPropertyPriority(name);
     withoutTransition(element, () => style.setProperty(name, value, "important"));
     const written = style.cssText;
     undos.push(() => withoutTransition(element, () =>
-      style.cssText === written ? write(element, "style", attribute) : style.setProperty(...own)));
+      style.cssText === written ? write(element, "style", before) : style.setProperty(name, own, priority)));
   };
   // Pins a style, even against the page's `!important`. Values must be written as they compute.
+  /** @type {Edits["force"]} */
   const force = (element, style) => {
     pin(element, style);
     for (const [property, value] of Object.entries(style)) {
@@ -59,6 +71,7 @@ const makeEdits = () => {
     }
   };
   // No content security policy blocks an adopted sheet. In a layer, its `!important` beats the page's.
+  /** @type {Edits["adopt"]} */
   const adopt = (css, where) => {
     const sheet = new CSSStyleSheet();
     sheet.replaceSync(`@layer { ${css} }`);
@@ -66,8 +79,9 @@ const makeEdits = () => {
     undos.push(() => where.forEach(root =>
       root.adoptedStyleSheets = root.adoptedStyleSheets.filter(other => other !== sheet)));
   };
+  /** @type {Edits["keepScroll"]} */
   const keepScroll = scroller => {
-    const { scrollLeft: left = scrollX, scrollTop: top = scrollY } = scroller === window ? {} : scroller;
+    const { scrollLeft: left = scrollX, scrollTop: top = scrollY } = scroller instanceof Window ? {} : scroller;
     undos.push(() => scroller.scrollTo({ left, top, behavior: "instant" }));
   };
 
@@ -78,7 +92,7 @@ const makeEdits = () => {
     async undo() {
       if (current === this) current = null;
       const late = [];
-      while (undos.length) late.push(undos.pop()());
+      while (undos.length) late.push(undos.pop()?.());
       await Promise.all(late.filter(result => result instanceof Promise));
     },
   };
@@ -86,6 +100,6 @@ const makeEdits = () => {
 
 // Begins a picture's edits. A function that is given only an element finds them as the current ones.
 const beginEdits = () => current = makeEdits();
-const currentEdits = () => current;
+const currentEdits = () => /** @type {Edits} */ (current);
 
 module.exports = { makeEdits, beginEdits, currentEdits };

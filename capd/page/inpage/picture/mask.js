@@ -1,8 +1,7 @@
 // Keeps the matches of some selectors from being drawn, and checks that they are not. The page is paused meanwhile.
+const { isElement, matches, own, tagOf } = require("../dom/native.js");
 const { allIn, childElements, childrenOf, everything, ownText, parentOf, roots, shadowOf } = require("../dom/tree.js");
 const { letThrough } = require("../dom/visibility.js");
-
-/** @typedef {ReturnType<typeof import("./edits.js").makeEdits> & { masked?: Set<Element> }} Edits */
 
 const PSEUDOS = ["::before", "::after"];
 // By `visibility`, since Chrome's time for elements with an `opacity` grows with the square of their number.
@@ -24,8 +23,7 @@ const isDrawn = element => (inheritsVisible(element) || PSEUDOS.some(pseudo =>
 /** What an element draws a copy of. @param {Element} element @returns {(Element | null)[]} */
 const originalsOf = element => {
   if (element instanceof SVGUseElement) {
-    const root = /** @type {Document} */ (element.getRootNode());
-    return [root.getElementById(element.href.baseVal.replace(/.*#/, ""))];
+    return [element.getRootNode().getElementById(element.href.baseVal.replace(/.*#/, ""))];
   }
   const isDropDown = element instanceof HTMLSelectElement && !element.multiple && element.size < 2;
   return isDropDown ? [...element.selectedOptions] : [];
@@ -36,8 +34,7 @@ const originalsOf = element => {
  * @param {string[]} selectors
  */
 const findMasked = selectors => {
-  /** @type {Set<Element>} */
-  const masked = new Set(), all = new Set(/** @type {Element[]} */ ([]));
+  const masked = /** @type {Set<Element>} */ (new Set()), all = /** @type {Set<Element>} */ (new Set());
   /** @param {Element} element */
   const add = element => {
     masked.add(element);
@@ -59,12 +56,12 @@ const findMasked = selectors => {
 const range = new Range();
 /** Those of its content, if it has no box or only floats. @param {Node} node @returns {DOMRect[]} */
 const boxesOf = node => {
-  if (!(node instanceof Element)) {
+  if (!isElement(node)) {
     range.selectNode(node);
     return [...range.getClientRects()];
   }
-  const own = [...node.getClientRects()].filter(box => box.width && box.height);
-  return own.length ? own : [...childrenOf(node)].flatMap(boxesOf);
+  const boxes = [...node.getClientRects()].filter(box => box.width && box.height);
+  return boxes.length ? boxes : [...childrenOf(node)].flatMap(boxesOf);
 };
 
 /** @param {Element} element */
@@ -79,17 +76,17 @@ const hideMatches = (edits, selectors) => {
   const { masked, all } = findMasked(selectors);
   /** @param {Element} element */
   const hasOwnBox = element =>
-    masked.has(element) || !inheritsVisible(parentOf(element)) || element.matches(":modal, :popover-open");
+    masked.has(element) || !inheritsVisible(parentOf(element)) || matches(element, ":modal, :popover-open");
   const boxes = all.filter(element => hasOwnBox(element) && inheritsVisible(element) && canBeDrawn(element))
     .flatMap(element => boxesOf(element).map(box => letThrough(element, box).toJSON()));
-  const texts = [...[...masked].map(element => element.textContent ?? ""), ...all.map(textOf)];
+  const texts = [...[...masked].map(element => own(element, "textContent") ?? ""), ...all.map(textOf)];
   const matched = selectors.map(selector => allIn(document, selector).length > 0);
 
   const everywhere = [...roots(document)], inside = all.flatMap(element => shadowOf(element) ?? []);
-  const match = `:is(${selectors.join()})`, matches = `${withPseudos(match)}, ${withPseudos(`${match} *`)}`;
+  const match = `:is(${selectors.join()})`, matching = `${withPseudos(match)}, ${withPseudos(`${match} *`)}`;
   /** @param {string} style */
   const give = style => {
-    edits.adopt(`${matches} ${style}`, everywhere);
+    edits.adopt(`${matching} ${style}`, everywhere);
     edits.adopt(`${withPseudos("*")} ${style}`, inside);
   };
   give(AT_ONCE);
@@ -101,10 +98,11 @@ const hideMatches = (edits, selectors) => {
   return { boxes, texts: [...new Set(texts)], matched };
 };
 
-/** @param {Document | DocumentFragment} root @returns {ShadowRoot[]} */
+/** Those in templates too, as in Chrome's markup. @param {Scope} root @returns {ShadowRoot[]} */
 const shadowRootsIn = root => [
   ...[...roots(root)].filter(each => each instanceof ShadowRoot),
-  ...allIn(root, "template").flatMap(each => each instanceof HTMLTemplateElement ? shadowRootsIn(each.content) : []),
+  ...allIn(root, "template").filter(each => each instanceof HTMLTemplateElement)
+    .flatMap(({ content }) => shadowRootsIn(/** @type {Scope} */ (content))),
 ];
 
 /**
@@ -114,7 +112,7 @@ const shadowRootsIn = root => [
 const findMaskFault = (edits, selectors, rootsInMarkup) => {
   const shadowRoots = shadowRootsIn(document);
   const markup = [...document.childNodes]
-    .map(node => node instanceof Element ? node.getHTML({ shadowRoots }) : node.nodeValue).join();
+    .map(node => isElement(node) ? node.getHTML({ shadowRoots }) : node.nodeValue).join();
   if (markup.split('shadowrootmode="').length - 1 !== rootsInMarkup) return "a shadow root could not be entered";
 
   const entered = new Set(edits.owners.values());
@@ -122,7 +120,7 @@ const findMaskFault = (edits, selectors, rootsInMarkup) => {
   if (!owners.every(owner => entered.has(owner))) return "a frame could not be entered";
 
   const drawn = findMasked(selectors).all.find(isDrawn);
-  return drawn ? `a <${drawn.localName}> is still drawn` : null;
+  return drawn ? `a <${tagOf(drawn)}> is still drawn` : null;
 };
 
 /**

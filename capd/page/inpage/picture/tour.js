@@ -1,6 +1,7 @@
 // Scrolls through a page or its panel for the content that waits to be on screen, and keeps that content as it
 // looked there.
 const { floats, overlap, viewport } = require("../dom/geometry.js");
+const { attribute } = require("../dom/native.js");
 const { pageScroller } = require("../dom/panels.js");
 const { frame, pause } = require("../dom/timing.js");
 const { ancestors, elementAt, everything, roots } = require("../dom/tree.js");
@@ -8,6 +9,10 @@ const { hasBox, letThrough } = require("../dom/visibility.js");
 const { holdAtRest, isAppearing } = require("./animations.js");
 const { renderSkippedContent } = require("./exposure.js");
 
+/** @typedef {{ element: Element }} Block */
+/** @typedef {{ changed(): unknown[], keep(): unknown, appeared?: boolean }} Appearance */
+
+/** @param {Edits} edits @param {boolean} inPanel */
 const planTour = (edits, inPanel) => {
   const { undos, jump, pin, lend } = edits;
   const QUIET_MS = 130;  // longer than a throttled scroll handler waits
@@ -16,7 +21,9 @@ const planTour = (edits, inPanel) => {
   const page = panel ?? pageScroller();
   const view = () => panel ? overlap(panel.getBoundingClientRect(), viewport()) : viewport();
   const position = () => panel ? panel.scrollTop : scrollY;
+  /** @param {number} top @param {number} [left] */
   const moveTo = (top, left) => panel ? panel.scrollTo({ top, behavior: "instant" }) : jump(top, left);
+  /** @param {Element} element */
   const onScreen = element => {
     const box = element.getBoundingClientRect(), { top, right, bottom, left } = view();
     return box.bottom > top && box.top < bottom && box.right > left && box.left < right;
@@ -51,6 +58,7 @@ const planTour = (edits, inPanel) => {
   // Scripts and scroll-driven animations may take back what they showed, so each thing's appearance is noted
   // when it is nearest the middle of the screen.
   const appearances = new Map();
+  /** @type {<T>(thing: T, element: Element, appearanceOf: (thing: T) => Appearance) => void} */
   const note = (thing, element, appearanceOf) => {
     const box = element.getBoundingClientRect(), { top, bottom } = view();
     const distance = Math.abs(box.top + box.bottom - top - bottom);
@@ -58,37 +66,44 @@ const planTour = (edits, inPanel) => {
       appearances.set(thing, { element, distance, y: position(), ...appearanceOf(thing) });
     }
   };
+  /** @param {Effect} effect */
   const appearanceOfAnimation = effect => {
     const { target, pseudoElement } = effect, computed = getComputedStyle(target, pseudoElement);
     const names = effect.getKeyframes().flatMap(Object.keys).filter(name => name in computed && name !== "offset");
-    const style = Object.fromEntries(names.map(name => [name, computed[name]]));
+    const style = Object.fromEntries(names.map(name => [name, Reflect.get(computed, name)]));
     const keep = () => {
       pin(target, style, pseudoElement);
       edits.detach(effect);  // or the compositor goes on playing it
     };
     return { changed: () => [], keep };
   };
+  /** @param {Element} element */
   const appearanceOfElement = element => {
-    const shown = new Map([...touched.get(element)].map(name => [name, element.getAttribute(name)]));
-    const changed = () => [...shown].filter(([name, value]) => element.getAttribute(name) !== value);
+    const shown = new Map([...touched.get(element)].map(name => [name, attribute(element, name)]));
+    const changed = () => [...shown].filter(([name, value]) => attribute(element, name) !== value);
     return { changed, keep: () => changed().forEach(([name, value]) => lend(element, name, value)) };
   };
+  /** @param {Block} block */
   const appearanceOfBlock = ({ element }) => {
     const { opacity, visibility, transform, translate, scale, filter, clipPath } = getComputedStyle(element);
     const keep = () => pin(element, { opacity, visibility, transform, translate, scale, filter, clipPath });
-    return { appeared: opacity > 0, changed: () => [], keep: () => opacity > 0 && isFaded(element) && keep() };
+    return { appeared: +opacity > 0, changed: () => [], keep: () => +opacity > 0 && isFaded(element) && keep() };
   };
 
   // Blocks that hold their place in the page, but do not show. Some appear only for a slow reader.
-  const isFaded = element => getComputedStyle(element).opacity < 0.05;
+  /** @param {Element} element */
+  const isFaded = element => +getComputedStyle(element).opacity < 0.05;
   const fadedBlocks = () => everything(panel ?? document).filter(element => isFaded(element)
     && element.offsetWidth * element.offsetHeight > 2000 && !onScreen(element)
     && /static|relative/.test(getComputedStyle(element).position)
     && overlap(letThrough(element, view()), view()).width > 0);
+  /** @type {Block[]} */
   let blocks = [];
 
   // A virtual list shows itself by taking away the rows that were seen.
+  /** @type {Map<number, Block & { family: Element[], place: number }>} */
   const sightings = new Map();
+  /** @param {Element} element */
   const placeOf = element => element.getBoundingClientRect().top + position();
   const sight = () => {
     const { x, y, width, height } = view(), element = elementAt(x + width / 2, y + height / 2);
@@ -97,15 +112,18 @@ const planTour = (edits, inPanel) => {
     if (family.slice(0, panel ? family.indexOf(panel) : undefined).some(each => floats(each))) return;
     sightings.set(position(), { element, family, place: placeOf(element) });
   };
+  /** @param {Block & { place: number }} sighting */
   const isLost = ({ element, place }) => !element.isConnected || Math.abs(placeOf(element) - place) > view().height;
   const lostPlaces = () => [...sightings].filter(([y, sighting]) => y >= view().height && isLost(sighting))
     .map(([y]) => y);
 
   // Some loaders act only once the scrolling has paused.
+  /** @param {HTMLImageElement} image */
   const awaitsSource = image => (!image.currentSrc || image.currentSrc.startsWith("data:")) && image.complete
     && Object.keys(image.dataset).some(name => /src|lazy|original/i.test(name))
     && hasBox(image) && onScreen(image);
 
+  /** @param {number} y @param {number} x @param {boolean} slowly */
   const stopAt = async (y, x, slowly) => {
     moveTo(y, x);
     await frame();
@@ -117,7 +135,7 @@ const planTour = (edits, inPanel) => {
     }
     for (const element of touched.keys()) if (!floats(element)) note(element, element, appearanceOfElement);
     for (const { timeline, effect } of animations()) {
-      if (timeline?.subject) note(effect, timeline.subject, appearanceOfAnimation);
+      if (timeline?.subject) note(/** @type {Effect} */ (effect), timeline.subject, appearanceOfAnimation);
     }
     if (changedAt.size || touched.size || slowly) sight();
   };
@@ -125,9 +143,12 @@ const planTour = (edits, inPanel) => {
   // Much that is faded waits for the pointer. If the first few do not appear, the others will not.
   const unexplained = new Set();
   let tries = 0;
-  const worthASecondVisit = y => !unexplained.has(y) || ++tries <= 3 || blocks.some(block => appearances.get(block)?.appeared);
+  /** @param {number} y */
+  const worthASecondVisit = y =>
+    !unexplained.has(y) || ++tries <= 3 || blocks.some(block => appearances.get(block)?.appeared);
 
   // Shows the screenful at `y`, from side to side. Returns the page's height.
+  /** @param {number} y */
   const visit = async (y, slowly = false) => {
     if (slowly && !worthASecondVisit(y)) return page.scrollHeight;
     const forward = getComputedStyle(page).direction === "rtl" ? -1 : 1, home = scrollX;
@@ -138,10 +159,12 @@ const planTour = (edits, inPanel) => {
   };
 
   const away = () => [...appearances.values()].filter(({ element }) => !onScreen(element));
+  /** @type {() => Promise<void>} */
   let goHome;
 
-  return edits.tour = {
-    visit, rest,
+  edits.tour = { rest };
+  return {
+    visit,
 
     // Returns the height of a screenful, and that of the page.
     begin() {
@@ -151,17 +174,21 @@ const planTour = (edits, inPanel) => {
 
     // Goes to where the picture is taken from. Returns the places that need a second, slower visit: what has
     // changed there since may have been hidden, or may have finished loading.
+    /** @param {number | null} x @param {number} y */
     async goHome(x, y) {
       goHome = async () => {
         moveTo(y, x ?? scrollX);
         await frame();
         if (touched.size || changedAt.size) await rest();
-        for (const animation of appearing()) if (!onScreen(animation.effect.target)) holdAtRest(edits, animation);
+        for (const animation of appearing()) {
+          if (animation.effect.target && !onScreen(animation.effect.target)) holdAtRest(edits, animation);
+        }
       };
       renderSkippedContent(edits);
       await goHome();
       blocks = fadedBlocks().map(element => ({ element }));
       const step = view().height / 2, middle = view().top + step;
+      /** @param {Block} block */
       const centred = ({ element }) =>
         Math.round((placeOf(element) + Math.min(element.offsetHeight / 2, step) - middle) / step) * step;
       const lost = lostPlaces();
@@ -182,6 +209,7 @@ const planTour = (edits, inPanel) => {
       return [...places, ...unexplained].sort((a, b) => a - b);
     },
 
+    /** @param {boolean} wandered */
     async end(wandered) {
       if (wandered) await goHome();
       for (const { keep, element } of away()) if (!edits.virtualList?.contains(element)) keep();
