@@ -15,8 +15,8 @@ import trio
 from .common.allocator import return_freed_memory
 from .common.scratch import claimed
 from .daemon.core import Core, open_core
-from .daemon.listener import Listener
-from .daemon.server import Server
+from .daemon.socket.listener import Listener
+from .daemon.socket.server import Server
 from .settings.places import Places, home_places
 from .web import Dashboard
 from .wire import limits

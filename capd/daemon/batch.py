@@ -17,9 +17,9 @@ from ..wire.steps import Step
 from .callers import Caller
 from .core import Core
 from .discretion import discreet_error
+from .events.operation_log import announcing
+from .events.waits import Waits
 from .handlers import HANDLERS, Context
-from .operation_log import announcing
-from .waits import Waits
 
 _REPLY_IS_FULL = (
     f"the results so far are past a reply's limit of {limits.REPLY_BYTES // limits.MIB} MiB, "

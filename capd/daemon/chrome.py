@@ -18,9 +18,9 @@ from ..settings.programs import chrome_candidates, why_too_old
 from ..settings.values import Settings
 from ..wire import Json
 from ..wire.errors import CapdError, fresh
-from . import session_cookies
+from . import profile_cookies
 from .configuration import Configuration
-from .events import EventHub
+from .events.hub import EventHub
 
 _LAUNCH_SECONDS = 20
 _LAST_WORDS_SECONDS = 0.1
@@ -179,7 +179,7 @@ class Chrome:
             async with trio.open_nursery() as nursery:
                 if link.profile and link.profile_dir:
                     nursery.start_soon(
-                        session_cookies.keep_saving, tabs.connection.root, Path(link.profile_dir)
+                        profile_cookies.keep_saving, tabs.connection.root, Path(link.profile_dir)
                     )
                 await life.leave_asked.wait()
                 nursery.cancel_scope.cancel()
@@ -198,7 +198,7 @@ class Chrome:
                 if too_old := why_too_old(tabs.chrome_version):
                     return CapdError("LAUNCH_FAILED", f"{name} {too_old}")
                 if link.profile and link.profile_dir:
-                    await session_cookies.restore(tabs.connection.root, Path(link.profile_dir))
+                    await profile_cookies.restore(tabs.connection.root, Path(link.profile_dir))
                 return None
             except CapdError as error:
                 if error.code == "BAD_SETTING":
@@ -219,7 +219,7 @@ async def _cancel_if_frozen(life: _Life, connection: Connection, scope: trio.Can
 async def _take_leave(tabs: Tabs, link: Link) -> None:
     root = tabs.connection.root
     if link.profile and link.profile_dir:
-        await session_cookies.save(root, Path(link.profile_dir))
+        await profile_cookies.save(root, Path(link.profile_dir))
     if link.borrowed:
         for target_id in tabs.target_ids():
             root.post("Target.closeTarget", targetId=target_id)

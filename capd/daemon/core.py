@@ -19,15 +19,15 @@ from ..spool import Spool
 from ..wire import Json
 from ..wire.operations.recordings import SaveRewind
 from .callers import Caller
-from .capture_index import CaptureIndex
 from .chrome import Chrome
 from .configuration import Configuration
-from .events import EventHub
-from .guarded_names import GuardedNames
-from .pins import Pins
-from .recordings import Recordings
-from .rewinds import Rewinds
-from .sessions import Sessions
+from .events.hub import EventHub
+from .events.pins import Pins
+from .recordings.capture_index import CaptureIndex
+from .recordings.registry import Recordings
+from .recordings.rewinds import Rewinds
+from .sessions.guarded_names import GuardedNames
+from .sessions.registry import Sessions
 
 FINISH_SECONDS = 20
 _EXPIRY_CHECK_SECONDS = 10

@@ -7,9 +7,8 @@ import trio
 from ..common.waiting import time_left
 from ..wire import Json
 from ..wire.errors import CapdError
-from .group import TabGroup
 from .inpage import read
-from .tab import Tab
+from .tab import Tab, TabGroup
 
 _TITLE_SECONDS = 1
 _TEXT_CHARACTERS = 2_000

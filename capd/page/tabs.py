@@ -12,8 +12,7 @@ from ..wire import Json, limits
 from ..wire.errors import CapdError
 from ..wire.urls import Proxy
 from .downloads import Downloads
-from .group import TabGroup
-from .tab import Tab
+from .tab import Tab, TabGroup
 from .targets import Target, Targets, naming_context
 
 _NEW_TAB_SECONDS = 5

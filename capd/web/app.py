@@ -22,8 +22,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from .. import __version__
 from ..capture import timeline
 from ..common.stylesheet import base_stylesheet
-from ..daemon.capture_index import CaptureIndex
 from ..daemon.core import Core
+from ..daemon.recordings.capture_index import CaptureIndex
 from ..wire.errors import CapdError
 from ..wire.operations.recordings import SaveRewind
 from . import streams

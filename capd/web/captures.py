@@ -10,7 +10,7 @@ from starlette.responses import FileResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from ..capture.rewind.saving import FILES
-from ..daemon.capture_index import CaptureIndex, stamp_of
+from ..daemon.recordings.capture_index import CaptureIndex, stamp_of
 from ..wire.operations.stills import format_of
 
 _CHUNK_BYTES = 1 << 18

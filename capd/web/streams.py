@@ -16,8 +16,8 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from ..capture.cast import casting
 from ..capture.pacing import Frame
 from ..daemon.core import Core
-from ..daemon.following import Followers
-from ..daemon.spool_reading import Filter, decode_head
+from ..daemon.events.spool_reading import Filter, decode_head
+from ..daemon.socket.following import Followers
 from ..page.tab import Tab
 from ..wire.errors import CapdError
 from .listing import Listing, Search

@@ -8,7 +8,7 @@ import trio
 
 from capd.browser.connection import Message
 from capd.capture.rewind.ring import Ring
-from capd.daemon import rewinds
+from capd.daemon.recordings import rewinds
 from capd.wire import limits
 from tests.support.errors import fails
 from tests.support.fake_chrome import fake_tab

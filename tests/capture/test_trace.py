@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 import trio
 
-from capd.daemon import recordings
-from capd.daemon.events import EventHub
+from capd.daemon.events.hub import EventHub
+from capd.daemon.recordings.registry import Recordings
 from capd.spool import Spool
 from tests.support.errors import fails
 from tests.support.home import eventually
@@ -118,7 +118,7 @@ async def test_an_abandoned_trace_gives_way_after_ten_minutes(nursery, autojump_
         return {"finished": True}
 
     spool = Spool(tmp_path / "spool", 1 << 20)
-    registry = recordings.Recordings(nursery, EventHub(spool))
+    registry = Recordings(nursery, EventHub(spool))
     await registry.start("left", "trace", caller := object(), record)
     await trio.sleep(3600)
     registry.caller_left(caller)

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from capd.daemon.capture_index import CaptureIndex
+from capd.daemon.recordings.capture_index import CaptureIndex
 from tests.support.errors import fails
 
 SAMPLE = Path(__file__).parents[1] / "formats/capture-index-v1"
@@ -17,7 +17,7 @@ def add(index, *numbers):
 
 
 def test_it_is_bounded_and_keeps_the_latest(tmp_path, monkeypatch):
-    monkeypatch.setattr("capd.daemon.capture_index._FILE_BYTES", 20_000)
+    monkeypatch.setattr("capd.daemon.recordings.capture_index._FILE_BYTES", 20_000)
     add(CaptureIndex(tmp_path), *range(1000))
     assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 41_000
     assert {file.stat().st_mode & 0o777 for file in tmp_path.iterdir()} == {0o600}

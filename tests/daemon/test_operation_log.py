@@ -5,7 +5,7 @@ import json
 import pytest
 
 from capd import CapdError
-from capd.daemon.operation_log import discreet_message
+from capd.daemon.events.operation_log import discreet_message
 from capd.wire.operations import KINDS
 from tests.support.errors import fails
 

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from capd.daemon.pins import AWAY_SECONDS, Caller, Pins
+from capd.daemon.events.pins import AWAY_SECONDS, Caller, Pins
 from capd.spool import Spool
 from tests.support.spool import crash
 

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 
 import trio
 
-from capd.daemon.recordings import Recordings
+from capd.daemon.recordings.registry import Recordings
 from capd.wire.errors import CapdError
 from tests.support.errors import fails
 

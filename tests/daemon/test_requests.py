@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from capd.daemon.requests import requests_after
+from capd.daemon.events.request_tally import requests_after
 from capd.spool import Spool
 from tests.support.spool import tail
 

@@ -16,8 +16,7 @@ import trio
 from ...browser.connection import Message
 from ...common.scratch import scratch_folder
 from ...common.waiting import plain_nursery
-from ...page.group import TabGroup
-from ...page.tab import Tab
+from ...page.tab import Tab, TabGroup
 from ...secrets.known import Secrets
 from ...wire import Json, limits
 from ...wire.errors import CapdError

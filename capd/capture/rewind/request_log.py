@@ -9,8 +9,7 @@ import msgspec
 
 from ...page.bodies import Body
 from ...page.exchanges import Exchange
-from ...page.group import TabGroup
-from ...page.tab import Tab
+from ...page.tab import Tab, TabGroup
 from ...wire import limits
 from ..network import har_entry
 from ..network.body_queue import BodyQueue

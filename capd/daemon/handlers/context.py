@@ -10,8 +10,8 @@ from ...wire.errors import CapdError
 from ...wire.operations import Operation
 from ..callers import Caller
 from ..core import Core
-from ..remedies import with_remedy
-from ..waits import Waits
+from ..events.waits import Waits
+from .remedies import with_remedy
 
 Op = TypeVar("Op", bound=Operation)
 

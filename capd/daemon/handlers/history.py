@@ -6,8 +6,8 @@ from ...page.bodies import as_text, posted_bytes
 from ...spool import Gap, Spool
 from ...wire.errors import CapdError
 from ...wire.operations.history import ReadRequest, Replay, Requests
-from .. import spool_reading
-from ..requests import requests_after
+from ..events import spool_reading
+from ..events.request_tally import requests_after
 from .context import Context, handles
 
 _PAGE_BYTES = 4 << 20

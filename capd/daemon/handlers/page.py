@@ -25,8 +25,8 @@ from ...wire.operations import actions
 from ...wire.operations.opening import Open, take_login
 from ...wire.operations.page import Eval, Navigate, SaveAuth, Snapshot
 from ...wire.urls import with_scheme
-from ..side_effects import SideEffects
 from .context import HANDLERS, Context, handles
+from .side_effects import SideEffects
 
 _SCHEMES_OF_THE_WEB = ("http:", "https:", "data:", "about:blank")
 

@@ -30,7 +30,7 @@ from ...wire.operations.recordings import (
     StopTrace,
     StopVideo,
 )
-from .. import spool_reading
+from ..events import spool_reading
 from .context import Context, Op, handles
 
 

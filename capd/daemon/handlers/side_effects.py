@@ -6,16 +6,16 @@ from contextlib import contextmanager
 
 import trio
 
-from ..browser.connection import Message
-from ..capture.artifacts import Artifacts
-from ..common.waiting import time_left
-from ..page.downloads import Download
-from ..page.frames import frame_channels
-from ..page.inpage import main_world
-from ..page.loading import Document
-from ..page.popups import describe_tabs, wait_for_first_page
-from ..page.tab import Tab
-from ..wire import Json
+from ...browser.connection import Message
+from ...capture.artifacts import Artifacts
+from ...common.waiting import time_left
+from ...page.downloads import Download
+from ...page.frames import frame_channels
+from ...page.inpage import main_world
+from ...page.loading import Document
+from ...page.popups import describe_tabs, wait_for_first_page
+from ...page.tab import Tab
+from ...wire import Json
 
 _ARRIVAL_SECONDS = 5
 _RESERVE_SECONDS = 2  # of the timeout, for copying files and reading titles

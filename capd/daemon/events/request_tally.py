@@ -7,9 +7,9 @@ from operator import attrgetter
 import msgspec
 from msgspec import Struct
 
-from ..browser.connection import Message
-from ..page.exchanges import METHODS, Exchange, Exchanges
-from ..spool import Gap, Spool
+from ...browser.connection import Message
+from ...page.exchanges import METHODS, Exchange, Exchanges
+from ...spool import Gap, Spool
 from . import spool_reading
 
 _Key = tuple[str | None, str]  # a session and a request id

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 
 import trio
 
-from ..wire import Json
-from ..wire.errors import CapdError
-from ..wire.operations import Operation, control, history, recordings
-from ..wire.operations.actions import Fill, Press, Type
-from ..wire.urls import split_leading_login, with_scheme, without_logins
-from .events import EventHub
+from ...wire import Json
+from ...wire.errors import CapdError
+from ...wire.operations import Operation, control, history, recordings
+from ...wire.operations.actions import Fill, Press, Type
+from ...wire.urls import split_leading_login, with_scheme, without_logins
+from .hub import EventHub
 
 _NOT_ON_A_PAGE = {module.__name__ for module in (control, history, recordings)}
 _MOST_CHARACTERS = 2_000

@@ -6,9 +6,9 @@ from math import inf
 import msgspec
 import trio
 
-from ..spool import Gap
-from .events import EventHub
-from .spool_reading import Filter
+from ...spool import Gap
+from ..events.hub import EventHub
+from ..events.spool_reading import Filter
 
 _BLOCK_BYTES = 1 << 18
 _GATHER_SECONDS = 0.003

@@ -12,16 +12,16 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from ..browser.connection import Message
-from ..common.waiting import Signal, on_timeout
-from ..page.tab import Tab
-from ..spool import Gap
-from ..wire import references
-from ..wire.errors import CapdError
-from ..wire.operations.control import Wait
-from ..wire.steps import Step
+from ...browser.connection import Message
+from ...common.waiting import Signal, on_timeout
+from ...page.tab import Tab
+from ...spool import Gap
+from ...wire import references
+from ...wire.errors import CapdError
+from ...wire.operations.control import Wait
+from ...wire.steps import Step
 from . import spool_reading
-from .events import EventHub, as_line
+from .hub import EventHub, as_line
 
 Test = Callable[[Message], bool]
 

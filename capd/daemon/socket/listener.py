@@ -10,11 +10,11 @@ from pathlib import Path
 
 import trio
 
-from ..common.files import private_folder, replacing
-from ..settings.places import Places
-from ..settings.sockets import address_of
-from ..wire import limits
-from ..wire.errors import CapdError
+from ...common.files import private_folder, replacing
+from ...settings.places import Places
+from ...settings.sockets import address_of
+from ...wire import limits
+from ...wire.errors import CapdError
 
 
 class Listener:

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import trio
 
-from ..wire import limits
-from ..wire.errors import CapdError
+from ...wire import limits
+from ...wire.errors import CapdError
 
 _RECEIVE_BYTES = 1 << 16
 

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 
 import trio
 
-from ..spool import Spool
-from .callers import Caller
+from ...spool import Spool
+from ..callers import Caller
 
 AWAY_SECONDS = 600
 

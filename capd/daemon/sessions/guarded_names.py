@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ..common.files import private_folder
+from ...common.files import private_folder
 
 _KEPT_SECONDS = 90 * 86_400
 

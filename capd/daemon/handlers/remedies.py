@@ -1,7 +1,7 @@
 """Adds to a failed navigation its true cause, and the option that would cure it."""
 
-from ..browser.guard import Guard
-from ..wire.errors import CapdError
+from ...browser.guard import Guard
+from ...wire.errors import CapdError
 
 _REMEDIES = {
     "net::ERR_CERT_": "`insecure` accepts a bad certificate",

@@ -6,12 +6,12 @@ from contextlib import ExitStack, contextmanager
 
 import trio
 
-from ..browser.connection import Message
-from ..capture.rewind.history import History
-from ..page.group import TabGroup
-from ..wire import Json, limits
-from ..wire.errors import CapdError
-from .events import EventHub
+from ...browser.connection import Message
+from ...capture.rewind.history import History
+from ...page.tab import TabGroup
+from ...wire import Json, limits
+from ...wire.errors import CapdError
+from ..events.hub import EventHub
 
 KEPT_SECONDS = 600
 

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 import msgspec
 from msgspec import Raw, Struct
 
-from ..browser.connection import Message
-from ..common.listeners import Listeners
-from ..common.waiting import Signal
-from ..spool import Spool
+from ...browser.connection import Message
+from ...common.listeners import Listeners
+from ...common.waiting import Signal
+from ...spool import Spool
 
 
 class _Line(Struct, rename="camel", gc=False):

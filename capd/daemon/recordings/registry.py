@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import trio
 
-from ..capture.control import Control, Record
-from ..common.waiting import on_timeout
-from ..wire import Json, limits
-from ..wire.errors import CapdError, fresh
-from .events import EventHub
+from ...capture.control import Control, Record
+from ...common.waiting import on_timeout
+from ...wire import Json, limits
+from ...wire.errors import CapdError, fresh
+from ..events.hub import EventHub
 
 # A trace whose client has been gone for this long gives way to another.
 ABANDONED_SECONDS = 600

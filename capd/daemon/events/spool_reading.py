@@ -9,8 +9,8 @@ import msgspec
 import trio
 from msgspec import Struct
 
-from ..browser.connection import Message
-from ..spool import Gap, Spool
+from ...browser.connection import Message
+from ...spool import Gap, Spool
 
 _BLOCK_BYTES = 1 << 18
 

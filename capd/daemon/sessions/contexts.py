@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import trio
 
-from ..browser.guard import Guard
-from ..browser.providers import Link
-from ..page.tabs import Tabs
-from ..wire.errors import CapdError
-from ..wire.operations.opening import OPTIONS, Open
-from ..wire.urls import read_proxy
+from ...browser.guard import Guard
+from ...browser.providers import Link
+from ...page.tabs import Tabs
+from ...wire.errors import CapdError
+from ...wire.operations.opening import OPTIONS, Open
+from ...wire.urls import read_proxy
 
 
 class BrowserContext(NamedTuple):

@@ -9,20 +9,20 @@ import msgspec
 import trio
 from msgspec import Raw
 
-from ..capture.permissions import client_pid
-from ..common.waiting import Signal
-from ..settings.sockets import has_departed, peer_pid, peer_uid
-from ..wire import limits, replies
-from ..wire.errors import CapdError
-from ..wire.requests import Follow, Request, parse_request, request_id
-from ..wire.steps import Step, admit
-from .batch import run_batch
-from .callers import Caller
-from .core import Core
+from ...capture.permissions import client_pid
+from ...common.waiting import Signal
+from ...settings.sockets import has_departed, peer_pid, peer_uid
+from ...wire import limits, replies
+from ...wire.errors import CapdError
+from ...wire.requests import Follow, Request, parse_request, request_id
+from ...wire.steps import Step, admit
+from ..batch import run_batch
+from ..callers import Caller
+from ..core import Core
+from ..events.spool_reading import Filter
 from .following import Followers
 from .listener import Listener
 from .peer import Peer
-from .spool_reading import Filter
 
 _LINGER_SECONDS = 1
 _WORTH_A_THREAD = 1 << 20

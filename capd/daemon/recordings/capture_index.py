@@ -18,10 +18,10 @@ from stat import S_ISREG
 import msgspec
 from msgspec import Struct
 
-from ..browser.connection import Message
-from ..settings.versions import Versioned, refuse_newer
-from ..wire import Json
-from ..wire.errors import CapdError
+from ...browser.connection import Message
+from ...settings.versions import Versioned, refuse_newer
+from ...wire import Json
+from ...wire.errors import CapdError
 
 _VERSION = 1
 _FILE_BYTES = 8 << 20

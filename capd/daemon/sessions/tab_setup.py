@@ -1,16 +1,16 @@
-"""Making and changing a session's tab, so that neither a failure nor a timeout leaves anything behind."""
+"""Making a session's tab, so that neither a failure nor a timeout leaves anything behind."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import trio
 
-from ..common.waiting import time_left
-from ..page import logins
-from ..page.tab import Tab
-from ..page.tabs import Tabs
-from ..wire.errors import CapdError
-from ..wire.operations.opening import Open
+from ...common.waiting import time_left
+from ...page import logins
+from ...page.tab import Tab
+from ...page.tabs import Tabs
+from ...wire.errors import CapdError
+from ...wire.operations.opening import Open
 from .contexts import BrowserContext
 
 _CREATION_SECONDS = 20
@@ -33,8 +33,6 @@ async def prepared_tab(
     context: BrowserContext | None,
     options: Open,
     auth: logins.StorageState | None,
-    *,
-    is_new_context: bool,
 ) -> Tab:
     """Make a tab with its options and logins."""
 
@@ -51,8 +49,6 @@ async def prepared_tab(
             raise
         return tab
 
-    if auth and not is_new_context:
-        await _rehearse(tabs, auth)
     try:
         return await attempt()
     except CapdError as error:
@@ -61,20 +57,11 @@ async def prepared_tab(
     return await attempt()  # Chrome may give a new tab a spare renderer that has just died
 
 
-async def change_tab(tabs: Tabs, tab: Tab, options: Open, auth: logins.StorageState | None) -> None:
-    with tab.alive():
-        if auth:
-            await _rehearse(tabs, auth)
-        async with tab.group.targets.changing_to(options):
-            if auth:
-                await logins.restore(tabs, tab, auth)
-
-
-async def _rehearse(tabs: Tabs, auth: logins.StorageState) -> None:
+async def rehearse(tabs: Tabs, auth: logins.StorageState) -> None:
     """Try logins in a context that is thrown away, so that a bad one leaves none of the others behind."""
     with creating("context"):
         context = BrowserContext(tabs, await tabs.new_context(), None)
     try:
-        (await prepared_tab(tabs, None, context, Open(domains=[]), auth, is_new_context=True)).close()
+        (await prepared_tab(tabs, None, context, Open(domains=[]), auth)).close()
     finally:
         context.dispose()

@@ -1,0 +1,1 @@
+"""Events: from Chrome into the spool, and out again to waits, replays and followers."""
