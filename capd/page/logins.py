@@ -85,6 +85,11 @@ class StorageState(Struct):
         return hashlib.sha256(encoded).hexdigest() if cookies or self.origins else None
 
 
+_EMPTY_PAGE = {
+    "responseCode": 200,
+    "responseHeaders": [{"name": "Content-Type", "value": "text/html"}],
+    "body": "",
+}
 _ARRAY_TYPES = {
     "i8": "Int8Array",
     "ui8": "Uint8Array",
@@ -125,10 +130,11 @@ async def check(tabs: Tabs, state: StorageState) -> None:
         tabs.drop_context(context_id)
 
 
-async def restore(tabs: Tabs, tab: Tab, state: StorageState) -> None:
+async def restore(tabs: Tabs, tab: Tab, state: StorageState, *, in_place: bool = False) -> None:
+    """Give a tab's context these logins. `in_place` spares a renderer, and costs the tab its page."""
     await _set_cookies(tabs, tab.group.context_id, state.cookies)
     if origins := [origin for origin in state.origins if origin.local_storage or origin.indexed_db]:
-        async with _visitor(tabs, tab) as visit:
+        async with _visiting(tab) if in_place else _visitor(tabs, tab) as visit:
             for origin in origins:
                 try:
                     await read.write_storage(await visit(origin.origin), origin, _ARRAY_TYPES)
@@ -204,18 +210,34 @@ async def _set_cookies(tabs: Tabs, context_id: str | None, cookies: list[_Cookie
 
 @asynccontextmanager
 async def _visitor(tabs: Tabs, beside: Tab) -> AsyncIterator[Callable[[str], Awaitable[Channel]]]:
-    """Only a page of an origin can reach its storage. This tab gets an empty one, and no server is asked."""
+    """Visit origins in a new tab of the same context."""
     tab = await tabs.new_tab(None, beside.group.context_id)
-
-    async def visit(origin: str) -> Channel:
-        await navigate(tab, Navigate(url=origin))
-        return tab.channel
-
     try:
         with tab.alive():
             await tab.group.targets.apply(Open(domains=[]))
             await tab.channel.call("Network.setBypassServiceWorker", bypass=True)
-            await tab.network.serve_empty_pages()
-            yield visit
+            async with _visiting(tab) as visit:
+                yield visit
     finally:
         tab.close()
+
+
+@asynccontextmanager
+async def _visiting(tab: Tab) -> AsyncIterator[Callable[[str], Awaitable[Channel]]]:
+    """Only a page of an origin can reach its storage. The tab gets an empty one, and no server is asked."""
+
+    def answer(event: Message) -> None:
+        if event.method == "Fetch.requestPaused":
+            side.post("Fetch.fulfillRequest", requestId=event.decoded()["requestId"], **_EMPTY_PAGE)
+
+    async def visit(origin: str) -> Channel:
+        await navigate(tab, Navigate(url=origin, wait_until="load"))
+        return tab.channel
+
+    side = await tab.side_channel()
+    try:
+        side.listeners.add(answer)
+        await side.call("Fetch.enable")
+        yield visit
+    finally:
+        tab.detach(side)

@@ -21,11 +21,6 @@ from .extra_headers import ExtraHeaders
 from .local_files import LocalFiles, path_of
 
 _CHALLENGES_REMEMBERED = 1_000
-_EMPTY_PAGE = {
-    "responseCode": 200,
-    "responseHeaders": [{"name": "Content-Type", "value": "text/html"}],
-    "body": "",
-}
 
 
 def commands(options: Open, proxy: Proxy | None, *, in_headless_shell: bool) -> Iterator[Command]:
@@ -77,7 +72,6 @@ class Network:
         self._exchanges = Exchanges(self.completed.notify, self._changed)
         self._recent: dict[str, Exchange] = {}
         self._recent_bytes = 0
-        self._serves_empty_pages = False
         self._answered_challenges: deque[tuple[str, str]] = deque(maxlen=_CHALLENGES_REMEMBERED)
 
     @property
@@ -91,11 +85,6 @@ class Network:
     async def body(self, exchange: Exchange) -> Body:
         """Return a response's body, with `Content-Encoding` undone, or why there is none."""
         return await read_body(self._channel, exchange, self._rules.options)
-
-    async def serve_empty_pages(self) -> None:
-        """Answer every request from now on with an empty page, and ask no server."""
-        self._serves_empty_pages = True
-        await self._channel.call("Fetch.enable")
 
     def take(self, event: Message) -> None:
         if event.method == "Fetch.requestPaused":
@@ -115,9 +104,7 @@ class Network:
 
     def _paused(self, channel: Channel, params: Json) -> None:
         url = params["request"]["url"]
-        if self._serves_empty_pages:
-            channel.post("Fetch.fulfillRequest", requestId=params["requestId"], **_EMPTY_PAGE)
-        elif self._is_forbidden(url):
+        if self._is_forbidden(url):
             channel.post("Fetch.failRequest", requestId=params["requestId"], errorReason="BlockedByClient")
         elif not channel.client_intercepts:
             overrides = self._rules.headers.overrides(params)

@@ -181,7 +181,7 @@ def test_a_match_that_does_not_show_gets_no_box(client, site):
 
 
 @pytest.mark.parametrize("area", [{}, {"full_page": True}, {"selector": "main"}])
-@pytest.mark.parametrize("scale", [pytest.param(1, marks=pytest.mark.slow), 1.5])
+@pytest.mark.parametrize("scale", [1, 1.5])
 def test_a_mask_is_a_solid_box_wherever_its_matches_are(client, site, area, scale):
     secret = "<p class=secret style='margin:0;height:40px;font-size:90px;transition:all 9s'>1234</p>"
     frame = site.page(f"<body style='margin:0;background:#00f'>{secret}", "localhost")

@@ -103,7 +103,6 @@ def test_what_waits_to_be_seen_in_a_panel_is_there(client, site):
     assert column(picture(client.screenshot(full_page=True)), 50) == [(GREEN, 3500)]
 
 
-@pytest.mark.slow
 def test_a_panel_stops_at_max_height_and_at_what_the_format_holds(client, site):
     show(
         client,

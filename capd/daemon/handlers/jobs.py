@@ -73,7 +73,13 @@ async def leave_page(context: Context, operation: Leave) -> object:
             raise CapdError("BAD_REQUEST", "`forget` needs an isolated session")
         alone = await leave_and_forget(tab)
         if alone and operation.auth:
-            await logins.restore(own.tabs, tab, await logins.read_state(Path(operation.auth)))
+            # A visit in place could count as the first page, whose origin gets the headers.
+            in_place = not tab.options.headers
+            await logins.restore(
+                own.tabs, tab, await logins.read_state(Path(operation.auth)), in_place=in_place
+            )
+            if tab.loading.document.url != "about:blank":
+                alone = await leave(tab)
         return {"alone": alone}
 
 

@@ -25,6 +25,9 @@ _PAINT_LESS_AHEAD = (
 )
 # Chrome tells nobody of a deferred request, and sends it as its page ends. Its cookie would reach the next.
 _NO_DEFERRED_REQUESTS = "--disable-features=FetchLaterAPI"
+# Under site isolation Chrome keeps a spare renderer for one context, and replaces it as the tabs take turns.
+_NO_SPARE_RENDERER = "--disable-features=SpareRendererForSitePerProcess"
+_FLAGS = (_PAINT_LESS_AHEAD, _NO_DEFERRED_REQUESTS, _NO_SPARE_RENDERER)
 _CHECK_SECONDS = 0.25
 _LOOK_SECONDS = 1
 _STALLED_SECONDS = 2.5
@@ -62,7 +65,7 @@ class TabPool:
         self._destination.staging.mkdir(parents=True, exist_ok=True)
         try:
             while True:
-                with own_daemon([_PAINT_LESS_AHEAD, _NO_DEFERRED_REQUESTS, *flags]) as socket, ungrouped():
+                with own_daemon([*_FLAGS, *flags]) as socket, ungrouped():
                     trio.run(self._run_checked, socket, schedule, tabs)
                 if not self._daemon_lost:
                     return

@@ -228,3 +228,11 @@ def test_a_version_1_dataset_opens_whole(out):
     assert (summary["succeeded"], summary["failed"], summary["blank"]) == (1, 1, 1)
     assert colours_of(out, verified(out)[0]) == {GREEN}
     assert verified(out) == [line | dict.fromkeys(["notes", "value", "netError"]) for line in before]
+
+
+def test_a_version_2_dataset_opens_whole(out):
+    sample = SAMPLE.with_name("dataset-v2")
+    shutil.copytree(sample / "dataset", out)
+    summary = capd.bulk(sample / "urls.txt", out, headers={"X-Key": "1234"}, js="1 + 1", **SMALL)
+    assert (summary["succeeded"], summary["failed"], summary["new"]) == (1, 1, 0)
+    assert verified(out) == verified(sample / "dataset")

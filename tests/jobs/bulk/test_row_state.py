@@ -75,14 +75,24 @@ def test_a_cookie_that_comes_after_its_row_has_ended_reaches_no_other(site, out,
     assert verified(out)[1]["title"] == ""
 
 
-def test_every_row_has_the_logins_as_they_are_in_the_file(site, out, tmp_path):
+@pytest.mark.parametrize(
+    "options", [{}, {"headers": {"X-Key": "7"}}, {"public_only": True, "allow_hosts": ["127.0.0.1"]}]
+)
+def test_every_row_has_the_logins_as_they_are_in_the_file(site, out, tmp_path, options):
     cookie = {"name": "user", "value": "ann", "domain": "127.0.0.1", "path": "/"}
-    origin = {"origin": site.url("").rstrip("/"), "localStorage": [{"name": "token", "value": "7"}]}
+    stores = {name: [{"name": "token", "value": "7"}] for name in ("localStorage", "sessionStorage")}
+    origin = {"origin": site.url("").rstrip("/"), **stores}
     (auth := tmp_path / "auth.json").write_text(json.dumps({"cookies": [cookie], "origins": [origin]}))
-    url = site.page("""<p>page<script>document.title = document.cookie + JSON.stringify(localStorage);
-        document.cookie = "user=nobody"; document.cookie = "seen=1"; localStorage.token = 8</script>""")
-    capd.bulk([url] * 3, out, capture="text", tabs=1, auth=auth)
-    assert [line["title"] for line in verified(out)] == ['user=ann{"token":"7"}'] * 3
+    url = site.page("""<p>page<script>
+        document.title = [document.cookie, localStorage.token, sessionStorage.token];
+        document.cookie = "user=nobody"; document.cookie = "seen=1";
+        localStorage.token = sessionStorage.token = 8</script>""")
+    capd.bulk([url] * 3, out, capture="har", bodies=True, tabs=1, auth=auth, **options)
+    for line in verified(out):
+        assert line["title"] == "user=ann,7,7"
+        [entry] = json.loads((out / line["files"]["har"]).read_text())["log"]["entries"]
+        assert "<p>page" in entry["response"]["content"]["text"]
+    assert {site.url(path) for path, _ in site.requests} == {url}
 
 
 def test_state_cannot_be_both_shared_and_isolated(out):

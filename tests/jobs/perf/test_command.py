@@ -137,3 +137,15 @@ def test_a_password_in_a_list_logs_in_and_reaches_no_file(home, site):
     contents = [gzip.decompress(p.read_bytes()) if p.suffix == ".gz" else p.read_bytes() for p in files]
     written = b"".join(contents).decode() + str(files) + result.stdout + result.stderr
     assert "hunter" not in written and login not in written
+
+
+def test_a_version_2_collection_opens_whole(tmp_path):
+    sample = FORMATS / "perf-v2"
+    shutil.copytree(sample, tmp_path, dirs_exist_ok=True)
+    options = {"viewport": (160, 120), "headers": {"X-Key": "1234"}, "js": "1 + 1"}
+    summary = capd.perf("http://site.test/solid.html", tmp_path, runs=1, settle=0, **options)
+    assert (
+        summary["pages"][0]["metrics"]
+        == json.loads((sample / "summary.json").read_text())["pages"][0]["metrics"]
+    )
+    assert lines(tmp_path) == lines(sample)
