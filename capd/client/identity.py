@@ -10,6 +10,8 @@ from ..wire import Json
 from ..wire.requests import request_line
 from .start import connect
 
+OWN_PREFIX = "client-"
+
 # These need no session. They stay bare, so that a daemon of any version can be asked for it, and stopped.
 _OF_THE_DAEMON = ("status", "shutdown")
 
@@ -18,7 +20,7 @@ class Identity:
     """A call is cancelled by dropping its connection. So a second, idle one shows that the client lives."""
 
     def __init__(self) -> None:
-        self.owner = f"client-{os.urandom(6).hex()}"  # also the name of its own session
+        self.owner = OWN_PREFIX + os.urandom(6).hex()  # also the name of its own session
         self.instances: dict[str, str] = {}  # of the sessions that it has opened, by name
         self._anchor: socket.socket | None = None
 

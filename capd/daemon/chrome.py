@@ -142,7 +142,8 @@ class Chrome:
 
                 log = self._configuration.places.state / "debug.log"
                 transport = stack.enter_context(observed(transport, log))
-            tabs = Tabs(Connection(transport, self._events.record), link.downloads or self._downloads)
+            connection = Connection(transport, self._events.record)
+            tabs = Tabs(connection, link.downloads or self._downloads, borrowed=link.borrowed)
             stack.callback(self._ended, life, tabs, link)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._attend, life, tabs, link, nursery.cancel_scope)

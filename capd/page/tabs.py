@@ -19,11 +19,12 @@ _NEW_TAB_SECONDS = 5
 
 
 class Tabs:
-    def __init__(self, connection: Connection, downloads: Path) -> None:
+    def __init__(self, connection: Connection, downloads: Path, *, borrowed: bool = False) -> None:
         self.connection = connection
         self.chrome_version = ""
         self.downloads: Downloads
         self._downloads_folder = downloads
+        self._has_lasting_window = borrowed
         self._open: dict[str, Tab] = {}  # with the popups, by CDP session
         self._proxies: dict[str | None, Proxy | None] = {}  # of each context that capd made
         self._creating = Counter[str | None]()  # capd's own new tabs, by context
@@ -79,6 +80,8 @@ class Tabs:
         # A window each, since full Chromium shares one's size among its tabs and paints only the front one.
         self._creating[context_id] += 1
         try:
+            if context_id is None:
+                await self._keep_profile_open()
             created = await root.call("Target.createTarget", url="about:blank", newWindow=True, **context)
         finally:
             self._creating -= Counter([context_id])
@@ -98,6 +101,14 @@ class Tabs:
     def end_all(self, error: CapdError) -> None:
         for tab in self._open.values():
             tab.end(error)
+
+    async def _keep_profile_open(self) -> None:
+        """Full Chromium drops the profile's session cookies with its last window, so leave it a blank one."""
+        if not self._has_lasting_window and not self.chrome_version.startswith("HeadlessChrome/"):
+            self._has_lasting_window = True
+            await self.connection.root.call(
+                "Target.createTarget", url="about:blank", newWindow=True, windowState="minimized"
+            )
 
     def _take(self, event: Message) -> None:
         if handler := self._handlers.get(event.method):

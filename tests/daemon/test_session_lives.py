@@ -36,6 +36,18 @@ def test_a_client_has_a_tab_of_its_own_with_the_profiles_logins(daemon, site):
     eventually(lambda: not {first.session, second.session} & names(daemon))
 
 
+@pytest.mark.on_both
+def test_a_login_outlasts_the_client_that_made_it(each_daemon, site):
+    url = site.page("", "outlasts.localhost")
+    with each_daemon.client() as first:
+        first.navigate(url, wait_until="load")
+        first.eval("document.cookie = 'login=1'")
+    eventually(lambda: first.session not in names(each_daemon))
+    with each_daemon.client() as second:
+        second.navigate(url, wait_until="load")
+        assert second.eval("document.cookie") == {"value": "login=1"}
+
+
 def test_a_time_zone_reaches_no_frame_of_another_client(daemon, site):
     zone = "Intl.DateTimeFormat().resolvedOptions().timeZone"
     frame = site.page(f"<script>top.postMessage({zone}, '*')</script>", "localhost")
@@ -45,6 +57,13 @@ def test_a_time_zone_reaches_no_frame_of_another_client(daemon, site):
         for client in (abroad, at_home):
             client.navigate(url, wait_until="load")
             assert client.wait(expression="window.heard") == client.eval(zone)
+
+
+def test_its_rewind_is_found_with_no_name(daemon, site, tmp_path):
+    with daemon.client() as client, client.rewind():
+        client.navigate(url := site.page(""), wait_until="load")
+    daemon.capd("rewind", "-o", tmp_path / "saved")
+    assert url in (tmp_path / "saved/events.jsonl").read_text()
 
 
 def test_it_ends_when_its_client_is_killed(daemon):
