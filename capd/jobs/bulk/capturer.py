@@ -32,7 +32,7 @@ class Capture(Struct, kw_only=True):
     title: str = ""
     notes: list[Note] = []
     value: Raw = Raw(b"null")
-    pixels: int = 0
+    blank: bool = False
     files: dict[Kind, Path] = {}
     sha256: dict[Kind, str] = {}
 
@@ -124,7 +124,7 @@ class Capturer:
         if picture := content.get("screenshot"):
             capture.add("screenshot", Path(picture["path"]), picture["sha256"])
             capture.keep_notes(picture)
-            capture.pixels = picture["width"] * picture["height"]
+            capture.blank = content["blank"]
             if "elements" in self._plan.capture:
                 capture.add("elements", Path(picture["elements"]), picture["elementsSha256"])
         if pdf := content.get("pdf"):

@@ -12,7 +12,6 @@ from ...wire.errors import CapdError
 from ...wire.notes import Note, in_flags
 from ..store import Store
 from . import faults
-from .blank import is_blank
 from .capturer import Capture, Capturer
 from .manifest import Line, line_of
 from .names import file_names
@@ -145,7 +144,6 @@ class Worker:
     def _keep(self, page: Page, capture: Capture, names: dict[Kind, str]) -> Json:
         """Move the files into the store, and return the fields of their line."""
         store, _, prefix = self._destination
-        blank = "screenshot" in names and is_blank(capture.files["screenshot"], capture.pixels)
         for kind, name in names.items():
             try:
                 store.take(capture.files[kind], prefix + name)
@@ -161,7 +159,7 @@ class Worker:
             "files": names,
             "sha256": {kind: capture.sha256[kind] for kind in names},
             "partial": capture.partial,
-            "blank": blank,
+            "blank": capture.blank,
             "value": capture.value,
             "notes": [Note(note.code, in_flags(note.text)) for note in capture.notes],
         }
