@@ -65,7 +65,7 @@ async def reveal_closed_roots(frame: Frame) -> None:
             if node.get("childNodeCount") and "children" not in node:
                 nursery.start_soon(partial(search, backendNodeId=node["backendNodeId"]))
                 continue
-            if node.get("shadowRootType") == "closed":
+            if node.get("shadowRootType") == "closed" and node["backendNodeId"] not in known:
                 nursery.start_soon(reveal, node["backendNodeId"])
             nodes += node.get("children", []) + node.get("shadowRoots", [])
             nodes += filter(None, [node.get("templateContent")])
@@ -74,10 +74,12 @@ async def reveal_closed_roots(frame: Frame) -> None:
         # It may have just gone.
         with suppress(CapdError), await handle_of_node(frame.channel, node_id, frame.id) as root:
             await dom.remember_closed_root(root)
+            known.add(node_id)
 
     # The markup is a tenth of the tree's cost, and few pages have such a root.
     if rb"shadowrootmode=\"closed\"" in await markup_of(frame):
         with await read.document_node(frame) as document:
+            known = document.world.closed_roots
             async with plain_nursery() as nursery:
                 await search(objectId=document.object_id)
 

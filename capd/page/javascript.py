@@ -81,6 +81,7 @@ class World:
     channel: Channel
     id: int
     modules: set[str] = field(default_factory=set)  # those that it has been sent
+    closed_roots: set[int] = field(default_factory=set)  # the nodes that it has been handed
 
     async def value(self, call: Call) -> Value:
         try:
