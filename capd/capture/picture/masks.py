@@ -13,6 +13,7 @@ from urllib.parse import unquote_plus
 
 import trio
 
+from ...common.waiting import on_timeout
 from ...page.content import paused
 from ...page.frames import frame_channels, frames_of, markup_of, reveal_closed_roots
 from ...page.inpage import picture, read
@@ -22,6 +23,7 @@ from ...wire.notes import Note
 from .area import Box, layout_of
 from .documents import EditedDocument, EditedDocuments, Window, editing
 
+_BUSY_FRAME = "a frame's script did not stop for `mask`, so no picture was saved; raise `timeoutMs`"
 _DRAW_SECONDS = 2
 _SHORTEST_TEXT = 4  # anything shorter is part of too many other texts
 
@@ -99,7 +101,8 @@ async def masked(page: EditedDocuments, selectors: Sequence[str]) -> AsyncIterat
 async def _all_paused(tab: Tab) -> AsyncIterator[None]:
     async with paused(tab), AsyncExitStack() as frames:
         for channel in frame_channels(tab):
-            with suppress(CapdError):  # the frame has just gone
+            # An error means that the frame has just gone.
+            with on_timeout(lambda: CapdError("TIMEOUT", _BUSY_FRAME)), suppress(CapdError):
                 await frames.enter_async_context(paused(tab, channel.frame_id))
         yield
 
