@@ -5,11 +5,15 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
+import trio
+
 from ..browser.connection import Message
 from ..page.exchanges import Exchange
+from ..secrets.redaction import Redactor
 from .artifacts import Artifacts
 from .filming import VideoJob
 from .network import har_entry
+from .network.credentials import hearing_credentials
 from .timeline import TELLING_METHODS, Row, event_row, request_row
 
 _CUE_SECONDS = 3
@@ -59,6 +63,7 @@ async def subtitling(job: VideoJob, artifacts: Artifacts) -> AsyncIterator[Path]
         is_private = not Path(job.operation.path or "").is_absolute()
         path = str(job.artifact.path.with_suffix(".vtt"))
         track = stack.enter_context(artifacts.creating(path, "", "", secret=is_private, keep_partial=True))
+        heard = stack.enter_context(hearing_credentials(tab))
         stack.enter_context(tab.listeners.listening(hear))
         stack.enter_context(tab.network.completed.listening(request_ended))
         if "Runtime" not in tab.options.spooled_domains():
@@ -70,4 +75,8 @@ async def subtitling(job: VideoJob, artifacts: Artifacts) -> AsyncIterator[Path]
             yield track.path
         finally:
             if job.control.facts:
-                track.draft.write_text(webvtt(cues, job.seconds), encoding="utf-8")
+                redactor = Redactor(tab.group.secrets, heard)
+                redacted = ((at, redactor.text(text)) for at, text in cues)
+                with trio.CancelScope(shield=True):
+                    text = await trio.to_thread.run_sync(webvtt, redacted, job.seconds)
+                track.draft.write_text(text, encoding="utf-8")

@@ -4,6 +4,7 @@ import re
 
 import trio
 from msgspec import Raw
+from msgspec.structs import replace
 
 from ..secrets.known import Secrets
 from ..secrets.redaction import Redactor
@@ -15,7 +16,7 @@ _URL = re.compile(r"://\S+")
 
 
 async def discreet_result(secrets: Secrets, result: Json) -> Json:
-    """Redact what the page has had a say in: its URL, title and content, and a script's value."""
+    """Redact what the page has had a say in: its URL, title, content and notes, and a script's value."""
     if not secrets.has_values():
         return result
     redactor = Redactor(secrets)
@@ -23,6 +24,8 @@ async def discreet_result(secrets: Secrets, result: Json) -> Json:
     def redacted(name: str, value: object) -> object:
         if isinstance(value, Raw):
             return Raw(redactor.json(bytes(value)))
+        if isinstance(value, list) and name == "notes":
+            return [replace(note, text=_in_urls(redactor, note.text)) for note in value]
         if isinstance(value, str) and name in _BODIES:
             return redactor.body(value.encode()).decode(errors="replace")
         return redactor.text(value) if isinstance(value, str) and name in _NAMES else value
@@ -31,8 +34,10 @@ async def discreet_result(secrets: Secrets, result: Json) -> Json:
 
 
 def discreet_error(secrets: Secrets, error: CapdError) -> str:
-    """Return its message. A password that is also one of capd's own words must not spoil those."""
     redactor = Redactor(secrets)
-    if error.code == "JS_ERROR":
-        return redactor.text(error.message)
-    return _URL.sub(lambda url: redactor.text(url[0]), error.message)
+    return redactor.text(error.message) if error.code == "JS_ERROR" else _in_urls(redactor, error.message)
+
+
+def _in_urls(redactor: Redactor, message: str) -> str:
+    """A password that is also one of capd's own words must not spoil those."""
+    return _URL.sub(lambda url: redactor.text(url[0]), message)

@@ -7,6 +7,7 @@ them, so their values are then looked for in all other text, together with the s
 import json
 import re
 from base64 import b64decode, b64encode
+from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from typing import Any
@@ -16,9 +17,10 @@ import msgspec
 
 from ..wire import Json
 from ..wire.urls import without_login, without_logins
-from .known import HIDDEN, SHORTEST_PASSWORD, Secrets, is_credential
+from .known import HIDDEN, SHORTEST_PASSWORD, Secrets, is_credential, is_token
 from .search import Search, Span
 
+_POSTS_SOUGHT = 500  # where posted text is left out, so is a repeat of the latest posts
 _HEADER_FIELDS = {"headers", "requestHeaders", "responseHeaders"}
 _POSTED_FIELDS = {"postData", "payloadData", "userInput"}
 _DROPPED_FIELDS = {"postDataEntries", "headersText", "requestHeadersText", "rawCookieLine", "cookieLine"}
@@ -47,6 +49,7 @@ class Redactor:
     def __init__(self, *secrets: Secrets, keep_secrets: bool = False, keep_posted: bool = True) -> None:
         self._keep_secrets, self._keep_posted = keep_secrets, keep_posted
         self._known = Secrets()
+        self._posted: deque[str] = deque(maxlen=_POSTS_SOUGHT)
         for each in secrets:
             self._known.update(each)
 
@@ -110,7 +113,7 @@ class Redactor:
         logins += [password for _, password in known.logins if len(password) >= SHORTEST_PASSWORD]
         if self._keep_secrets:
             return Search(logins, (), ())
-        return Search([*logins, *known.passwords], known.tokens, known.fragments)
+        return Search([*logins, *known.passwords], [*known.tokens, *self._posted], known.fragments)
 
     def _learn_headers(self, headers: object) -> None:
         for name, value in _pairs(headers):
@@ -121,8 +124,8 @@ class Redactor:
         data = text.encode(errors="replace")
         for name, (start, end) in _credential_fields(data):
             self._known.learn_value(name, data[start:end].decode(errors="replace"))
-        if not self._keep_posted:
-            self._known.learn_value("", text)
+        if not self._keep_posted and is_token("", text):
+            self._posted.append(text)
 
     def _is_secret_header(self, name: str) -> bool:
         return not self._keep_secrets and (name.lower() in self._known.header_names or is_credential(name))

@@ -21,6 +21,7 @@ from .known import SHORTEST_PASSWORD
 Span = tuple[int, int]
 
 _LAYERS = 4  # such as JSON in JSON, in a URL, in HTML
+_TAIL_BYTES = 96  # of a long token in base64: it is useless without them, and each spelling takes memory
 _ESCAPE = re.compile(
     rb"%[\da-fA-F]{2}|%u[\da-fA-F]{4}|&#?\w{2,8};|\\u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}"
     rb"|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|\\[bfnrt\\/\"'`]"
@@ -114,7 +115,7 @@ def _utf8(text: str) -> bytes:
 
 def _token_spellings(token: str) -> Iterator[bytes]:
     yield from _unescapings(_utf8(token))
-    yield from _in_base64(_utf8(token))
+    yield from _in_base64(_utf8(token)[-_TAIL_BYTES:])
 
 
 def _password_spellings(password: str) -> Iterator[bytes]:

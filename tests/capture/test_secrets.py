@@ -111,7 +111,7 @@ def test_a_dataset_holds_no_secret_unless_it_is_asked_to(home, site, login, tmp_
     origin = {"origin": site.url("")[:-1], "localStorage": [{"name": "user", "value": f'{{"t":"{stored}"}}'}]}
     (auth := tmp_path / "auth.json").write_text(json.dumps({"cookies": [], "origins": [origin]}))
     options = {
-        "capture": ["har", "warc", "console", "html", "text"],
+        "capture": ["har", "warc", "console", "html", "text", "markdown", "elements"],
         "steps": [
             {"kind": "fill", "selector": "#word", "text": password},
             {"kind": "click", "selector": "#go"},
@@ -175,3 +175,13 @@ def test_a_warc_has_its_page_after_robots_txt_was_fetched(home, site, tmp_path):
     capd.bulk([site.page("the whole page")], tmp_path, capture="warc", robots=True)
     assert len(files_with(tmp_path / "warc", "the whole page")) == 1
     assert json.loads((tmp_path / "manifest.jsonl").read_text())["notes"] == []
+
+
+def test_subtitles_hold_no_password(client, login, tmp_path):
+    client.open(viewport=SMALL)
+    client.navigate(login)
+    with client.video(tmp_path / "login.webm", subtitles=True, fps=2):
+        client.fill("#word", CORE)
+        client.click("#go")
+        client.wait(selector="#done")
+    assert files_with(tmp_path, CORE) == [] and files_with(tmp_path, "?a=[hidden]") == ["login.vtt"]

@@ -61,7 +61,8 @@ def test_a_new_job_replaces_no_file_of_the_users(tmp_path):
         JobFolder(tmp_path, "test", 1).begin({}, {}, writes=["index.html"])
 
 
-def test_the_record_lists_browsers_and_holds_no_secret(tmp_path):
+def test_the_record_lists_browsers_and_holds_no_secret(tmp_path, monkeypatch):
+    monkeypatch.setenv("CAPD_HOME", str(tmp_path / "home"))
     headers, steps = {"Cookie": "secret", "X-Key": "secret"}, ({"kind": "type", "text": "secret"},)
     folder = JobFolder(tmp_path, "test", 1)
     folder.begin(PageOptions(headers=headers, steps=steps, auth="/secret").recorded(), {})

@@ -116,3 +116,12 @@ def test_a_text_is_searched_equally_often_for_one_secret_and_for_a_thousand(monk
         assert redactor.text("%20t-00000000") == "%20[hidden]"
         counts.append(len(searched) - sum(counts))
     assert counts[0] == counts[1]
+
+
+def test_long_posts_and_tokens_do_not_multiply_what_is_searched_for(monkeypatch):
+    sizes = []
+    monkeypatch.setattr(search, "_automaton", lambda patterns: sizes.append(sum(map(len, patterns))))
+    redactor, texts = Redactor(keep_posted=False), [f"{number:04}" * 1000 for number in range(2000)]
+    redactor.learn([{"postData": f"a={text}", "headers": {"Cookie": f"id={text}"}} for text in texts])
+    redactor.text("")
+    assert sum(sizes) < 2 * sum(map(len, texts))
