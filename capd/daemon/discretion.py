@@ -1,11 +1,14 @@
 """Keeps a session's secrets out of the results and errors that a job writes to its own files."""
 
+import hashlib
 import re
+from pathlib import Path
 
 import trio
 from msgspec import Raw
 from msgspec.structs import replace
 
+from ..capture.artifacts import writing
 from ..secrets.known import Secrets
 from ..secrets.redaction import Redactor
 from ..wire import Json
@@ -24,6 +27,8 @@ async def discreet_result(secrets: Secrets, result: Json) -> Json:
     def redacted(name: str, value: object) -> object:
         if isinstance(value, Raw):
             return Raw(redactor.json(bytes(value)))
+        if isinstance(value, dict) and name == "screenshot" and "elements" in value:
+            return value | {"elementsSha256": _redact_elements(redactor, Path(value["elements"]))}
         if isinstance(value, list) and name == "notes":
             return [replace(note, text=_in_urls(redactor, note.text)) for note in value]
         if isinstance(value, str) and name in _BODIES:
@@ -31,6 +36,14 @@ async def discreet_result(secrets: Secrets, result: Json) -> Json:
         return redactor.text(value) if isinstance(value, str) and name in _NAMES else value
 
     return await trio.to_thread.run_sync(lambda: {name: redacted(name, result[name]) for name in result})
+
+
+def _redact_elements(redactor: Redactor, file: Path) -> str:
+    """Returns the file's new digest."""
+    with writing(file):
+        content = redactor.json(file.read_bytes(), spared=(b"role", b"tag"))
+        file.write_bytes(content)
+    return hashlib.sha256(content).hexdigest()
 
 
 def discreet_error(secrets: Secrets, error: CapdError) -> str:
