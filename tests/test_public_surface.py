@@ -15,6 +15,7 @@ import click
 import capd
 from capd.cli import capd as commands
 from capd.client.page_options import PageOptions
+from capd.client.picture_options import PictureOptions
 from capd.settings.values import Settings
 from capd.wire import manual
 from capd.wire.errors import Code
@@ -44,7 +45,8 @@ def python_names():
 
 
 def job_keywords():
-    return (f"python {job} {name}" for job in ("bulk", "perf") for name in PageOptions.__struct_fields__)
+    yield from (f"python {job} {name}" for job in ("bulk", "perf") for name in PageOptions.__struct_fields__)
+    yield from (f"python bulk {name}" for name in PictureOptions.__struct_fields__)
 
 
 def command_line():

@@ -1,15 +1,17 @@
 """What each tool does in the agent's session."""
 
 import base64
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from ..traces.explanation import explain_file
 from ..traces.findings import findings_within
 from ..wire import Json
 from ..wire.errors import CapdError
+from ..wire.notes import merged, notes_of
 from ..wire.operations.actions import Action
 from ..wire.operations.page import BEHIND_A_DIALOG
 from . import arguments
@@ -40,13 +42,10 @@ class Actions:
         images: list[Json] = []
         try:
             answer = {"status": "success", **self._perform(parse(), images)}
-            for note in answer.get("notes", ()):
-                note["text"] = _in_tools(note["text"])
         except CapdError as error:
             facts = {key: value for key, value in error.details.items() if key not in _OF_A_BATCH}
-            message = error.message if error.code == "JS_ERROR" else _in_tools(error.message)
             answer = facts | _caused(error.details.get("results", []))
-            answer = {"status": "error", "code": error.code, "error": message, **answer}
+            answer = {"status": "error", "code": error.code, "error": _without_its_place(error), **answer}
         except OSError as error:
             answer = {"status": "error", "code": "CAPTURE_FAILED", "error": str(error)}
         try:
@@ -176,19 +175,17 @@ def _setting(selector: str, value: str | bool, answer: Json) -> Json:
 
 def _caused(outcomes: list[Json]) -> Json:
     caused = {key: [item for each in outcomes for item in each["result"].get(key, ())] for key in _CAUSED}
-    notes = [note for each in outcomes for note in each["result"].get("notes", ())]
-    if dismissed := [note for note in notes if note["code"] == "DISMISSED"]:
-        last = outcomes[-1]["result"].get("notes", [])
-        caused["notes"] = last + [note for note in dismissed if note not in last]
+    notes = [notes_of(each["result"]) for each in outcomes]
+    # What an earlier input found the page to be doing is no longer news.
+    earlier = [note for each in notes[:-1] for note in each if note.code != "UNSETTLED"]
+    caused["notes"] = msgspec.to_builtins(merged(earlier, *notes[-1:]))
     return {key: items for key, items in caused.items() if items}
 
 
-def _in_tools(text: str) -> str:
-    """Reword an error or a note for a model, which has tools and no batches or timeouts."""
-    text = re.sub(r"^operation \d+ \([\w.]+\): ", "", text)
-    text = re.sub(r"(; |, or )raise `(timeoutMs|waitMs)`.*$", r"\1wait longer with browser_wait", text)
-    text = text.removesuffix("; give a login with `auth`")
-    return re.sub(r"`(fill|type|select|check|hover|upload|navigate)`", r"browser_\1", text)
+def _without_its_place(error: CapdError) -> str:
+    """A model has made a call, and knows of no batch."""
+    failed = error.details.get("failedOperation")
+    return error.message.removeprefix("operation {operation} ({kind}): ".format(**failed) if failed else "")
 
 
 def _explained(trace: Json) -> Json:

@@ -15,9 +15,12 @@ from ..settings.places import Places
 from ..wire import Json
 from ..wire.devices import DEFAULT_SIZE
 from ..wire.errors import CapdError
+from ..wire.remedies import Remedy, with_advice
 from ..wire.replies import only_result
+from ..wire.wording import WORDINGS, FrontEnd
 
 _REWIND_SECONDS = 30
+_NEW_TAB = Remedy("navigate", "{} opens a new one")
 _BRINGS_A_PAGE = ("open", "navigate")
 _NEEDS_NO_PAGE = (
     *("command", "replay", "requests", "status", "help", "dashboard", "session.close", "close", "shutdown"),
@@ -41,7 +44,8 @@ class Session:
         self.first_cursor: str | int | None = None  # none of its events comes before this
         self.cancelled = False
         self._places, self._lasts = places, lasting_name is not None
-        self._calls = _Interruptible(places, start=True)
+        self._front_end: FrontEnd = "browse" if self._lasts else "tools"
+        self._calls = _Interruptible(places, start=True, front_end=self._front_end)
         weakref.finalize(self, self._calls.close)
         self._had_a_page = self._lasts
         self.instances = self._calls.identity.instances
@@ -94,7 +98,7 @@ class Session:
             problem = (
                 f"session {self.name!r} has no tab" if self._lasts else "your tab was closed or has crashed"
             )
-            raise CapdError("TARGET_GONE", f"{problem}; browser_navigate opens a new one")
+            raise CapdError("TARGET_GONE", with_advice(problem, [_NEW_TAB], WORDINGS[self._front_end]))
         size = dict(zip(("width", "height"), DEFAULT_SIZE, strict=True))
         opening = literal("open", ephemeral=not self._lasts, viewport=size, bodies=True, **self.options)
         opening["allowFolders"] = self._folders()

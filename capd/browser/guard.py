@@ -197,7 +197,7 @@ class Guard:
         if not is_allowed(self._allowed, endpoint):
             addresses = list(filter(is_public, addresses))
         if not addresses:
-            reason = f"{endpoint[0]} has no public address; `allowHosts` can let it through"
+            reason = f"{endpoint[0]} has no public address"
             raise ConnectionError(f"net::ERR_BLOCKED_BY_CLIENT ({reason})")
         return addresses, port
 

@@ -10,7 +10,7 @@ from ..page.navigation import current_notes, require_loaded
 from ..page.tab import Tab
 from ..wire import Json
 from ..wire.errors import CapdError
-from ..wire.notes import Note
+from ..wire.notes import Note, merged
 from ..wire.operations.jobs import Content
 from ..wire.operations.stills import Screenshot
 from .artifacts import Artifacts
@@ -35,7 +35,9 @@ async def content(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
             captured = await _capture(tab, operation, artifacts)
             # A page that rewrites its URL all the time is still one document.
             if loading.document is document and (document.url == url or moves == _MOVES):
-                return {"url": document.url, "httpStatus": document.http_status, "notes": notes, **captured}
+                stills = (captured[kind].pop("notes") for kind in ("screenshot", "pdf") if kind in captured)
+                page = {"url": document.url, "httpStatus": document.http_status}
+                return page | captured | {"notes": merged(notes, *stills)}
         await loading.changed.until(lambda: not loading.leaving)
         moves += loading.document is not document or document.url != url  # a download is no move
     raise CapdError("CAPTURE_FAILED", "the page kept replacing itself with another while it was captured")

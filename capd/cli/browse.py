@@ -105,7 +105,7 @@ def _call(tool: str, *, as_json: bool, **given: Any) -> None:
         answer = actions.answer(lambda: asked)
     failed = answer["status"] == "error"
     if failed and not as_json:
-        raise CapdError(answer["code"], printable(_in_commands(answer["error"])))
+        raise CapdError(answer["code"], answer["error"])
     if tool == "browser_snapshot" and "text" in answer and not as_json:
         _print_snapshot(answer)
     else:
@@ -120,10 +120,6 @@ def _print_snapshot(page: Json) -> None:
     if "path" in page:
         lines.append(f"… cut: --find searches the whole snapshot, which is in {page['path']}")
     click.echo("\n".join("\t".join(map(printable, line.replace("\xa0", " ").split("\t"))) for line in lines))
-
-
-def _in_commands(text: str) -> str:
-    return re.sub(r"\bbrowser_(\w+)", r"`capd browse \1`", text)
 
 
 def _value(types: set[str], word: str) -> object:

@@ -13,7 +13,7 @@ from ..jobs.bulk.gallery import GALLERY
 from ..jobs.bulk.plan import KINDS, MOST_TABS, POLITE_PER_HOST
 from ..wire.operations.stills import ImageFormat
 from .common import example, json_option, print_json, secrets_option, strict_option
-from .page_options import page_options
+from .page_options import page_options, picture_options
 from .progress import show_progress
 
 
@@ -35,12 +35,7 @@ from .progress import show_progress
     help=f"Any of {','.join(KINDS)}. [default: screenshot]",
 )
 @click.option("--format", type=click.Choice(get_args(ImageFormat)), default="png", help="[default: png]")
-@click.option("--quality", type=click.IntRange(0, 100), metavar="N", help="For jpeg and webp.")
-@click.option("--full-page", is_flag=True, help="The whole height of each page.")
-@click.option(
-    "--max-height", type=click.IntRange(1), metavar="PX", help="Capture the full page, down to this height."
-)
-@click.option("--mask", multiple=True, metavar="CSS", help="Elements to paint over. Only for screenshots.")
+@picture_options
 @secrets_option
 @page_options(many_devices=True)
 @click.option(

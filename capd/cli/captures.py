@@ -11,14 +11,15 @@ import click
 from ..client.blocking import Client
 from ..client.methods import operation
 from ..client.page_options import PageOptions, check_operations
+from ..client.picture_options import PictureOptions
 from ..wire import Json
 from ..wire.errors import CapdError
-from ..wire.notes import in_flags
+from ..wire.notes import Note, merged, notes_of
 from ..wire.operations.page import Milestone
 from ..wire.replies import only_result
 from .common import example, json_option, print_json, secrets_option, socket_option, strict_option, warn
 from .login_check import require_login
-from .page_options import URL, Parsed, page_options
+from .page_options import URL, Parsed, page_options, picture_options
 
 _FINISH_MS = 600_000  # an encoder may be far behind, and a trace large
 # `load` can come before the first paint, which belongs in the trace.
@@ -39,7 +40,7 @@ class _Visit(NamedTuple):
     url: str | None
     page: PageOptions
     session: str | None
-    notes: list[Json]  # so far, in the command line's terms
+    notes: list[Note]  # so far
 
     def open(self) -> None:
         sessions = self.client.status()["sessions"] if self.session else []
@@ -74,7 +75,7 @@ class _Visit(NamedTuple):
         outcomes = self.client.run(operations)["results"] if operations else []
         for asked, outcome in zip(operations, outcomes, strict=True):
             if asked.get("settled"):  # the latest word on that is the one that counts
-                self.notes[:] = [note for note in self.notes if note["code"] != "UNSETTLED"]
+                self.notes[:] = [note for note in self.notes if note.code != "UNSETTLED"]
             if outcome["kind"] != "command":  # whose result is Chrome's own
                 self._keep_notes(outcome.get("result", {}))
 
@@ -85,13 +86,11 @@ class _Visit(NamedTuple):
     def with_notes(self, result: Json) -> Json:
         """Return a capture's result, with the notes of all that led up to it."""
         self._keep_notes(result)
-        is_unsettled = any(note["code"] == "UNSETTLED" for note in self.notes)
+        is_unsettled = any(note.code == "UNSETTLED" for note in self.notes)
         return result | {"notes": self.notes} | ({"partial": True} if is_unsettled else {})
 
     def _keep_notes(self, result: Json) -> None:
-        for note in result.get("notes", ()):
-            if (worded := note | {"text": in_flags(note["text"])}) not in self.notes:
-                self.notes.append(worded)
+        self.notes[:] = merged(self.notes, notes_of(result))
 
 
 def _capture_command(
@@ -116,17 +115,13 @@ def _capture_command(
             socket: str | None,
             **own: Any,
         ) -> None:
-            with Client(socket, session=session or f"cli-{os.urandom(6).hex()}") as client:
+            with Client(socket, session=session or f"cli-{os.urandom(6).hex()}", front_end="flags") as client:
                 visit = _Visit(client, url, page.by_default(wait_until), session, notes=[])
                 try:
                     result = visit.with_notes(capture(visit, **own))
-                except CapdError as error:
-                    if "`selector`" not in error.message:  # which may be a step's, and not the flag
-                        error.message = in_flags(error.message)
-                    raise
                 finally:  # a note may be why a step failed
                     for note in visit.notes:
-                        warn(f"{note['code']}: {note['text']}")
+                        warn(f"{note.code}: {note.text}")
             warnings = _warnings(result)
             for warning in warnings:
                 warn(warning)
@@ -156,33 +151,27 @@ def _output_file(path: str) -> str:
 
 def _warnings(result: Json) -> list[str]:
     """What a result's flags say that its notes do not."""
-    noted = {_NOTED_AS.get(note["code"]) for note in result["notes"]}
+    noted = {_NOTED_AS.get(note.code) for note in result["notes"]}
     return [warning for flag, warning in _WARNINGS.items() if result.get(flag) and flag not in noted]
 
 
 @_capture_command(
     "capd shot example.com -o page.png --full-page", "capd shot card.html -o og.png --viewport 1200x630"
 )
-@click.option("--full-page", is_flag=True, help="The whole height of the page.")
-@click.option("--selector", metavar="CSS", help="Capture only this element.")
-@click.option("--max-height", type=click.IntRange(1), metavar="PX", help="Stop at this height.")
-@click.option("--quality", type=click.IntRange(0, 100), metavar="N", help="For JPEG and WebP.")
-@click.option("--transparent", is_flag=True, help="Leave out the default white background.")
-@click.option("--mask", metavar="CSS", multiple=True, help="Paint over these elements.")
+@picture_options
 @click.option(
     "--elements",
     type=Parsed("file", _output_file),
     help="Also save each element's box, role and name as JSON.",
 )
-def shot(visit: _Visit, output: str | None, **fields: Any) -> Json:
+def shot(visit: _Visit, output: str | None, elements: str | None, **options: Any) -> Json:
     """Save a screenshot as PNG, JPEG or WebP, or print the page as PDF. A PDF's URL is saved as it is."""
     as_pdf = Path(output or "").suffix.lower() == ".pdf"
-    if as_pdf and any(fields[name] for name in ("selector", "max_height", "transparent", "elements")):
-        raise click.UsageError(
-            "a PDF is of the whole page; leave out --selector, --max-height, --transparent and --elements"
-        )
-    if as_pdf and fields["mask"]:
+    fields = PictureOptions.take_from(options).given() | ({"elements": elements} if elements else {})
+    if as_pdf and "mask" in fields:
         raise click.UsageError("a PDF would still hold what --mask hides; save a picture, or use --hide")
+    if as_pdf and (unfit := fields.keys() - {"full_page", "quality"}):
+        raise click.UsageError(f"a PDF is of the whole page; leave out --{min(unfit).replace('_', '-')}")
     operation = visit.page.timed(
         "pdf" if as_pdf else "screenshot",
         path=output,

@@ -2,16 +2,19 @@
 
 import functools
 import re
-from collections.abc import Callable
-from typing import Any, Literal, TextIO, get_args, get_origin
+from collections.abc import Callable, Sequence
+from types import UnionType
+from typing import Annotated, Any, Literal, TextIO, Union, get_args, get_origin
 
 import click
 import msgspec
 
 from ..client.page_options import PageOptions, check_operations, page_url
+from ..client.picture_options import PictureOptions
 from ..wire.devices import find_device
 from ..wire.operations.opening import SHARED_OPTIONS
 from ..wire.operations.page import Milestone
+from ..wire.operations.stills import PICTURE_OPTIONS
 from ..wire.options import Declared
 from .common import TEXT_FILE
 
@@ -37,22 +40,22 @@ def _viewport(text: str) -> tuple[int, int]:
     return int(size[1]), int(size[2])
 
 
-def _shared_option(declared: Declared) -> Callable[[Command], Command]:
-    """Make the flag of one of `open`'s options from its declaration."""
-    flag, value_type = declared.option.flag, get_args(get_args(declared.annotation)[0])[0]
+def _flag_of(declared: Declared, options: type[msgspec.Struct]) -> Callable[[Command], Command]:
+    """Make an option's flag from its declaration. `options` is the struct that will hold its value."""
+    flag, value_type = declared.option.flag, _bare(declared.annotation)
     assert flag is not None
-    kind: dict[str, Any] = {"multiple": get_origin(value_type) in (list, dict)}
+    kind: dict[str, Any] = {"multiple": get_origin(value_type) in (list, tuple, dict)}
     if value_type is bool:
         kind["is_flag"] = True
     elif get_origin(value_type) is Literal:
         kind["type"] = click.Choice(get_args(value_type), case_sensitive=False)
     else:
-        kind["type"] = Parsed(declared.name, flag.parse)
+        kind["type"] = value_type if value_type in (int, float) else Parsed(declared.name, flag.parse)
 
     def checked(_context: click.Context, _parameter: click.Parameter, value: Any) -> object:
         value = dict(value) if get_origin(value_type) is dict else value
         try:
-            PageOptions.from_keywords(**{declared.name: value})
+            msgspec.convert({declared.name: value}, options)
             if value and declared.option.check:
                 declared.option.check(value)
         except ValueError as error:
@@ -69,10 +72,23 @@ def _shared_option(declared: Declared) -> Callable[[Command], Command]:
     )
 
 
+def _bare(annotation: Any) -> Any:
+    """A field's type, without its bounds and its `| None`."""
+    while get_origin(annotation) in (Annotated, Union, UnionType):
+        annotation = get_args(annotation)[0]
+    return annotation
+
+
+def _adding(options: Sequence[Callable[[Any], Any]]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda inner, add: add(inner), reversed(options), command)
+
+
 def opening_options(*names: str) -> Callable[[Command], Command]:
     """Add the flags of some of `open`'s options to a command."""
-    options = [_shared_option(each) for each in SHARED_OPTIONS if each.name in names]
-    return lambda command: functools.reduce(lambda inner, add: add(inner), reversed(options), command)
+    return _adding([_flag_of(each, PageOptions) for each in SHARED_OPTIONS if each.name in names])
+
+
+picture_options: Callable[[Any], Any] = _adding([_flag_of(each, PictureOptions) for each in PICTURE_OPTIONS])
 
 
 def _steps(file: TextIO) -> tuple[dict[str, Any], ...]:
@@ -101,7 +117,7 @@ def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
         option(
             "--device", type=_DEVICE, multiple=many_devices, help="Emulate a device, such as 'iPhone 15'."
         ),
-        *map(_shared_option, SHARED_OPTIONS),
+        *(_flag_of(each, PageOptions) for each in SHARED_OPTIONS),
         option(
             "--wait-until",
             type=click.Choice(get_args(Milestone), case_sensitive=False),
@@ -128,6 +144,6 @@ def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
                 arguments["devices"] = fields.pop("device")
             command(page=PageOptions.from_keywords(**fields), **arguments)
 
-        return functools.reduce(lambda inner, add: add(inner), reversed(options), with_page)
+        return _adding(options)(with_page)
 
     return decorate

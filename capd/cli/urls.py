@@ -90,7 +90,7 @@ async def _print_pages(
 ) -> int:
     """Print the first `limit` pages, and return their number."""
     printed = 0
-    async with AsyncClient(socket, session="urls", start=False) as client:
+    async with AsyncClient(socket, session="urls", start=False, front_end="flags") as client:
 
         async def fetch_file(url: str, most_bytes: int) -> Fetched:
             return await fetch(client, url, most_bytes=most_bytes, seconds=page.timeout)

@@ -18,6 +18,7 @@ from ..wire.errors import CapdError
 from ..wire.lines import Splitter
 from ..wire.replies import checked, only_result
 from ..wire.requests import request_line
+from ..wire.wording import FrontEnd
 from . import core, deadlines
 from .blocking import explain_refusal
 from .core import PathLike
@@ -41,9 +42,10 @@ class AsyncClient(AsyncMethods):
         session: str | None = None,
         name: str | None = None,
         start: bool = True,
+        front_end: FrontEnd = "fields",
     ) -> None:
         self._places = find_places(socket)
-        self._identity = Identity()
+        self._identity = Identity(front_end)
         self.session = self._identity.owner if session is None else session
         self._name, self._start = name, start
         self._socket: sockets.socket | None = None

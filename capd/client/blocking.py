@@ -15,6 +15,7 @@ from ..wire.errors import CapdError
 from ..wire.lines import Splitter
 from ..wire.replies import checked, only_result
 from ..wire.requests import request_line
+from ..wire.wording import FrontEnd
 from . import core, deadlines
 from .core import PathLike
 from .identity import Identity
@@ -26,9 +27,9 @@ from .versions import why_outdated
 class Connection:
     """Requests and their replies, on a socket that is connected at first use, and again once it is lost."""
 
-    def __init__(self, places: Places, *, start: bool) -> None:
+    def __init__(self, places: Places, *, start: bool, front_end: FrontEnd = "fields") -> None:
         self.places, self.start = places, start
-        self.identity = Identity()
+        self.identity = Identity(front_end)
         self._socket: sockets.socket | None = None
 
     def close(self) -> None:
@@ -97,8 +98,9 @@ class Client(BlockingMethods):
         session: str | None = None,
         name: str | None = None,
         start: bool = True,
+        front_end: FrontEnd = "fields",
     ) -> None:
-        self._connection = Connection(find_places(socket), start=start)
+        self._connection = Connection(find_places(socket), start=start, front_end=front_end)
         self.session = self._connection.identity.owner if session is None else session
         self._name = name
 

@@ -8,6 +8,7 @@ from ..settings.places import Places
 from ..settings.sockets import has_departed
 from ..wire import Json
 from ..wire.requests import request_line
+from ..wire.wording import FrontEnd
 from .start import connect
 
 OWN_PREFIX = "client-"
@@ -19,7 +20,8 @@ _OF_THE_DAEMON = ("status", "shutdown")
 class Identity:
     """A call is cancelled by dropping its connection. So a second, idle one shows that the client lives."""
 
-    def __init__(self) -> None:
+    def __init__(self, front_end: FrontEnd = "fields") -> None:
+        self.front_end = front_end
         self.owner = OWN_PREFIX + os.urandom(6).hex()  # also the name of its own session
         self.instances: dict[str, str] = {}  # of the sessions that it has opened, by name
         self._anchor: socket.socket | None = None
@@ -29,7 +31,8 @@ class Identity:
             isinstance(each, dict) and each.get("kind") in _OF_THE_DAEMON for each in request["operations"]
         ):
             return request
-        return request | {"owner": self.owner, "instance": self.instances.get(request["session"])}
+        instance = self.instances.get(request["session"])
+        return request | {"owner": self.owner, "instance": instance, "frontEnd": self.front_end}
 
     def learn(self, request: Json, reply: Json) -> None:
         """Take a reply's `instance` out of it, and remember it."""

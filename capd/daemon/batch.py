@@ -9,11 +9,14 @@ from msgspec import Raw
 from ..common.scratch import restore_scratch
 from ..wire import Json, limits, replies
 from ..wire.errors import CapdError
+from ..wire.notes import notes_of
 from ..wire.operations import Operation
 from ..wire.references import Results
+from ..wire.remedies import MORE_TIME, Wording
 from ..wire.replies import Outcome, Spooled
 from ..wire.requests import Request
 from ..wire.steps import Step
+from ..wire.wording import WORDINGS
 from .callers import Caller
 from .core import Core
 from .discretion import discreet_error
@@ -37,7 +40,7 @@ async def run_batch(
     core.sessions.introduce(caller, request)
     waits = Waits(core.events, request.session, steps)
     context = Context(core, request.session, caller, core.pins.batch_starts(caller, request.client), waits)
-    results = Results(request_bytes)
+    results, wording = Results(request_bytes), WORDINGS[request.front_end]
     outcomes: list[Outcome] = []
     reply_bytes = 0
     try:
@@ -50,7 +53,7 @@ async def run_batch(
                 waits.begin(index)
                 operation = step.operation(results)
                 with announcing(core.events, request.session, operation):
-                    result = await _perform(context, operation)
+                    result = await _perform(context, operation, wording)
                 if step.label is not None:
                     results.add(step.label, result)
                 outcomes.append(_outcome(context, step, result, request.inline_bytes))
@@ -61,9 +64,9 @@ async def run_batch(
         done = len(outcomes)
         failed = {"operation": done, "kind": steps[done].kind}
         where = {"results": outcomes, "failedOperation": failed, "skipped": list(range(done + 1, len(steps)))}
-        message = (
-            f"operation {done} ({steps[done].kind}): {error}" if "BAD_RE" in error.code else error.message
-        )
+        message = error.worded(wording)
+        if "BAD_RE" in error.code:
+            message = f"operation {done} ({steps[done].kind}): {message}"
         failure = CapdError(error.code, message, **error.details, **where)
         return replies.failure(request.id, failure, core.spool.cursor(), **_instance(caller, request))
     except trio.Cancelled:
@@ -85,21 +88,24 @@ def _instance(caller: Caller, request: Request) -> Json:
     return {"instance": caller.opened.get(request.session)} if request.owner else {}
 
 
-async def _perform(context: Context, operation: Operation) -> Raw:
+async def _perform(context: Context, operation: Operation, wording: Wording) -> Raw:
     try:
         with trio.move_on_after(operation.seconds):
             result = await HANDLERS[type(operation)](context, operation)
-            if isinstance(result, dict) and (tab := context.core.sessions.last_tab(context.session)):
-                tab.group.targets.files.note_made(result)
+            if isinstance(result, dict):
+                if tab := context.core.sessions.last_tab(context.session):
+                    tab.group.targets.files.note_made(result)
+                if result.get("notes"):
+                    result = result | {"notes": [note.worded(wording) for note in notes_of(result)]}
             return result if isinstance(result, Raw) else Raw(msgspec.json.encode(result or {}))
     except CapdError as error:
-        error.message = discreet_error(context.core.sessions.secrets.of_all([context.session]), error)
+        error.cause = discreet_error(context.core.sessions.secrets.of_all([context.session]), error)
         raise
     except Exception as error:
         _log.exception("`%s` failed", operation.kind())
         raise CapdError("INTERNAL", f"a fault in capd, which the daemon's log shows: {error!r}") from None
     what = getattr(operation, "method", None) or f"`{operation.kind()}`"
-    raise CapdError("TIMEOUT", f"{what} did not finish within {operation.timeout_ms:g} ms; raise `timeoutMs`")
+    raise CapdError("TIMEOUT", f"{what} did not finish within {operation.timeout_ms:g} ms", MORE_TIME)
 
 
 def _outcome(context: Context, step: Step, result: Raw, inline_bytes: int | None) -> Outcome:

@@ -18,6 +18,7 @@ from ..settings.programs import chrome_candidates, why_too_old
 from ..settings.values import Settings
 from ..wire import Json
 from ..wire.errors import CapdError, fresh
+from ..wire.remedies import MORE_TIME
 from . import profile_cookies
 from .configuration import Configuration
 from .events.hub import EventHub
@@ -70,7 +71,7 @@ class Chrome:
         if life is None:
             life = self._life = _Life()
             self._nursery.start_soon(self._live, life)
-        with on_timeout(lambda: CapdError("TIMEOUT", "Chrome is still starting; raise `timeoutMs`")):
+        with on_timeout(lambda: CapdError("TIMEOUT", "Chrome is still starting", MORE_TIME)):
             await life.settled.wait()
         if life.running is None:
             raise fresh(life.failure)

@@ -48,7 +48,7 @@ def _redact_elements(redactor: Redactor, file: Path) -> str:
 
 def discreet_error(secrets: Secrets, error: CapdError) -> str:
     redactor = Redactor(secrets)
-    return redactor.text(error.message) if error.code == "JS_ERROR" else _in_urls(redactor, error.message)
+    return redactor.text(error.cause) if error.code == "JS_ERROR" else _in_urls(redactor, error.cause)
 
 
 def _in_urls(redactor: Redactor, message: str) -> str:

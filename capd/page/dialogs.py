@@ -7,8 +7,13 @@ from dataclasses import dataclass, field
 from ..browser.connection import Channel
 from ..wire import Json
 from ..wire.notes import Note
+from ..wire.remedies import Remedy
 
 _QUESTIONS = ("confirm", "prompt")  # nobody has agreed to what these ask
+_TO_ACCEPT = (
+    Remedy("dialog", "to accept it, give the action {} accept"),
+    Remedy("dialogs", "set {} to accept"),
+)
 _MOST_DIALOGS = 20
 _MESSAGE_CHARACTERS = 1_000
 
@@ -64,5 +69,4 @@ class Dialogs:
 
 
 def _dismissed(message: str) -> Note:
-    advice = "to accept it, give the action `dialog` accept, or set `dialogs` to accept"
-    return Note("DISMISSED", f"the page asked {message[:200]!r}, and capd answered no; {advice}")
+    return Note("DISMISSED", f"the page asked {message[:200]!r}, and capd answered no", _TO_ACCEPT)

@@ -9,6 +9,7 @@ import trio
 
 from ..common.waiting import on_timeout
 from ..wire.errors import CapdError
+from ..wire.remedies import MORE_TIME, Remedy
 from ..wire.suggestions import similar_selectors
 from .frames import frames_of, owners_of, reveal_closed_roots
 from .inpage import act
@@ -96,10 +97,10 @@ async def focused_element(tab: Tab) -> AsyncIterator[Element]:
 
 
 async def wait_for_selector(tab: Tab, selector: str, state: str) -> None:
-    message = f"`selector` {selector!r} did not become {state} in time; check it, or raise `timeoutMs`"
+    message = f"`selector` {selector!r} did not become {state} in time"
     search = _Search(tab, selector)
     async with _suggesting(tab, selector):
-        with on_timeout(lambda: CapdError("TIMEOUT", message)):
+        with on_timeout(lambda: CapdError("TIMEOUT", message, MORE_TIME)):
             while await search.finds("attached" if state == "attached" else "visible") == (state == "hidden"):
                 await search.pause()
 
@@ -121,9 +122,9 @@ async def _suggesting(tab: Tab, selector: str) -> AsyncIterator[None]:
     except CapdError as error:
         if error.code not in ("NOT_FOUND", "TIMEOUT"):
             raise
-        advice = ""
+        advice, remedies = "", error.remedies
         if error.details.get("hidden"):
-            advice = "; `hover` over or click what shows it"
+            remedies = (Remedy("hover", "use {} on what shows it, or click that"),)
         elif _MARK.fullmatch(selector):
             advice = "; the page has changed, so take a new snapshot"
         else:
@@ -131,7 +132,7 @@ async def _suggesting(tab: Tab, selector: str) -> AsyncIterator[None]:
             with trio.move_on_after(_SUGGESTION_SECONDS, shield=True), suppress(CapdError):
                 if near := similar_selectors(selector, await _vocabulary(tab)):
                     advice = f"; similar selectors that match: {', '.join(map(repr, near))}"
-        raise CapdError(error.code, error.message + advice) from None
+        raise CapdError(error.code, error.cause + advice, *remedies) from None
 
 
 async def _vocabulary(tab: Tab) -> list[str]:

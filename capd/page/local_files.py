@@ -6,6 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from ..wire import Json
 from ..wire.errors import CapdError
+from ..wire.remedies import Remedy
 
 _OWN_FILES_REMEMBERED = 10_000
 
@@ -34,7 +35,9 @@ class LocalFiles:
     def require(self, path: str, folders: list[str] | None) -> None:
         if not self.allows(path, folders):
             within = " or ".join([*(folders or ()), "the session's own captures and downloads"])
-            raise CapdError("BAD_REQUEST", f"{path[:500]} is not in {within}; see `allowFolders`")
+            raise CapdError(
+                "BAD_REQUEST", f"{path[:500]} is not in {within}", Remedy("allowFolders", "see {}")
+            )
 
 
 def path_of(url: str) -> str | None:

@@ -12,6 +12,7 @@ from ..wire import Json, arrival_notes
 from ..wire.errors import CapdError
 from ..wire.notes import Note
 from ..wire.operations.page import Milestone, Navigate
+from ..wire.remedies import MORE_TIME, Remedy
 from ..wire.urls import with_scheme
 from . import settling
 from .inpage import main_world, read
@@ -23,7 +24,7 @@ _ERROR_PAGE_SECONDS = 2
 _RESERVE_SECONDS = 1  # of the timeout, for describing a partial page
 _REFRESH_SECONDS = 2
 _NO_DELAY = re.compile(r"\s*0+(\.\d*)?\s*($|[;,\s])")
-_NOT_LOADED = Note("UNSETTLED", "the page had not finished loading; raise `timeoutMs`")
+_NOT_LOADED = Note("UNSETTLED", "the page had not finished loading", (MORE_TIME,))
 _NO_FONTS = Note("UNSETTLED", "the page had not finished loading: a font never came, so a fallback is shown")
 
 
@@ -189,5 +190,5 @@ def _give_up(tab: Tab, url: str, operation: Navigate) -> CapdError:
         problem = "no document came"
     else:
         problem = f"it did not reach `{operation.wait_until}`"
-    advice = "raise `timeoutMs` or lower `waitUntil`"
-    return CapdError("TIMEOUT", f"{url[:500]}: {problem} within {operation.timeout_ms:g} ms; {advice}")
+    remedies = MORE_TIME, Remedy("waitUntil", "lower {}")
+    return CapdError("TIMEOUT", f"{url[:500]}: {problem} within {operation.timeout_ms:g} ms", *remedies)

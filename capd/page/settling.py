@@ -7,6 +7,7 @@ import trio
 
 from ..browser.refusals import DocumentGone
 from ..wire.notes import Note
+from ..wire.remedies import MORE_TIME, Remedy
 from .inpage import main_world
 from .inpage.settle import announce_input, is_plain_document, take_sample
 from .javascript import ScriptError
@@ -60,12 +61,18 @@ async def settle(tab: Tab, seconds: float) -> list[Note]:
         verdict = _Verdict("it was on its way to another page")
     notes = []
     if dialog.cancelled_caught:
-        notes = [Note("UNSETTLED", "the page is held up by a dialog; answer it, or set `dialogs`")]
+        notes = [
+            Note(
+                "UNSETTLED",
+                "the page is held up by an open dialog",
+                (Remedy("dialogs", "answer it, or set {}"),),
+            )
+        ]
     elif verdict.failure:
         notes = [Note("UNSETTLED", f"the page may not have settled: {verdict.failure}")]
     elif verdict.objection and not verdict.is_routine:
         problem = f"the page had not settled after {round(seconds, 1):g} s: {verdict.objection}"
-        notes = [Note("UNSETTLED", f"{problem}; raise `timeoutMs`, or wait for less with `waitUntil`")]
+        notes = [Note("UNSETTLED", problem, (MORE_TIME, Remedy("waitUntil", "wait for less with {}")))]
     loading.document.waited(notes)
     return notes
 

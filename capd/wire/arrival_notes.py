@@ -5,9 +5,11 @@ import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from .notes import Note
+from .remedies import Remedy
 from .urls import without_login
 
 _LOGIN = re.compile(r"[^/]/(log|sign)[-_]?[io]n\b", re.IGNORECASE)
+_GIVE_LOGIN = Remedy("auth", "give a login with {}")
 _REFUSING_STATUSES = (401, 403, 429, 451, 503)
 # A challenge can come with any status if one of these headers marks it.
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "x-datadome-cid", "x-dd-b")
@@ -32,15 +34,15 @@ def redirected(asked_for: str, fetched_from: str, url: str) -> list[Note]:
     wants_login = bool(_LOGIN.search(url)) and not _LOGIN.search(asked_for)
     if not wants_login and _place(asked_for) in (_place(fetched_from), _place(url)):
         return []
-    advice = "give a login with `auth`" if wants_login else "ask for that one if it is what you want"
-    return [Note("REDIRECTED", f"the page is {without_login(url)[0][:500]}, not the one asked for; {advice}")]
+    cause = f"the page is {without_login(url)[0][:500]}, not the one asked for"
+    return [Note("REDIRECTED", cause, (_GIVE_LOGIN,) if wants_login else ())]
 
 
 def http_error(status: int | None) -> list[Note]:
     if (status or 0) < 400:
         return []
-    advice = "; give its login with `httpAuth` or `auth`" if status == 401 else ""
-    return [Note("HTTP_ERROR", f"the page answered with HTTP {status}{advice}")]
+    remedies = (Remedy("httpAuth", "answer it with {}"), _GIVE_LOGIN) if status == 401 else ()
+    return [Note("HTTP_ERROR", f"the page answered with HTTP {status}", remedies)]
 
 
 def may_be_wall(status: int | None, headers: dict[str, str]) -> bool:
@@ -51,8 +53,10 @@ def wall(status: int | None, text: str, html: str) -> list[Note]:
     """Judge a document for which `may_be_wall` holds, by its title and text, and by its source."""
     if not (marker := _WALL_WORDS.search(text) or _WALL_CODE.search(html)):
         return []
-    advice = "ask the site's owner for access, or give a login with `auth`"
-    return [Note("WALL", f"this is a bot check or a block page (HTTP {status}, {marker[0]!r}); {advice}")]
+    cause = f"this is a bot check or a block page (HTTP {status}, {marker[0]!r})"
+    return [
+        Note("WALL", cause, (Remedy("auth", "ask the site's owner for access, or give a login with {}"),))
+    ]
 
 
 def _place(url: str) -> object:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
+from .remedies import Remedy, Wording, as_field, with_advice
+
 Code = Literal[
     "BAD_REQUEST",
     "BAD_REFERENCE",
@@ -36,11 +38,19 @@ Code = Literal[
 class CapdError(Exception):
     """A failure with a stable `code`. `details` holds the error reply's other fields."""
 
-    def __init__(self, code: Code, message: str, **details: Any) -> None:
+    def __init__(self, code: Code, message: str, *remedies: Remedy, **details: Any) -> None:
         super().__init__(code, message)
         self.code = code
-        self.message = message
+        self.cause = message  # without the remedies
+        self.remedies = remedies
         self.details = details
+
+    def worded(self, wording: Wording) -> str:
+        return with_advice(self.cause, self.remedies, wording)
+
+    @property
+    def message(self) -> str:
+        return self.worded(as_field)
 
     def __str__(self) -> str:
         return self.message
@@ -48,7 +58,7 @@ class CapdError(Exception):
 
 def fresh(error: CapdError) -> CapdError:
     """Copy an error without its traceback and context, which keep alive all that their frames held."""
-    return CapdError(error.code, error.message, **error.details)
+    return CapdError(error.code, error.cause, *error.remedies, **error.details)
 
 
 @contextmanager

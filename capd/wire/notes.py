@@ -1,11 +1,13 @@
 """Notes: the one way in which a result that succeeded says "look at this"."""
 
-import re
+from collections.abc import Iterable
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 
-from .operations.opening import SHARED_OPTIONS
+from . import Json
+from .remedies import Remedy, Wording, with_advice
 
 NoteCode = Literal[
     "UNSETTLED",
@@ -21,24 +23,21 @@ NoteCode = Literal[
 ]
 
 
-class Note(Struct, frozen=True):
-    """`text` gives the cause and the remedy. It names a field in backticks, as errors do."""
+class Note(Struct, frozen=True, omit_defaults=True):
+    """`text` gives the cause. A reply has the note `worded`, with the remedies as part of its text."""
 
     code: NoteCode
     text: str
+    remedies: tuple[Remedy, ...] = ()
+
+    def worded(self, wording: Wording) -> "Note":
+        return Note(self.code, with_advice(self.text, self.remedies, wording))
 
 
-_FLAGS = {
-    "timeoutMs": "--timeout",
-    "waitUntil": "--wait-until",
-    "maxHeight": "--max-height",
-    "fullPage": "--full-page",
-    "selector": "--selector",
-    "mask": "--mask",
-    **{each.wire_name: each.flag_name for each in SHARED_OPTIONS},
-}
+def merged(*notes: Iterable[Note]) -> list[Note]:
+    """Join lists of notes. A repeat is dropped, but two causes with one code are both kept."""
+    return list(dict.fromkeys(note for each in notes for note in each))
 
 
-def in_flags(text: str) -> str:
-    """Reword a note or an error for the command line, where a field is a flag."""
-    return re.sub(r"`(\w+)`", lambda field: _FLAGS.get(field[1], field[0]), text)
+def notes_of(result: Json) -> list[Note]:
+    return msgspec.convert(result.get("notes", []), list[Note])

@@ -1,7 +1,7 @@
-"""The terms in which an option of `open` is declared. `operations/opening.py` has the options."""
+"""The terms in which an option of `open` or `screenshot` is declared. `operations/` has the options."""
 
 from collections.abc import Callable, Container, Iterable
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -64,6 +64,7 @@ class Declared(NamedTuple):
     name: str
     wire_name: str
     annotation: Any
+    default: Any
     description: str
     option: Option
 
@@ -74,9 +75,11 @@ class Declared(NamedTuple):
 
 def declared_in(struct: type[msgspec.Struct]) -> tuple[Declared, ...]:
     """List the fields that are annotated with a description and an `Option`."""
-    hints = get_type_hints(struct, include_extras=True)
-    return tuple(
-        Declared(name, wire_name, hints[name], hints[name].__metadata__[0].description, option)
-        for name, wire_name in zip(struct.__struct_fields__, struct.__struct_encode_fields__, strict=True)
-        if isinstance(option := hints[name].__metadata__[-1], Option)
-    )
+    declared = []
+    for field in msgspec.structs.fields(struct):
+        match getattr(field.type, "__metadata__", ()):
+            case (msgspec.Meta(description=str(about)), Option() as option):
+                declared.append(
+                    Declared(field.name, field.encode_name, field.type, field.default, about, option)
+                )
+    return tuple(declared)

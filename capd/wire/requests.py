@@ -10,6 +10,7 @@ from msgspec import Meta, Raw, Struct
 from . import limits
 from .errors import CapdError
 from .operations.base import Cursor, Fields, Globs, Name
+from .wording import FrontEnd
 
 
 class Follow(Fields, kw_only=True):
@@ -29,6 +30,7 @@ class Request(Fields, kw_only=True):
     client: Name | None = None
     owner: Name | None = None
     instance: Name | None = None
+    front_end: FrontEnd = "fields"
     inline_bytes: Annotated[int, Meta(ge=0)] | None = 65_536
     operations: list[Raw] | None = None
     follow: Follow | None = None

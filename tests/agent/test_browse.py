@@ -46,4 +46,4 @@ def test_a_stored_session_keeps_its_limits(home):
     file = memory_file(find_places(), "browse")
     file.parent.mkdir(parents=True)
     shutil.copy(SAMPLE, file)
-    assert "only files in" in home.capd("browse", "upload", "input", __file__, expect=2).stderr
+    assert "only web pages" in home.capd("browse", "navigate", __file__, expect=1).stderr

@@ -34,5 +34,5 @@ def test_a_router_counts_only_when_it_goes_to_a_login():
     app = "https://example.com/orders"
     assert redirected(app, app, f"{app}/open") == []
     [note] = redirected(app, app, "https://me:secret@example.com/sign-in?next=orders")
-    assert "`auth`" in note.text
+    assert [remedy.name for remedy in note.remedies] == ["auth"]
     assert "secret" not in note.text

@@ -12,6 +12,7 @@ from ...wire import Json, limits
 from ...wire.errors import CapdError
 from ...wire.notes import Note
 from ...wire.operations.stills import ImageFormat, format_of
+from ...wire.remedies import Remedy
 from .area import Area, Layout
 
 if TYPE_CHECKING:
@@ -41,14 +42,14 @@ class PictureLimits(NamedTuple):
 
     def check_size(self, width: int, height: int, **details: int) -> None:
         if width * height > limits.SCREENSHOT_PIXELS:
-            limit = f"{limits.SCREENSHOT_PIXELS // 1_000_000} megapixels; set `maxHeight` or a lower scale"
+            limit = f"{limits.SCREENSHOT_PIXELS // 1_000_000} megapixels"
         elif max(width, height) > _LONGEST_SIDE.get(self.image_format, math.inf):
             side = _LONGEST_SIDE[self.image_format]
-            limit = f"{side:,} px a side for {self.image_format}; use PNG, or set `maxHeight`"
+            limit = f"{side:,} px a side for {self.image_format}, but not for PNG"
         else:
             return
         message = f"the screenshot would be {width}x{height}, past the limit of {limit}"
-        raise CapdError("TOO_LARGE", message, **details)
+        raise CapdError("TOO_LARGE", message, Remedy("maxHeight", "set {} or a lower scale"), **details)
 
 
 async def describe(file: Path) -> Json:

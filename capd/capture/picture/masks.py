@@ -32,7 +32,8 @@ class MaskFailure(CapdError):
     @classmethod
     def because(cls, fault: str) -> "MaskFailure":
         return cls(
-            "CAPTURE_FAILED", f"no picture was saved, since `mask` may not hide all it should: {fault}"
+            "CAPTURE_FAILED",
+            f"no picture was saved, since a mask may not hide all it should: {fault}",
         )
 
 
@@ -71,7 +72,7 @@ class Masks(NamedTuple):
 
 async def check_selectors(tab: Tab, selectors: Sequence[str]) -> None:
     if selectors and (invalid := await read.invalid_selector(tab.channel, selectors)):
-        raise CapdError("BAD_REQUEST", f"`mask`: {invalid!r} is not a valid CSS selector")
+        raise CapdError("BAD_REQUEST", f"the mask {invalid!r} is not a valid CSS selector")
 
 
 @asynccontextmanager
@@ -141,5 +142,5 @@ async def _verify(documents: EditedDocuments, selectors: Sequence[str]) -> None:
 def _unmatched(selectors: Sequence[str], found: Iterable[picture.Matches]) -> Note | None:
     matched = zip(selectors, *(matches.matched for matches in found), strict=True)
     if unmatched := ", ".join(repr(selector) for selector, *frames in matched if not any(frames)):
-        return Note("NO_MATCH", f"nothing matches `mask` {unmatched}, so what it should hide may show")
+        return Note("NO_MATCH", f"nothing matches the mask {unmatched}, so what it should hide may show")
     return None

@@ -3,6 +3,7 @@
 from ...page.frames import reveal_closed_roots
 from ...page.inpage import picture
 from ...wire.notes import Note
+from ...wire.remedies import Remedy
 from .documents import EditedDocuments
 
 _CJK = (range(0x1100, 0x1200), range(0x2E80, 0xD7B0), range(0xF900, 0xFFF0), range(0x20000, 0x32400))
@@ -15,9 +16,11 @@ async def covering(documents: EditedDocuments) -> Note | None:
         await reveal_closed_roots(documents.top.frame)
         kinds = await picture.cover_kinds(documents.top.edits)
     if "banner" in kinds:
-        return Note("COVERED", "a consent banner lies over the page; `uncover` hides it")
+        return Note("COVERED", "a consent banner lies over the page", (Remedy("uncover", "{} hides it"),))
     if "dialog" in kinds:
-        return Note("COVERED", "a dialog lies over the page; close it first, or name it in `hide`")
+        return Note(
+            "COVERED", "a dialog lies over the page", (Remedy("hide", "close it first, or name it in {}"),)
+        )
     return None
 
 

@@ -16,10 +16,11 @@ from ...page.tab import Tab
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.stills import Screenshot
+from ...wire.remedies import MORE_TIME
 from .area import EVERYWHERE, Area, Box, Layout
 from .tiles import Stitcher, stitching, tiles_of
 
-_NO_FRAME = "Chrome drew no picture in time: the page is busy, large or has no body yet; raise `timeoutMs`"
+_NO_FRAME = "Chrome drew no picture in time: the page is busy, large or has no body yet"
 
 
 class _Image(msgspec.Struct):
@@ -94,7 +95,7 @@ async def box_picture(tab: Tab, box: Box, layout: Layout) -> bytes:
 
 async def _capture(tab: Tab, **params: object) -> bytes:
     # Speed costs only some size: the pixels are the same.
-    with on_timeout(lambda: CapdError("TIMEOUT", _NO_FRAME)):
+    with on_timeout(lambda: CapdError("TIMEOUT", _NO_FRAME, MORE_TIME)):
         call = tab.channel.send("Page.captureScreenshot", optimizeForSpeed=True, **params)
         with _touch_kept(tab) if params.get("captureBeyondViewport") else nullcontext():
             reply = await call.raw()

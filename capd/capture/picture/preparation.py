@@ -16,8 +16,9 @@ from ...page.javascript import Handle
 from ...page.tab import Tab
 from ...wire import Json
 from ...wire.errors import CapdError
-from ...wire.notes import Note, NoteCode
+from ...wire.notes import Note, merged
 from ...wire.operations.stills import Screenshot
+from ...wire.remedies import MORE_TIME, Remedy
 from .area import Area, Box, Layout, layout_of
 from .documents import EditedDocuments, editing
 from .files import PictureLimits
@@ -29,15 +30,27 @@ from .scrolling import find_panel, requested_content, tour, unroll
 _DRAW_SECONDS = 0.25
 _TALLEST_PRINTED_PANEL = 200_000
 
-_LATE_IMAGE = Note("UNSETTLED", "an image had not come in time; raise `timeoutMs`")
-_CUTS = {
-    "limit": "the picture stops at {height:,.0f} px; raise `maxHeight` for more",
-    "endless": "the page went on after {height:,.0f} px; set `maxHeight` or raise `timeoutMs` to follow it",
-    "element": "a container or a frame clips the element; give the container as `selector`",
-    "clip": "`clip` reaches beyond the page",
-    "virtual": "a list draws only the rows that are on the screen; a taller `viewport` shows more of them",
-    "tall": "the page scrolls in a panel, which goes on below the picture's end",
-    "wide": "the page's main panel also scrolls sideways; a wider `viewport` shows more of it",
+_LATE_IMAGE = Note("UNSETTLED", "an image had not come in time", (MORE_TIME,))
+_CUTS: dict[str, tuple[str, tuple[Remedy, ...]]] = {
+    "limit": ("the picture stops at {height:,.0f} px", (Remedy("maxHeight", "raise {} for more"),)),
+    "endless": (
+        "the page went on after {height:,.0f} px",
+        (Remedy("maxHeight", "set {} to follow it"), MORE_TIME),
+    ),
+    "element": (
+        "a container or a frame clips the element",
+        (Remedy("selector", "give the container as {}"),),
+    ),
+    "clip": ("`clip` reaches beyond the page", ()),
+    "virtual": (
+        "a list draws only the rows that are on the screen",
+        (Remedy("viewport", "a taller {} shows more of them"),),
+    ),
+    "tall": ("the page scrolls in a panel, which goes on below the picture's end", ()),
+    "wide": (
+        "the page's main panel also scrolls sideways",
+        (Remedy("viewport", "a wider {} shows more of it"),),
+    ),
 }
 
 
@@ -48,7 +61,7 @@ class PreparedPage:
         self, documents: EditedDocuments, operation: Screenshot, subjects: list[Handle], *, for_paper: bool
     ) -> None:
         self.documents = documents
-        self.notes: dict[NoteCode, Note] = {}
+        self.notes: list[Note] = []
         self._tab, self._top, self._operation = documents.tab, documents.top, operation
         self._subjects = subjects  # a `subject.js` in each frame, from the element's up
         self._for_paper = for_paper
@@ -57,13 +70,14 @@ class PreparedPage:
 
     def note(self, note: Note | None) -> None:
         if note:
-            self.notes.setdefault(note.code, note)
+            self.notes = merged(self.notes, [note])
 
     def report(self) -> Json:
-        flags = {"truncated": "CUT" in self.notes, "partial": "UNSETTLED" in self.notes}
+        codes = {note.code for note in self.notes}
+        flags = {"truncated": "CUT" in codes, "partial": "UNSETTLED" in codes}
         return {
             "url": self._tab.loading.document.url,
-            "notes": list(self.notes.values()),
+            "notes": self.notes,
             **{name: True for name, applies in flags.items() if applies},
         }
 
@@ -151,7 +165,8 @@ class PreparedPage:
                     nursery.start_soon(draw, channel)
 
     def _cut(self, why: str, height: float = 0) -> None:
-        self.note(Note("CUT", _CUTS[why].format(height=height)))
+        cause, remedies = _CUTS[why]
+        self.note(Note("CUT", cause.format(height=height), remedies))
 
     async def _unroll(self) -> Panel | None:
         if not (panel := await find_panel(self.documents, self._top)):

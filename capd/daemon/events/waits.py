@@ -19,6 +19,7 @@ from ...spool import Gap
 from ...wire import references
 from ...wire.errors import CapdError
 from ...wire.operations.control import Wait
+from ...wire.remedies import MORE_TIME, Remedy
 from ...wire.steps import Step
 from . import spool_reading
 from .hub import EventHub, as_line
@@ -182,4 +183,4 @@ def _timeout(wait: Wait, **notes: bool) -> CapdError:
     )
     if notes:
         return CapdError("TIMEOUT", f"{message}, but it may have been among events that are gone", **notes)
-    return CapdError("TIMEOUT", f"{message}; check that its domain is enabled, or raise `timeoutMs`")
+    return CapdError("TIMEOUT", message, Remedy("domains", "check that its domain is in {}"), MORE_TIME)

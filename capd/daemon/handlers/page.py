@@ -24,6 +24,7 @@ from ...wire.errors import CapdError
 from ...wire.operations import actions
 from ...wire.operations.opening import Open, take_login
 from ...wire.operations.page import Eval, Navigate, SaveAuth, Snapshot
+from ...wire.remedies import Remedy
 from ...wire.urls import with_scheme
 from .context import HANDLERS, Context, handles
 from .side_effects import SideEffects
@@ -52,7 +53,8 @@ async def navigate(context: Context, operation: Navigate) -> object:
         if tab.options.public_only and not operation.url.lower().startswith(_SCHEMES_OF_THE_WEB):
             raise CapdError(
                 "NAVIGATION_FAILED",
-                f"could not load {operation.url[:500]}: `publicOnly` allows only web pages",
+                f"could not load {operation.url[:500]}: the session may load only web pages",
+                Remedy("publicOnly", "see {}"),
             )
         if (file := path_of(operation.url)) is not None:
             tab.group.targets.files.require(file, tab.options.allow_folders)
@@ -62,8 +64,10 @@ async def navigate(context: Context, operation: Navigate) -> object:
         with context.explaining_failures(tab), tab.group.dialogs.logged() as dialogs:
             result = await navigation.navigate(tab, operation)
             if tab.options.proxy and result["httpStatus"] == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
-                problem = "the proxy wants a password; check the login in `proxy`"
-                raise CapdError("NAVIGATION_FAILED", f"could not load {result['url'][:500]}: {problem}")
+                problem, remedy = "the proxy wants a password", Remedy("proxy", "check the login in {}")
+                raise CapdError(
+                    "NAVIGATION_FAILED", f"could not load {result['url'][:500]}: {problem}", remedy
+                )
         return dialogs.added_to(result) | _replacement(before)
 
 

@@ -29,7 +29,10 @@ async def make_context(nursery: trio.Nursery, tabs: Tabs, link: Link, options: O
             tabs, await tabs.new_context(read_proxy(options.proxy) if options.proxy else None), None
         )
     if link.pid() is None:
-        raise CapdError("BAD_REQUEST", "`publicOnly` needs a browser that capd has started on this machine")
+        raise CapdError(
+            "BAD_REQUEST",
+            "a session that keeps to public addresses needs a browser that capd has started on this machine",
+        )
     guard = Guard(options.allow_hosts or [], host_rules=link.host_rules)
     try:
         return BrowserContext(tabs, await tabs.new_context(await nursery.start(guard.serve)), guard)

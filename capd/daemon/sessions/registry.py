@@ -14,6 +14,7 @@ from ...secrets.known import SessionSecrets
 from ...wire import Json, limits
 from ...wire.errors import CapdError
 from ...wire.operations.opening import Open
+from ...wire.remedies import Remedy
 from ...wire.requests import Request
 from ..callers import Caller
 from ..chrome import Chrome
@@ -77,7 +78,7 @@ class Sessions:
         assert session.tab is not None
         if error := session.tab.end_error:
             raise CapdError(
-                "TARGET_GONE", f"session {name!r}: {error}; `open` or `navigate` gives it a new tab"
+                "TARGET_GONE", f"session {name!r}: {error}", Remedy("navigate", "{} gives it a new tab")
             )
         return session.tab.group.current
 

@@ -7,7 +7,9 @@ from typing import Any
 
 import msgspec
 
-from ...client.page_options import PageOptions
+from ...client.methods import operation
+from ...client.page_options import PageOptions, check_operations
+from ...client.picture_options import PictureOptions
 from ...wire.devices import find_device
 from ...wire.errors import CapdError
 from .. import OnProgress
@@ -25,10 +27,6 @@ def bulk(
     capture: str | Iterable[str] = "screenshot",
     devices: str | Iterable[str] = (),
     format: str = "png",
-    quality: int | None = None,
-    full_page: bool = False,
-    max_height: int | None = None,
-    mask: str | Iterable[str] = (),
     secrets: bool = False,
     url_column: str | None = None,
     allow_files: bool = False,
@@ -46,29 +44,29 @@ def bulk(
     scheduler: str | None = None,
     webdataset: bool = False,
     progress: OnProgress | None = None,
-    **page_options: Any,
+    **options: Any,
 ) -> dict[str, Any]:
     """Capture every row of a list into the dataset at `output`, or resume it. Returns its summary.
 
     `urls` is a file's path, `-` for standard input, or an iterable of URLs or of mappings with a `url`.
-    The keywords are the options of `capd bulk`, its page options included. `progress` is called with how
-    many pages are done, how many of those failed, and how many there are.
+    The keywords are the options of `capd bulk`, those of the page and the picture included. `progress` is
+    called with how many pages are done, how many of those failed, and how many there are.
 
     A page that fails gets its line in the manifest, and with `strict` makes `passed` false, as a note
     does. What stops the whole job raises CapdError or OSError.
     """
     try:
-        named = [*_several(devices), *_several(page_options.pop("device", None) or ())]
+        named = [*_several(devices), *_several(options.pop("device", None) or ())]
+        picture = PictureOptions.take_from(options)
+        if picture.max_height and not picture.selector:
+            picture = msgspec.structs.replace(picture, full_page=True)
         plan = msgspec.convert(
             {
-                "page": PageOptions.from_keywords(**page_options),
+                "picture": picture,
+                "page": PageOptions.from_keywords(**options),
                 "capture": _kinds(capture),
                 "devices": tuple(dict.fromkeys(find_device(name).name for name in named)) or (None,),
                 "format": format,
-                "quality": quality,
-                "full_page": full_page or max_height is not None,
-                "max_height": max_height,
-                "mask": _several(mask),
                 "secrets": secrets,
                 "isolate": isolate,
                 "share_state": share_state,
@@ -82,6 +80,7 @@ def bulk(
         if refresh and part:
             raise ValueError("`refresh` cannot work with `shard`: each shard would undo the others' work")
         plan.page.check()
+        check_operations([operation("screenshot", format=format, references=False, **picture.given())])
     except ValueError as error:
         raise CapdError("BAD_REQUEST", str(error)) from None
     with open_list(urls, url_column=url_column, allow_files=allow_files) as rows:

@@ -12,7 +12,7 @@ from ...client.asynchronous import AsyncClient
 from ...client.methods import operation
 from ...wire import Json
 from ...wire.errors import CapdError
-from ...wire.notes import Note
+from ...wire.notes import Note, merged, notes_of
 from ...wire.operations.opening import HttpAuth, take_login
 from ..fetch import Fetched, fetch
 from ..protection import DefaultGuard
@@ -47,10 +47,7 @@ class Capture(Struct, kw_only=True):
         self.files[kind], self.sha256[kind] = file, sha256
 
     def keep_notes(self, result: Json) -> None:
-        """Take in the notes of an operation's result, one of each code."""
-        for note in msgspec.convert(result.get("notes", []), list[Note]):
-            if all(note.code != known.code for known in self.notes):
-                self.notes.append(note)
+        self.notes = merged(self.notes, notes_of(result))
 
 
 class Capturer:
@@ -123,13 +120,11 @@ class Capturer:
             capture.value = Raw(msgspec.json.encode(results[script_at]["value"]))
         if picture := content.get("screenshot"):
             capture.add("screenshot", Path(picture["path"]), picture["sha256"])
-            capture.keep_notes(picture)
             capture.blank = content["blank"]
             if "elements" in self._plan.capture:
                 capture.add("elements", Path(picture["elements"]), picture["elementsSha256"])
         if pdf := content.get("pdf"):
             capture.add("pdf", Path(pdf["path"]), pdf["sha256"])
-            capture.keep_notes(pdf)
         for kind in _READ:
             if kind in self._plan.capture:
                 self._path(kind).write_bytes(content.get(kind, "").encode())
@@ -167,10 +162,7 @@ class Capturer:
             "screenshot": self._page.timed(
                 "screenshot",
                 path=str(self._path("screenshot").with_suffix(image_suffix)),
-                quality=None if image_suffix.lower() == ".png" else plan.quality,
-                full_page=plan.full_page,
-                max_height=plan.max_height,
-                mask=plan.mask,
+                **plan.picture.given(),
                 elements=str(self._path("elements")) if "elements" in plan.capture else None,
                 animations=self._page.animations,
             ),

@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from ...client.page_options import PageOptions
-from ...wire.operations.base import Selector
-from ...wire.operations.stills import ImageFormat, Quality
+from ...client.picture_options import PictureOptions
+from ...wire.operations.stills import ImageFormat
 from ..lists import Row
 
 Kind = Literal["screenshot", "html", "text", "pdf", "har", "console", "markdown", "elements", "warc"]
@@ -29,20 +29,17 @@ class Plan(Struct, frozen=True, kw_only=True):
     capture: tuple[Kind, ...] = ("screenshot",)
     devices: tuple[str | None, ...] = (None,)
     format: ImageFormat = "png"
-    quality: Quality | None = None
-    full_page: bool = False
-    max_height: Annotated[int, Meta(ge=1)] | None = None
+    picture: PictureOptions = PictureOptions()
     isolate: bool = False
     share_state: bool = False
     robots: bool = False
     allow_files: bool = False
-    mask: Annotated[tuple[Selector, ...], Meta(max_length=256)] = ()
     secrets: bool = False
 
     def __post_init__(self) -> None:
         if self.share_state and self.isolates_pages:
             raise ValueError("`share_state` cannot work with `isolate` or warc, which start each page afresh")
-        if self.mask and (revealing := [kind for kind in self.capture if kind not in _MASKED_KINDS]):
+        if self.picture.mask and (revealing := [kind for kind in self.capture if kind not in _MASKED_KINDS]):
             raise ValueError(
                 f"`mask` covers only the screenshot, and {revealing[0]} would still hold what it hides"
             )
@@ -67,14 +64,11 @@ class Plan(Struct, frozen=True, kw_only=True):
             "capture": self.capture,
             "devices": [device for device in self.devices if device],
             "format": self.format,
-            "quality": self.quality,
-            "fullPage": self.full_page,
-            "maxHeight": self.max_height,
+            **self.picture.recorded(),
             "isolate": self.isolate,
             "shareState": self.share_state,
             "robots": self.robots,
             "allowFiles": self.allow_files,
-            **({"mask": self.mask} if self.mask else {}),
             **({"secrets": True} if self.secrets else {}),
             **page,
         }

@@ -87,7 +87,7 @@ class TabPool:
         self._daemon_lost = False
 
         async def run_tab(is_first: bool) -> None:
-            async with AsyncClient(socket, start=False) as client:
+            async with AsyncClient(socket, start=False, front_end="flags") as client:
                 capturer = Capturer(client, self._plan, self._guard, self._destination.staging)
                 if is_first:
                     # Options that the daemon refuses end the job here, before any page gets a line for them.

@@ -9,7 +9,6 @@ import trio
 
 from ...wire import Json
 from ...wire.errors import CapdError
-from ...wire.notes import Note, in_flags
 from ..store import Store
 from . import faults
 from .capturer import Capture, Capturer
@@ -59,7 +58,7 @@ class Worker:
             if page.attempts <= self._pace.retries and faults.is_transient(error, page.attempts):
                 host.retry(page, faults.backoff(page.attempts))
                 return None
-            fields = _failure(error.code, in_flags(error.message), error.details)
+            fields = _failure(error.code, error.message, error.details)
         finally:
             self._tab_is_spoilt = spoilt
         if fields["status"] == "error":
@@ -115,7 +114,7 @@ class Worker:
             if self._plan.capture == ("pdf",):
                 return await self._capturer.download_pdf(page.url)
             if error.details.get("mimeType") == "application/pdf":
-                error.message += "; `--capture pdf` alone saves such a file"
+                error.cause += "; `--capture pdf` alone saves such a file"
             raise
 
     async def _load(self, host: Host, page: Page) -> None:
@@ -161,7 +160,7 @@ class Worker:
             "partial": capture.partial,
             "blank": capture.blank,
             "value": capture.value,
-            "notes": [Note(note.code, in_flags(note.text)) for note in capture.notes],
+            "notes": capture.notes,
         }
 
     def _remove(self, names: dict[Kind, str]) -> None:

@@ -16,7 +16,7 @@ from ...wire.urls import without_login
 from .metrics import STEP_METRICS, Parts, Values
 
 RUNS, SUMMARY, REPORT = "runs.jsonl", "summary.json", "report.html"
-UNSETTLED = Note("UNSETTLED", "time ran out before the page was quiet; raise `timeoutMs` if it is only slow")
+UNSETTLED = Note("UNSETTLED", "time ran out before the page was quiet; raise --timeout if it is only slow")
 
 
 class Page(Struct, frozen=True):

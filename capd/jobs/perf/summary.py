@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from ...traces.findings import findings
-from ...wire.notes import Note, in_flags
+from ...wire.notes import Note
 from .metrics import EVERY_STEP, METRICS, STEP_METRICS, Limits, limit_name, shown, shown_apart
 from .records import (
     Collection,
@@ -143,7 +143,7 @@ def note_warnings(runs: list[Run]) -> Iterator[str]:
     for note in (note for run in runs for note in run.notes or ()):
         by_code.setdefault(note.code, []).append(note)
     for code, notes in by_code.items():
-        yield f"in {len(notes)} of {len(runs)} runs, {in_flags(notes[0].text)} [{code}]"
+        yield f"in {len(notes)} of {len(runs)} runs, {notes[0].text} [{code}]"
 
 
 def _warnings(page: Page, runs: list[Run]) -> Iterator[str]:

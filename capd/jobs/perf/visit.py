@@ -115,7 +115,9 @@ async def warm_up(socket: Path, url: str, page: PageOptions) -> None:
 
 @asynccontextmanager
 async def _session(socket: Path, page: PageOptions) -> AsyncIterator[AsyncClient]:
-    async with AsyncClient(socket, session=f"perf-{uuid.uuid4().hex[:8]}", start=False) as client:
+    async with AsyncClient(
+        socket, session=f"perf-{uuid.uuid4().hex[:8]}", start=False, front_end="flags"
+    ) as client:
         try:
             await client.run([page.opening(ephemeral=True)])
             yield client

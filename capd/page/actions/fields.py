@@ -10,6 +10,7 @@ import trio
 from ...browser.refusals import DocumentGone
 from ...common.waiting import on_timeout, time_left
 from ...wire.errors import CapdError
+from ...wire.remedies import Remedy
 from ..elements import POLL_SECONDS, Element, focused_element, visible_element
 from ..inpage import act
 from ..inpage.dom import next_frames
@@ -23,12 +24,12 @@ T = TypeVar("T")
 Kind = Literal["line", "textarea", "editor", "code", "picker", "select", "checkbox", "radio", "file", "other"]
 
 _READ_BACK_SECONDS = 1
-_USES: dict[Kind, str] = {
-    "select": "is a select; use `select`",
-    "checkbox": "is a checkbox; use `check`",
-    "radio": "is a radio button; use `check`",
-    "file": "is a file input; use `upload`",
-    "other": "is not a field",
+_ACTION_FOR: dict[Kind, tuple[str, str]] = {
+    "select": ("is a select", "select"),
+    "checkbox": ("is a checkbox", "check"),
+    "radio": ("is a radio button", "check"),
+    "file": ("is a file input", "upload"),
+    "other": ("is not a field", ""),
 }
 
 
@@ -53,8 +54,9 @@ class Field:
         return element
 
     def wrong_kind(self, verb: str) -> CapdError:
-        what = _USES.get(self.kind, "takes text; use `fill`")
-        return CapdError("BAD_REQUEST", f"cannot {verb} {self.name}: {self.tag} {what}")
+        what, action = _ACTION_FOR.get(self.kind, ("takes text", "fill"))
+        remedies = [Remedy(action, "use {}")] if action else []
+        return CapdError("BAD_REQUEST", f"cannot {verb} {self.name}: {self.tag} {what}", *remedies)
 
     async def focus(self, verb: str, *, for_text: bool = True) -> None:
         """Wait until it takes the focus, with the caret at its end."""

@@ -9,6 +9,7 @@ from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.notes import Note
 from ...wire.operations.actions import Action, Back, Reload
+from ...wire.remedies import MORE_TIME, Remedy
 from .. import settling
 from ..loading import Document
 from ..navigation import arrive, require_loaded
@@ -54,7 +55,7 @@ async def _in_time(tab: Tab, action: Action, perform: Callable[[], Awaitable[Jso
                 await settling.watch(tab)
         return await perform()
     problem = f"`{action.kind()}` did not finish within {action.timeout_ms:g} ms"
-    raise CapdError("TIMEOUT", f"{problem}; raise `timeoutMs`")
+    raise CapdError("TIMEOUT", problem, MORE_TIME)
 
 
 async def _page_after(tab: Tab, action: Action, before: Document) -> Json:
@@ -68,7 +69,13 @@ async def _page_after(tab: Tab, action: Action, before: Document) -> Json:
     else:
         with trio.move_on_after(seconds):
             return await arrive(tab, action.wait_until)
-        notes = [Note("UNSETTLED", f"the page had not reached `{action.wait_until}`; raise `waitMs`")]
+        notes = [
+            Note(
+                "UNSETTLED",
+                f"the page had not reached `{action.wait_until}`",
+                (Remedy("waitMs", "raise {}"),),
+            )
+        ]
     page: Json = {"url": loading.document.url, "title": "", "notes": []}
     if loading.document is not before:
         require_loaded(loading.document)

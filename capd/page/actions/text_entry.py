@@ -6,6 +6,7 @@ from itertools import permutations
 
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Fill, Press, Type
+from ...wire.remedies import Remedy
 from ..tab import Tab
 from .choices import choose, choose_drawn
 from .fields import Field, field_at, focused_field, point_for_video, read_until, unless_it_navigates
@@ -81,7 +82,9 @@ async def _fill(field: Field, text: str) -> None:
             value = await _fill_native(field, text)
         if value != text:
             await learn_held(field)
-            raise _altered(field, value, "if the field formats its text, use `type`, which sends keys")
+            raise _altered(
+                field, value, Remedy("type", "if the field formats its text, use {}, which sends keys")
+            )
 
 
 async def _fill_native(field: Field, text: str) -> str:
@@ -153,7 +156,7 @@ async def _check_typing(field: Field, text: str) -> None:
             return
     elif not _is_scattered_in(text, value):
         return  # the page has used the keys up, as a chat sends a line
-    raise _altered(field, value, "`fill` sets the exact text")
+    raise _altered(field, value, Remedy("fill", "{} sets the exact text"))
 
 
 async def _type_in_picker(field: Field, text: str, operation: Type) -> None:
@@ -190,9 +193,9 @@ def _with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _altered(field: Field, value: str, advice: str) -> CapdError:
+def _altered(field: Field, value: str, remedy: Remedy) -> CapdError:
     """The value stays out of the message, which is logged."""
-    message = f"the page changed the text in {field.name} after it was entered; {advice}"
+    message = f"the page changed the text in {field.name} after it was entered"
     return CapdError(
-        "ACTION_FAILED", message, **({} if field.is_secret else {"value": value[:_SHOWN_CHARACTERS]})
+        "ACTION_FAILED", message, remedy, **({} if field.is_secret else {"value": value[:_SHOWN_CHARACTERS]})
     )

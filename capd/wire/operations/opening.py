@@ -322,7 +322,7 @@ class Open(Operation, tag="open", kw_only=True):
     cpu_slowdown: Annotated[
         Annotated[float, Meta(ge=1, le=50)] | None,
         doc("Make the CPU this many times slower."),
-        Option(_slow_cpu, Flag("N", parse=float)),
+        Option(_slow_cpu, Flag("N")),
     ] = None
     bodies: Annotated[
         bool | None, doc("Keep response bodies, for `request` and HAR."), Option(flag=Flag())

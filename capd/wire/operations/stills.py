@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from ..options import Flag, Option, declared_in
 from .base import Fields, FilePath, Operation, Selector, doc, given
 
 ImageFormat = Literal["png", "jpeg", "webp"]
@@ -41,16 +42,24 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
 
     path: Annotated[FilePath | None, doc("By default, a new file in the captures folder.")] = None
     format: Annotated[ImageFormat | None, doc("By default as `path` ends, else `png`.")] = None
-    quality: Annotated[Quality | None, doc("For `jpeg` and `webp`. By default, 90.")] = None
-    full_page: Annotated[bool, doc("The whole height of the page.")] = False
-    max_height: Annotated[Annotated[int, Meta(ge=1)] | None, doc("Stop at this many CSS pixels.")] = None
-    selector: Annotated[Selector | None, doc("One element: CSS, or `text=…`.")] = None
+    quality: Annotated[
+        Quality | None, doc("For `jpeg` and `webp`. By default, 90."), Option(flag=Flag("N"))
+    ] = None
+    full_page: Annotated[bool, doc("The whole height of the page."), Option(flag=Flag(record=bool))] = False
+    max_height: Annotated[
+        Annotated[int, Meta(ge=1)] | None, doc("Stop at this many CSS pixels."), Option(flag=Flag("PX"))
+    ] = None
+    selector: Annotated[Selector | None, doc("One element: CSS, or `text=…`."), Option(flag=Flag("CSS"))] = (
+        None
+    )
     clip: Annotated[Clip | None, doc("A rectangle, in CSS pixels from the top left of the page.")] = None
-    transparent: Annotated[bool, doc("Leave out the default white background.")] = False
+    transparent: Annotated[bool, doc("Leave out the default white background."), Option(flag=Flag())] = False
     via: Annotated[Literal["capture", "screencast"], doc("How to get the pixels.")] = "capture"
     animations: Animations = "finish"
     mask: Annotated[
-        tuple[Selector, ...], doc("CSS selectors. Each match is painted over with `#ff00ff`.", max_length=256)
+        tuple[Selector, ...],
+        doc("CSS selectors. Each match is painted over with `#ff00ff`.", max_length=256),
+        Option(flag=Flag("CSS")),
     ] = ()
     elements: Annotated[
         FilePath | bool, doc("A JSON file for what the picture shows. With true, one beside the picture.")
@@ -90,6 +99,9 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
             raise ValueError("`via` screencast gives png or jpeg, not webp")
         if self.via == "screencast" and extras:
             raise ValueError(f"`via` screencast captures only the plain viewport; leave out `{extras[0]}`")
+
+
+PICTURE_OPTIONS = declared_in(Screenshot)
 
 
 class Pdf(Operation, tag="pdf", kw_only=True):

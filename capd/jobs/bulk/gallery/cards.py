@@ -6,7 +6,6 @@ from itertools import islice
 import msgspec
 from msgspec import Struct
 
-from ....wire.notes import in_flags
 from ..manifest import Line
 from ..plan import Kind
 
@@ -63,7 +62,7 @@ def card_of(line: Line, copies: int | None) -> Card:
 
 def _message(text: str) -> str:
     """Word an error or a note for the command line, with long URLs shortened so that the cause shows."""
-    return _shortened(_LONG_WORD.sub(r"\1…\2", in_flags(text)), _MESSAGE_CHARS)
+    return _shortened(_LONG_WORD.sub(r"\1…\2", text), _MESSAGE_CHARS)
 
 
 def _as_text(value: object) -> str:
