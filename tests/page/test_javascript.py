@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+import msgspec
 import pytest
 
+import capd
+from capd.browser.connection import Connection
 from capd.page.inpage.read import ping
 from capd.page.settling import settle
 from capd.wire.errors import CapdError
@@ -78,3 +81,25 @@ def test_a_secret_stays_out_of_every_reading_after_its_field_is_revealed(client,
     listing = Path(client.screenshot(elements=True)["elements"]).read_text()
     for reading in (str(client.snapshot()), str(client.run([content])), listing):
         assert "Show" in reading and "hunter2" not in reading
+
+
+async def test_a_plain_bulk_row_makes_four_small_script_calls(home, site, tmp_path, monkeypatch):
+    sizes, post = [], Connection.post
+
+    def counting(connection, method, params, session_id):
+        if method in ("Runtime.evaluate", "Runtime.callFunctionOn", "Page.addScriptToEvaluateOnNewDocument"):
+            sizes.append(len(msgspec.json.encode(params)))
+        return post(connection, method, params, session_id)
+
+    monkeypatch.setattr(Connection, "post", counting)
+    row = [
+        {"kind": "navigate", "url": site.page("<title>Plain</title><p>" + "Some words. " * 100)},
+        {"kind": "job.content", "screenshot": {"kind": "screenshot", "path": str(tmp_path / "row.png")}},
+        {"kind": "job.leave"},
+    ]
+    async with capd.Runtime() as runtime:
+        await runtime.run(row)  # a job sets its tab up once
+        sizes.clear()
+        reply = await runtime.run(row)
+    assert reply["results"][1]["result"]["title"] == "Plain"
+    assert len(sizes) <= 4 and 0 < sum(sizes) <= 30_000, sizes

@@ -9,6 +9,7 @@ from ...common.waiting import time_left
 from ...page.inpage import picture
 from ...page.navigation import require_loaded
 from ...page.tab import Tab
+from ...wire import Json
 
 T = TypeVar("T")
 
@@ -41,3 +42,15 @@ async def fonts_and_images(tab: Tab) -> bool:
         complete = await picture.images_arrive(tab.channel, bound * 1000)
         await tab.loading.until_time(lambda: tab.loading.document.traffic.busy_until(_PAINTED))
     return complete
+
+
+async def title_if_ready(tab: Tab) -> Json | None:
+    """The title and type of a page whose viewport needs no preparation and gets no note, all in one call."""
+
+    def is_loading() -> bool:
+        return tab.loading.document.traffic.busy_until(_PAINTED) > trio.current_time()
+
+    if len(tab.frame_ids) > 1 or is_loading():
+        return None
+    facts = await picture.title_if_ready(tab.channel)
+    return None if is_loading() else facts

@@ -23,7 +23,7 @@ from .files import PictureLimits, blank_note, describe, only_colour
 from .masks import MaskFailure, masked
 from .pixels import Picture, composing, viewport_picture
 from .preparation import PreparedPage, prepared
-from .readiness import of_one_document, patience
+from .readiness import of_one_document, patience, title_if_ready
 
 _ELEMENTS_VERSION = 1
 _TAKES = 3
@@ -77,12 +77,18 @@ async def _take_until_masks_hold(tab: Tab, operation: Screenshot, file: Path, fo
 
 
 async def _take(tab: Tab, operation: Screenshot, file: Path, forms: dict[str, bool]) -> Shot:
+    if operation.is_of_viewport and (view := tab.viewport) and view.scale:
+        size = round(view.width * view.scale), round(view.height * view.scale)
+        PictureLimits(operation.image_format).check_size(*size)
+    if operation.is_of_viewport and not (operation.mask or operation.elements):
+        async with tab.camera:
+            if facts := await title_if_ready(tab):
+                with _background(tab, transparent=operation.transparent):
+                    content = await _take_viewport(tab, operation, file, forms)
+                return Shot({"url": tab.loading.document.url, "notes": []}, content=facts | content)
     async with prepared(tab, operation) as page:
         with _background(tab, transparent=operation.transparent):
             if operation.is_of_viewport:
-                if (view := tab.viewport) and view.scale:
-                    size = round(view.width * view.scale), round(view.height * view.scale)
-                    PictureLimits(operation.image_format).check_size(*size)
                 await page.hold_animations()
                 area = (await page.measure())[0] if operation.mask or operation.elements else None
             else:
@@ -91,11 +97,15 @@ async def _take(tab: Tab, operation: Screenshot, file: Path, forms: dict[str, bo
             if area:
                 shot = await _take_when_steady(page, operation, area, file, forms)
             else:
-                async with paused(tab) if forms else nullcontext():
-                    file.write_bytes(await viewport_picture(tab, operation))
-                    shot = Shot(content=await read_content(tab, **forms) if forms else {})
+                shot = Shot(content=await _take_viewport(tab, operation, file, forms))
         shot.result = page.report()
         return shot
+
+
+async def _take_viewport(tab: Tab, operation: Screenshot, file: Path, forms: dict[str, bool]) -> Json:
+    async with paused(tab) if forms else nullcontext():
+        file.write_bytes(await viewport_picture(tab, operation))
+        return await read_content(tab, **forms) if forms else {}
 
 
 async def _take_when_steady(

@@ -19,6 +19,10 @@ class Matches(Struct):
     matched: list[bool]  # for each selector
 
 
+@entry("picture/plain.js")
+async def title_if_ready(page: Channel, /) -> Json | None: ...
+
+
 @entry("picture/ready.js")
 async def images_arrive(page: Channel, ms: float, /) -> bool: ...
 

@@ -3,6 +3,7 @@
 const { matches } = require("../dom/native.js");
 const { frame, pause } = require("../dom/timing.js");
 const { allIn, focusedElement, roots } = require("../dom/tree.js");
+const { SHOWS_CARET, SVG_ANIMATIONS } = require("./motion.js");
 
 /** @typedef {Animation & { effect: KeyframeEffect }} Playing */
 
@@ -66,7 +67,7 @@ const holdDrawing = ({ undos }, svg) => {
 /** @param {Edits} edits */
 const hideCaret = edits => {
   const focused = focusedElement();
-  if (!focused || !matches(focused, ":read-write, input, textarea")) return;
+  if (!focused || !matches(focused, SHOWS_CARET)) return;
   const holder = getSelection()?.focusNode?.parentElement;  // in an editor, it may have a colour of its own
   for (const element of new Set([focused, holder && focused.contains(holder) ? holder : focused])) {
     edits.force(element, { caretColor: "rgba(0, 0, 0, 0)" });
@@ -77,7 +78,7 @@ const hideCaret = edits => {
 const holdAnimations = async edits => {
   const playing = [...roots(document)].flatMap(root => root.getAnimations()).filter(isPlaying);
   for (const animation of playing) holdAtRest(edits, animation);
-  for (const each of allIn(document, "animate, animateTransform, animateMotion")) {
+  for (const each of allIn(document, SVG_ANIMATIONS)) {
     const svg = each.ownerSVGElement;
     if (svg && !svg.animationsPaused()) holdDrawing(edits, svg);
   }

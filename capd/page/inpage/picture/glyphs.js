@@ -3,7 +3,7 @@ const { overlap, viewport } = require("../dom/geometry.js");
 const { roots } = require("../dom/tree.js");
 const { isPainted } = require("../dom/visibility.js");
 
-/** @param {Edits} _ @param {boolean} viewportOnly */
+/** @param {Edits | null} _ @param {boolean} viewportOnly */
 const missingGlyphs = (_, viewportOnly) => {
   // Letters from Greek on, and emoji. An icon font that is missing is the page's fault, not the machine's.
   const EXOTIC = /(?![\0-\u036f])[\p{L}\p{Emoji_Presentation}]/gu;
