@@ -45,8 +45,6 @@ class _Arrival(NamedTuple):
 
 
 _decode_sent = msgspec.json.Decoder(_Sent).decode
-# The tabs whose camera a cast holds. Two casts that took each other for screenshots would never start.
-_awaiting_paint: set[Tab] = set()
 
 
 class Cast:
@@ -135,7 +133,7 @@ class Cast:
         if event.method != "Page.screencastFrame":
             return
         # A screenshot resizes and scrolls the page for a moment, which a viewer must not see.
-        self._disturbed |= self._tab.camera.locked() and self._tab not in _awaiting_paint
+        self._disturbed |= self._tab.camera.locked() and not self._tab.cast_holds_camera
         if not self._disturbed:
             sent = _decode_sent(event.params)
             stamp = sent.metadata.get("monotonicTimestamp") or sent.metadata["timestamp"]
@@ -192,12 +190,12 @@ class Cast:
 
 async def _painted(tab: Tab) -> None:
     """Wait for what the page has done to reach the screen, unless it is stuck or navigates."""
-    _awaiting_paint.add(tab)
+    tab.cast_holds_camera = True
     try:
         with trio.move_on_after(_PAINT_SECONDS), suppress(CapdError):
             await next_frames(tab.channel)
     finally:
-        _awaiting_paint.remove(tab)
+        tab.cast_holds_camera = False
 
 
 @asynccontextmanager

@@ -45,6 +45,7 @@ class Tab:
         self.ended = Signal()
         self.dialog_left_open = Signal()
         self.camera = trio.Lock()  # a capture changes the page for a moment, so captures take turns
+        self.cast_holds_camera = False  # two casts that took each other for screenshots would never start
         self.mouse = (0.0, 0.0)
         self.inputs_given = 0  # tells whether an action got as far as its input
         self.pointer_shown = False  # while a video draws it, the mouse glides

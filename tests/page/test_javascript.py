@@ -7,6 +7,7 @@ import pytest
 
 import capd
 from capd.browser.connection import Connection
+from capd.page.inpage import loader
 from capd.page.inpage.read import ping
 from capd.page.settling import settle
 from capd.wire.errors import CapdError
@@ -29,13 +30,13 @@ async def test_a_world_is_asked_for_once_a_document_and_again_after_a_failure(tm
         assert [params["contextId"] for params in chrome.sent("Runtime.evaluate")] == [1, 1, 2, 2, 2, 3]
 
 
-async def test_a_module_is_sent_once_a_document_under_its_own_name(tmp_path):
+async def test_a_module_is_sent_once_a_document(tmp_path):
     async with fake_tab(tmp_path) as (chrome, tab):
         for frame_id in (tab.target_id, "a child", tab.target_id):
             await chrome.emit(tab.channel, "Page.frameStartedLoading", frameId=frame_id)
             await ping(tab.channel)
         sent = [params["expression"] for params in chrome.sent("Runtime.evaluate")]
-        assert ["sourceURL=capd:///read/facts.js" in each for each in sent] == [True, False, True]
+        assert ["const ping" in each for each in sent] == [True, False, True]
 
 
 async def test_a_script_that_throws_is_logged_and_is_no_settled_page(tmp_path, caplog):
@@ -48,6 +49,22 @@ async def test_a_script_that_throws_is_logged_and_is_no_settled_page(tmp_path, c
         (note,) = await settle(tab, 5)
     assert (note.code, "oops" in note.text) == ("UNSETTLED", True)
     assert "Traceback" in caplog.text and "settle/plain.js" in caplog.text
+
+
+async def test_an_error_names_its_module_and_line(home, site, monkeypatch):
+    source = loader._source
+    monkeypatch.setattr(loader, "_source", lambda name: source(name).replace("=> [location.href", "=> [oops"))
+    lines = (Path(loader.__file__).parent / "read/facts.js").read_text().partition("[location.href")[0]
+    async with capd.Runtime() as runtime:
+        with fails("JS_ERROR", f"capd:///read/facts.js:{len(lines.splitlines())}:"):
+            await runtime.run([{"kind": "navigate", "url": site.page("Words")}, {"kind": "snapshot"}])
+
+
+@pytest.mark.parametrize("policy", ["script-src 'none'; require-trusted-types-for 'script'", "sandbox"])
+def test_no_policy_keeps_the_modules_out(client, site, policy):
+    client.navigate(site.page("<input type=checkbox>", headers={"Content-Security-Policy": policy}))
+    client.check("input")
+    assert "(checked)" in client.snapshot()["text"]
 
 
 NAMES = """children matches labels nodeType localName closest getAttribute getBoundingClientRect

@@ -20,7 +20,7 @@ _FOLDER = Path(__file__).parent
 _LIBRARY = 'globalThis[Symbol.for("capd")]'
 _SHIM = "shim.js"
 _REQUIRE = re.compile(r'\brequire\("(.+?)"\)')
-_COMMENT_OR_INDENT = re.compile(r"^ *(?://.*|/\*\*(?s:.*?)\*/)? *", re.MULTILINE)
+_COMMENT_OR_INDENT = re.compile(r"^ *(?://.*|/\*\*(?s:.*?)\*/)? *|(?<=[;,{])  // .*", re.MULTILINE)
 
 
 def entry(
@@ -70,7 +70,7 @@ def standalone(module: str, function: str, *arguments: object) -> str:
     """A call that brings all that it needs: for the page's own world, or for the start of every document."""
     if module.startswith("main_world/"):
         return _named(f"({unbound(module, function)})(...{_json(arguments)})", module)
-    definitions = "".join(_definition(name, _factory(name)) for name in _needs(module))
+    definitions = "".join(f"{_LIBRARY}.define({_json(name)}, {_factory(name)});" for name in _needs(module))
     call = f"{_LIBRARY}.require({_json(module)}).{function}(...{_json(arguments)})"
     return _named(f"{_source(_SHIM)}{definitions}{call}", module)
 
@@ -81,17 +81,11 @@ def unbound(module: str, function: str) -> str:
 
 
 def _unsent(world: World, module: str) -> str:
-    """Statements that define what a world lacks. Each `eval` gives a module its own name in stacks."""
+    """The statements that give a world the modules that it still lacks."""
     shim = "" if world.modules else _source(_SHIM)
-    missing = [name for name in _needs(module) if name not in world.modules]
+    missing = {name: _source(name) for name in _needs(module) if name not in world.modules}
     world.modules.update(missing)
-    return shim + "".join(
-        _definition(name, f"eval({_json(_named(_factory(name), name))})") for name in missing
-    )
-
-
-def _definition(module: str, factory: str) -> str:
-    return f"{_LIBRARY}.define({_json(module)}, {factory});"
+    return f"{shim}{_LIBRARY}.compile({_json(missing)});" if missing else ""
 
 
 def _factory(module: str) -> str:

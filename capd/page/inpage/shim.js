@@ -4,6 +4,10 @@
 
   /** @param {string} name @param {Function} factory */
   const define = (name, factory) => factories.set(name, factory);
+  // Each `eval` gives a module its own name in stacks. A page's policy allows it only during the protocol's call.
+  /** @param {Record<string, string>} sources */
+  const compile = sources => Object.entries(sources).forEach(([name, source]) => define(name,
+    (0, eval)(`(module, require) => {"use strict";${source};return module.exports}\n//# sourceURL=capd:///${name}`)));
   /** @param {string} name */
   const load = name => {
     /** @param {string} path */
@@ -12,5 +16,5 @@
     return modules.get(name);
   };
 
-  return { define, require: load };
+  return { define, compile, require: load };
 })();

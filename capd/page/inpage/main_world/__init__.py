@@ -21,7 +21,7 @@ def release(page: Channel) -> None:
 
 
 def forget_name(page: Channel) -> None:
-    _post(page, standalone("main_world/navigation.js", "forgetName"))
+    _post(page, standalone("main_world/window_name.js", "forgetName"))
 
 
 def play_held_back(page: Channel) -> None:

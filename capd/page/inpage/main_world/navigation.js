@@ -20,6 +20,5 @@ const followsDownloadLink = ms => new Promise(resolve => {
 });
 
 const release = () => void dispatchEvent(new Event("capd-release"));
-const forgetName = () => void (window.name = "");
 
-module.exports = { stay, followsDownloadLink, release, forgetName };
+module.exports = { stay, followsDownloadLink, release };
