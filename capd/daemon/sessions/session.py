@@ -124,5 +124,5 @@ def _take_over(new: Tab, old: Tab) -> None:
     if old.end_error is None:
         old.close("gave way to one with cookies of its own")
     elif old.timed_out:  # the blank page must not be captured as if it were the one that hung
-        new.loading.document.url = old.loading.document.url
-        new.loading.document.error = "it stopped answering, so its tab was replaced; `navigate` there again"
+        problem = "it stopped answering, so its tab was replaced; `navigate` there again"
+        new.loading.document.stand_in_for(old.loading.document.url, problem)
