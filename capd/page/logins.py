@@ -121,15 +121,6 @@ async def read_state(path: Path) -> StorageState:
         raise CapdError("BAD_REQUEST", f"`auth`: {path} is no readable storage state: {error}") from None
 
 
-async def check(tabs: Tabs, state: StorageState) -> None:
-    """Try the cookies in a jar of their own, so that a bad one leaves none of the others behind."""
-    context_id = await tabs.new_context()
-    try:
-        await _set_cookies(tabs, context_id, state.cookies)
-    finally:
-        tabs.drop_context(context_id)
-
-
 async def restore(tabs: Tabs, tab: Tab, state: StorageState, *, in_place: bool = False) -> None:
     """Give a tab's context these logins. `in_place` spares a renderer, and costs the tab its page."""
     await _set_cookies(tabs, tab.group.context_id, state.cookies)
