@@ -59,7 +59,8 @@ class Session:
             if first is not None and not self._is_ours(only_result(reply)["sessions"]):
                 self._open(first)
             elif self._lasts and first is not None and _names_a_file(first):
-                self._send([literal("open", allow_folders=self._folders())])  # each command has its own
+                # Each command has a working folder of its own.
+                self._send([literal("open", allow_folders=self._folders(), revive=False)])
         return self._send(operations)
 
     def one(self, kind: str, **fields: Any) -> Json:
