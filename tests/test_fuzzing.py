@@ -16,7 +16,7 @@ from capd.jobs.bulk.faults import retry_after
 from capd.jobs.bulk.names import slug
 from capd.jobs.lists import open_list
 from capd.page.actions.keys import key_events
-from capd.page.network import is_blocked
+from capd.page.network.tab_network import is_blocked
 from capd.settings.places import home_places
 from capd.settings.values import resolve
 from capd.spool.cursors import Cursors

@@ -8,7 +8,7 @@ import trio
 
 from ..browser.connection import Message
 from ..common.console import CONSOLE_EVENTS, console_message
-from ..page.tab import Tab
+from ..page.tabs.tab import Tab
 from ..secrets.redaction import Redactor
 from ..wire import Json, limits
 from ..wire.operations.jobs import StartConsole

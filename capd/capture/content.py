@@ -5,9 +5,9 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from ..browser.refusals import DocumentGone
-from ..page.content import read_content
-from ..page.navigation import current_notes, require_loaded
-from ..page.tab import Tab
+from ..page.reading.content import read_content
+from ..page.tabs.tab import Tab
+from ..page.waiting.navigation import current_notes, require_loaded
 from ..wire import Json
 from ..wire.errors import CapdError
 from ..wire.notes import Note, merged

@@ -12,7 +12,7 @@ from ..browser.local import LocalProvider
 from ..browser.providers import Link, Providers
 from ..browser.remote import linked
 from ..common.waiting import Signal, on_timeout
-from ..page.tabs import Tabs
+from ..page.tabs.registry import Tabs
 from ..settings.failures import recent_failures, record_launch
 from ..settings.programs import chrome_candidates, why_too_old
 from ..settings.values import Settings

@@ -19,10 +19,10 @@ from ..wire.operations.page import Navigate
 from .inpage import act, read
 from .inpage.loader import standalone
 from .javascript import WORLD, Refusal
-from .navigation import navigate
-from .tab import Tab
-from .tabs import Tabs
-from .targets import naming_context
+from .tabs.registry import Tabs
+from .tabs.tab import Tab
+from .tabs.targets import naming_context
+from .waiting.navigation import navigate
 
 
 class _Cookie(Struct, rename="camel", kw_only=True):

@@ -19,9 +19,9 @@ from msgspec import Struct
 
 from ..wire.urls import without_logins
 from .index import MOST_OF_A_KIND, TraceIndex
+from .network import Request
 from .page import LongTask, PageTrace
 from .records import InputEvent, Mark, Node
-from .requests import Request
 from .work import Activity
 
 MOST_LISTED = 1_000

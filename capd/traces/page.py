@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .index import TraceIndex
+from .network import Request, requests_of
 from .records import InputEvent, Mark, Shift, Thread
-from .requests import Request, requests_of
 
 _SHIFT_GAP_MS, _SHIFT_WINDOW_MS = 1_000, 5_000
 _NO_PAGES = ("about:", "chrome:", "chrome-extension:", "devtools:")

@@ -11,7 +11,7 @@ import msgspec
 from ..capture.network import har_entry
 from ..capture.timeline import TELLING_METHODS, Kind, Row, event_row, request_row, with_parameters
 from ..daemon.events import spool_reading
-from ..page.exchanges import Exchange, Exchanges
+from ..page.network.exchanges import Exchange, Exchanges
 from ..spool import Gap, Spool
 from ..wire import Json
 

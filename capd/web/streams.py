@@ -13,12 +13,12 @@ import msgspec
 import trio
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from ..capture.cast import casting
-from ..capture.pacing import Frame
+from ..capture.video.cast import casting
+from ..capture.video.pacing import Frame
 from ..daemon.core import Core
 from ..daemon.events.spool_reading import Filter, decode_head
 from ..daemon.socket.following import Followers
-from ..page.tab import Tab
+from ..page.tabs.tab import Tab
 from ..wire.errors import CapdError
 from .listing import Listing, Search
 

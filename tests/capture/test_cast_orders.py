@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from capd.capture.cast import casting
+from capd.capture.video.cast import casting
 from tests.support.errors import fails
 from tests.support.fake_chrome import NO_ANSWER, fake_tab
 

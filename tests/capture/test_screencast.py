@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from capd.capture.pacing import Frame, Pacer
+from capd.capture.video.pacing import Frame, Pacer
 from tests.support.errors import fails
 from tests.support.home import eventually
 from tests.support.pictures import GREEN, colours, near, picture

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from PIL import ImageChops, ImageStat
 
-from capd.capture.subtitles import webvtt
+from capd.capture.video.subtitles import webvtt
 from tests.support.errors import fails
 from tests.support.pictures import BLACK, BLUE, GREEN, RED, WHITE, near, picture
 from tests.support.videos import barcodes, frames, probe, steps

@@ -12,8 +12,8 @@ import psutil
 import pytest
 from PIL import Image
 
-from capd.capture import ffmpeg_commands
-from capd.capture.reel import Reel
+from capd.capture.video import ffmpeg_commands
+from capd.capture.video.reel import Reel
 from capd.settings.ffmpeg import Ffmpeg
 from capd.wire.operations.recordings import StartVideo
 from tests.support.errors import fails

@@ -1,6 +1,6 @@
 """The temporary folder of downloads."""
 
-from capd.page.downloads import Downloads
+from capd.page.tabs.downloads import Downloads
 from capd.wire import limits
 from tests.support.fake_chrome import connected
 

@@ -9,7 +9,7 @@ import capd
 from capd.browser.connection import Connection
 from capd.page.inpage import loader
 from capd.page.inpage.read import ping
-from capd.page.settling import settle
+from capd.page.waiting.settling import settle
 from capd.wire.errors import CapdError
 from tests.support.errors import fails
 from tests.support.fake_chrome import fake_tab

@@ -3,7 +3,7 @@
 import pytest
 import trio
 
-from capd.page.navigation import navigate
+from capd.page.waiting.navigation import navigate
 from capd.wire.errors import CapdError
 from capd.wire.operations.page import Navigate
 from tests.support.fake_chrome import fake_tab

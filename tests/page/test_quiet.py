@@ -4,8 +4,8 @@ import msgspec
 
 from capd.browser.connection import Message
 from capd.capture.network.waterfall import Waterfall
-from capd.page.exchanges import Exchanges
-from capd.page.quiet import NetworkActivity
+from capd.page.network.exchanges import Exchanges
+from capd.page.waiting.quiet import NetworkActivity
 
 
 def sender(listener):

@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from capd.page.settling_rule import Rule, Sample
-from capd.page.traffic import Report, Traffic
+from capd.page.tabs.traffic import Report, Traffic
+from capd.page.waiting.settling_rule import Rule, Sample
 
 NEVER = math.inf
 

@@ -7,7 +7,7 @@ import pytest
 import trio
 
 from capd import CapdError
-from capd.page.network import is_blocked
+from capd.page.network.tab_network import is_blocked
 from capd.wire.operations.opening import HttpAuth, Open
 from tests.support.fake_chrome import NO_ANSWER, fake_tab
 

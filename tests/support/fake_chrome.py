@@ -8,7 +8,7 @@ import trio
 import trio.testing
 
 from capd.browser.connection import Connection
-from capd.page.tabs import Tabs
+from capd.page.tabs.registry import Tabs
 from capd.wire.operations.opening import Open
 
 NO_ANSWER = object()

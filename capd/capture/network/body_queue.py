@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable
 import trio
 
 from ...common.waiting import Signal
-from ...page.bodies import Body
-from ...page.exchanges import Exchange
+from ...page.network.bodies import Body
+from ...page.network.exchanges import Exchange
 
 BodyReader = Callable[[Exchange], Awaitable[Body | None]]  # None if bodies are not wanted
 

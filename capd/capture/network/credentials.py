@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...browser.connection import Message
-from ...page.tab import Tab
+from ...page.tabs.tab import Tab
 from ...secrets.known import Secrets, is_credential
 
 _WITH_WIRE_HEADERS = ("Network.requestWillBeSentExtraInfo", "Network.responseReceivedExtraInfo")

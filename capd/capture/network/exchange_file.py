@@ -8,8 +8,8 @@ from typing import IO
 
 import trio
 
-from ...page.bodies import Body
-from ...page.exchanges import Exchange
+from ...page.network.bodies import Body
+from ...page.network.exchanges import Exchange
 from ...secrets.redaction import Redactor
 
 

@@ -15,8 +15,8 @@ import trio
 from ...browser.connection import Channel, Message
 from ...browser.streams import read_stream
 from ...common.waiting import plain_nursery
-from ...page.navigation import navigate
-from ...page.tab import Tab
+from ...page.tabs.tab import Tab
+from ...page.waiting.navigation import navigate
 from ...wire import Json, limits
 from ...wire.errors import CapdError
 from ...wire.operations.jobs import Fetch, FetchPdf

@@ -12,10 +12,10 @@ import trio
 from ... import __version__
 from ...browser.connection import Message
 from ...common.waiting import plain_nursery
-from ...page import exchanges
-from ...page.bodies import Body, keeps_bodies
-from ...page.exchanges import Exchange, Exchanges
-from ...page.tab import Tab
+from ...page.network import exchanges
+from ...page.network.bodies import Body, keeps_bodies
+from ...page.network.exchanges import Exchange, Exchanges
+from ...page.tabs.tab import Tab
 from ...secrets.redaction import Redactor
 from ...wire import Json
 from ...wire.operations.recordings import StartHar

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urljoin
 
-from ...page.bodies import Body, as_text, posted_bytes
-from ...page.exchanges import Exchange
+from ...page.network.bodies import Body, as_text, posted_bytes
+from ...page.network.exchanges import Exchange
 from ...wire import Json
 
 _UNKNOWN = -1

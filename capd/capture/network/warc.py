@@ -6,9 +6,9 @@ from typing import IO
 import trio
 
 from ...common.waiting import plain_nursery
-from ...page.bodies import Body
-from ...page.exchanges import Exchange
-from ...page.tab import Tab
+from ...page.network.bodies import Body
+from ...page.network.exchanges import Exchange
+from ...page.tabs.tab import Tab
 from ...secrets.redaction import Redactor
 from ...wire import Json
 from ...wire.notes import Note

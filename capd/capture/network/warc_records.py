@@ -11,8 +11,8 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from ... import __version__
-from ...page.bodies import posted_bytes
-from ...page.exchanges import Exchange
+from ...page.network.bodies import posted_bytes
+from ...page.network.exchanges import Exchange
 from ...secrets.redaction import Redactor
 from ...wire import Json
 from ...wire.urls import without_login

@@ -2,9 +2,9 @@
 
 import trio
 
-from ...page.exchanges import Exchange
-from ...page.quiet import counts_as_request, hearing_requests
-from ...page.tab import Tab
+from ...page.network.exchanges import Exchange
+from ...page.tabs.tab import Tab
+from ...page.waiting.quiet import counts_as_request, hearing_requests
 from ...secrets.redaction import Redactor
 from ...wire import Json
 from ...wire.operations.jobs import StartWaterfall

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...page.inpage import read
-from ...page.tab import Tab
+from ...page.tabs.tab import Tab
 
 
 class Box(NamedTuple):

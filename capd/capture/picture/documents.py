@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeVar
 
 import trio
 
-from ...page.frames import frames_of
 from ...page.inpage import picture
 from ...page.javascript import Frame, Handle, handle_of_node
-from ...page.tab import Tab
+from ...page.tabs.frames import frames_of
+from ...page.tabs.tab import Tab
 from ...wire.errors import CapdError
 from .area import EVERYWHERE, Box
 

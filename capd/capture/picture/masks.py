@@ -14,10 +14,10 @@ from urllib.parse import unquote_plus
 import trio
 
 from ...common.waiting import on_timeout
-from ...page.content import paused
-from ...page.frames import frame_channels, frames_of, markup_of, reveal_closed_roots
 from ...page.inpage import picture, read
-from ...page.tab import Tab
+from ...page.reading.content import paused
+from ...page.tabs.frames import frame_channels, frames_of, markup_of, reveal_closed_roots
+from ...page.tabs.tab import Tab
 from ...wire.errors import CapdError
 from ...wire.notes import Note
 from .area import Box, layout_of

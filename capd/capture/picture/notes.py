@@ -1,7 +1,7 @@
 """Looking a prepared page over for what its picture's reader should be told."""
 
-from ...page.frames import reveal_closed_roots
 from ...page.inpage import picture
+from ...page.tabs.frames import reveal_closed_roots
 from ...wire.notes import Note
 from ...wire.remedies import Remedy
 from .documents import EditedDocuments

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...browser.streams import read_stream
 from ...page.inpage import picture, read
-from ...page.tab import Tab
+from ...page.tabs.tab import Tab
 from ...wire import Json
 from ...wire.operations.stills import Pdf, Screenshot
 from ..artifacts import Artifacts

@@ -12,7 +12,7 @@ import trio
 from ...browser.connection import Message
 from ...common.waiting import on_timeout
 from ...page.inpage.dom import next_frames
-from ...page.tab import Tab
+from ...page.tabs.tab import Tab
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.stills import Screenshot

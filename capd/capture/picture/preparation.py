@@ -7,13 +7,13 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 import trio
 
 from ...browser.connection import Channel
-from ...page.elements import visible_element
-from ...page.frames import frame_channels, reveal_closed_roots
 from ...page.inpage import picture
 from ...page.inpage.dom import next_frames
 from ...page.inpage.picture import Panel
 from ...page.javascript import Handle
-from ...page.tab import Tab
+from ...page.reading.elements import visible_element
+from ...page.tabs.frames import frame_channels, reveal_closed_roots
+from ...page.tabs.tab import Tab
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.notes import Note, merged

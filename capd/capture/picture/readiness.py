@@ -7,8 +7,8 @@ import trio
 
 from ...common.waiting import time_left
 from ...page.inpage import picture
-from ...page.navigation import require_loaded
-from ...page.tab import Tab
+from ...page.tabs.tab import Tab
+from ...page.waiting.navigation import require_loaded
 from ...wire import Json
 
 T = TypeVar("T")

@@ -10,9 +10,9 @@ from pathlib import Path
 import msgspec
 import trio
 
-from ...page.content import paused, read_content
 from ...page.inpage.dom import next_frames
-from ...page.tab import Tab
+from ...page.reading.content import paused, read_content
+from ...page.tabs.tab import Tab
 from ...wire import Json
 from ...wire.notes import Note
 from ...wire.operations.stills import Screenshot

@@ -7,7 +7,7 @@ import trio
 from ...common.waiting import time_left
 from ...page.inpage import picture
 from ...page.inpage.picture import Panel
-from ...page.tab import Tab
+from ...page.tabs.tab import Tab
 from .documents import EditedDocument, EditedDocuments
 from .readiness import patience
 

@@ -16,13 +16,13 @@ import trio
 from ...browser.connection import Message
 from ...common.scratch import scratch_folder
 from ...common.waiting import plain_nursery
-from ...page.tab import Tab, TabGroup
+from ...page.tabs.tab import Tab, TabGroup
 from ...secrets.known import Secrets
 from ...wire import Json, limits
 from ...wire.errors import CapdError
 from ..artifacts import writing
-from ..cast import casting, one_frame
-from ..pacing import Frame
+from ..video.cast import casting, one_frame
+from ..video.pacing import Frame
 from .request_log import RequestLog
 from .ring import Ring
 

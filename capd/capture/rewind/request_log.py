@@ -7,9 +7,9 @@ from functools import partial
 
 import msgspec
 
-from ...page.bodies import Body
-from ...page.exchanges import Exchange
-from ...page.tab import Tab, TabGroup
+from ...page.network.bodies import Body
+from ...page.network.exchanges import Exchange
+from ...page.tabs.tab import Tab, TabGroup
 from ...wire import limits
 from ..network import har_entry
 from ..network.body_queue import BodyQueue

@@ -16,13 +16,13 @@ from ...settings.ffmpeg import find_ffmpeg
 from ...wire import Json, limits
 from ...wire.errors import CapdError
 from ...wire.operations.recordings import SaveRewind, StartVideo
-from .. import ffmpeg_commands
 from ..artifacts import Artifact, Artifacts, writing
-from ..encoder import encoding
 from ..network.har import write_har
-from ..reel import Reel
-from ..subtitles import webvtt
 from ..timeline import Row, event_row, request_row, with_parameters
+from ..video import ffmpeg_commands
+from ..video.encoder import encoding
+from ..video.reel import Reel
+from ..video.subtitles import webvtt
 from . import page
 from .history import History
 from .ring import Record, Snapshot

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from ...browser.connection import Message
-from ...page.exchanges import METHODS, Exchange, Exchanges
+from ...page.network.exchanges import METHODS, Exchange, Exchanges
 from ...spool import Gap, Spool
 from . import spool_reading
 

@@ -14,7 +14,7 @@ from msgspec import Raw
 
 from ...browser.connection import Message
 from ...common.waiting import Signal, on_timeout
-from ...page.tab import Tab
+from ...page.tabs.tab import Tab
 from ...spool import Gap
 from ...wire import references
 from ...wire.errors import CapdError

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ...page.tab import Tab
+from ...page.tabs.tab import Tab
 from ...wire.errors import CapdError
 from ...wire.operations import Operation
 from ..callers import Caller

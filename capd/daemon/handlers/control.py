@@ -7,10 +7,10 @@ import trio
 from ... import __version__
 from ...browser import protocol
 from ...common.waiting import time_left
-from ...page.elements import wait_for_selector
-from ...page.evaluation import wait_for_expression
-from ...page.settling import settle
-from ...page.tab import Tab
+from ...page.reading.elements import wait_for_selector
+from ...page.reading.evaluation import wait_for_expression
+from ...page.tabs.tab import Tab
+from ...page.waiting.settling import settle
 from ...wire import manual
 from ...wire.errors import CapdError
 from ...wire.operations.control import Close, CloseSession, Command, Dashboard, Help, Shutdown, Status, Wait

@@ -2,7 +2,7 @@
 
 from msgspec import Raw
 
-from ...page.bodies import as_text, posted_bytes
+from ...page.network.bodies import as_text, posted_bytes
 from ...spool import Gap, Spool
 from ...wire.errors import CapdError
 from ...wire.operations.history import ReadRequest, Replay, Requests

@@ -8,9 +8,9 @@ from ...capture.network.fetch import fetch, fetch_pdf
 from ...capture.network.warc import record_warc
 from ...capture.network.waterfall import record_waterfall
 from ...page import logins
-from ...page.evaluation import value_or_null
-from ...page.leaving import leave, leave_and_forget
-from ...page.quiet import wait_until_quiet
+from ...page.reading.evaluation import value_or_null
+from ...page.tabs.leaving import leave, leave_and_forget
+from ...page.waiting.quiet import wait_until_quiet
 from ...wire.errors import CapdError
 from ...wire.operations.jobs import (
     Content,

@@ -8,17 +8,18 @@ from typing import Any
 
 import msgspec
 
-from ...page import logins, navigation
+from ...page import logins
 from ...page.actions import choices, history, text_entry
 from ...page.actions import input as inputs
 from ...page.actions.outcome import with_outcome
 from ...page.actions.scrolling import scroll
 from ...page.actions.upload import upload
-from ...page.evaluation import evaluate_expression
-from ...page.local_files import path_of
-from ...page.snapshot import snapshot
-from ...page.tab import Tab
-from ...page.targets import STEPPING_STONE
+from ...page.network.local_files import path_of
+from ...page.reading.evaluation import evaluate_expression
+from ...page.reading.snapshot import snapshot
+from ...page.tabs.tab import Tab
+from ...page.tabs.targets import STEPPING_STONE
+from ...page.waiting import navigation
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations import actions

@@ -9,12 +9,12 @@ import trio
 from ...browser.connection import Message
 from ...capture.artifacts import Artifacts
 from ...common.waiting import time_left
-from ...page.downloads import Download
-from ...page.frames import frame_channels
 from ...page.inpage import main_world
-from ...page.loading import Document
-from ...page.popups import describe_tabs, wait_for_first_page
-from ...page.tab import Tab
+from ...page.tabs.downloads import Download
+from ...page.tabs.frames import frame_channels
+from ...page.tabs.loading import Document
+from ...page.tabs.popups import describe_tabs, wait_for_first_page
+from ...page.tabs.tab import Tab
 from ...wire import Json
 
 _ARRIVAL_SECONDS = 5

@@ -3,7 +3,7 @@
 import trio
 
 from ...common.waiting import time_left
-from ...page.popups import describe_tabs, find_tab, wait_for_first_page
+from ...page.tabs.popups import describe_tabs, find_tab, wait_for_first_page
 from ...wire.errors import CapdError, fresh
 from ...wire.operations.tabs import CloseTab, ListTabs, SelectTab
 from .context import Context, handles

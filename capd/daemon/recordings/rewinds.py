@@ -8,7 +8,7 @@ import trio
 
 from ...browser.connection import Message
 from ...capture.rewind.history import History
-from ...page.tab import TabGroup
+from ...page.tabs.tab import TabGroup
 from ...wire import Json, limits
 from ...wire.errors import CapdError
 from ..events.hub import EventHub

@@ -6,7 +6,7 @@ import trio
 
 from ...browser.guard import Guard
 from ...browser.providers import Link
-from ...page.tabs import Tabs
+from ...page.tabs.registry import Tabs
 from ...wire.errors import CapdError
 from ...wire.operations.opening import OPTIONS, Open
 from ...wire.urls import read_proxy

@@ -9,7 +9,7 @@ import trio
 
 from ...page import logins
 from ...page.logins import StorageState
-from ...page.tab import Tab
+from ...page.tabs.tab import Tab
 from ...secrets.known import SessionSecrets
 from ...wire import Json, limits
 from ...wire.errors import CapdError

@@ -7,8 +7,8 @@ import trio
 
 from ...common.waiting import time_left
 from ...page import logins
-from ...page.tab import Tab
-from ...page.tabs import Tabs
+from ...page.tabs.registry import Tabs
+from ...page.tabs.tab import Tab
 from ...wire.errors import CapdError
 from ...wire.operations.opening import Open
 from .contexts import BrowserContext

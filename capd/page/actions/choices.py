@@ -9,8 +9,8 @@ from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Check, Select
 from ...wire.suggestions import did_you_mean
-from ..elements import POLL_SECONDS, first_match
-from ..tab import Tab
+from ..reading.elements import POLL_SECONDS, first_match
+from ..tabs.tab import Tab
 from .fields import Field, field_at, field_of, point_for_video, read_until, unless_it_navigates
 from .input import Point, click_at, giving_input, point_on, press_key, select_all, type_keys
 

@@ -11,11 +11,11 @@ from ...browser.refusals import DocumentGone
 from ...common.waiting import on_timeout, time_left
 from ...wire.errors import CapdError
 from ...wire.remedies import Remedy
-from ..elements import POLL_SECONDS, Element, focused_element, visible_element
 from ..inpage import act
 from ..inpage.dom import next_frames
 from ..javascript import Handle
-from ..tab import Tab
+from ..reading.elements import POLL_SECONDS, Element, focused_element, visible_element
+from ..tabs.tab import Tab
 from .input import Point, aim, move_mouse, point_on
 
 T = TypeVar("T")

@@ -7,8 +7,8 @@ import trio
 from ...browser.connection import Message
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Back, Reload
-from ..tab import Tab
-from ..targets import STEPPING_STONE
+from ..tabs.tab import Tab
+from ..tabs.targets import STEPPING_STONE
 
 # An entry of the history may belong to a frame, or to the same document.
 _ARRIVALS = ("Page.frameNavigated", "Page.navigatedWithinDocument")

@@ -10,10 +10,10 @@ from ...browser.refusals import DocumentGone
 from ...common.waiting import on_timeout
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Click, Hover
-from ..elements import POLL_SECONDS, Element, visible_element
 from ..inpage import act, read
 from ..inpage.dom import next_frames
-from ..tab import Tab
+from ..reading.elements import POLL_SECONDS, Element, visible_element
+from ..tabs.tab import Tab
 from .keys import is_key, key_events
 
 Point = tuple[float, float]

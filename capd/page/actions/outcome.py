@@ -10,10 +10,10 @@ from ...wire.errors import CapdError
 from ...wire.notes import Note
 from ...wire.operations.actions import Action, Back, Reload
 from ...wire.remedies import MORE_TIME, Remedy
-from .. import settling
-from ..loading import Document
-from ..navigation import arrive, require_loaded
-from ..tab import Tab
+from ..tabs.loading import Document
+from ..tabs.tab import Tab
+from ..waiting import settling
+from ..waiting.navigation import arrive, require_loaded
 
 _TITLE_SECONDS = 2
 

@@ -6,11 +6,11 @@ from ...common.waiting import time_left
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Scroll
-from ..elements import visible_element
-from ..frames import frame_in
 from ..inpage import act, read
 from ..javascript import Frame, Handle
-from ..tab import Tab
+from ..reading.elements import visible_element
+from ..tabs.frames import frame_in
+from ..tabs.tab import Tab
 from .input import GLIDE_SECONDS, easing
 
 

@@ -1,6 +1,6 @@
 """Learns what goes into a secret field, so that it stays out of files whatever the page then does with it."""
 
-from ..tab import Tab
+from ..tabs.tab import Tab
 from .fields import Field, focused_field, unless_it_navigates
 
 

@@ -7,7 +7,7 @@ from itertools import permutations
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Fill, Press, Type
 from ...wire.remedies import Remedy
-from ..tab import Tab
+from ..tabs.tab import Tab
 from .choices import choose, choose_drawn
 from .fields import Field, field_at, focused_field, point_for_video, read_until, unless_it_navigates
 from .input import giving_input, press_key, select_all, type_keys

@@ -11,11 +11,11 @@ from ...browser.connection import Message
 from ...common.waiting import time_left
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Upload
-from ..elements import Element, first_match, visible_element
-from ..frames import frame_channels
 from ..inpage import act
 from ..javascript import Handle, handle_of_node
-from ..tab import Tab
+from ..reading.elements import Element, first_match, visible_element
+from ..tabs.frames import frame_channels
+from ..tabs.tab import Tab
 from .fields import field_of, unless_it_navigates
 from .input import aim, click_at, giving_input
 

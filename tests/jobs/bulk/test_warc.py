@@ -14,7 +14,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 import capd
 from capd.capture.network.warc_records import Archive
-from capd.page.exchanges import Exchange
+from capd.page.network.exchanges import Exchange
 from capd.secrets.redaction import Redactor
 from capd.wire import limits
 from tests.jobs.bulk.datasets import verified

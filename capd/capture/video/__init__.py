@@ -1,0 +1,1 @@
+"""From a tab's frames to a screencast or a video."""

@@ -1,0 +1,1 @@
+"""A tab's requests: joining their events, answering `Fetch`, and keeping their bodies."""

@@ -1,0 +1,1 @@
+"""Reading a page: its elements, its text, and a script's value."""

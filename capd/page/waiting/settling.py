@@ -1,0 +1,105 @@
+"""Waits until a page has settled: samples it again and again, and asks `settling_rule.py` each time."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import trio
+
+from ...browser.refusals import DocumentGone
+from ...wire.notes import Note
+from ...wire.remedies import MORE_TIME, Remedy
+from ..inpage import main_world
+from ..inpage.settle import Sample, announce_input, is_plain_document, take_sample
+from ..javascript import ScriptError
+from ..tabs.loading import Document
+from ..tabs.tab import Tab
+from .settling_rule import Rule
+
+_FIRST_PAUSE_SECONDS = 0.01
+_LONGEST_PAUSE_SECONDS = 0.08
+_RECENT_SECONDS = 0.5
+
+
+def prepare(tab: Tab) -> None:
+    """Have the tab's pages note their timers from now on. A tab that never settles is left alone."""
+    if not tab.loading.notes_timers:
+        tab.loading.begin_noting_timers()
+        main_world.note_timers(tab.channel)
+
+
+async def watch(tab: Tab) -> None:
+    """Call this before an input, so that `settle` can tell what it set off from the page's routine."""
+    prepare(tab)
+    tab.loading.document.accept_routine()
+    with suppress(DocumentGone):
+        await announce_input(tab.channel)
+
+
+@dataclass
+class _Verdict:
+    objection: str | None = "it had not finished loading"
+    is_routine: bool = False  # too slight for a note, should time run out
+    failure: str | None = None  # why the page could not be sampled
+
+
+async def settle(tab: Tab, seconds: float) -> list[Note]:
+    """Wait until the page has settled, following it to other documents. Returns a note if time runs out."""
+    prepare(tab)
+    loading, verdict = tab.loading, _Verdict()
+
+    async def attempt() -> None:
+        verdict.objection, verdict.is_routine = "it had not finished loading", False
+        await loading.until_time(loading.document.loaded_at)
+        await _sample_until_settled(tab, loading.document, verdict)
+
+    with trio.move_on_after(seconds), tab.dialog_left_open.interrupting() as dialog:
+        try:
+            await loading.of_one_document(attempt)
+        except ScriptError as error:
+            verdict.failure = error.message.partition("\n")[0]
+    if loading.leaving:
+        verdict = _Verdict("it was on its way to another page")
+    notes = []
+    if dialog.cancelled_caught:
+        notes = [
+            Note(
+                "UNSETTLED",
+                "the page is held up by an open dialog",
+                (Remedy("dialogs", "answer it, or set {}"),),
+            )
+        ]
+    elif verdict.failure:
+        notes = [Note("UNSETTLED", f"the page may not have settled: {verdict.failure}")]
+    elif verdict.objection and not verdict.is_routine:
+        problem = f"the page had not settled after {round(seconds, 1):g} s: {verdict.objection}"
+        notes = [Note("UNSETTLED", problem, (MORE_TIME, Remedy("waitUntil", "wait for less with {}")))]
+    loading.document.waited(notes)
+    return notes
+
+
+async def _sample_until_settled(tab: Tab, document: Document, verdict: _Verdict) -> None:
+    since = trio.current_time()
+    rule, pause, is_first = Rule(since), _FIRST_PAUSE_SECONDS, True
+    talked = document.traffic.report(since - _RECENT_SECONDS, since).messaged
+    verdict.objection = "its scripts were too busy to answer"
+    while True:
+        sample = await _sample(tab, document, is_first)
+        now = trio.current_time()
+        network = document.traffic.report(since, now)
+        if is_first and talked:
+            network = network._replace(messaged=True)
+        if document.has_unseen_timers and document.loader_id:
+            sample.timers = None
+        verdict.objection = rule.objection(sample, network, now)
+        verdict.is_routine = rule.sees_only_routine
+        if not verdict.objection:
+            document.accept_routine()
+            return
+        await trio.sleep(pause)
+        since, pause, is_first = now, min(2 * pause, _LONGEST_PAUSE_SECONDS), False
+
+
+async def _sample(tab: Tab, document: Document, is_first: bool) -> Sample:
+    if is_first and not document.traffic.has_fetched and await is_plain_document(tab.channel):
+        return Sample()
+    return await take_sample(tab.channel, is_first)

@@ -1,0 +1,101 @@
+"""The rule that says when a page has settled. No I/O.
+
+The rule is given one `Sample` of the page after another, each with a `Report` of the network since the last.
+It weighs four kinds of evidence:
+
+- A spinner, a skeleton, or a request that is new work holds the page for as long as it lasts.
+- An empty page that has scripts is held until `EMPTY_SECONDS` after the last progress.
+- Something pending (a short timer, a finite animation, a poll, a question to a socket or a worker) holds it
+  until that is over, but no longer than `ROUTINE_SECONDS` after the last progress.
+- A stir (a change of the DOM, a frame, a long task, a message) holds it until a short silence has followed,
+  within the same bound.
+
+Progress is what a clock, a poll or a carousel does not make: a first answer from a path, a spinner that is
+still there, or a document that is larger than it has ever been. A page that gives no evidence at the first
+sample has settled, with no pause at all.
+
+Time here is time in which the page could answer. A sample that took long, because the page or the machine was
+busy, counts for little, so a slow machine makes the rule wait longer instead of making it wrong. Time that
+is filled with long tasks counts for nothing, unless they draw frames, as a game's do for ever.
+"""
+
+from ..inpage.settle import Sample
+from ..tabs.traffic import Report
+
+EMPTY_SECONDS = 2.7
+ROUTINE_SECONDS = 1.6
+
+_TIMER_MS = 1250
+_LONGEST_STEP_SECONDS = 0.25
+_COMPUTING_SHARE = 0.7
+_SILENCE_AFTER_DATA_SECONDS = 0.1
+_SILENCE_AFTER_LONG_TASK_SECONDS = 0.3
+_LONGEST_SILENCE_SECONDS = 0.5
+_SILENCE_AFTER_MESSAGE_SECONDS = 0.6
+# By how much each of `Sample.size` must pass its record. A clock's text varies by a few characters.
+_GROWTH = (3, 40, 1, 20)
+
+
+class Rule:
+    def __init__(self, now: float) -> None:
+        self.sees_only_routine = False  # it objects, but has seen no progress for a while
+        self._sampled_at = now
+        self._clock = self._progressed = self._stirred = 0.0
+        self._grew = self._more_may_come_until = float("-inf")
+        self._records: list[int] = []
+
+    def objection(self, sample: Sample, network: Report, now: float) -> str | None:
+        """Take in a sample. Returns why the page has not settled, or None if it has."""
+        step, self._sampled_at = now - self._sampled_at, now
+        is_computing = not sample.drew and sample.long_task_ms > step * 1000 * _COMPUTING_SHARE
+        self._clock += 0 if is_computing else min(step, _LONGEST_STEP_SECONDS)
+        if self._has_grown(sample.size):
+            self._grew = self._progressed = self._clock
+        if sample.sign or network.advanced:
+            self._progressed = self._clock
+        if network.messaged:
+            self._more_may_come_until = self._clock + _SILENCE_AFTER_MESSAGE_SECONDS
+        if sample.long_task_ms:
+            self._more_may_come_until = max(
+                self._more_may_come_until, self._clock + _SILENCE_AFTER_LONG_TASK_SECONDS
+            )
+        is_pending = sample.awaits_worker or network.routine or self._awaits_timer_or_animation(sample)
+        stirs = sample.changed or sample.drew or network.awaited or bool(sample.sign)
+        if stirs or sample.awaits_worker or network.routine:
+            self._stirred = self._clock
+
+        idle, self.sees_only_routine = self._clock - self._progressed, False
+        if sample.sign:
+            return f"it still showed {sample.sign}"
+        if network.awaited or (sample.empty and network.overdue):
+            return "it was still waiting for the network"
+        if sample.empty and idle < EMPTY_SECONDS:
+            return "it was still empty"
+        if idle < ROUTINE_SECONDS and (stirs or is_pending or not self._is_silent(sample, network)):
+            self.sees_only_routine = idle > ROUTINE_SECONDS / 2 and not is_computing
+            return "it was still changing"
+        return None
+
+    def _has_grown(self, size: list[int]) -> bool:
+        self._records += size[len(self._records) :]
+        grown = [n for n, value in enumerate(size) if value >= self._records[n] + _GROWTH[n]]
+        for n in grown:
+            self._records[n] = size[n]
+        return bool(grown)
+
+    def _awaits_timer_or_animation(self, sample: Sample) -> bool:
+        """A timer that comes again and again is a clock, unless the page grows with each turn."""
+        since_growth_ms = (self._clock - self._grew) * 1000
+        left_ms = (self._progressed + ROUTINE_SECONDS - self._clock) * 1000
+        return sample.animation_ms < left_ms or any(
+            delay <= _TIMER_MS and (due <= _TIMER_MS or since_growth_ms < delay + 100)
+            for delay, due in sample.timers or ()
+        )
+
+    def _is_silent(self, sample: Sample, network: Report) -> bool:
+        """The longer a page has worked, the longer the gaps that it may leave."""
+        least = _SILENCE_AFTER_DATA_SECONDS if network.has_fetched else 0
+        wanted = min(max(least, self._progressed / 2), _LONGEST_SILENCE_SECONDS)
+        if sample.timers is None:
+            wanted = _LONGEST_SILENCE_SECONDS
+        return self._clock - self._stirred >= wanted and self._clock >= self._more_may_come_until
