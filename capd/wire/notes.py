@@ -11,6 +11,7 @@ from .remedies import Remedy, Wording, with_advice
 
 NoteCode = Literal[
     "UNSETTLED",
+    "MOVING",
     "CUT",
     "BLANK",
     "COVERED",
@@ -20,6 +21,7 @@ NoteCode = Literal[
     "DISMISSED",
     "NO_MATCH",
     "NO_FONT",
+    "NOT_ARCHIVED",
 ]
 
 
@@ -29,9 +31,10 @@ class Note(Struct, frozen=True, omit_defaults=True):
     code: NoteCode
     text: str
     remedies: tuple[Remedy, ...] = ()
+    boxes: tuple[tuple[int, int, int, int], ...] = ()  # x, y, width and height, in the picture's pixels
 
     def worded(self, wording: Wording) -> "Note":
-        return Note(self.code, with_advice(self.text, self.remedies, wording))
+        return Note(self.code, with_advice(self.text, self.remedies, wording), boxes=self.boxes)
 
 
 def merged(*notes: Iterable[Note]) -> list[Note]:

@@ -12,6 +12,7 @@ from .notes import NoteCode
 class Note(TypedDict):
     code: NoteCode
     text: str
+    boxes: NotRequired[list[list[int]]]
 
 
 # Pages
