@@ -21,7 +21,7 @@ from .lists.sitemaps import Location
 
 MOST_BYTES = 50 << 20  # of one sitemap, unpacked: the protocol's own limit
 MOST_DEPTH = 5  # of indexes above a sitemap
-MOST_SITEMAPS = 10_000
+MOST_SITEMAPS = 250_000  # the protocol lets each index name 50,000
 MOST_URL_CHARS = 8192
 
 _ROBOTS_BYTES = 512 << 10

@@ -103,14 +103,28 @@ async def test_a_bad_sitemap_costs_itself(monkeypatch, bad, kept, cause):
     assert cause in warning
 
 
-async def test_depth_and_count_have_limits():
+async def test_a_full_index_gives_its_first_url_after_one_sitemap():
+    files, asked = {"/sitemap.xml": index(*(f"{SITE}/{n}" for n in range(50_000))), "/0": urlset("/a")}, []
+
+    async def fetch(url, most_bytes):
+        asked.append(path := url.removeprefix(SITE))
+        return Fetched(url, 200, "text/xml", None, files[path], False)
+
+    sitemaps = urls.SitemapWalk(fetch, pytest.fail).pages(f"{SITE}/sitemap.xml")
+    assert [await anext(sitemaps), await anext(sitemaps)] == [[], [f"{SITE}/a"]]
+    await sitemaps.aclose()
+    assert asked == ["/sitemap.xml", "/0"]
+
+
+async def test_depth_and_count_have_limits(monkeypatch):
     chain = {f"/{n}.xml": index(f"/{n + 1}.xml", f"/pages{n}") for n in range(9)}
     chain |= {f"/pages{n}": urlset(f"/{n}") for n in range(9)}
     pages, [warning] = await walk(chain, f"{SITE}/0.xml")
     assert pages == ["/4", "/3", "/2", "/1", "/0"]
     assert "limit of 5" in warning
-    with pytest.raises(CapdError, match="limit of 10,000 sitemaps"):
-        await walk({"/sitemap.xml": index(*range(10_000))})
+    monkeypatch.setattr(urls, "MOST_SITEMAPS", 1000)
+    with pytest.raises(CapdError, match="limit of 1,000 sitemaps"):
+        await walk({"/sitemap.xml": index(*range(1000))})
 
 
 def test_the_command_fetches_as_pages_are_fetched_and_pipes_into_bulk(home):
