@@ -60,7 +60,7 @@ def judge():
             )
         results.figure("From the page's last change until it has settled", "s", lateness, at_most=1)
         results.figure(
-            "Different files from six captures, on the worst of five pages", "files", [max(files)], at_most=1
+            "Different files from six captures, on the worst page", "files", [max(files)], at_most=1
         )
         results.figure("What the default spool holds, by application", "page loads", loads)
     return all(row["met"] is not False for row in results.rows)

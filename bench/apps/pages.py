@@ -29,6 +29,11 @@ PAGES = {
         "/tarteaucitron.html",
         "/cookieconsent.html",
     ],
+    "gradio": ["/", "/form"],
+    "wagtail": ["/admin/pages/3/edit/", "/admin/pages/2/"],
+    "pdfjs": ["/pdfjs.html"],
+    "ag-grid": ["/ag-grid.html", "/ag-grid.html?all"],
+    "mathjax": ["/mathjax.html", "/mathjax.html?svg"],
 }
 
 # One of each that shows neither the time nor anything random.
@@ -38,4 +43,9 @@ UNCHANGING = {
     "django": "/admin/library/book/",
     "adminlte": "/pages/charts/chartjs.html",
     "libraries": "/swagger.html",
+    "gradio": "/",
+    "wagtail": "/admin/pages/3/edit/",
+    "pdfjs": "/pdfjs.html",
+    "ag-grid": "/ag-grid.html",
+    "mathjax": "/mathjax.html",
 }

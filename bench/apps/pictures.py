@@ -78,7 +78,7 @@ def started(name):
     with serving(name) as origin, daemon([LOOPBACK_ONLY]) as socket:
         site = Site(name, origin, socket, None)
         PICTURES.mkdir(parents=True, exist_ok=True)
-        if name == "django":
+        if name in ("django", "wagtail"):
             steps, auth = PICTURES / "login.json", PICTURES / "auth.json"
             steps.write_text(json.dumps(_LOGIN))
             site.capd("auth", f"{origin}/admin/", "--steps", steps, "-o", auth)

@@ -61,6 +61,11 @@ def _build_adminlte(folder):
     _run(folder, "node", "build/npm/Publish.js")
 
 
+def _install_pdfjs(folder):
+    _from_pypi("reportlab~=4.2")(folder)  # to write a PDF for it
+    _from_npm("pdfjs-dist@5")(folder)
+
+
 APPLICATIONS = {
     # /lab, /lab/tree/analysis.ipynb, /lab/tree/model.py, /lab/tree/readings.csv
     "jupyterlab": Application(
@@ -92,6 +97,16 @@ APPLICATIONS = {
         ),
         "{python} static_files.py {home} {port}",
     ),
+    # / has a load function of 2 s; /form
+    "gradio": Application(_from_pypi("gradio>=5,<7"), "{home}/bin/python gradio_report.py {port}"),
+    # /admin/, as admin with the password admin; /admin/pages/3/edit/ is the editor
+    "wagtail": Application(_from_pypi("wagtail~=7.0"), "{home}/bin/python wagtail_site.py {port}"),
+    # /pdfjs.html shows a PDF of 14 pages
+    "pdfjs": Application(_install_pdfjs, "{home}/bin/python pdf_report.py {home} {port}"),
+    # /ag-grid.html has 200 rows in a box; /ag-grid.html?all is as tall as its 40 rows
+    "ag-grid": Application(_from_npm("ag-grid-community@34"), "{python} static_files.py {home} {port}"),
+    # /mathjax.html makes HTML of its formulas; /mathjax.html?svg makes SVG
+    "mathjax": Application(_from_npm("mathjax@3"), "{python} static_files.py {home} {port}"),
 }
 
 
