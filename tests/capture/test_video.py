@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from PIL import ImageChops, ImageStat
+from PIL import Image, ImageChops, ImageSequence, ImageStat
 
 from capd.capture.video.subtitles import webvtt
 from tests.support.errors import fails
@@ -240,3 +240,16 @@ def test_a_format_that_cannot_be_is_refused(client, fields):
 def test_the_command_refuses_an_unknown_ending_at_once(home):
     assert ".webm" in home.capd("record", "127.0.0.1:1", "-o", "a.gif", expect=2).stderr
     assert not home.is_listening()
+
+
+def test_a_gif_shows_the_page_as_it_changes(client, site, tmp_path):
+    client.open(viewport={"width": 200, "height": 100})
+    client.navigate(site.page("<body style=background:#f00>"))
+    with client.video(tmp_path / "a.gif", fps=10) as result:
+        client.wait(ms=400)
+        client.eval("document.body.style.background = '#00f'")
+        client.wait(ms=400)
+    with Image.open(result["path"]) as gif:
+        shown = [frame.convert("RGB").getpixel((100, 50)) for frame in ImageSequence.Iterator(gif)]
+        assert (gif.format, gif.size, result["frames"]) == ("GIF", (200, 100), len(shown))
+    assert near(shown[0], RED) and near(shown[-1], BLUE)

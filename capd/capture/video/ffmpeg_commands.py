@@ -18,9 +18,12 @@ _ENCODERS = {
 }
 # A JPEG's matrix is BT.601. Saying so is exact, and far cheaper than converting to what players would guess.
 _COLOURS = "-colorspace smpte170m -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv"
+# From 7.1 on, an encoder takes them from its frames instead.
+_TAG_FRAMES = "setparams=colorspace=smpte170m:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
 # Both are written in pieces, so that the file plays however ffmpeg ends.
 _CONTAINERS = {
     ".webm": "-f webm -cluster_time_limit 1000",
+    ".gif": "-f webm",  # until `to_gif` has seen all its colours
     ".mp4": "-f mp4 -movflags +empty_moov+default_base_moof -frag_duration 1000000",
 }
 _FINISHED = {".webm": "-f webm", ".mp4": "-f mp4 -movflags +faststart"}
@@ -35,6 +38,7 @@ def encode(ffmpeg: Ffmpeg, codec: str, operation: StartVideo, size: Size, file: 
         "format=yuv420p",
         f"pad={width}:{height}:-1:-1",
         "setsar=1",
+        _TAG_FRAMES,
         f"fps={operation.fps}",
     )
     return _command(
@@ -78,6 +82,7 @@ def fit_length(
         filters = (
             f"setpts=min(PTS\\,{last}),fps={operation.fps}:eof_action=pass,tpad=stop=-1:stop_mode=clone",
             f"trim=end={seconds:.4f},scale=out_color_matrix=bt601:out_range=tv,format=yuv420p",
+            _TAG_FRAMES,
         )
         video = f"-vf {','.join(filters)} {_encoder_options(ffmpeg, codec, operation)}"
     # Players that need H.264 need AAC too.
@@ -88,10 +93,21 @@ def fit_length(
     )
 
 
+def palette(ffmpeg: Ffmpeg, video: Path, file: Path) -> list[str]:
+    """A pass of its own, since in one with `to_gif` ffmpeg would hold every frame in memory."""
+    return _command(ffmpeg, "-f webm -i", video, "-vf palettegen -update 1 -f image2 -c:v png", output=file)
+
+
+def to_gif(ffmpeg: Ffmpeg, video: Path, palette: Path) -> list[str]:
+    """Append the output. An ordered dither keeps what stands still the same, and so the file small."""
+    mapping = "-lavfi paletteuse=dither=bayer:bayer_scale=5:diff_mode=rectangle -f gif"
+    return _command(ffmpeg, "-f webm -i", video, "-i", palette, mapping)
+
+
 def first_sound(ffmpeg: Ffmpeg, file: Path) -> list[str]:
     """Prints a few samples from where the sound begins, and nothing if all is silence."""
     skip = "silenceremove=start_periods=1:start_threshold=0.0005"
-    return _command(ffmpeg, "-i", file, f"-vn -af {skip} -t 0.01 -f s16le pipe:1")
+    return _command(ffmpeg, "-i", file, f"-vn -af {skip} -frames:a 1 -f s16le pipe:1")
 
 
 def list_packets(ffmpeg: Ffmpeg, file: Path) -> list[str]:

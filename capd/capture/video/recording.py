@@ -6,6 +6,7 @@ from pathlib import Path
 
 import trio
 
+from ...common.scratch import scratch_folder
 from ...common.waiting import plain_nursery
 from ...page.tabs.tab import Tab
 from ...settings.ffmpeg import FOR_REPACKING, Ffmpeg, find_ffmpeg
@@ -27,7 +28,10 @@ async def record_video(tab: Tab, operation: StartVideo, artifacts: Artifacts, co
     ffmpeg = await trio.to_thread.run_sync(find_ffmpeg)
     if operation.ending == ".mp4" or operation.codec == "av1" or operation.audio:
         ffmpeg.require(FOR_REPACKING, "MP4, AV1 and sound need")
-    with artifacts.creating(operation.path, "video", operation.ending, keep_partial=True) as artifact:
+    plays_if_cut_off = operation.ending != ".gif"
+    with artifacts.creating(
+        operation.path, "video", operation.ending, keep_partial=plays_if_cut_off
+    ) as artifact:
         job = VideoJob(tab, operation, ffmpeg, artifact, control)
         async with AsyncExitStack() as extras:
             if operation.subtitles:
@@ -49,10 +53,16 @@ async def _film(job: VideoJob, artifacts: Artifacts) -> Json:
         except NoRecorder:
             if operation.audio:
                 raise
-    codec = operation.codec or ("h264" if is_mp4 else "vp9")
+    codec: str = operation.codec or ("h264" if is_mp4 else "vp9")
     skipped = await film_cast(job, codec)
     if is_mp4:
         await _rewrite(draft, ffmpeg_commands.index_mp4(ffmpeg, draft, operation.fps), artifacts)
+    elif operation.ending == ".gif":
+        codec = "gif"
+        with scratch_folder("palette-") as folder:
+            async with running(ffmpeg_commands.palette(ffmpeg, draft, folder / "palette.png")) as process:
+                await process.succeed()
+            await _rewrite(draft, ffmpeg_commands.to_gif(ffmpeg, draft, folder / "palette.png"), artifacts)
     return {"codec": codec, "skipped": skipped}
 
 

@@ -8,6 +8,8 @@ from .base import Cursor, FilePath, Name, Operation, doc
 
 KeepSecrets = Annotated[bool, doc("Keep typed passwords, cookies, credential headers and posted text.")]
 
+_GIF_FPS = 50  # browsers slow down a quicker one
+
 
 def _ending(path: str | None, *endings: str) -> str:
     """Which of the endings the path has. With no path, the first."""
@@ -33,7 +35,7 @@ class StopScreencast(Operation, tag="screencast.stop", kw_only=True):
 class StartVideo(Operation, tag="video.start", kw_only=True):
     """Start recording the tab. Returns `path`."""
 
-    path: Annotated[FilePath | None, doc("Ends in `.webm` or `.mp4`.")] = None
+    path: Annotated[FilePath | None, doc("Ends in `.webm`, `.mp4` or `.gif`.")] = None
     fps: Annotated[int, doc("Frames a second.", ge=1, le=60)] = 30
     codec: Annotated[
         Literal["vp9", "vp8", "av1", "h264"] | None,
@@ -51,9 +53,11 @@ class StartVideo(Operation, tag="video.start", kw_only=True):
     def ending(self) -> str:
         if self.path is None and self.codec == "h264":
             return ".mp4"
-        return _ending(self.path, ".webm", ".mp4")
+        return _ending(self.path, ".webm", ".mp4", ".gif")
 
     def __post_init__(self) -> None:
+        if self.ending == ".gif" and (self.codec or self.audio or self.fps > _GIF_FPS):
+            raise ValueError(f"a GIF has no `codec` and no `audio`, and an `fps` of {_GIF_FPS} at most")
         if (self.ending, self.codec) in ((".mp4", "vp8"), (".webm", "h264")):
             raise ValueError(f"a `path` that ends in {self.ending} cannot hold `codec` {self.codec}")
 
