@@ -74,7 +74,8 @@ def bulk(urls: str, output: str, page: PageOptions, as_json: bool, **options: An
     """Capture every URL of LIST into a dataset.
 
     LIST is text, CSV, TSV, JSON, JSON Lines or a sitemap, or - for standard input. `capd urls` makes
-    a site's list. The same command resumes a job that was stopped.
+    a site's list. In a shots.toml each page has options of its own.
+    The same command resumes a job that was stopped.
 
     A page of a public host cannot reach private ones, but those of --allow-host.
     """

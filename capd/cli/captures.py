@@ -209,7 +209,7 @@ def shot(visit: _Visit, output: str | None, elements: str | None, **options: Any
 @click.option("--cursor", is_flag=True, help="Draw the mouse pointer.")
 @click.option("--subtitles", is_flag=True, help="Write navigations and errors to a WebVTT file.")
 def record(visit: _Visit, output: str | None, seconds: float, **fields: Any) -> Json:
-    """Load a page, then record it, and any steps, as WebM or MP4."""
+    """Load a page, then record it, and any steps, as WebM, MP4 or GIF."""
     check_operations([operation("video.start", path=output, references=False, **fields)])
     visit.open()
     visit.load()

@@ -1,17 +1,15 @@
 """The page options of the capture commands, defined once."""
 
 import functools
-import re
 from collections.abc import Callable, Sequence
-from types import UnionType
-from typing import Annotated, Any, Literal, TextIO, Union, get_args, get_origin
+from typing import Any, Literal, TextIO, get_args, get_origin
 
 import click
 import msgspec
 
-from ..client.page_options import PageOptions, check_operations, page_url
+from ..client.page_options import PageOptions, page_url, read_steps
 from ..client.picture_options import PictureOptions
-from ..wire.devices import find_device
+from ..wire.devices import find_device, read_size
 from ..wire.operations.opening import SHARED_OPTIONS
 from ..wire.operations.page import Milestone
 from ..wire.operations.stills import PICTURE_OPTIONS
@@ -34,15 +32,9 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]
             self.fail(str(error), param, ctx)
 
 
-def _viewport(text: str) -> tuple[int, int]:
-    if not (size := re.fullmatch(r"\s*([1-9]\d*)\s*[x,\u00d7]\s*([1-9]\d*)\s*", text, re.IGNORECASE)):
-        raise ValueError(f"{text!r} is not WIDTHxHEIGHT, such as 1200x630")
-    return int(size[1]), int(size[2])
-
-
 def _flag_of(declared: Declared, options: type[msgspec.Struct]) -> Callable[[Command], Command]:
     """Make an option's flag from its declaration. `options` is the struct that will hold its value."""
-    flag, value_type = declared.option.flag, _bare(declared.annotation)
+    flag, value_type = declared.option.flag, declared.value_type
     assert flag is not None
     kind: dict[str, Any] = {"multiple": get_origin(value_type) in (list, tuple, dict)}
     if value_type is bool:
@@ -72,13 +64,6 @@ def _flag_of(declared: Declared, options: type[msgspec.Struct]) -> Callable[[Com
     )
 
 
-def _bare(annotation: Any) -> Any:
-    """A field's type, without its bounds and its `| None`."""
-    while get_origin(annotation) in (Annotated, Union, UnionType):
-        annotation = get_args(annotation)[0]
-    return annotation
-
-
 def _adding(options: Sequence[Callable[[Any], Any]]) -> Callable[[Command], Command]:
     return lambda command: functools.reduce(lambda inner, add: add(inner), reversed(options), command)
 
@@ -93,15 +78,11 @@ picture_options: Callable[[Any], Any] = _adding([_flag_of(each, PictureOptions) 
 
 def _steps(file: TextIO) -> tuple[dict[str, Any], ...]:
     try:
-        steps = msgspec.json.decode(file.read())
-        if isinstance(steps, dict):
-            steps = steps.get("operations", [steps])
-        check_operations(steps)
+        return read_steps(file.read())
     except (ValueError, RecursionError) as error:
         raise click.BadParameter(
             f"{file.name} is not a JSON list of operations: {error}", param_hint="--steps"
         ) from None
-    return tuple(steps)
 
 
 URL = Parsed("url", page_url)
@@ -112,7 +93,7 @@ def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
     """Add the options to a command, which gets them as `page`, and with `many_devices` also `devices`."""
     option = click.option
     options: list[Callable[[Any], Any]] = [
-        option("--viewport", type=Parsed("size", _viewport), metavar="WxH", help="[default: 1280x720]"),
+        option("--viewport", type=Parsed("size", read_size), metavar="WxH", help="[default: 1280x720]"),
         option("--scale", type=click.FloatRange(0.1, 10), metavar="N", help="Pixels for each CSS pixel."),
         option(
             "--device", type=_DEVICE, multiple=many_devices, help="Emulate a device, such as 'iPhone 15'."

@@ -27,7 +27,7 @@ def batch(operations: Iterable[Mapping[str, Any]], session: str, client: str | N
     return {"session": session, "client": client, "inlineBytes": None, "operations": operations}
 
 
-def with_absolute_paths(operation: Any) -> Any:
+def with_absolute_paths(operation: Any, folder: PathLike = "") -> Any:
     """The daemon has another current folder. What is no operation is left for it to refuse."""
     if not isinstance(operation, Mapping):
         return operation
@@ -38,7 +38,7 @@ def with_absolute_paths(operation: Any) -> Any:
             return list(map(absolute, path))
         is_reference = isinstance(path, str) and path.startswith("{{") and has_references
         if path and isinstance(path, str | os.PathLike) and not is_reference:
-            return str(Path(path).absolute())
+            return str(Path(folder, path).absolute())
         return path
 
     return dict(operation) | {

@@ -14,10 +14,10 @@ _SAVE_MS = 300_000  # ten minutes of video take a while to encode
 
 
 def operation(kind: str, **fields: Any) -> Json:
-    return {"kind": kind} | {_camel(name): value for name, value in fields.items() if value is not None}
+    return {"kind": kind} | {camel(name): value for name, value in fields.items() if value is not None}
 
 
-def _camel(name: str) -> str:
+def camel(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join("MiB" if word == "mib" else word.capitalize() for word in rest)
 

@@ -146,6 +146,15 @@ def check_operations(operations: object) -> None:
     admit(msgspec.json.decode(request_line({"operations": operations}), type=Request).operations or [])
 
 
+def read_steps(text: str) -> tuple[Json, ...]:
+    """Read a list of operations, a request that holds one, or a single operation. Raises ValueError."""
+    steps = msgspec.json.decode(text)
+    if isinstance(steps, dict):
+        steps = steps.get("operations", [steps])
+    check_operations(steps)
+    return tuple(steps)
+
+
 def page_url(typed: str) -> str:
     """The URL of what a user typed: a URL, one with no scheme, or a local file. Raises ValueError."""
     if has_scheme(typed) and "://" in typed:

@@ -22,6 +22,11 @@ class PictureOptions(_Declared, frozen=True, kw_only=True):  # type: ignore[misc
                 given[each.name] = [value] if each.default == () and isinstance(value, str) else value
         return msgspec.convert(given, cls)
 
+    def for_a_job(self) -> "PictureOptions":
+        """There, a height alone asks for the full page down to it."""
+        is_full = self.full_page or bool(self.max_height and not self.selector)
+        return msgspec.structs.replace(self, full_page=is_full)
+
     def given(self) -> dict[str, Any]:
         """Return those that are set, as keywords of the operation."""
         values = ((each, getattr(self, each.name)) for each in PICTURE_OPTIONS)

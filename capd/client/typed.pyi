@@ -93,7 +93,8 @@ class BlockingMethods:
         clock: str | None = ..., http_auth: _HttpAuth | None = ..., insecure: bool | None = ...,
         proxy: str | None = ..., public_only: bool | None = ..., allow_hosts: Sequence[str] | None = ...,
         allow_folders: Sequence[str] | None = ..., network: str | None = ...,
-        cpu_slowdown: float | None = ..., bodies: bool | None = ..., rewind: float | None = ...,
+        cpu_slowdown: float | None = ..., bodies: bool | None = ...,
+        secret_values: Sequence[str] | None = ..., rewind: float | None = ...,
     ) -> results.OpenResult:
         """Make the session's tab, or change a live one: options left out stay as they are.
 
@@ -233,8 +234,8 @@ class BlockingMethods:
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., format: Literal["jpeg", "png", "webp"] | None = ...,
         quality: int | None = ..., full_page: bool | None = ..., max_height: int | None = ...,
-        selector: str | None = ..., clip: _Clip | None = ..., transparent: bool | None = ...,
-        via: Literal["capture", "screencast"] | None = ...,
+        selector: str | None = ..., padding: int | None = ..., clip: _Clip | None = ...,
+        transparent: bool | None = ..., via: Literal["capture", "screencast"] | None = ...,
         animations: Literal["finish", "leave"] | None = ..., mask: Sequence[str] | None = ...,
         elements: PathLike | bool | None = ...,
     ) -> results.ScreenshotResult:
@@ -454,7 +455,8 @@ class AsyncMethods:
         clock: str | None = ..., http_auth: _HttpAuth | None = ..., insecure: bool | None = ...,
         proxy: str | None = ..., public_only: bool | None = ..., allow_hosts: Sequence[str] | None = ...,
         allow_folders: Sequence[str] | None = ..., network: str | None = ...,
-        cpu_slowdown: float | None = ..., bodies: bool | None = ..., rewind: float | None = ...,
+        cpu_slowdown: float | None = ..., bodies: bool | None = ...,
+        secret_values: Sequence[str] | None = ..., rewind: float | None = ...,
     ) -> results.OpenResult:
         """Make the session's tab, or change a live one: options left out stay as they are.
 
@@ -594,8 +596,8 @@ class AsyncMethods:
         self, path: PathLike | None = None, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ..., format: Literal["jpeg", "png", "webp"] | None = ...,
         quality: int | None = ..., full_page: bool | None = ..., max_height: int | None = ...,
-        selector: str | None = ..., clip: _Clip | None = ..., transparent: bool | None = ...,
-        via: Literal["capture", "screencast"] | None = ...,
+        selector: str | None = ..., padding: int | None = ..., clip: _Clip | None = ...,
+        transparent: bool | None = ..., via: Literal["capture", "screencast"] | None = ...,
         animations: Literal["finish", "leave"] | None = ..., mask: Sequence[str] | None = ...,
         elements: PathLike | bool | None = ...,
     ) -> results.ScreenshotResult:

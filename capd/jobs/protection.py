@@ -26,25 +26,22 @@ _log = logging.getLogger(__name__)
 class DefaultGuard:
     """Decides which of a job's URLs are loaded under `publicOnly`."""
 
-    def __init__(self, page: PageOptions) -> None:
-        self._page = page
+    def __init__(self) -> None:
         self._obstacle = _obstacle()
         self._has_warned = False
 
-    def guards(self, url: str) -> bool:
-        if self._page.public_only:
+    def guards(self, url: str, page: PageOptions) -> bool:
+        if page.public_only:
             return True
-        if self._page.proxy or not url.startswith("http") or is_spelled_private(url):
+        if page.proxy or not url.startswith("http") or is_spelled_private(url):
             return False
         if self._obstacle and not self._has_warned:
             self._has_warned = True
             _log.warning("pages are not kept from private hosts, because %s", self._obstacle)
         return not self._obstacle
 
-    def options_for(self, url: str) -> PageOptions:
-        if self.guards(url):
-            return replace(self._page, public_only=True)
-        return replace(self._page, allow_hosts=None)
+    def options_for(self, url: str, page: PageOptions) -> PageOptions:
+        return replace(page, public_only=True) if self.guards(url, page) else replace(page, allow_hosts=None)
 
 
 def _obstacle() -> str | None:
@@ -70,8 +67,8 @@ def require_header_hosts(page: PageOptions, origins: Collection[str]) -> None:
         )
 
 
-def protecting_flags(page: PageOptions, *, guarded: bool, urls_have_logins: bool) -> list[str]:
+def protecting_flags(*pages: PageOptions, guarded: bool, urls_have_logins: bool) -> list[str]:
     """Return the flags for a job's Chrome. A step that types may log in."""
-    types = any(step.get("kind") in _TYPING for step in page.steps)
-    has_logins = urls_have_logins or page.auth or page.http_auth or page.headers or types
+    types = any(step.get("kind") in _TYPING for page in pages for step in page.steps)
+    has_logins = urls_have_logins or types or any(p.auth or p.http_auth or p.headers for p in pages)
     return [*(_NO_DIRECT_WEBRTC if guarded else ()), *(() if has_logins else [NO_LOGINS_FLAG])]

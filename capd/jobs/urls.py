@@ -94,7 +94,7 @@ class SitemapWalk:
         raise CapdError(
             "NOT_FOUND",
             f"found no sitemap in robots.txt (HTTP {robots.status}), nor at {', '.join(reasons)}. "
-            "If the site has one, give its URL",
+            "If the site has one, give its URL; if not, use --crawl",
         )
 
     async def _download(self, url: str) -> Fetched:

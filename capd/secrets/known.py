@@ -69,6 +69,8 @@ class Secrets:
         self.header_names |= other.header_names
 
     def learn_options(self, options: Open) -> None:
+        for value in options.secret_values or ():
+            self._learn_password(value)
         if options.http_auth:
             self.logins.add((options.http_auth.username, options.http_auth.password))
         if options.proxy and (login := read_proxy(options.proxy).login):

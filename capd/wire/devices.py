@@ -1,5 +1,6 @@
 """The devices that a session can emulate. Sizes are those of the browser's viewport, in CSS pixels."""
 
+import re
 from typing import NamedTuple
 
 from . import Json
@@ -82,3 +83,9 @@ def find_device(name: str) -> Device:
         if _letters(device.name) == _letters(name):
             return device
     raise ValueError(f"unknown `device` {name!r}; the devices are {', '.join(d.name for d in DEVICES)}")
+
+
+def read_size(text: str) -> tuple[int, int]:
+    if not (size := re.fullmatch(r"\s*([1-9]\d*)\s*[x,\u00d7]\s*([1-9]\d*)\s*", text, re.IGNORECASE)):
+        raise ValueError(f"{text!r} is not WIDTHxHEIGHT, such as 1200x630")
+    return int(size[1]), int(size[2])

@@ -1,7 +1,8 @@
 """The terms in which an option of `open` or `screenshot` is declared. `operations/` has the options."""
 
 from collections.abc import Callable, Container, Iterable
-from typing import Any, NamedTuple
+from types import UnionType
+from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
 import msgspec
 
@@ -67,6 +68,14 @@ class Declared(NamedTuple):
     default: Any
     description: str
     option: Option
+
+    @property
+    def value_type(self) -> Any:
+        """Its type, without its bounds and its `| None`."""
+        bare = self.annotation
+        while get_origin(bare) in (Annotated, Union, UnionType):
+            bare = get_args(bare)[0]
+        return bare
 
     @property
     def flag_name(self) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -93,9 +94,9 @@ def test_with_a_proxy_the_guard_is_off(servers, tmp_path):
 )
 def test_where_the_guard_cannot_be_the_default_the_job_says_so_once(home, caplog, settings):
     home.configure(**settings)
-    guard = DefaultGuard(PageOptions())
-    assert not guard.guards("http://wiki/") and not caplog.records
-    assert not guard.guards("http://a.example/") and not guard.guards("http://b.example/")
+    guards = partial(DefaultGuard().guards, page=PageOptions())
+    assert not guards("http://wiki/") and not caplog.records
+    assert not guards("http://a.example/") and not guards("http://b.example/")
     assert len(caplog.records) == 1
 
 

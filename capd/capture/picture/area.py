@@ -28,6 +28,9 @@ class Box(NamedTuple):
         bottom = min(self.y + self.height, other.y + other.height)
         return Box(x, y, max(0, right - x), max(0, bottom - y))
 
+    def grown(self, by: float) -> "Box":
+        return Box(self.x - by, self.y - by, self.width + 2 * by, self.height + 2 * by)
+
     def snapped(self) -> "Box":
         """Chrome paints an edge at the nearest whole CSS pixel, so other rounding shows the neighbours."""
         x, y = nearest(self.x), nearest(self.y)

@@ -231,6 +231,8 @@ class PreparedPage:
         if not min((pixels := box.inward(layout.ratio)).width, pixels.height):
             raise CapdError("CAPTURE_FAILED", f"the element {self._operation.selector!r} has no visible area")
         cut = exposed["cut"] or max(exposed["width"] - box.width, exposed["height"] - box.height) > 1
+        if padding := self._operation.padding:
+            pixels = box.grown(padding).within(layout.page).inward(layout.ratio)
         return pixels, layout, "element" if cut else None
 
     async def _part_of_page(self) -> tuple[Box, Layout, str | None]:

@@ -8,6 +8,7 @@ from ...capture.network.fetch import fetch, fetch_pdf
 from ...capture.network.warc import record_warc
 from ...capture.network.waterfall import record_waterfall
 from ...page import logins
+from ...page.inpage import read
 from ...page.reading.evaluation import value_or_null
 from ...page.tabs.leaving import leave, leave_and_forget
 from ...page.waiting.quiet import wait_until_quiet
@@ -17,6 +18,7 @@ from ...wire.operations.jobs import (
     Fetch,
     FetchPdf,
     Leave,
+    Links,
     Login,
     Quiet,
     Script,
@@ -30,6 +32,8 @@ from ...wire.operations.jobs import (
 from ..discretion import discreet_result
 from .context import Context, handles
 from .recordings import handle_recording
+
+_MOST_LINKS = 50_000
 
 
 @handles(Content)
@@ -45,6 +49,12 @@ async def run_script(context: Context, operation: Script) -> object:
     async with context.tab() as tab:
         value = await value_or_null(tab, operation.expression)
     return await discreet_result(tab.group.secrets, {"value": value})
+
+
+@handles(Links)
+async def list_links(context: Context, _: Links) -> object:
+    async with context.tab() as tab:
+        return {"links": await tab.loading.of_one_document(lambda: read.links(tab.channel, _MOST_LINKS))}
 
 
 @handles(Fetch)

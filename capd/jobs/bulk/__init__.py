@@ -1,22 +1,24 @@
 """Bulk capture: a list of URLs in, a dataset out."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from ...client.methods import operation
-from ...client.page_options import PageOptions, check_operations
+from ...client.page_options import PageOptions
 from ...client.picture_options import PictureOptions
 from ...wire.devices import find_device
 from ...wire.errors import CapdError
 from .. import OnProgress
 from ..folder import JobFolder
-from ..lists import Source, open_list
+from ..lists import Row, Source, open_list
 from .job import Job
 from .plan import KINDS, Pace, Plan, Shard
+from .shots import is_shot_list, read_shots
 from .upgrade import FORMAT, VERSION, upgrade_record
 
 
@@ -57,12 +59,9 @@ def bulk(
     """
     try:
         named = [*_several(devices), *_several(options.pop("device", None) or ())]
-        picture = PictureOptions.take_from(options)
-        if picture.max_height and not picture.selector:
-            picture = msgspec.structs.replace(picture, full_page=True)
         plan = msgspec.convert(
             {
-                "picture": picture,
+                "picture": PictureOptions.take_from(options).for_a_job(),
                 "page": PageOptions.from_keywords(**options),
                 "capture": _kinds(capture),
                 "devices": tuple(dict.fromkeys(find_device(name).name for name in named)) or (None,),
@@ -79,11 +78,15 @@ def bulk(
         part = None if shard is None else Shard.parse(shard)
         if refresh and part:
             raise ValueError("`refresh` cannot work with `shard`: each shard would undo the others' work")
-        plan.page.check()
-        check_operations([operation("screenshot", format=format, references=False, **picture.given())])
+        plan.check()
     except ValueError as error:
         raise CapdError("BAD_REQUEST", str(error)) from None
-    with open_list(urls, url_column=url_column, allow_files=allow_files) as rows:
+    with ExitStack() as stack:
+        if is_shot_list(urls):
+            shots, plan = read_shots(Path(str(urls)), plan)
+            rows: Iterator[Row] = iter(shots)
+        else:
+            rows = stack.enter_context(open_list(urls, url_column=url_column, allow_files=allow_files))
         job = Job(
             folder=JobFolder(output, FORMAT, VERSION, upgrade_record),
             plan=plan,

@@ -15,6 +15,7 @@ from ...wire.errors import CapdError
 from ...wire.notes import Note, merged, notes_of
 from ...wire.operations.opening import HttpAuth, take_login
 from ..fetch import Fetched, fetch
+from ..lists import Row
 from ..protection import DefaultGuard
 from .plan import Kind, Plan
 
@@ -67,9 +68,14 @@ class Capturer:
         self._is_guarded = False
         self._recordings = {kind: name for kind, name in _RECORDINGS.items() if kind in plan.capture}
 
-    async def open(self, device: str | None, url: str = "") -> None:
+    async def open(self, device: str | None, row: Row | None = None) -> None:
         """Have a session ready for a URL. Chrome remembers a login, so a URL with one has its own session."""
-        login, page = take_login(url)[1], self._guard.options_for(url)
+        url = row.url if row else ""
+        if row and self._plan.shots:  # each has options of its own, and so a session
+            await self.close()
+            self._plan = self._plan.for_row(row)
+            self._page = self._plan.page
+        login, page = take_login(url)[1], self._guard.options_for(url, self._page)
         if (login, bool(page.public_only)) != (self._login, self._is_guarded):
             await self.close()
             self._login, self._is_guarded = login, bool(page.public_only)
@@ -77,8 +83,11 @@ class Capturer:
         self._session = self._sessions.setdefault(device, f"bulk-{uuid.uuid4().hex}")
         if is_new:
             domains = ["Runtime", "Log"] if "console" in self._plan.capture else []
-            page = msgspec.structs.replace(page, device=device, http_auth=login or page.http_auth)
+            page = msgspec.structs.replace(
+                page, device=device or page.device, http_auth=login or page.http_auth
+            )
             opening = page.opening(ephemeral=True, downloads="deny", domains=domains)
+            opening["secretValues"] = self._plan.secret_values
             if "warc" in self._plan.capture:
                 opening["bodies"] = True
             await self._run({**opening, "timeoutMs": _OPEN_SECONDS * 1000})

@@ -26,7 +26,8 @@ class Intake:
 
     def recorded(self) -> dict[str, Any]:
         """Describe the list. The digest is of the rows without their logins, so a password may change."""
-        return {"rows": self.rows, "sha256": self._digest.hexdigest()}
+        shots = {"shots": self._plan.shots_fingerprint} if self._plan.shots else {}
+        return {"rows": self.rows, "sha256": self._digest.hexdigest(), **shots}
 
     def pages(
         self, rows: Iterator[Row], shard: Shard | None, pace: Pace, *, retry_failed: bool
@@ -50,7 +51,7 @@ class Intake:
     def _count(self, row: Row) -> None:
         self.rows += 1
         url = shown_url(row.url, is_valid=not row.problem)
-        self._digest.update(digested(row, url))
+        self._digest.update(digested(row, shown_url(row.written_as, is_valid=False) or url))
         if (self._plan.page.http_auth or self._plan.page.headers) and row.host and len(self.origins) < 2:
             with suppress(ValueError):  # such a row fails on its own
                 self.origins.add(origin_of(url))

@@ -6,9 +6,10 @@ import zlib
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from ...client.page_options import PageOptions
+from ...client.methods import operation
+from ...client.page_options import PageOptions, check_operations
 from ...client.picture_options import PictureOptions
 from ...wire.operations.stills import ImageFormat
 from ..lists import Row
@@ -24,6 +25,14 @@ MOST_TABS = 64
 _LOCAL = re.compile(r"|(?:(?:.*\.)?localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?")
 
 
+class Shot(NamedTuple):
+    """The options of one row of a `shots.toml`."""
+
+    page: PageOptions
+    picture: PictureOptions
+    secret_values: tuple[str, ...]
+
+
 class Plan(Struct, frozen=True, kw_only=True):
     page: PageOptions = PageOptions()
     capture: tuple[Kind, ...] = ("screenshot",)
@@ -35,6 +44,9 @@ class Plan(Struct, frozen=True, kw_only=True):
     robots: bool = False
     allow_files: bool = False
     secrets: bool = False
+    secret_values: tuple[str, ...] = ()
+    shots: tuple[Shot, ...] = ()  # by row
+    shots_fingerprint: str | None = None
 
     def __post_init__(self) -> None:
         if self.share_state and self.isolates_pages:
@@ -53,6 +65,19 @@ class Plan(Struct, frozen=True, kw_only=True):
     def private_kinds(self) -> tuple[Kind, ...]:
         """Return the kinds of file that are for their owner alone."""
         return ("har", "console", "warc") if self.secrets else ("har",)
+
+    def check(self) -> None:
+        """Refuse once, before a job begins, what the daemon would refuse for every page."""
+        self.page.check()
+        check_operations(
+            [operation("screenshot", format=self.format, references=False, **self.picture.given())]
+        )
+
+    def with_shot(self, shot: Shot) -> "Plan":
+        return Plan(**(asdict(self) | shot._asdict()))  # which checks it, as `replace` would not
+
+    def for_row(self, row: Row) -> "Plan":
+        return self.with_shot(self.shots[row.index]) if self.shots else self
 
     def with_page(self, page: PageOptions) -> "Plan":
         return replace(self, page=page)

@@ -52,7 +52,7 @@ class TabPool:
     ) -> None:
         self._plan, self._pace, self._destination = plan, pace, destination
         self._on_line, self._on_browser, self._check = on_line, on_browser, check
-        self._guard = DefaultGuard(plan.page)
+        self._guard = DefaultGuard()
         self._daemon_lost = False
         self._page_ended_at = 0.0
 
@@ -60,8 +60,12 @@ class TabPool:
         schedule = Schedule(pending.hosts(), self._pace, robots=self._plan.robots)
         most_tabs = limits.SESSIONS // (len(self._plan.devices) + 1)
         tabs = min(self._pace.tabs or default_tabs(), pending.size, most_tabs)
-        guarded = any(self._guard.guards(f"http://{pages.host}") for pages in pending.hosts() if pages.host)
-        flags = protecting_flags(self._plan.page, guarded=guarded, urls_have_logins=pending.have_logins())
+        page, shots = self._plan.page, [shot.page for shot in self._plan.shots]
+        urls = (f"http://{pages.host}" for pages in pending.hosts() if pages.host)
+        guarded = any(shot.public_only for shot in shots) or any(
+            self._guard.guards(url, page) for url in urls
+        )
+        flags = protecting_flags(page, *shots, guarded=guarded, urls_have_logins=pending.have_logins())
         self._destination.staging.mkdir(parents=True, exist_ok=True)
         try:
             while True:

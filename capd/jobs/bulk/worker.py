@@ -77,7 +77,7 @@ class Worker:
 
     async def _open_tab(self, page: Page) -> None:
         self._tab_is_open = False
-        await self._capturer.open(self._plan.device_of(page.number), page.row.url)
+        await self._capturer.open(self._plan.device_of(page.number), page.row)
         self._tab_is_open = True
 
     async def _objection(self, host: Host, page: Page) -> Json | None:
@@ -93,7 +93,7 @@ class Worker:
 
     async def _capture(self, host: Host, page: Page, names: dict[Kind, str]) -> Json:
         await self._open_tab(page)
-        deadline = _DEADLINE_TIMEOUTS * self._plan.page.timeout
+        deadline = _DEADLINE_TIMEOUTS * self._plan.for_row(page.row).page.timeout
         try:
             with trio.move_on_after(deadline):
                 capture = await self._page_or_pdf(

@@ -40,6 +40,7 @@ class Row(Struct, array_like=True, gc=False):
     output: str = ""
     meta: Raw = _NO_META  # the other columns, as a JSON object
     problem: str | None = None
+    written_as: str = ""  # stands for `url` in the dataset, if part of that is a secret
 
 
 def to_row(index: int, entry: Entry, allow_files: bool) -> Row:

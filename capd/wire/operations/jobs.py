@@ -31,6 +31,10 @@ class Script(Operation, tag="job.script", kw_only=True):
     expression: str
 
 
+class Links(Operation, tag="job.links", kw_only=True):
+    """Return the `links` of the page: each web URL once."""
+
+
 class Fetch(Operation, tag="job.fetch", kw_only=True):
     """Save what a URL serves, asked for as the session asks for a page. The tab stays on its document.
 

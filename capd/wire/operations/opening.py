@@ -168,7 +168,7 @@ def _existing_file(path: str) -> str:
     return path
 
 
-def _read_header(text: str) -> tuple[str, str]:
+def read_header(text: str) -> tuple[str, str]:
     name, colon, value = text.partition(":")
     if not colon or not name.strip():
         raise ValueError(f"{text!r} is not 'Name: value'")
@@ -229,7 +229,7 @@ class Open(Operation, tag="open", kw_only=True):
         dict[str, str] | None,
         doc("HTTP headers for the origin of the next page that is loaded, and for no other."),
         Option(
-            flag=Flag("'NAME: VALUE'", "--header", _read_header, record=lambda _: None), check=_check_headers
+            flag=Flag("'NAME: VALUE'", "--header", read_header, record=lambda _: None), check=_check_headers
         ),
     ] = None
     header_hosts: Annotated[
@@ -326,6 +326,11 @@ class Open(Operation, tag="open", kw_only=True):
     ] = None
     bodies: Annotated[
         bool | None, doc("Keep response bodies, for `request` and HAR."), Option(flag=Flag())
+    ] = None
+    secret_values: Annotated[
+        Annotated[list[str], Meta(max_length=1_000)] | None,
+        doc("Texts to keep out of every file, as a typed password is."),
+        Option(sticky=False),
     ] = None
     rewind: Annotated[
         Annotated[float, Meta(ge=0, le=600)] | None,

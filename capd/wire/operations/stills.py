@@ -52,6 +52,11 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
     selector: Annotated[Selector | None, doc("One element: CSS, or `text=…`."), Option(flag=Flag("CSS"))] = (
         None
     )
+    padding: Annotated[
+        int,
+        doc("With `selector`, this many CSS pixels around it too.", ge=0, le=10_000),
+        Option(flag=Flag("PX")),
+    ] = 0
     clip: Annotated[Clip | None, doc("A rectangle, in CSS pixels from the top left of the page.")] = None
     transparent: Annotated[bool, doc("Leave out the default white background."), Option(flag=Flag())] = False
     via: Annotated[Literal["capture", "screencast"], doc("How to get the pixels.")] = "capture"
@@ -85,6 +90,8 @@ class Screenshot(Operation, tag="screenshot", kw_only=True):
         areas = given(fullPage=self.full_page, selector=self.selector, clip=self.clip)
         if len(areas) > 1:
             raise ValueError(f"give `{areas[0]}` or `{areas[1]}`, not both")
+        if self.padding and not self.selector:
+            raise ValueError("`padding` needs `selector`")
         if self.format is None and self._suffix not in ("", *_FORMATS):
             raise ValueError(f"`path` must end in {', '.join(_FORMATS)}, not {self._suffix}")
         if _FORMATS.get(self._suffix, self.image_format) != self.image_format:

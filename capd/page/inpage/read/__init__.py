@@ -70,3 +70,7 @@ async def read_storage(page: Channel, array_types: Mapping[str, str], /) -> Json
 
 @entry("read/write_storage.js")
 async def write_storage(page: Channel, saved: object, array_types: Mapping[str, str], /) -> None: ...
+
+
+@entry("read/links.js")
+async def links(page: Channel, most: int, /) -> list[str]: ...

@@ -1,0 +1,164 @@
+"""`shots.toml`: the one kind of list whose rows have options of their own."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple, get_origin
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from ...client.core import with_absolute_paths
+from ...client.methods import camel
+from ...client.page_options import PageOptions, read_steps
+from ...client.picture_options import PictureOptions
+from ...secrets.fingerprints import fingerprint
+from ...wire.devices import read_size
+from ...wire.errors import CapdError
+from ...wire.operations.opening import SHARED_OPTIONS, read_header
+from ...wire.suggestions import did_you_mean
+from ..lists.rows import Row, to_row
+from .plan import Plan, Shot
+
+MOST_SHOTS = 10_000
+
+_MOST_BYTES = 16 << 20
+_VARIABLE = re.compile(r"\$\$\{|\$\{(\w+)\}")  # `$${` is a plain `${`, as a script's template needs
+_OF_THE_ROW = ("url", "output", "label")
+_LISTS = ("mask", *(each.name for each in SHARED_OPTIONS if get_origin(each.value_type) is list))
+
+
+def _folded(key: str) -> str:
+    return re.sub(r"[-_]", "", key).lower()
+
+
+_NAMES = (*_OF_THE_ROW, *PageOptions.__struct_fields__, *PictureOptions.__struct_fields__)
+_KEYS = {_folded(name): name for name in _NAMES} | {_folded(o.flag_name): o.name for o in SHARED_OPTIONS}
+
+
+class ShotList(NamedTuple):
+    rows: list[Row]
+    plan: Plan
+
+
+def is_shot_list(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml"
+
+
+def read_shots(path: Path, plan: Plan) -> ShotList:
+    """Read the file, whose options win over the plan's. Any mistake in it raises BAD_REQUEST."""
+    rows, shots, place = [], [], ""
+    try:
+        defaults, tables = _tables(path)
+        for index, table in enumerate(tables):
+            place = f", shot {index + 1}"
+            written, secrets = defaults | _by_name(table), list[str]()
+            values = _expanded(written, secrets)
+            rows.append(row := _row(index, written, values, path.parent, plan))
+            shots.append(_shot(row, values, secrets, path.parent, plan))
+    except (ValueError, OSError, CapdError) as error:
+        raise CapdError("BAD_REQUEST", f"{path}{place}: {error}") from None
+    # Of the file as it is written, so that a job resumes with a new token.
+    written_as = fingerprint([defaults, tables])
+    return ShotList(rows, replace(plan, shots=tuple(shots), shots_fingerprint=written_as))
+
+
+def _tables(path: Path) -> tuple[dict[str, Any], list[Any]]:
+    if path.stat().st_size > _MOST_BYTES:
+        raise ValueError(f"it is larger than the limit of {_MOST_BYTES >> 20} MiB")
+    document = {key.lower(): value for key, value in tomllib.loads(path.read_text("utf-8-sig")).items()}
+    defaults, tables = document.pop("defaults", {}), document.pop("shot", [])
+    if document or not isinstance(tables, list):
+        raise ValueError(
+            f"it may hold `[defaults]` and `[[shot]]` tables, not `{min(document, default='[shot]')}`"
+        )
+    if len(tables) > MOST_SHOTS:
+        raise ValueError(f"it has more than the limit of {MOST_SHOTS:,} shots")
+    return _by_name(defaults), tables
+
+
+def _by_name(table: object) -> dict[str, Any]:
+    """A key may be spelled as a field, a keyword or a flag."""
+    if not isinstance(table, dict):
+        raise ValueError("write `[defaults]` once, and `[[shot]]` above each shot")
+    named: dict[str, Any] = {}
+    for key, value in table.items():
+        if (name := _KEYS.get(_folded(key))) is None:
+            raise ValueError(f"unknown key `{key[:100]}`{did_you_mean(key, map(camel, _NAMES))}")
+        if name in named:
+            raise ValueError(f"`{key}` is given twice")
+        named[name] = value
+    return named
+
+
+def _expanded(value: Any, secrets: list[str]) -> Any:
+    """Put the environment's values in, and add them to `secrets`."""
+
+    def from_environment(variable: re.Match[str]) -> str:
+        if not variable[1]:
+            return "${"
+        if not os.environ.get(variable[1]):
+            raise ValueError(f"the variable {variable[1]} is not set; write `$${{` for a plain `${{`")
+        secrets.append(os.environ[variable[1]])
+        return secrets[-1]
+
+    if isinstance(value, Mapping):
+        return {key: _expanded(each, secrets) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_expanded(each, secrets) for each in value]
+    return _VARIABLE.sub(from_environment, value) if isinstance(value, str) else value
+
+
+def _row(index: int, written: dict[str, Any], values: dict[str, Any], folder: Path, plan: Plan) -> Row:
+    """`output` and `label` are written to the dataset, so they stay as the file has them."""
+    url, output, label = (msgspec.convert(written.get(name, ""), str) for name in _OF_THE_ROW)
+    if "${" in output:
+        raise ValueError("`output` cannot come from the environment, whose values are secrets")
+    typed = values.get("url", "").strip()
+    if typed and os.path.isfile(folder / typed):  # noqa: PTH113 - pathlib raises for a very long name
+        typed = (folder / typed).resolve().as_uri()
+    row = to_row(index, (typed, output, {"label": label} if label else {}, None), plan.allow_files)
+    if row.problem:
+        raise ValueError(row.problem)
+    return replace(row, written_as=url) if _VARIABLE.search(url) else row
+
+
+def _shot(row: Row, values: dict[str, Any], secrets: list[str], folder: Path, plan: Plan) -> Shot:
+    options = {
+        name: _as_keyword(name, value, folder) for name, value in values.items() if name not in _OF_THE_ROW
+    }
+    if options.get("device") and any(plan.devices):
+        raise ValueError("it has a `device`, so leave out --device")
+    options = plan.picture.given() | asdict(plan.page) | options
+    picture = PictureOptions.take_from(options).for_a_job()
+    page = PageOptions.from_keywords(**options).for_urls([row.url])
+    shot = Shot(page, picture, tuple(secrets))
+    plan.with_shot(shot).check()
+    return shot
+
+
+def _as_keyword(name: str, value: Any, folder: Path) -> Any:
+    """Take a value as its flag would too. A path is relative to the file."""
+    match name, value:
+        case "viewport", str():
+            return read_size(value)
+        case "viewport", {"width": width, "height": height}:
+            return width, height
+        case "headers", str() | list():
+            return dict(map(read_header, [value] if isinstance(value, str) else map(str, value)))
+        case "auth", str():
+            if not (folder / value).is_file():
+                raise ValueError(f"`auth`: no such file: {folder / value}")
+            return folder / value
+        case "steps", str():
+            return _as_keyword(name, list(read_steps((folder / value).read_text("utf-8-sig"))), folder)
+        case "steps", list():
+            return [with_absolute_paths(step, folder) for step in value]
+        case "clock", date():
+            return value.isoformat()
+        case _, str() if name in _LISTS:
+            return [value]
+    return value
