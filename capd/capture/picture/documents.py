@@ -65,6 +65,7 @@ class EditedDocuments:
         self._patience = math.inf if is_patient else _FRAME_SECONDS
         self.all = [top]
         self._kept: list[Handle] = []
+        self.on_screenful: Callable[[EditedDocument], Awaitable[object]] | None = None  # told by each tour
 
     async def keep(self, deriving: Awaitable[Handle]) -> Handle:
         """Hold an object of the page until the picture is taken."""

@@ -40,6 +40,8 @@ async def tour(
     async def visit(y: float, *, slowly: bool = False) -> float:
         tab.loading.document.traffic.forget_repeats()  # what a scroll asks for is no poll
         height: float = await guide.method("visit", y, slowly)
+        if documents.on_screenful:
+            await documents.on_screenful(document)
         return height
 
     screenful, height = await guide.method("begin")
