@@ -5,7 +5,6 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
@@ -17,6 +16,7 @@ from ..client.blocking import Client
 from ..client.deadlines import went_unanswered
 from ..client.own_daemon import own_daemon
 from ..client.versions import why_outdated
+from ..common import extras
 from ..settings.failures import recent_failures
 from ..settings.ffmpeg import FOR_REPACKING, INSTALL_FFMPEG, find_ffmpeg
 from ..settings.places import Places, find_places
@@ -24,12 +24,6 @@ from ..settings.values import Resolved, resolve
 from ..wire.errors import CapdError
 from .common import example, json_option, print_json, printable, socket_option
 
-_EXTRAS = {
-    "mcp": ("mcp",),
-    "web": ("hypercorn", "starlette"),
-    "cluster": ("distributed", "fsspec"),
-    "stats": ("scipy",),
-}
 _LETTERS = {
     "Arabic": "ع",
     "Chinese": "中",
@@ -186,9 +180,11 @@ def _folders(places: Places, settings: Resolved) -> Iterator[_Check]:
 
 
 def _extras() -> Iterator[_Check]:
-    if missing := [extra for extra, modules in _EXTRAS.items() if not all(map(find_spec, modules))]:
-        yield _Check(
-            "extras", "note", f"optional, and not installed: `pip install 'capd[{','.join(missing)}]'`"
-        )
-    else:
-        yield _Check("extras", "ok", ", ".join(_EXTRAS))
+    installed = [extra for extra in extras.requirements() if extras.is_installed(extra)]
+    if installed:
+        yield _Check("extras", "ok", ", ".join(installed))
+    for extra in extras.requirements():
+        if extra not in installed:
+            yield _Check(
+                "extras", "note", f"`{extra}` is optional; to add it: {extras.install_command([extra])}"
+            )

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ..agent.tools import Tools
+from ..common.extras import needs_extra
 from .agent_options import agent_options
 from .common import example, socket_option
 
@@ -19,8 +20,8 @@ def mcp(chrome: bool, socket: str | None, **options: Any) -> None:
     """Serve browser tools to an agent, as an MCP server on stdio."""
     try:
         from ..agent.server import serve
-    except ModuleNotFoundError as error:
-        raise click.ClickException(f"this needs {error.name}; run `pip install 'capd[mcp]'`") from None
+    except ModuleNotFoundError:
+        raise click.ClickException(needs_extra("this", "mcp").message) from None
     # A thread that waits for input cannot be interrupted, and the daemon clears up after a client that dies.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with Tools(socket, chrome=chrome, **options) as tools:

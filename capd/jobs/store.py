@@ -13,11 +13,13 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pathlib import Path
 from typing import IO, Any
 
+from ..common.extras import install_command
 from ..common.files import private_folder, replacing
 from ..settings.places import user_places
 from ..wire.errors import CapdError
 
 WORK = ".capd"  # locks, and what is not yet part of the results
+_UNFIT_SCHEMES = ("ftp:", "ftps:", "http:", "https:")
 
 
 class Store(ABC):
@@ -121,6 +123,9 @@ class RemoteStore(Store):
     def __init__(self, url: str) -> None:
         self.location = url.rstrip("/")
         self._shown = re.sub(r"://[^/]*@", "://", self.location)
+        if url.lower().startswith(_UNFIT_SCHEMES):
+            problem = "that kind of store cannot copy a file into its place; use a folder, sftp:// or s3://"
+            raise CapdError("BAD_REQUEST", f"cannot write to {self._shown}: {problem}")
         self._turns: AbstractContextManager[object] = nullcontext()
         with self._reaching():
             self._files, root = self._file_system()
@@ -129,7 +134,7 @@ class RemoteStore(Store):
         # An object store has no folders, and asked to make one, it would make a mistyped bucket.
         self._is_object_store: bool = self._files.async_impl
         if not self._is_object_store:
-            self._turns = threading.RLock()  # SFTP and FTP have one connection, which threads cannot share
+            self._turns = threading.RLock()  # SFTP has one connection, which threads cannot share
         digest = hashlib.sha256(self.location.encode()).hexdigest()[:16]
         self.work = private_folder(user_places().state / "jobs" / digest)
 
@@ -189,7 +194,7 @@ class RemoteStore(Store):
 
             files, root = fsspec.url_to_fs(self.location)
         except (ImportError, ValueError) as error:
-            needs = "A URL needs `pip install 'capd[cluster]'`, and its scheme's package"
+            needs = f"A URL needs its scheme's package, and this: {install_command(['cluster'])}"
             raise CapdError("BAD_REQUEST", f"cannot write to {self._shown}: {error}. {needs}") from None
         return files, root
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .values import Settings
 
-OLDEST_CHROME = 121
+OLDEST_CHROME = 145  # which added Network.configureDurableMessages
 INSTALL_CHROME = (
     "install one with `apt-get install chromium-headless-shell`, `brew install --cask google-chrome` or "
     "`npx playwright install chromium`, or set `executablePath`"

@@ -60,7 +60,7 @@ class StateFile:
     def load(self) -> State | None:
         """The recorded state, or None if there is none that makes sense."""
         try:
-            text = self._path.read_text()
+            text = self._path.read_text("utf-8")
             version = msgspec.json.decode(text, type=_Versioned).version
             if version > FORMAT_VERSION:
                 raise CapdError(

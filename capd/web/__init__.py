@@ -6,6 +6,7 @@ from importlib import import_module
 
 import trio
 
+from ..common.extras import needs_extra
 from ..daemon.core import Core
 from ..wire.errors import CapdError
 
@@ -24,9 +25,8 @@ class Dashboard:
             if self.url is None:
                 try:
                     await trio.to_thread.run_sync(import_module, f"{__name__}.app")  # it takes a while
-                except ModuleNotFoundError as error:
-                    message = f"the dashboard needs {error.name}; run `pip install 'capd[web]'`"
-                    raise CapdError("NOT_FOUND", message) from None
+                except ModuleNotFoundError:
+                    raise CapdError("NOT_FOUND", needs_extra("the dashboard", "web").message) from None
                 token = secrets.token_urlsafe(24)
                 origin, *_ = await self._core.nursery.start(self._serve, token)
                 self.url = f"{origin}/?token={token}"

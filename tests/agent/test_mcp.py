@@ -144,7 +144,7 @@ def test_a_server_that_ends_in_mid_call_leaves_no_session(daemon, site, end):
 def test_a_command_whose_extra_is_missing_says_what_to_install(home, command, module, extra):
     (home.cwd / f"{module}.py").write_text(f"raise ModuleNotFoundError(name={module!r})")
     ran = home.capd(command, expect=1, env={**home.env, "PYTHONPATH": str(home.cwd)})
-    assert f"pip install 'capd[{extra}]'" in ran.stderr
+    assert f"the extra `{extra}`; run: {sys.executable} -m pip install " in ran.stderr
 
 
 def test_the_daemon_loads_no_optional_library_before_it_needs_one():

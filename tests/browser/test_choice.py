@@ -75,7 +75,7 @@ def test_doctor_says_why_a_browser_was_passed_over(home):
 
 
 async def test_a_browser_that_is_too_old_is_refused_before_any_work(home, monkeypatch):
-    assert programs.why_too_old("HeadlessChrome/120.0.6099.71") and not programs.why_too_old("Chrome/121.0.1")
+    assert programs.why_too_old("HeadlessChrome/144.0.7559.1") and not programs.why_too_old("Chrome/145.0.1")
     monkeypatch.setattr(programs, "OLDEST_CHROME", 9_999)
     with fails("LAUNCH_FAILED", r"Chrome/\d+.*needs 9999 or later"):
         await status_after_a_launch(executablePath=browser_path("shell"))

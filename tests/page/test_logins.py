@@ -43,6 +43,21 @@ def test_a_login_in_indexeddb_is_kept(daemon, client, site, tmp_path):
     assert found["value"] == [5, 255, ["null", "NaN"]]
 
 
+def test_indexeddb_as_playwright_1_66_writes_it(client, site, tmp_path):
+    user = ["o", "since", {"d": "1970-01-01T00:00:00.005Z"}, "roles", ["a", "x"], "same", {"ref": 2}]
+    record = {"key": 1, "valueEncoded": [*user, "seen", ["m", "a", ["s", 7]]]}
+    store = {"name": "users", "autoIncrement": False, "records": [record], "indexes": []}
+    stored = {"localStorage": [], "indexedDB": [{"name": "tagged", "version": 1, "stores": [store]}]}
+    state = {"cookies": [], "origins": [{"origin": site.url("").rstrip("/"), **stored}]}
+    (tmp_path / "auth.json").write_text(json.dumps(state))
+    client.open(auth=tmp_path / "auth.json")
+    client.navigate(site.url("solid.html"))
+    found = client.eval("""new Promise(done => indexedDB.open("tagged").onsuccess = ({target}) =>
+        target.result.transaction("users").objectStore("users").get(1).onsuccess = ({target: {result: u}}) =>
+            done([u.since.getTime(), u.roles, u.same === u.roles, [...u.seen.get("a")]]))""")
+    assert found["value"] == [5, ["x"], True, [7]]
+
+
 def test_a_partitioned_cookie_stays_partitioned(client, tmp_path):
     partition = {"partitionKey": "https://example.com", "_crHasCrossSiteAncestor": True}
     given = cookie("chip", domain="widget.example", secure=True, sameSite="None", **partition)

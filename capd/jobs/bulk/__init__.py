@@ -11,6 +11,7 @@ import msgspec
 
 from ...client.page_options import PageOptions
 from ...client.picture_options import PictureOptions
+from ...common.extras import needs_extra
 from ...wire.devices import find_device
 from ...wire.errors import CapdError
 from .. import OnProgress
@@ -112,7 +113,7 @@ def _kinds(capture: str | Iterable[str]) -> list[str]:
     if wrong := asked.difference(KINDS) if asked else {""}:
         raise ValueError(f"`capture` takes any of {', '.join(KINDS)}, not {min(wrong)!r}")
     if "warc" in asked and not find_spec("warcio"):
-        raise ValueError("capturing warc needs `pip install 'capd[warc]'`")
+        raise needs_extra("capturing warc", "warc")
     if "elements" in asked:
         asked.add("screenshot")  # the boxes are in its pixels
     return [kind for kind in KINDS if kind in asked]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
+from ...common.extras import needs_extra
 from ...wire.errors import CapdError
 from .. import OnProgress
 from ..folder import JobFolder
@@ -92,10 +93,8 @@ class Job(Struct, kw_only=True):
             return
         try:
             from .cluster import connect
-        except ImportError as error:
-            raise CapdError(
-                "BAD_REQUEST", f"--scheduler needs `pip install 'capd[cluster]'`: {error}"
-            ) from None
+        except ImportError:
+            raise needs_extra("--scheduler", "cluster") from None
         with connect(self.scheduler) as cluster:
             yield cluster
 

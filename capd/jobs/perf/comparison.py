@@ -10,6 +10,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from ...common.extras import needs_extra
 from ...secrets.fingerprints import differ
 from ...wire.errors import CapdError
 from .folder import read_collection
@@ -90,7 +91,7 @@ def compare(
     except ValueError as error:
         raise CapdError("BAD_REQUEST", str(error)) from None
     if find_spec("scipy") is None:
-        raise CapdError("BAD_REQUEST", "comparing needs scipy: pip install 'capd[stats]'")
+        raise needs_extra("comparing", "stats")
     result: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(compare_collections(old, new, limits)))
     return result
 

@@ -170,7 +170,7 @@ def run_files(page_number: int, page: Page, run_number: int) -> tuple[str, str]:
 def this_machine() -> Machine:
     """Describe this machine, but not by its name, which differs between a CI service's equal machines."""
     cpuinfo = Path("/proc/cpuinfo")
-    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    lines = cpuinfo.read_text("utf-8").splitlines() if cpuinfo.exists() else []
     models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
     return Machine(
         system=f"{platform.system()} {platform.machine()}",

@@ -9,6 +9,7 @@ import trio
 
 from ...browser.connection import Channel, Connection, Message
 from ...wire import Json, limits
+from ...wire.devices import DEFAULT_SIZE
 from ...wire.errors import CapdError
 from ...wire.urls import Proxy
 from .downloads import Downloads
@@ -82,7 +83,8 @@ class Tabs:
         try:
             if context_id is None:
                 await self._keep_profile_open()
-            created = await root.call("Target.createTarget", url="about:blank", newWindow=True, **context)
+            window = {"newWindow": True, "width": DEFAULT_SIZE[0], "height": DEFAULT_SIZE[1]}
+            created = await root.call("Target.createTarget", url="about:blank", **window, **context)
         finally:
             self._creating -= Counter([context_id])
         attached = await root.call("Target.attachToTarget", targetId=created["targetId"], flatten=True)

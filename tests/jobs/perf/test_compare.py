@@ -277,7 +277,7 @@ def test_only_comparing_needs_scipy():
     code = "import sys; sys.modules['scipy'] = sys.modules['numpy'] = None; from capd.cli import main; main()"
     command = [sys.executable, "-c", code, "compare", SAMPLE, SAMPLE]
     result = subprocess.run(command, capture_output=True, text=True)
-    assert "pip install 'capd[stats]'" in result.stderr and "Traceback" not in result.stderr
+    assert "pip install 'scipy>=" in result.stderr and "Traceback" not in result.stderr
 
 
 def test_version_1_opens_and_a_newer_one_is_refused(tmp_path):

@@ -5,9 +5,10 @@ const { Refusal } = require("../dom/refusal.js");
 const write = async (saved, arrayTypes) => {
   /** @param {string} text */
   const buffer = text => Uint8Array.from(atob(text), character => character.charCodeAt(0)).buffer;
-  /** @param {any} form @param {Map<number, object>} [ids] */
+  /** @param {any} form @param {Map<number, object>} [ids] @returns {any} */
   const decoded = (form, ids = new Map()) => {
     if (form === null || typeof form !== "object") return form;
+    if (Array.isArray(form)) return untagged(form, ids);
     if ("v" in form) return form.v === "null" ? null : form.v === "undefined" ? undefined : Number(form.v);
     if ("bi" in form) return BigInt(form.bi);
     if ("d" in form) return new Date(form.d);
@@ -22,6 +23,22 @@ const write = async (saved, arrayTypes) => {
     ids.set(id, whole);
     for (const [index, item] of form.a?.entries() ?? []) whole[index] = decoded(item, ids);
     for (const { k, v } of form.o ?? []) whole[k] = decoded(v, ids);
+    return whole;
+  };
+  // From 1.66 on, Playwright writes a container as its kind and then its items. Containers count from 1.
+  /** @param {any[]} form @param {Map<number, object>} ids @returns {unknown} */
+  const untagged = ([kind, ...items], ids) => {
+    /** @type {any} */
+    const whole = { a: [], o: {}, m: new Map(), s: new Set() }[/** @type {string} */ (kind)];
+    if (!whole) throw new TypeError(`a record has the unknown kind ${JSON.stringify(kind)}`);
+    ids.set(ids.size + 1, whole);
+    const values = items.map(item => decoded(item, ids));
+    for (const [at, value] of values.entries()) {
+      if (kind === "a") whole.push(value);
+      else if (kind === "s") whole.add(value);
+      else if (at % 2 && kind === "m") whole.set(values[at - 1], value);
+      else if (at % 2) whole[values[at - 1]] = value;
+    }
     return whole;
   };
   /** @param {any} record @param {string} name */
