@@ -29,12 +29,12 @@ _SUMMARIES: dict[str, Callable[[Json], str]] = {
 def demo(output: Path) -> None:
     """Take a screenshot, a video and a trace, leave, and come back for its events and a rewind."""
     with _demo_site() as url, own_daemon() as socket:
-        with Client(socket, start=False) as client:
+        with Client(socket, session="demo", start=False) as client:
             files = _capture(client, url, output)
             cursor = client.run([{"kind": "eval", "expression": "void carryOnAlone()"}])["cursor"]
         click.echo(f"Leaving with the cursor {cursor}, while the page carries on", err=True)
         time.sleep(_AWAY_SECONDS)
-        with Client(socket, start=False) as client:
+        with Client(socket, session="demo", start=False) as client:
             client.wait(
                 event="Runtime.consoleAPICalled",
                 match={"args": [{"value": "/missing.json: 404"}]},

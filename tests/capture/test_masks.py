@@ -137,7 +137,7 @@ def test_ten_thousand_rows_fit_in_an_ordinary_timeout(client, site):
 def test_no_picture_is_written_of_what_cannot_be_hidden(client, site, tmp_path):
     style = "<style>@layer a { p::after { content: 'SECRET'; visibility: visible !important } }</style>"
     show(client, site.page(f"{style}<p class=secret style=display:contents></p>"))
-    with fails("CAPTURE_FAILED", "`mask`.*<p> is still drawn"):
+    with fails("CAPTURE_FAILED", "mask.*<p> is still drawn"):
         client.screenshot(tmp_path / "a.png", mask=[".secret"], elements=True, timeout_ms=3000)
     assert not list(tmp_path.iterdir())
 
@@ -219,5 +219,5 @@ def test_a_mask_that_matches_nothing_is_noted_and_a_wrong_one_refused(client, si
     [note] = client.screenshot(mask=["div", "#absent"])["notes"]
     assert (note["code"], "'#absent'" in note["text"], "div" in note["text"]) == ("NO_MATCH", True, False)
     for wrong in ("a{}", "a[", "p::before", "text=Secret"):
-        with fails("BAD_REQUEST", "`mask`.*not a valid CSS selector"):
+        with fails("BAD_REQUEST", "mask.*not a valid CSS selector"):
             client.screenshot(mask=[wrong])

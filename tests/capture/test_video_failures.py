@@ -58,7 +58,7 @@ def put_first_on_path(home, script):
 
 def shrink(home, module, **limits):
     """Give the home's daemon limits that a test can reach quickly."""
-    script = f"from capd.capture import {module}\nvars({module}).update({limits})\n"
+    script = f"from capd.capture.video import {module}\nvars({module}).update({limits})\n"
     (home.cwd / "sitecustomize.py").write_text(script)
     home.env["PYTHONPATH"] = str(home.cwd)
 

@@ -63,7 +63,9 @@ def test_a_suspended_daemon_can_be_stopped(home):
 
 
 def test_a_daemon_that_is_stuck_is_killed(home):
-    stuck = "from capd.daemon import server\nserver._admit = lambda line: __import__('time').sleep(600)"
+    stuck = (
+        "from capd.daemon.socket import server\nserver._admit = lambda line: __import__('time').sleep(600)"
+    )
     (home.cwd / "sitecustomize.py").write_text(
         f"{stuck}\nfrom capd.client import deadlines\ndeadlines.MARGIN_SECONDS = 0.2"
     )

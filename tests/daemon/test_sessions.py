@@ -89,7 +89,7 @@ def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, si
                     os.kill(pid, signal.SIGKILL)
                 assert (calling.exception().code, waiting.exception().code) == (code, code)
                 for _ in range(2):
-                    with fails("TARGET_GONE", "`open` or `navigate`"):
+                    with fails("TARGET_GONE", "`navigate` gives it"):
                         client.screenshot()
                 client.navigate(site.url("solid.html"))
                 assert client.eval("[innerWidth, document.cookie]") == {"value": [321, "user=ada"]}

@@ -15,8 +15,7 @@ from tests.support.fake_chrome import NO_ANSWER, fake_tab
 async def test_a_tab_that_dies_as_it_is_selected_is_reported_gone(tmp_path):
     async with fake_tab(tmp_path) as (chrome, tab), trio.open_nursery() as nursery:
         chrome.answers["Runtime.evaluate"] = NO_ANSWER
-        sessions = SimpleNamespace(tab=AsyncMock(return_value=tab))
-        context = SimpleNamespace(core=SimpleNamespace(sessions=sessions), session="test")
+        context = SimpleNamespace(current_tab=AsyncMock(return_value=tab))
 
         async def answer_and_crash():
             await trio.testing.wait_all_tasks_blocked()

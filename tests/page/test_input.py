@@ -158,7 +158,7 @@ def test_scrolling_turns_the_wheel_and_ends_where_asked(each_client, site, smoot
             <div id=mark style="height:100px"></div><div style="height:700px"></div>""")
     )
     assert each_client.scroll("bottom", smooth=smooth).items() >= {"x": 0, "y": 1700}.items()
-    assert each_client.scroll(250, smooth=smooth) == {"x": 0, "y": 250}
-    assert each_client.scroll(selector="#mark", smooth=smooth) == {"x": 0, "y": 1100}
-    assert each_client.scroll("bottom", selector="#box", smooth=smooth) == {"x": 0, "y": 500}
+    assert each_client.scroll(250, smooth=smooth).items() >= {"x": 0, "y": 250}.items()
+    assert each_client.scroll(selector="#mark", smooth=smooth).items() >= {"x": 0, "y": 1100}.items()
+    assert each_client.scroll("bottom", selector="#box", smooth=smooth).items() >= {"x": 0, "y": 500}.items()
     assert value(each_client, "seen.some(([type, trusted]) => type == 'wheel' && trusted)")

@@ -67,7 +67,7 @@ def dataset(tmp_path_factory):
         0: {"files": {"screenshot": PICTURE, "html": "page.html", "elements": "boxes.json"}},
         1: {"meta": Raw(json.dumps({"label": "red shoes", "size": 42, HOSTILE: HOSTILE}).encode())},
         2: {"final_url": "https://example.com/login", "notes": [Note("REDIRECTED", "it is another page")]},
-        3: failure("TIMEOUT", f"{LONG_URL} did not load: raise `timeoutMs`", LONG_URL),
+        3: failure("TIMEOUT", f"{LONG_URL} did not load: raise --timeout", LONG_URL),
         4: {"http_status": 404, "notes": [Note("WALL", "a bot check"), Note("CUT", "raise `maxHeight`")]},
         5: {"value": Raw(b'{"sold":"out"}')},
         150: {"duplicate_of": 21},
