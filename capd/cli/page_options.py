@@ -47,7 +47,7 @@ def _flag_of(declared: Declared, options: type[msgspec.Struct]) -> Callable[[Com
     def checked(_context: click.Context, _parameter: click.Parameter, value: Any) -> object:
         value = dict(value) if get_origin(value_type) is dict else value
         try:
-            msgspec.convert({declared.name: value}, options)
+            msgspec.convert({} if value is None else {declared.name: value}, options)
             if value and declared.option.check:
                 declared.option.check(value)
         except ValueError as error:

@@ -255,6 +255,12 @@ async def test_a_wrong_endpoint_is_named_without_its_secret(home, chrome, site):
                 assert "s3cret" not in str(caught.value)
 
 
+def test_a_session_has_the_usual_size_in_a_browser_that_capd_did_not_start(home, chrome):
+    home.serve("--endpoint", chrome.http)
+    with home.client() as client:
+        assert client.eval("[innerWidth, innerHeight]")["value"] == [1280, 720]
+
+
 def test_the_documented_provider_runs(home, chrome):
     page = (Path(__file__).parents[2] / "docs/providers.md").read_text()
     (example,) = [code for code in re.findall(r"```py\n(.*?)```", page, re.DOTALL) if "capd.Provider" in code]

@@ -1,10 +1,8 @@
-"""The commands in an ASCII locale, with a store that cannot work, and with another program's browser."""
+"""The commands in an ASCII locale, with a store that cannot work, and with an extra missing."""
 
 import json
-import subprocess
 
 from capd.common import extras
-from tests.support.home import browser_path, eventually
 from tests.support.pictures import GREEN, colours, picture
 
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -22,20 +20,6 @@ def test_captures_are_made_in_an_ascii_locale(home, site):
 def test_a_store_that_cannot_work_is_refused_before_it_is_asked(home):
     done = home.capd("bulk", "-", "-o", "ftp://127.0.0.1:1/dataset", input="127.0.0.1:1", expect=2)
     assert "sftp://" in done.stderr
-
-
-def test_a_session_has_the_usual_size_in_a_browser_that_capd_did_not_start(home, tmp_path):
-    flags = ["--remote-debugging-port=0", f"--user-data-dir={tmp_path}", "--no-sandbox", "about:blank"]
-    with subprocess.Popen([browser_path("shell"), *flags], stderr=subprocess.DEVNULL) as browser:
-        try:
-            file = tmp_path / "DevToolsActivePort"
-            port = eventually(lambda: file.exists() and file.read_text().partition("\n")[0])
-            home.serve("--endpoint", f"http://127.0.0.1:{port}")
-            with home.client() as client:
-                assert picture(client.screenshot()).size == (1280, 720)
-                client.close_browser()
-        finally:
-            browser.terminate()
 
 
 def test_the_doctor_knows_every_extra_and_no_hint_names_capd_as_a_package():
