@@ -227,3 +227,36 @@ def test_the_command_saves_elements_and_refuses_a_mask_for_a_pdf(daemon, site):
     listed, painted = edges_of_buttons(shot)
     assert (shot["elements"], listed, list(listed)) == (str(daemon.cwd / "e.json"), painted, [1])
     assert "would still hold" in daemon.capd("shot", url, "-o", "e.pdf", "--mask", "p", expect=2).stderr
+
+
+SELECTORS = {
+    "<main><p class='price is-new css-1x2y3z'>X</p></main>": "main > p.price",
+    "<div id=cart><div><span><b>X</b></span></div></div>": "#cart b",
+    "<p id=ember1234 class=active>X</p>": "body > p",
+    "<p id='a b' data-testid=total>X</p>": "[data-testid=total]",
+    "<nav><ul><li><ol><li><a class='a b c'>X</a></ol></ul></nav>": "nav ol > li > a.a.b",
+    "<form><input name=q value=X><input name=classList></form>": "body > form > input[name=q]",
+    "<x-a id=card><template shadowrootmode=closed><p>X</p></template></x-a>": "#card >>> p",
+    "<iframe name=ad srcdoc='<h1>X</h1>'></iframe>": "body > iframe[name=ad] >>> body > h1",
+}
+
+
+def test_an_insertion_changes_no_selector(client, site):
+    for inserted in ("", "<p>New</p><div><form></form></div>"):
+        show(client, site.page(inserted + inserted.join(SELECTORS)))
+        elements = elements_of(client.screenshot(elements=True, full_page=True))
+        assert [each["selector"] for each in elements if each.get("text") == "X"] == [*SELECTORS.values()]
+
+
+def test_a_style_has_what_is_set_and_no_url(client, site):
+    style = "color:red;font:bold 20px serif,cursive;border:1px solid blue;background:url(/green.svg?token)"
+    show(client, site.page(f"<p style='{style}'>Text</p>"))
+    box, text = (each["style"] for each in elements_of(client.screenshot(elements=True)))
+    border = {"border-width": "1px", "border-style": "solid", "border-color": "rgb(0, 0, 255)"}
+    assert box == {"color": "rgb(255, 0, 0)", **border}
+    assert text == {
+        "color": "rgb(255, 0, 0)",
+        "font-family": "serif",
+        "font-size": "20px",
+        "font-weight": "700",
+    }

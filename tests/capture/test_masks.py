@@ -147,7 +147,8 @@ def test_names_and_links_that_repeat_a_secret_are_left_out(client, site):
         client,
         site.page("""<p class=secret>SECRET@a.test</p><input class=secret value="SECRET 2">
             <button aria-label="Copy SECRET@a.test">Copy</button><a href="/to?SECRET%40a.test">Write</a>
-            <iframe srcdoc="<button title='secret 2'></button>"></iframe><a href=/public>Public</a>"""),
+            <iframe srcdoc="<button title='secret 2'></button>"></iframe><a href=/public>Public</a>
+            <p id=secret-2 style="font-family:secret2">Named</p>"""),
     )
     text = Path(client.screenshot(mask=[".secret"], elements=True)["elements"]).read_text()
     assert ("secret" in text.lower(), "/public" in text, '"Write"' in text) == (False, True, True)

@@ -1,4 +1,4 @@
-"""`elements`: the box, role and name of everything that a picture shows.
+"""`elements`: the box, role, name, selector and style of everything that a picture shows.
 
 A script measures each frame, before and after the pixels are taken. Chrome's accessibility tree is then asked
 about those elements alone. All of it travels in small parts, so that a huge page stalls no other client.
@@ -32,6 +32,8 @@ class Element(Struct, omit_defaults=True, gc=False):
     interactive: bool
     covered: bool
     parent: int | None
+    selector: str
+    style: dict[str, str]
     href: str = ""
     text: str = ""
 
@@ -51,6 +53,8 @@ class _Item(Struct, array_like=True, gc=False):
     text: str
     href: str
     frame_id: str | None
+    selector: str
+    style: dict[str, str]
 
 
 class _Text(Struct, gc=False):
@@ -119,12 +123,16 @@ class Inventory:
         for element in found:
             if element.tag != "#text":  # which is in the pixels
                 element.name, element.href = masked.withhold(element.name), masked.withhold(element.href)
+            element.selector = masked.withhold(element.selector)
+            if family := element.style.get("font-family"):
+                element.style["font-family"] = masked.withhold(family)
         return found
 
     async def _list(self, sheet: _Sheet, outer: list[_Sheet], root: int | None, found: list[Element]) -> None:
         """Add a frame's elements to `found`, under `root`. `outer` are the frames around it."""
         indexes: list[int | None] = []  # of each item in `found`, or of its parent if it has no pixel
         known: dict[str, tuple[str, str]] = {}
+        frame = "" if root is None else f"{found[root].selector} >>> "
         for start in range(0, await sheet.handle.method("count"), _PART):
             items = msgspec.convert(await sheet.handle.method("rows", start, start + _PART), list[_Item])
             answers = iter(await _ask_chrome(sheet.handle, start))
@@ -142,8 +150,8 @@ class Inventory:
                     continue
                 indexes.append(len(found))
                 name = name.strip() if item.may_be_named else ""
-                facts = (item.tag, item.interactive, item.covered, parent, item.href, item.text)
-                found.append(Element((x, y, width, height), role, name, *facts))
+                facts = (item.tag, item.interactive, item.covered, parent, frame + item.selector, item.style)
+                found.append(Element((x, y, width, height), role, name, *facts, item.href, item.text))
                 if (inner := self._sheets.get(item.frame_id or "")) and not inner.document.is_lost:
                     with suppress(CapdError):  # the frame has gone since
                         await self._list(inner, [*outer, sheet], len(found) - 1, found)

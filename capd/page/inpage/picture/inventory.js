@@ -6,14 +6,16 @@ const { showsText } = require("../dom/text.js");
 const { ancestry, childrenOf, everything, parentOf, roots } = require("../dom/tree.js");
 const { clipsOf, fills, unclipped } = require("../dom/visibility.js");
 const { gridOf, pageGrid, snapped } = require("./grid.js");
+const { looksOf, looksOfText } = require("./looks.js");
+const { makeSelectors } = require("./selector.js");
 const { makeStack } = require("./stacking.js");
 const {
   hrefOf, isInteractive, isPlain, isShape, maskedNames, plainNameOf, setsContext, valueOf, wordsOf,
 } = require("./traits.js");
 
 /**
- * @typedef {{ node: Element | Text, box: DOMRect, place: Place, text: string, index: number, parent?: Item,
- *   interactive?: boolean, needsRole?: boolean, kind?: string, words?: string | null }} Item
+ * @typedef {{ node: Element | Text, element: Element, box: DOMRect, place: Place, text: string, index: number,
+ *   parent?: Item, interactive?: boolean, needsRole?: boolean, kind?: string, words?: string | null }} Item
  * @typedef {{ style: Style, clips: Clips, grid: Grid, place: Place, item?: Item, context?: number }} Outer
  */
 
@@ -47,13 +49,13 @@ const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
     const add = (item, outer) => items[items.length] = { ...item, parent: outer.item, index: items.length };
     let contexts = 0;
 
-    /** @param {Text} node @param {Outer} outer */
-    const addText = (node, outer) => {
+    /** @param {Text} node @param {Element} element @param {Outer} outer */
+    const addText = (node, element, outer) => {
       if (!showsText(outer.style) || !node.data.trim()) return;
       range.selectNode(node);
       const box = overlap(range.getBoundingClientRect(), outer.clips.flow);
       if (box.width <= 1 || box.height <= 1) return;
-      add({ node, box, text: wordsOf(node, outer.style), place: stack.placeText(outer.place) }, outer);
+      add({ node, element, box, text: wordsOf(node, outer.style), place: stack.placeText(outer.place) }, outer);
     };
     /** @param {Element} node @param {Style} style @param {DOMRect} box @param {Place} place @param {Outer} outer */
     const addElement = (node, style, box, place, outer) => {
@@ -65,7 +67,7 @@ const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
       const words = plain ? null : plainNameOf(node, style);
       const kind = words === null ? "" : `${outer.context} ${tagOf(parentOf(node) ?? node)} ${tagOf(node)}`;
       const text = valueOf(/** @type {Control} */ (node));
-      return add({ node, box, place, interactive, kind, words, needsRole: !plain, text }, outer);
+      return add({ node, element: node, box, place, interactive, kind, words, needsRole: !plain, text }, outer);
     };
 
     /** @param {Element} element @param {Outer} outer */
@@ -80,7 +82,7 @@ const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
       const inner = { style, clips, grid, place, item, context: setsContext(element) ? ++contexts : outer.context };
       if (!OPAQUE.test(tagOf(element)) && style.contentVisibility !== "hidden" && !isSecretField(element)) {
         for (const child of childrenOf(element)) {
-          if (isText(child)) addText(child, inner);
+          if (isText(child)) addText(child, element, inner);
           else if (isElement(child)) visit(child, inner);
         }
       }
@@ -110,7 +112,7 @@ const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
     const { x, y, width, height } = isEmpty(line) ? box : line;
     return [x + width / 2, y + height / 2];
   };
-  const middles = items.map(middleOf), repeatsMasked = maskedNames(masked);
+  const middles = items.map(middleOf), repeatsMasked = maskedNames(masked), selectorOf = makeSelectors();
   const frameIds = new Map([...owners].map(([id, owner]) => [owner, id]));
   const firstOfKind = new Map(items.toReversed().map(item => [item.kind, item]));
   /** @param {Item} item */
@@ -124,16 +126,17 @@ const takeInventory = ({ masked = new Set(), owners, undos }, rectangle) => {
       return now.length !== items.length || now.some(({ box }, index) => differ(box, items[index].box));
     },
 
-    // In the order of the fields of `_Item` in inventory.py.
+    // In the order of the fields of `_Item` in elements.py.
     /** @param {number} from @param {number} to */
     rows: (from, to) => items.slice(from, to).map(item => {
-      const { node, box } = item;
+      const { node, element, box } = item;
       const mayBeNamed = !isElement(node) || !repeatsMasked(node);
       return [
         [box.x, box.y, box.width, box.height], isElement(node) ? tagOf(node) : "#text", item.parent?.index ?? null,
         !!item.interactive, stack.isCovered(item.place, ...middles[item.index]),
         isAsked(item), item.kind ?? "", item.words ?? "", mayBeNamed,
         item.text, isElement(node) && mayBeNamed ? hrefOf(node) : "", isElement(node) && frameIds.get(node) || null,
+        selectorOf(element), isElement(node) ? looksOf(node) : looksOfText(element),
       ];
     }),
 
