@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from ..settings.values import NO_LOGINS_FLAG, Settings
+from ..settings.values import NO_LOGINS_FLAG, NO_SPARE_RENDERER, Settings
 from .resolver import HOST_RULES, host_rules
 
 _QUIET = (
@@ -63,6 +63,7 @@ def chrome_flags(settings: Settings, profile: Path) -> list[str]:
         flags.append("--site-per-process")  # which only full Chromium does unasked
         # A locale and a time zone hold for a whole process, so frames of different tabs must share none.
         flags.append("--enable-features=DisableProcessReuse")
+        flags.append(NO_SPARE_RENDERER)
     if settings.debug_port:
         flags.append("--remote-debugging-port=0")
     if os.geteuid() == 0:

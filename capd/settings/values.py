@@ -19,6 +19,8 @@ _VERSION = 1
 
 # A job puts this among `flags`, to spare the headless shell the cost of site isolation. Chrome ignores it.
 NO_LOGINS_FLAG = "--capd-no-logins"
+# Chrome keeps a spare renderer for one context, and replaces it as sessions take turns: a fifth of their CPU.
+NO_SPARE_RENDERER = "--disable-features=SpareRendererForSitePerProcess"
 
 _Text = Annotated[str, Meta(min_length=1)]
 

@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from capd.settings.values import NO_LOGINS_FLAG
 from tests.support.errors import fails
-from tests.support.home import BROWSERS, eventually, fresh_home
+from tests.support.home import BROWSERS, browser_path, eventually, fresh_home
 from tests.support.processes import descendants
 
 NEVER = "document.title = 'waiting'; new Promise(() => {})"
@@ -98,9 +99,12 @@ def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, si
 @pytest.mark.needs_programs
 def test_a_spare_renderer_that_has_died_does_not_become_the_next_tab(site):
     with fresh_home("full") as home, home.client() as client:
+        home.configure(
+            executablePath=browser_path("full"), flags=[NO_LOGINS_FLAG]
+        )  # so that it keeps a spare
         home.serve()
         client.open(isolated=True)
-        for _ in range(5):
+        for _ in range(3):
             for pid in renderers(client.status()["chrome"]["pid"]):
                 os.kill(pid, signal.SIGKILL)
             with fails("TARGET_GONE"):

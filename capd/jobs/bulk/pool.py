@@ -9,6 +9,7 @@ import trio
 
 from ...client.asynchronous import AsyncClient
 from ...client.own_daemon import own_daemon
+from ...settings.values import NO_SPARE_RENDERER
 from ...wire import limits
 from ...wire.errors import ungrouped
 from ..protection import DefaultGuard, protecting_flags
@@ -25,9 +26,7 @@ _PAINT_LESS_AHEAD = (
 )
 # Chrome tells nobody of a deferred request, and sends it as its page ends. Its cookie would reach the next.
 _NO_DEFERRED_REQUESTS = "--disable-features=FetchLaterAPI"
-# Under site isolation Chrome keeps a spare renderer for one context, and replaces it as the tabs take turns.
-_NO_SPARE_RENDERER = "--disable-features=SpareRendererForSitePerProcess"
-_FLAGS = (_PAINT_LESS_AHEAD, _NO_DEFERRED_REQUESTS, _NO_SPARE_RENDERER)
+_FLAGS = (_PAINT_LESS_AHEAD, _NO_DEFERRED_REQUESTS, NO_SPARE_RENDERER)
 _CHECK_SECONDS = 0.25
 _LOOK_SECONDS = 1
 _STALLED_SECONDS = 2.5
