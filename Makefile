@@ -23,7 +23,7 @@ lint: .venv/.dev .ci/node_modules
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	.ci/node_modules/.bin/eslint -c .ci/eslint.config.js capd/page/inpage
+	.ci/node_modules/.bin/eslint -c .ci/eslint.config.js capd/page/inpage capd/diffs/report
 	.ci/node_modules/.bin/tsc -p .ci
 
 docs: .venv/.capd

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from .browser.providers import Provider as Provider
     from .client.asynchronous import AsyncClient as AsyncClient
     from .client.blocking import Client as Client
+    from .diffs.api import approve as approve
+    from .diffs.api import diff as diff
     from .jobs.bulk import bulk as bulk
     from .jobs.perf.collect import perf as perf
     from .jobs.perf.comparison import compare as compare
@@ -28,8 +30,10 @@ _MODULES = {
     "Provider": ".browser.providers",
     "Runtime": ".runtime",
     "Tools": ".agent.tools",
+    "approve": ".diffs.api",
     "bulk": ".jobs.bulk",
     "compare": ".jobs.perf.comparison",
+    "diff": ".diffs.api",
     "explain": ".traces.explanation",
     "perf": ".jobs.perf.collect",
 }

@@ -17,6 +17,7 @@ from .common import printable, warn
 _GROUPS = {
     "Capture a page": {"shot": "captures", "record": "captures", "trace": "captures", "auth": "captures"},
     "Make a dataset": {"bulk": "bulk", "urls": "urls"},
+    "Compare pictures": {"diff": "diff", "approve": "diff"},
     "Measure performance": {"perf": "perf", "compare": "perf", "explain": "explain"},
     "Drive the browser": {
         "browse": "browse",

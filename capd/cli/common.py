@@ -3,6 +3,8 @@
 import click
 import msgspec
 
+from ..common.terminal import printable as printable
+
 TEXT_FILE = click.File(encoding="utf-8-sig")
 
 
@@ -33,8 +35,3 @@ def print_json(value: object) -> None:
 
 def warn(message: str) -> None:
     click.echo(f"Warning: {printable(message)}", err=True)
-
-
-def printable(text: str) -> str:
-    """A page's text, with nothing left in it that a terminal would obey."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

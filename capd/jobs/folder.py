@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from .. import __version__
 from ..client.page_options import PageOptions
 from ..common.locks import locked
 from ..secrets.fingerprints import differ
+from ..settings.fonts import fonts_digest
 from ..wire.errors import CapdError
 from .store import open_store
 
@@ -35,6 +36,7 @@ class Record(_Format):
     options: dict[str, Any]
     input: dict[str, Any]
     browsers: list[str] = []
+    fonts: str | UnsetType = UNSET  # a digest of those that are installed
 
 
 class JobFolder:
@@ -143,6 +145,7 @@ class JobFolder:
         with self.lock("record", wait=True):
             if (record := self.record()) and version not in record.browsers:
                 record.browsers.append(version)
+                record.fonts = fonts_digest() or UNSET
                 self.save(record)
 
     def save(self, record: Record) -> None:

@@ -1,0 +1,115 @@
+"""Which pixels differ to the eye, and the boxes around them."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .boxes import Box
+from .pictures import Pixels, bounds
+
+Mask = NDArray[np.bool_]
+Channels = NDArray[np.uint8]  # by row, column and channel
+
+_UNSEEN_LEVELS = 2  # of 255: what rounding and dithering leave
+_BAND_ROWS = 64
+_GAP = 24  # differences that are closer than this are one
+
+
+def visible_differences(before: Pixels, after: Pixels, among: Mask | None = None) -> Mask:
+    """Compare two arrays of one shape, in all their pixels or only `among` some."""
+    differing: Mask = before != after
+    if among is not None:
+        differing &= among
+    for band in _bands(differing):
+        differing[band.slices] &= _is_visible(_with_border(before, band), _with_border(after, band))
+    return differing
+
+
+def keep_edges(mask: Mask, picture: Pixels) -> None:
+    """Clear the mask wherever the picture is flat."""
+    for band in _bands(mask):
+        lowest, highest = _range_around(_with_border(picture, band))
+        mask[band.slices] &= _any_channel(highest - lowest > _UNSEEN_LEVELS)
+
+
+def clusters(mask: Mask) -> list[Box]:
+    """Cut along empty rows and columns, for as long as there are any."""
+    found, pending = [], [bounds(mask)]
+    while pending:
+        box = pending.pop()
+        part = mask[box.slices]
+        pieces = [
+            Box.between(left, top, right, bottom).shifted(box.x, box.y)
+            for top, bottom in _runs(part.any(axis=1))
+            for left, right in _runs(part[top:bottom].any(axis=0))
+        ]
+        if pieces == [box]:
+            found.append(box)
+        else:
+            pending += reversed(pieces)
+    return found
+
+
+def _is_visible(before: Channels, after: Channels) -> Mask:
+    """Anti-aliasing moves a little colour between the pixels of an edge. Anything else can be seen.
+
+    That is a change by over half the contrast around a pixel, or a new shade that no neighbour makes up for.
+    """
+    old, new = before[1:-1, 1:-1], after[1:-1, 1:-1]
+    (old_low, old_high), (new_low, new_high) = _range_around(before), _range_around(after)
+    distance = np.maximum(old, new) - np.minimum(old, new)
+    contrast = np.minimum(old_high - old_low, new_high - new_low)
+    is_strong = distance > np.maximum(contrast // 2, _UNSEEN_LEVELS)
+    is_new_shade = _is_outside(new, old_low, old_high) | _is_outside(old, new_low, new_high)
+    change = after.astype(np.int16) - before
+    is_one_sided = np.abs(_around(change, np.add)) * 4 > _around(np.abs(change), np.add) * 3
+    return _any_channel(is_strong | (is_new_shade & is_one_sided))
+
+
+def _is_outside(levels: Channels, lowest: Channels, highest: Channels) -> Mask:
+    return np.maximum(levels, highest) - highest + (lowest - np.minimum(levels, lowest)) > _UNSEEN_LEVELS
+
+
+def _any_channel(flags: Mask) -> Mask:
+    found: Mask = flags.view(np.uint32)[..., 0] != 0  # many times quicker than `any`
+    return found
+
+
+def _range_around(channels: Channels) -> tuple[Channels, Channels]:
+    return _around(channels, np.minimum), _around(channels, np.maximum)
+
+
+def _around(values: NDArray[Any], join: Callable[..., NDArray[Any]]) -> NDArray[Any]:
+    """Join each pixel with its eight neighbours. The result lacks the border."""
+    rows = join(join(values[:-2], values[1:-1]), values[2:])
+    return join(join(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])
+
+
+def _with_border(picture: Pixels, box: Box) -> Channels:
+    """A box's pixels and those next to it. At the picture's edge, the last ones are repeated."""
+    wanted = box.padded(1)
+    there = wanted.within(bounds(picture))
+    lacking = (
+        (there.y - wanted.y, wanted.bottom - there.bottom),
+        (there.x - wanted.x, wanted.right - there.right),
+    )
+    return np.pad(picture[there.slices], lacking, mode="edge")[..., None].view(np.uint8)
+
+
+def _bands(mask: Mask) -> Iterator[Box]:
+    """Boxes that cover a mask, and are small enough for the work on one to stay in the cache."""
+    for top in range(0, len(mask), _BAND_ROWS):
+        rows = mask[top : top + _BAND_ROWS]
+        if (columns := np.flatnonzero(rows.any(axis=0))).size:
+            yield Box.between(int(columns[0]), top, int(columns[-1]) + 1, top + len(rows))
+
+
+def _runs(flags: Any) -> list[tuple[int, int]]:
+    """The start and the end of each stretch that has no gap."""
+    if not (places := np.flatnonzero(flags)).size:
+        return []
+    breaks = np.flatnonzero(np.diff(places) > _GAP)
+    starts, lasts = places[np.r_[0, breaks + 1]], places[np.r_[breaks, -1]]
+    return list(zip(starts.tolist(), (lasts + 1).tolist(), strict=True))
