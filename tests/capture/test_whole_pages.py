@@ -157,21 +157,18 @@ VIRTUAL_LIST = """<body style="margin:0"><div id=panel style="{style}"><div id=l
 
 
 @pytest.mark.parametrize(
-    ("style", "top", "count", "is_whole"),
+    ("style", "top", "count"),
     [
-        ("", "scrollY", "9", True),
-        ("height:100vh;overflow:auto", "panel.scrollTop", "panel.clientHeight / 50 + 1", True),
-        ("height:100vh;overflow:auto", "-list.getBoundingClientRect().top", "9", True),
-        ("height:100vh;overflow:auto", "panel.scrollTop", "9", False),
+        ("", "scrollY", "9"),
+        ("height:100vh;overflow:auto", "panel.scrollTop", "panel.clientHeight / 50 + 1"),
+        ("height:100vh;overflow:auto", "-list.getBoundingClientRect().top", "9"),
+        ("height:100vh;overflow:auto", "panel.scrollTop", "9"),
     ],
 )
-def test_a_virtual_list_is_whole_or_cut(client, site, style, top, count, is_whole):
+def test_a_virtual_list_is_whole_or_cut(client, site, style, top, count):
     show(client, site.page(VIRTUAL_LIST.format(style=style, top=top, count=count)))
     shot = client.screenshot(full_page=True)
-    assert (column(picture(shot), 50) == [(GREEN, 3000)], codes(shot)) == (
-        is_whole,
-        [] if is_whole else ["CUT"],
-    )
+    assert (column(picture(shot), 50), codes(shot)) == ([(GREEN, 3000)], [])
     assert codes(client.pdf()) == ["CUT"]
 
 

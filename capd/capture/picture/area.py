@@ -22,6 +22,11 @@ class Box(NamedTuple):
         """From a script's `DOMRect`."""
         return cls(*(rectangle[name] for name in cls._fields))
 
+    @property
+    def edges(self) -> tuple[int, int, int, int]:
+        """Left, top, right and bottom, of a box of whole pixels."""
+        return int(self.x), int(self.y), int(self.x + self.width), int(self.y + self.height)
+
     def within(self, other: "Box") -> "Box":
         x, y = max(self.x, other.x), max(self.y, other.y)
         right = min(self.x + self.width, other.x + other.width)
@@ -69,12 +74,6 @@ class Layout:
         shown = box.within(self.view.snapped())
         return math.isclose(shown.width, box.width) and math.isclose(shown.height, box.height)
 
-    def screenfuls(self, box: Box) -> list[tuple[int, int]]:
-        """The places to scroll to, for all of a box to have been on the screen."""
-        tops = range(int(box.y), int(box.y + box.height), int(self.view.height))
-        lefts = range(int(box.x), int(box.x + box.width), int(self.view.width))
-        return [(left, top) for top in tops for left in lefts]
-
     def on_page(self, in_viewport: Box) -> Box:
         x, y, width, height = in_viewport
         return Box(x + self.scroll_x, y + self.scroll_y, width, height).snapped().within(self.page)
@@ -116,9 +115,13 @@ class Area:
         """The area, measured from the top left of the viewport."""
         return self.box._replace(x=self.box.x - self.layout.scroll_x, y=self.box.y - self.layout.scroll_y)
 
+    def offset_of(self, x: float, y: float) -> tuple[float, float]:
+        """Where a point of the viewport is, in the picture's pixels."""
+        origin, ratio = self.in_viewport_terms, self.layout.ratio
+        return (x - origin.x) * ratio, (y - origin.y) * ratio
+
     def in_picture(self, in_viewport: Box) -> Box:
         """The picture's pixels that a box of the viewport lies on."""
         x, y, width, height = in_viewport
-        x, y = x + self.layout.scroll_x - self.box.x, y + self.layout.scroll_y - self.box.y
-        scaled = Box(*(length * self.layout.ratio for length in (x, y, width, height)))
+        scaled = Box(*self.offset_of(x, y), width * self.layout.ratio, height * self.layout.ratio)
         return scaled.within(Box(0, 0, *self.size))

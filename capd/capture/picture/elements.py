@@ -120,12 +120,7 @@ class Inventory:
         found: list[Element] = []
         with self._accessibility():
             await self._list(self._sheets[self._documents.top.frame.id], [], None, found)
-        for element in found:
-            if element.tag != "#text":  # which is in the pixels
-                element.name, element.href = masked.withhold(element.name), masked.withhold(element.href)
-            element.selector = masked.withhold(element.selector)
-            if family := element.style.get("font-family"):
-                element.style["font-family"] = masked.withhold(family)
+        withhold_from(found, masked)
         return found
 
     async def _list(self, sheet: _Sheet, outer: list[_Sheet], root: int | None, found: list[Element]) -> None:
@@ -168,6 +163,15 @@ class Inventory:
         finally:
             for channel in channels:
                 channel.post("Accessibility.disable")
+
+
+def withhold_from(elements: list[Element], masked: MaskedTexts) -> None:
+    for element in elements:
+        if element.tag != "#text":  # which is in the pixels
+            element.name, element.href = masked.withhold(element.name), masked.withhold(element.href)
+        element.selector = masked.withhold(element.selector)
+        if family := element.style.get("font-family"):
+            element.style["font-family"] = masked.withhold(family)
 
 
 def _inferred(item: _Item, known: dict[str, tuple[str, str]]) -> tuple[str, str]:

@@ -46,6 +46,10 @@ class MaskedTexts:
         for text in self._texts:
             self._lengths[text[:_SHORTEST_TEXT]].add(len(text))
 
+    @classmethod
+    def of_all(cls, several: Iterable["MaskedTexts"]) -> "MaskedTexts":
+        return cls(text for each in several for text in each._texts)
+
     def withhold(self, words: str) -> str:
         """The words, or nothing if they repeat a masked text."""
         return "" if self._texts and self._are_in(_plain(words)) else words

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, nullcontext
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,15 +11,18 @@ import trio
 
 from ...browser.connection import Message
 from ...common.waiting import on_timeout
+from ...page.inpage import picture
 from ...page.inpage.dom import next_frames
 from ...page.tabs.tab import Tab
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.stills import Screenshot
 from ...wire.remedies import MORE_TIME
-from .area import EVERYWHERE, Area, Box, Layout
+from .area import Area, Box, Layout
+from .layers import Layer, Mask, Tile
 from .tiles import Stitcher, stitching, tiles_of
 
+_POINTER_SECONDS = 1
 _NO_FRAME = "Chrome drew no picture in time: the page is busy, large or has no body yet"
 
 
@@ -38,28 +41,26 @@ class Picture:
     stitcher: Stitcher | None
 
     async def take_tiles(self) -> None:
-        for tile in tiles_of(self.area):
-            await self._take(tile, on_screen=self.area.in_viewport)
-
-    async def take_on_screen(self, box: Box) -> None:
-        await self._take(box, on_screen=True)
-
-    async def paint_over(self, boxes: list[Box], layout: Layout, within: Box = EVERYWHERE) -> None:
-        """The `boxes` are of the viewport, as it was scrolled in `layout`. `within` is a part of the page."""
-        area, part = Area(self.area.box, layout), Area(within, layout).in_viewport_terms
-        for box in (area.in_picture(box.within(part)) for box in boxes):
-            if box.width and box.height:
-                assert self.stitcher is not None
-                await self.stitcher.mask(box.outward())
-
-    async def _take(self, box: Box, *, on_screen: bool) -> None:
         area = self.area
-        clip = {} if self.operation.is_of_viewport else _clip(box, area.layout, on_screen=on_screen)
-        if self.stitcher:
-            x, y = area.pixels(box.x - area.box.x), area.pixels(box.y - area.box.y)
-            await self.stitcher.paste(x, y, await _capture(self.tab, **clip))
-        else:
-            self.file.write_bytes(await _capture(self.tab, **_encoding(self.operation), **clip))
+        for tile in tiles_of(area):
+            clip = (
+                {} if self.operation.is_of_viewport else _clip(tile, area.layout, on_screen=area.in_viewport)
+            )
+            if self.stitcher:
+                x, y = area.pixels(tile.x - area.box.x), area.pixels(tile.y - area.box.y)
+                await self.stitcher.add(Tile(x, y, await _capture(self.tab, **clip)))
+            else:
+                self.file.write_bytes(await _capture(self.tab, **_encoding(self.operation), **clip))
+
+    async def paint_over(self, boxes: list[Box]) -> None:
+        """The `boxes` are of the viewport."""
+        for box in map(self.area.in_picture, boxes):
+            if box.width and box.height:
+                await self.add(Mask(box.outward().edges))
+
+    async def add(self, layer: Layer) -> None:
+        assert self.stitcher is not None
+        await self.stitcher.add(layer)
 
 
 @asynccontextmanager
@@ -70,6 +71,20 @@ async def composing(
     is_joined = in_layers or not (operation.is_of_viewport or tiles_of(area) == [area.box])
     async with stitching(operation, area, file) if is_joined else nullcontext() as stitcher:
         yield Picture(tab, operation, area, file, stitcher)
+
+
+@asynccontextmanager
+async def without_pointer(tab: Tab) -> AsyncIterator[None]:
+    """Hide the pointer that capd draws for a video."""
+    if not tab.pointer_shown:
+        yield
+        return
+    try:
+        await picture.show_pointer(tab.channel, False)
+        yield
+    finally:
+        with trio.move_on_after(_POINTER_SECONDS, shield=True), suppress(CapdError):
+            await picture.show_pointer(tab.channel, True)
 
 
 def _clip(box: Box, layout: Layout, *, on_screen: bool) -> Json:

@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
-import trio
-
-from ...browser.connection import Channel
 from ...page.inpage import picture
 from ...page.inpage.dom import next_frames
 from ...page.inpage.picture import Panel
 from ...page.javascript import Handle
 from ...page.reading.elements import visible_element
-from ...page.tabs.frames import frame_channels, reveal_closed_roots
+from ...page.tabs.frames import reveal_closed_roots
 from ...page.tabs.tab import Tab
 from ...wire import Json
 from ...wire.errors import CapdError
@@ -20,17 +18,20 @@ from ...wire.notes import Note, merged
 from ...wire.operations.stills import Screenshot
 from ...wire.remedies import MORE_TIME, Remedy
 from .area import Area, Box, Layout, layout_of
-from .documents import EditedDocuments, editing
+from .documents import EditedDocument, EditedDocuments, editing
 from .files import PictureLimits
 from .masks import check_selectors
 from .notes import covering, missing_fonts
+from .pixels import without_pointer
+from .reach import empty_frames, located, out_of_reach
 from .readiness import fonts_and_images, patience
-from .scrolling import find_panel, requested_content, tour, unroll
+from .scrolling import Toured, find_panel, requested_content, tour, unroll
+from .witness import Witness
 
-_DRAW_SECONDS = 0.25
 _TALLEST_PRINTED_PANEL = 200_000
 
 _LATE_IMAGE = Note("UNSETTLED", "an image had not come in time", (MORE_TIME,))
+_UNSEEN = Note("CUT", "time ran out before all had been on the screen that shows only there", (MORE_TIME,))
 _CUTS: dict[str, tuple[str, tuple[Remedy, ...]]] = {
     "limit": ("the picture stops at {height:,.0f} px", (Remedy("maxHeight", "raise {} for more"),)),
     "endless": (
@@ -47,10 +48,6 @@ _CUTS: dict[str, tuple[str, tuple[Remedy, ...]]] = {
         (Remedy("viewport", "a taller {} shows more of them"),),
     ),
     "tall": ("the page scrolls in a panel, which goes on below the picture's end", ()),
-    "wide": (
-        "the page's main panel also scrolls sideways",
-        (Remedy("viewport", "a wider {} shows more of it"),),
-    ),
 }
 
 
@@ -66,7 +63,7 @@ class PreparedPage:
         self._subjects = subjects  # a `subject.js` in each frame, from the element's up
         self._for_paper = for_paper
         self._limits = PictureLimits(operation.image_format)
-        self._offscreen: Handle | None = None
+        self._witness: Witness | None = None
 
     def note(self, note: Note | None) -> None:
         if note:
@@ -81,10 +78,15 @@ class PreparedPage:
             **{name: True for name, applies in flags.items() if applies},
         }
 
-    async def arrange(self) -> Area:
-        operation = self._operation
+    async def arrange(self, witness: Witness | None = None) -> Area:
+        """Without a `witness` to photograph what the page hides again, that is kept shown."""
+        operation, self._witness = self._operation, witness
         await picture.prepare_shield(self._top.edits)
         await self.hold_animations()
+        if self._tab.inputs_given and not operation.selector:
+            await picture.keep_menus_open(self._top.edits)
+            if witness:
+                await witness.photograph_popups()
         panel = None
         if operation.full_page or len(self._subjects) == 1:
             panel = await self._unroll()
@@ -92,18 +94,27 @@ class PreparedPage:
             await self._bring_into_view()
         area, cut = await self.measure()  # before any slow work
         if panel or not area.in_viewport:
-            reached = None if panel in ("scroller", "frame") else await self._tour(area)
+            toured = await self._tour(area, panel)
             await self._let_content_appear()
             if not operation.selector:
                 await picture.stretch_backdrops(self._top.edits)
-            area, cut = await self.measure(reached)
+            await self._keep_shown_unphotographed()
+            area, cut = await self.measure(toured.reached)
+            if toured.unseen_from is not None:
+                self._note_unseen(area, toured.unseen_from)
         if cut:
             self._cut(cut, area.box.height)
-        if self._for_paper and await self._has_virtual_list():
+        if self._for_paper and await picture.has_virtual_list(self._top.edits):
             self._cut("virtual")
+        if operation.full_page:
+            self.notes = merged(self.notes, await out_of_reach(self.documents, area if witness else None))
         if not area.in_viewport:
             await picture.raise_shield(self._top.edits)
         return area
+
+    async def keep_shown(self) -> None:
+        """Show what the page has hidden again since it was on the screen, for what reads the document."""
+        await self.documents.each(lambda document: picture.keep_shown(document.edits))
 
     async def hold_animations(self) -> None:
         if self._operation.animations == "finish":
@@ -116,6 +127,9 @@ class PreparedPage:
             await picture.uncover_now(self._top.edits)
         else:
             self.note(await covering(self.documents))
+        if len(self._tab.frame_ids) > 1:
+            area = None if self._for_paper else (await self.measure())[0]
+            self.note(await empty_frames(self.documents, area))
         self.note(await missing_fonts(self.documents, viewport_only=not operation.full_page))
 
     async def was_shaken(self) -> bool:
@@ -135,34 +149,16 @@ class PreparedPage:
             self._limits.check(area)
         return area, cut
 
-    async def undrawn_parts(self, area: Area) -> list[Box]:
-        """The parts of the area that Chrome draws only while they are on the screen."""
-        if area.in_viewport:
-            return []
-        self._offscreen = await self.documents.keep(picture.offscreen_parts(self._top.edits))
-        boxes = (area.layout.on_page(Box.of(box)) for box in await self._offscreen.method("boxes"))
-        parts = (box.within(area.box.snapped()) for box in boxes)
-        return [box for box in parts if min(box.width, box.height) > 1 and not area.layout.shows(box)]
+    async def _keep_shown_unphotographed(self) -> None:
+        async def keep(document: EditedDocument) -> None:
+            if not (self._witness and document is self._top):
+                await picture.keep_shown(document.edits)
 
-    async def scroll_to(self, x: int, y: int) -> Layout:
-        """Have the undrawn parts at a place drawn, with nothing floating over them."""
-        assert self._offscreen is not None
-        layout = await layout_of(self._tab)
-        await self._offscreen.method("scrollBy", x - layout.scroll_x, y - layout.scroll_y)
-        await next_frames(self._tab.channel)
-        await self._let_frames_draw()
-        return await layout_of(self._tab)
+        await self.documents.each(keep)
 
-    async def _let_frames_draw(self) -> None:
-        async def draw(channel: Channel) -> None:
-            with suppress(CapdError):
-                await next_frames(channel)
-
-        # A frame that is still off screen will not answer.
-        with trio.move_on_after(_DRAW_SECONDS):
-            async with trio.open_nursery() as nursery:
-                for channel in frame_channels(self._tab):
-                    nursery.start_soon(draw, channel)
+    def _note_unseen(self, area: Area, top: float) -> None:
+        rest = area.in_viewport_terms._replace(y=top - area.layout.scroll_y)
+        self.note(located(_UNSEEN, [rest], area if self._witness else None))
 
     def _cut(self, why: str, height: float = 0) -> None:
         cause, remedies = _CUTS[why]
@@ -179,29 +175,26 @@ class PreparedPage:
         tallest = _TALLEST_PRINTED_PANEL if self._for_paper else self._limits.tallest(layout)
         room = tallest - int(layout.page.height)
         room = min(room, (self._operation.max_height or room) + 1)
-        shortfall = await unroll(self.documents, self._top, panel, room, for_paper=self._for_paper)
-        if shortfall == "virtual" and not self._for_paper and await self._follows_window():
-            return panel
+        shortfall = await unroll(
+            self.documents, self._top, panel, room, for_paper=self._for_paper, witness=self._witness
+        )
         if shortfall and not (shortfall == "tall" and self._operation.max_height):
             self._cut(shortfall)
         return panel
 
-    async def _follows_window(self) -> bool:
-        """Whether an unrolled virtual list draws what the window scrolls to, so that all can be pictured."""
-        await tour(self.documents, self._top, most=self._operation.max_height or math.inf)
-        return await self._has_virtual_list()
-
-    async def _has_virtual_list(self) -> bool:
-        return await picture.has_virtual_list(self._top.edits)
-
-    async def _tour(self, area: Area) -> int | None:
+    async def _tour(self, area: Area, panel: Panel | None) -> Toured:
         operation = self._operation
+        is_toured = panel in ("scroller", "frame")
+        if is_toured and not (self._witness and len(self._tab.frame_ids) > 1):
+            return Toured()
+        if not panel and await picture.ignores_scrolling(self._top.edits, not operation.selector):
+            return Toured()
+        go = partial(tour, self.documents, self._top, frames_only=is_toured, witness=self._witness)
         if operation.full_page:
-            most = operation.max_height or math.inf
-            return await tour(self.documents, self._top, most=most, is_asked=bool(operation.max_height))
+            return await go(most=operation.max_height or math.inf, is_asked=bool(operation.max_height))
         home = (None, area.layout.scroll_y) if operation.selector else (0, 0)
-        await tour(self.documents, self._top, top=area.box.y, most=area.box.y + area.box.height, home=home)
-        return None
+        toured = await go(top=area.box.y, most=area.box.y + area.box.height, home=home)
+        return toured._replace(reached=None)
 
     async def _let_content_appear(self) -> None:
         if not await fonts_and_images(self._tab):
@@ -260,6 +253,7 @@ async def prepared(
         complete = bool(element) or await fonts_and_images(tab)
         await check_selectors(tab, operation.mask)
         await stack.enter_async_context(tab.camera)
+        await stack.enter_async_context(without_pointer(tab))
         documents = await stack.enter_async_context(editing(tab, is_patient=len(element) > 1))
         if operation.mask or operation.elements:
             await documents.each(lambda document: reveal_closed_roots(document.frame))

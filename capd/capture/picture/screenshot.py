@@ -20,14 +20,20 @@ from ..artifacts import Artifacts
 from .area import Area, Box
 from .elements import Element, Inventory
 from .files import PictureLimits, blank_note, describe, only_colour
-from .masks import MaskFailure, masked
-from .pixels import Picture, composing, viewport_picture
+from .masks import MaskedTexts, MaskFailure, masked
+from .patched_elements import patched
+from .pixels import Picture, composing, viewport_picture, without_pointer
 from .preparation import PreparedPage, prepared
+from .reach import located
 from .readiness import of_one_document, patience, title_if_ready
+from .witness import Witness
 
 _ELEMENTS_VERSION = 1
 _TAKES = 3
 _MOVED = Note("UNSETTLED", "the page kept moving, so element boxes may be misplaced; wait until it is still")
+_OVERFULL = Note(
+    "CUT", "a section stands still while the scrolling shows its parts in turn, and only one is pictured"
+)
 
 
 @dataclass
@@ -81,21 +87,22 @@ async def _take(tab: Tab, operation: Screenshot, file: Path, forms: dict[str, bo
         size = round(view.width * view.scale), round(view.height * view.scale)
         PictureLimits(operation.image_format).check_size(*size)
     if operation.is_of_viewport and not (operation.mask or operation.elements):
-        async with tab.camera:
+        async with tab.camera, without_pointer(tab):
             if facts := await title_if_ready(tab):
                 with _background(tab, transparent=operation.transparent):
                     content = await _take_viewport(tab, operation, file, forms)
                 return Shot({"url": tab.loading.document.url, "notes": []}, content=facts | content)
     async with prepared(tab, operation) as page:
+        witness = Witness(page.documents, operation)
         with _background(tab, transparent=operation.transparent):
             if operation.is_of_viewport:
                 await page.hold_animations()
                 area = (await page.measure())[0] if operation.mask or operation.elements else None
             else:
-                area = await page.arrange()
+                area = await page.arrange(witness)
             await page.inspect()
             if area:
-                shot = await _take_when_steady(page, operation, area, file, forms)
+                shot = await _take_when_steady(page, witness, operation, area, file, forms)
             else:
                 shot = Shot(content=await _take_viewport(tab, operation, file, forms))
         shot.result = page.report()
@@ -109,20 +116,28 @@ async def _take_viewport(tab: Tab, operation: Screenshot, file: Path, forms: dic
 
 
 async def _take_when_steady(
-    page: PreparedPage, operation: Screenshot, area: Area, file: Path, forms: dict[str, bool]
+    page: PreparedPage,
+    witness: Witness,
+    operation: Screenshot,
+    area: Area,
+    file: Path,
+    forms: dict[str, bool],
 ) -> Shot:
-    """Take the picture between two measurements, and again if they differ."""
+    """Take the picture between two measurements, and again if they differ. Then check it by the screen."""
     tab, takes_left = page.documents.tab, _TAKES
-    undrawn = await page.undrawn_parts(area)
     while True:
         takes_left -= 1
-        async with composing(
-            tab, operation, area, file, in_layers=bool(operation.mask or undrawn)
-        ) as picture:
-            if shot := await _take_tiles(page, picture, forms, is_last_take=not takes_left):
-                for part in undrawn:
-                    await _take_from_screen(page, picture, part)
-                return shot
+        in_layers = bool(operation.mask) or witness.has_seen
+        async with composing(tab, operation, area, file, in_layers=in_layers) as picture:
+            shot = await _take_tiles(page, witness, picture, forms, is_last_take=not takes_left)
+            if testimony := shot and await witness.testimony(area):
+                await picture.add(testimony.evidence)
+        if shot:
+            if testimony and picture.stitcher:
+                page.note(located(_OVERFULL, testimony.overfull, area))
+                bounds = Box(0, 0, *area.size)
+                shot.elements = patched(shot.elements, testimony.elements, picture.stitcher.patches, bounds)
+            return shot
         await next_frames(tab.channel)
         await page.hold_animations()
         if operation.is_of_viewport or operation.selector:
@@ -130,38 +145,29 @@ async def _take_when_steady(
 
 
 async def _take_tiles(
-    page: PreparedPage, picture: Picture, forms: dict[str, bool], *, is_last_take: bool
+    page: PreparedPage, witness: Witness, picture: Picture, forms: dict[str, bool], *, is_last_take: bool
 ) -> Shot | None:
     """Returns nothing if the page moved, and another take would be better."""
     tab, operation, area, shot = picture.tab, picture.operation, picture.area, Shot()
     async with masked(page.documents, operation.mask) as masks:
+        texts = MaskedTexts.of_all(each.texts for each in (masks, *witness.masks))
         inventory = await Inventory.measure(masks.documents, area) if operation.elements else None
         async with paused(tab) if forms else nullcontext():
             await picture.take_tiles()
             if forms:
                 shot.content = await read_content(tab, **forms)
-                shot.content["title"] = masks.texts.withhold(shot.content["title"])
+                shot.content["title"] = texts.withhold(shot.content["title"])
         has_moved = inventory is not None and await inventory.has_moved()
         is_final = is_last_take or not (has_moved or await page.was_shaken())
         if inventory and is_final:
-            shot.elements = await inventory.elements(masks.texts)
-    await picture.paint_over(masks.boxes, area.layout)
+            shot.elements = await inventory.elements(texts)
+        witness.withhold(texts)
+    await picture.paint_over(masks.boxes)
     if not is_final:
         return None
-    page.note(masks.note)
+    page.note(masks.note if all(each.note for each in witness.masks) else None)
     page.note(_MOVED if has_moved else None)
     return shot
-
-
-async def _take_from_screen(page: PreparedPage, picture: Picture, part: Box) -> None:
-    """Scroll to a part of the picture, and put what the screen shows of it over the tiles."""
-    for corner in picture.area.layout.screenfuls(part):
-        layout = await page.scroll_to(*corner)
-        shown = part.within(layout.view.snapped())
-        if shown.width and shown.height:
-            async with masked(page.documents, picture.operation.mask) as masks:
-                await picture.take_on_screen(shown)
-            await picture.paint_over(masks.boxes, layout, within=shown)
 
 
 @contextmanager

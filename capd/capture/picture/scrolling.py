@@ -1,22 +1,37 @@
 """Getting all of a page drawn: scrolling through it, and unrolling an application's scrolling panel."""
 
-from typing import Literal
+from contextlib import suppress
+from typing import Literal, NamedTuple
 
 import trio
 
+from ...browser.connection import Channel
 from ...common.waiting import time_left
 from ...page.inpage import picture
+from ...page.inpage.dom import next_frames
 from ...page.inpage.picture import Panel
+from ...page.javascript import Handle
+from ...page.tabs.frames import frame_channels
 from ...page.tabs.tab import Tab
+from ...wire.errors import CapdError
 from .documents import EditedDocument, EditedDocuments
 from .readiness import patience
+from .witness import Witness
 
 # How far a page that keeps growing is followed.
 _GROWTH_PX = 20_000
 _MORE_CONTENT_SECONDS = 2
+_DRAW_SECONDS = 0.25
+_DEEPEST_PANEL_VISIT_PX = 20_000  # as far as `unroll.js` unrolls a virtual list
+_NO_END_PX = 1e9
 
 # Why some of a panel's content still does not show.
-Shortfall = Literal["virtual", "tall", "wide"]
+Shortfall = Literal["virtual", "tall"]
+
+
+class Toured(NamedTuple):
+    reached: int | None = None  # the height that was seen, if the page went on from there
+    unseen_from: float | None = None  # where the time for slow visits ran out, if content is missing for that
 
 
 async def tour(
@@ -28,18 +43,48 @@ async def tour(
     home: tuple[float | None, float] = (0, 0),
     in_panel: bool = False,
     is_asked: bool = False,
-) -> int | None:
+    frames_only: bool = False,
+    witness: Witness | None = None,
+) -> Toured:
     """Put each part from `top` down to `most` on the screen, then go `home`.
 
-    A page that keeps growing is followed only so far, unless that depth `is_asked` for.
-    Returns the height that was seen, if the page went on from there.
+    A page that keeps growing is followed only so far, unless that depth `is_asked` for. Where it reacts to
+    the scrolling, it is visited again, slowly, and the `witness` photographs it. With `frames_only`, just
+    the frames of other origins are visited.
     """
-    tab, give_up = documents.tab, trio.current_time() + time_left() / 2
     guide = await documents.keep(picture.plan_tour(document.edits, in_panel))
+    reached = None if frames_only else await _skim(documents, document, guide, top, most, is_asked=is_asked)
+    await guide.method("goHome", *home)
+    bottom = min(reached or most, _DEEPEST_PANEL_VISIT_PX if in_panel else _NO_END_PX)
+    if not (stops := await guide.method("stops", top, bottom, frames_only)):
+        return Toured(reached)
 
-    async def visit(y: float, *, slowly: bool = False) -> float:
+    give_up = trio.current_time() + time_left() / 2
+    while stops and trio.current_time() < give_up:
+        documents.tab.loading.document.traffic.forget_repeats()
+        if await _linger(documents, guide, *stops.pop(0)):
+            if documents.on_screenful:
+                await documents.on_screenful(document)
+            if witness:
+                await witness.photograph_screen()
+    is_needed = await guide.method("end")
+    return Toured(reached, next((y for y, _, reason in stops if is_needed or reason == "foreign"), None))
+
+
+async def _skim(
+    documents: EditedDocuments,
+    document: EditedDocument,
+    guide: Handle,
+    top: float,
+    most: float,
+    *,
+    is_asked: bool,
+) -> int | None:
+    tab, give_up = documents.tab, trio.current_time() + time_left() / 2
+
+    async def visit(y: float) -> float:
         tab.loading.document.traffic.forget_repeats()  # what a scroll asks for is no poll
-        height: float = await guide.method("visit", y, slowly)
+        height: float = await guide.method("visit", y)
         if documents.on_screenful:
             await documents.on_screenful(document)
         return height
@@ -53,15 +98,34 @@ async def tour(
             height = await visit(y)
         seen = min(y + screenful, height)
         if seen >= min(height, bottom) or trio.current_time() > give_up:
-            break
+            return int(min(seen, bottom)) if seen < height else None
         y = min(y + screenful / 2, height - screenful)  # some observers watch only the middle
 
-    doubtful = await guide.method("goHome", *home)
-    for place in doubtful:
-        if top - screenful <= place <= bottom and trio.current_time() < give_up:
-            await visit(place, slowly=True)
-    await guide.method("end", bool(doubtful))
-    return int(min(seen, bottom)) if seen < height else None
+
+async def _linger(documents: EditedDocuments, guide: Handle, y: float, x: float, reason: str) -> bool:
+    """Show a place until it is at rest. Returns whether there is anything to see there."""
+    tab = documents.tab
+    if not await guide.method("linger", y, x, reason):
+        return False
+    if reason != "restyled" and tab.loading.document.traffic.busy_until() > trio.current_time():
+        await requested_content(tab)
+        await guide.method("linger", y, x, "changed")
+    if reason == "foreign":
+        await _let_frames_draw(tab)
+    return True
+
+
+async def _let_frames_draw(tab: Tab) -> None:
+    async def draw(channel: Channel) -> None:
+        with suppress(CapdError):
+            await next_frames(channel)
+
+    await next_frames(tab.channel)
+    # A frame that is still off screen will not answer.
+    with trio.move_on_after(_DRAW_SECONDS):
+        async with trio.open_nursery() as nursery:
+            for channel in frame_channels(tab):
+                nursery.start_soon(draw, channel)
 
 
 async def requested_content(tab: Tab) -> None:
@@ -76,15 +140,24 @@ async def find_panel(documents: EditedDocuments, document: EditedDocument) -> Pa
 
 
 async def unroll(
-    documents: EditedDocuments, document: EditedDocument, panel: Panel, room: int, *, for_paper: bool = False
+    documents: EditedDocuments,
+    document: EditedDocument,
+    panel: Panel,
+    room: int,
+    *,
+    for_paper: bool = False,
+    witness: Witness | None = None,
 ) -> Shortfall | None:
     """Make the panel that was found as tall as its content, up to `room`."""
     if panel == "frame":
         return await _unroll_frame(documents, document, room)
+    toured = Toured()
     if panel == "scroller":
-        await tour(documents, document, most=room, in_panel=True)
+        toured = await tour(documents, document, most=room, in_panel=True, witness=witness)
     roll = await documents.keep(picture.plan_unrolling(document.edits))
-    shortfall: Shortfall | None = await (roll.method("flow") if for_paper else roll.method("grow", room))
+    is_photographed = panel == "scroller" and witness is not None and toured.unseen_from is None
+    growing = roll.method("flow") if for_paper else roll.method("grow", room, None, is_photographed)
+    shortfall: Shortfall | None = await growing
     return shortfall
 
 

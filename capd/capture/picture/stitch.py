@@ -1,9 +1,8 @@
 """A program that joins tiles into one picture.
 
 It is a process of its own so that the daemon neither stalls nor keeps the picture's memory. Its arguments
-are the file, format, quality, colour mode, width and height. Each line of its input is a tile,
-`[x, y, base64]`, or a mask, `[x, y, [width, height]]`. An empty line ends them: without that, the daemon has
-died, and nothing is written.
+are the file, format, quality, colour mode, width and height. Each line of its input is a `Layer`. An empty
+line ends them: without that, the daemon has died, and nothing is written. Its output is a list of `Patch`es.
 """
 
 import io
@@ -12,18 +11,26 @@ import sys
 import msgspec
 from PIL import Image
 
+from .comparison import MASK_COLOUR, Comparison
+from .layers import Evidence, Layer, Mask, Patch, Tile
+
 
 def main(path: str, image_format: str, quality: str, mode: str, width: str, height: str) -> None:
+    Image.MAX_IMAGE_PIXELS = None  # the daemon has its own limit
     picture = Image.new(mode, (int(width), int(height)))
+    patches: list[Patch] = []
     for line in sys.stdin.buffer:
         if line == b"\n":
             picture.save(path, image_format, quality=int(quality), compress_level=2, method=2)
+            sys.stdout.buffer.write(msgspec.json.encode(patches))
             return
-        x, y, part = msgspec.json.decode(line, type=tuple[int, int, bytes | tuple[int, int]])
-        if isinstance(part, bytes):
-            picture.paste(Image.open(io.BytesIO(part)), (x, y))
-        else:
-            picture.paste("#ff00ff", (x, y, x + part[0], y + part[1]))
+        match msgspec.json.decode(line, type=Layer):
+            case Tile(left, top, png):
+                picture.paste(Image.open(io.BytesIO(png)), (left, top))
+            case Mask(edges):
+                picture.paste(MASK_COLOUR, edges)
+            case Evidence() as evidence:
+                patches = Comparison(picture, evidence).mend()
 
 
 if __name__ == "__main__":

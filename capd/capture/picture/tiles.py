@@ -6,7 +6,6 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 import trio
@@ -14,6 +13,7 @@ import trio
 from ...wire.errors import CapdError
 from ...wire.operations.stills import Screenshot
 from .area import Area, Box
+from .layers import Layer, Patch
 
 # Larger captures repeat themselves, or run out of tile memory and come out blank in part.
 _TILE_SIDE = 4_000
@@ -38,14 +38,13 @@ def tiles_of(area: Area) -> list[Box]:
     ]
 
 
-class Stitcher(NamedTuple):
-    stream: trio.abc.SendStream
+class Stitcher:
+    def __init__(self, stream: trio.abc.SendStream) -> None:
+        self._stream = stream
+        self.patches: list[Patch] = []  # known once the picture is written
 
-    async def paste(self, x: int, y: int, tile: bytes) -> None:
-        await self.stream.send_all(msgspec.json.encode((x, y, tile)) + b"\n")
-
-    async def mask(self, box: Box) -> None:
-        await self.stream.send_all(msgspec.json.encode((box.x, box.y, (box.width, box.height))) + b"\n")
+    async def add(self, layer: Layer) -> None:
+        await self._stream.send_all(msgspec.json.encode(layer) + b"\n")
 
 
 @asynccontextmanager
@@ -54,20 +53,24 @@ async def stitching(operation: Screenshot, area: Area, file: Path) -> AsyncItera
     mode = "RGBA" if operation.transparent else "RGB"
     arguments = (file, operation.image_format, operation.image_quality, mode, *area.size)
     command = [sys.executable, "-P", "-m", f"{__package__}.stitch", *map(str, arguments)]
-    process = await trio.lowlevel.open_process(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
-    tiles, complaints = process.stdin, process.stderr
-    assert tiles is not None and complaints is not None
+    pipe = subprocess.PIPE
+    process = await trio.lowlevel.open_process(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT)
+    layers, answer = process.stdin, process.stdout
+    assert layers is not None and answer is not None
+    stitcher = Stitcher(layers)
     try:
         with suppress(trio.BrokenResourceError):  # its exit status says why
-            yield Stitcher(tiles)
-            await tiles.send_all(b"\n")
-        stderr = b"".join([chunk async for chunk in complaints]).decode(errors="replace")
+            yield stitcher
+            await layers.send_all(b"\n")
+        output = b"".join([chunk async for chunk in answer]).decode(errors="replace")
+        last_line = output.strip().rpartition("\n")[2]
         if status := await process.wait():
-            reason = stderr.strip().rpartition("\n")[2] or f"exit status {status}"
+            reason = last_line or f"exit status {status}"
             raise CapdError("CAPTURE_FAILED", f"could not join the screenshot's tiles: {reason}")
+        stitcher.patches = msgspec.json.decode(last_line, type=list[Patch])
     finally:
         process.kill()
         with trio.CancelScope(shield=True):
             await process.wait()
-            await tiles.aclose()
-            await complaints.aclose()
+            await layers.aclose()
+            await answer.aclose()

@@ -30,6 +30,8 @@ interface PerformanceEntry { loadEventEnd?: number }
 interface ParentNode { host?: Element }
 interface WindowEventMap {
   "capd-steady": CustomEvent<boolean>;
+  "capd-mute-scroll": CustomEvent<boolean>;
+  "capd-hears": CustomEvent<Hearing>;
   "capd-pending?": CustomEvent<number>;
   "capd-pending": CustomEvent<Pending>;
 }
@@ -47,6 +49,8 @@ type Scope = Document | ShadowRoot | Element;
 // The areas that an element leaves to its descendants, by how they are positioned.
 type Clips = Record<"flow" | "absolute" | "fixed" | "topLayer", DOMRect>;
 
+// What `main_world/listeners.js` answers.
+type Hearing = { scroll: boolean; wheel: boolean };
 // What `main_world/timers.js` answers.
 interface Pending {
   requests: number;
@@ -67,6 +71,17 @@ type Grid = GridLine[] | null;
 type Cover = { box: DOMRect; place: Place };
 type Place = { context: number[]; layer: number[]; order: number[]; first: number; last: number };
 
+type Course = ReturnType<typeof import("./picture/course.js").courseOf>;
+// The latest tour of a document. `reacting` are the elements whose look may depend on the scrolling.
+interface Tour {
+  course: Course;
+  reacting: Set<Element>;
+  stages: Map<Element, Stage | null>;
+  rest(onlyIfChanged?: boolean): Promise<void>;
+}
+// A section that stands still while the scrolling plays in it: all that it has shown, and the most at one time.
+type Stage = { shown: Set<Element>; most: number };
+
 // A picture's edits of one document, and what its steps leave for each other.
 interface Edits {
   undos: (() => unknown)[];
@@ -84,7 +99,8 @@ interface Edits {
   subject?: Element;
   panel?: Element | null;
   virtualList?: Element | null;
-  tour?: { rest(onlyIfChanged?: boolean): Promise<void> };
+  tour?: Tour;
+  keepShown: (() => void)[];
   shield?: { raise(): void; wasShaken(): boolean };
 }
 

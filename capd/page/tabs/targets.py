@@ -193,7 +193,7 @@ def _watching(target: Target) -> Iterator[Command | Script]:
     if target.kind == "page":
         # Without the focus, a background tab of full Chromium paints a single frame.
         yield Command("Emulation.setFocusEmulationEnabled", {"enabled": True})
-        yield Script("main_world/resize.js", None)
+        yield Script("main_world/listeners.js", None)
 
 
 def _send(target: Target, step: Command | Script) -> Call:

@@ -28,6 +28,11 @@ const isPanelSized = element =>
 
 const isShortPage = () => pageScroller().scrollHeight < 2 * innerHeight;
 
+// A table or an editor among the other things in a panel keeps its size, whether or not the panel is full.
+/** @param {Element} inner */
+const isWidget = inner => ancestors(inner).some(outer => !isViewport(outer) && outer !== document.body
+  && /auto|scroll/.test(getComputedStyle(outer).overflowY) && inner.clientHeight < 0.7 * outer.clientHeight);
+
 // The panel or frame in which a page scrolls, when it does not scroll as a whole.
 const mainPanel = () => {
   const candidates = isShortPage() ? everything(document).filter(isPanelSized) : [];
@@ -36,25 +41,25 @@ const mainPanel = () => {
   /** @param {Element} outer */
   const isOutranked = outer => scrollers.some(inner =>
     hiddenHeight(inner) > hiddenHeight(outer) && shareOf(inner) > 0.7 * shareOf(outer) && holds(outer, inner));
-  // A table or an editor among the other things in a panel keeps its size, whether or not the panel is full.
-  /** @param {Element} inner */
-  const isWidget = inner => ancestors(inner).some(outer => !isViewport(outer) && outer !== document.body
-    && /auto|scroll/.test(getComputedStyle(outer).overflowY) && inner.clientHeight < 0.7 * outer.clientHeight);
   return largest(scrollers.filter(each => !isOutranked(each) && !isWidget(each)))
     ?? largest(candidates.filter(isFrame));
 };
 
-// The longest stretch from `top` to `bottom` in which none of the elements is drawn.
+// The stretches from `top` to `bottom` in which none of the elements is drawn.
 /** @param {Element[]} elements @param {number} top @param {number} bottom */
-const longestGap = (elements, top, bottom) => {
+const gapsBetween = (elements, top, bottom) => {
   const boxes = elements.map(element => boxOf(element)).filter(box => box.height && box.top < bottom);
-  let reached = top, longest = 0;
-  for (const box of boxes.sort((a, b) => a.top - b.top)) {
-    longest = Math.max(longest, box.top - reached);
+  const gaps = [];
+  let reached = top;
+  for (const box of [...boxes.sort((a, b) => a.top - b.top), { top: bottom, bottom }]) {
+    if (box.top > reached) gaps.push([reached, box.top]);
     reached = Math.max(reached, box.bottom);
   }
-  return Math.max(longest, bottom - reached);
+  return gaps;
 };
+/** @param {Element[]} elements @param {number} top @param {number} bottom */
+const longestGap = (elements, top, bottom) =>
+  gapsBetween(elements, top, bottom).reduce((longest, [start, end]) => Math.max(longest, end - start), 0);
 
 // Whether a scroller draws only the rows that are near the screen: it shows rows, and has a long gap.
 // `drawn` are the elements in it that have text or a picture.
@@ -72,5 +77,6 @@ const isVirtual = (scroller, drawn) => {
 };
 
 module.exports = {
-  pageScroller, isFrame, hiddenHeight, scrolls, largest, isPanelSized, isShortPage, mainPanel, longestGap, isVirtual,
+  pageScroller, isFrame, hiddenHeight, scrolls, largest, isPanelSized, isShortPage, isWidget, mainPanel, gapsBetween,
+  longestGap, isVirtual,
 };

@@ -11,6 +11,7 @@ from ...javascript import Frame, Handle
 from ..loader import entry
 
 Panel = Literal["scroller", "frame", "locked"]
+Obstacle = Literal["down", "sideways", "wheel"]
 
 
 class Matches(Struct):
@@ -95,8 +96,24 @@ async def count_frames(edits: Handle, /) -> Handle: ...
 async def take_inventory(edits: Handle, region: Mapping[str, float], /) -> Handle: ...
 
 
-@entry("picture/offscreen.js")
-async def offscreen_parts(edits: Handle, /) -> Handle: ...
+@entry("picture/witness.js")
+async def begin_witness(edits: Handle, /) -> Handle: ...
+
+
+@entry("picture/reach.js")
+async def out_of_reach(edits: Handle, /) -> list[tuple[Obstacle, dict[str, float]]]: ...
+
+
+@entry("picture/reach.js")
+async def empty_frames(edits: Handle, /) -> list[dict[str, float]]: ...
+
+
+@entry("picture/popups.js")
+async def keep_menus_open(edits: Handle, /) -> None: ...
+
+
+@entry("picture/shown.js")
+async def keep_shown(edits: Handle, /) -> None: ...
 
 
 @entry("picture/canvases.js")
@@ -109,6 +126,10 @@ async def subject_of(element: Handle, /) -> Handle: ...
 
 @entry("picture/tour.js")
 async def plan_tour(edits: Handle, in_panel: bool, /) -> Handle: ...
+
+
+@entry("picture/course.js")
+async def ignores_scrolling(edits: Handle, go_to_top: bool, /) -> bool: ...
 
 
 @entry("picture/panel.js")
@@ -133,6 +154,10 @@ async def draw_pointer(page: Channel, x: float, y: float, /) -> bool: ...
 
 @entry("picture/pointer.js")
 async def remove_pointer(page: Channel, /) -> None: ...
+
+
+@entry("picture/pointer.js")
+async def show_pointer(page: Channel, shown: bool, /) -> None: ...
 
 
 @entry("picture/video.js")

@@ -88,6 +88,7 @@ const makeEdits = () => {
   return {
     undos, jump, keepScroll, detach, pin, lend, restyle, force, adopt,
     owners: new Map(),  // a child frame's id -> its <iframe>
+    keepShown: [],
 
     async undo() {
       if (current === this) current = null;

@@ -4,6 +4,8 @@ const { boxOf, matches } = require("../dom/native.js");
 const { scrolls } = require("../dom/panels.js");
 const { ancestors, everything } = require("../dom/tree.js");
 
+const GONE = { opacity: 0, clipPath: "inset(50%)" };  // both, since either may be `!important`
+
 /** @param {Edits} edits */
 const renderSkippedContent = ({ restyle }) => {
   const documents = [document];
@@ -19,7 +21,6 @@ const renderSkippedContent = ({ restyle }) => {
 
 /** @param {Edits} edits @param {Element} target @param {DOMRect} area */
 const hideWhatFloatsOver = ({ pin }, target, area) => {
-  const GONE = { opacity: 0, clipPath: "inset(50%)" };  // both, since either may be `!important`
   const above = ancestors(target), family = new Set([target, ...above, ...everything(target)]);
   const scroller = above.find(scrolls);
   /** @param {Element} element @param {string} [pseudo] */
@@ -41,4 +42,4 @@ const hideWhatFloatsOver = ({ pin }, target, area) => {
   }
 };
 
-module.exports = { renderSkippedContent, hideWhatFloatsOver };
+module.exports = { GONE, renderSkippedContent, hideWhatFloatsOver };

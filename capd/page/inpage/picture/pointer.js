@@ -1,7 +1,7 @@
 // Draws the mouse pointer at a point. It lives in a closed shadow root and in the
 // top layer, and is styled by script, so that neither the page's CSS, its dialogs nor its CSP affect it.
 
-/** @type {{ move(x: number, y: number): void, remove(): void } | null} */
+/** @type {{ move(x: number, y: number): void, show(shown: boolean): void, remove(): void } | null} */
 let drawn = null;
 
 /** @param {number} x @param {number} y */
@@ -45,7 +45,9 @@ const drawPointer = (x, y) => {
       host.remove();
       drawn = null;
     };
-    drawn = { move, remove };
+    /** @param {boolean} shown */
+    const show = shown => void (pointer.style.visibility = shown ? "" : "hidden");
+    drawn = { move, show, remove };
   };
   if (!drawn) install();
   drawn?.move(x, y);
@@ -53,5 +55,7 @@ const drawPointer = (x, y) => {
 };
 
 const removePointer = () => drawn?.remove();
+/** @param {boolean} shown */
+const showPointer = shown => drawn?.show(shown);
 
-module.exports = { drawPointer, removePointer };
+module.exports = { drawPointer, removePointer, showPointer };

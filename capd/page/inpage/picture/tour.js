@@ -1,220 +1,241 @@
-// Scrolls through a page or its panel for the content that waits to be on screen, and keeps that content as it
-// looked there.
-const { floats, overlap, viewport } = require("../dom/geometry.js");
-const { attribute } = require("../dom/native.js");
-const { pageScroller } = require("../dom/panels.js");
+// Scrolls through a page or its panel: quickly, for the content that waits to be on the screen, and then slowly,
+// wherever the page may look otherwise on the screen than it does from afar.
+const { isFixed, overlap, shareOf } = require("../dom/geometry.js");
+const { boxOf, tagOf } = require("../dom/native.js");
+const { gapsBetween, longestGap } = require("../dom/panels.js");
 const { frame, pause } = require("../dom/timing.js");
-const { ancestors, elementAt, everything, roots } = require("../dom/tree.js");
+const { ancestors, ancestry, elementAt } = require("../dom/tree.js");
 const { hasBox, letThrough } = require("../dom/visibility.js");
 const { holdAtRest, isAppearing } = require("./animations.js");
+const { stretchBackdrops } = require("./backdrops.js");
+const { watchChanges } = require("./changes.js");
+const { courseOf, hasInk, hearsScroll, isForeign } = require("./course.js");
 const { renderSkippedContent } = require("./exposure.js");
+const { noteLooks } = require("./shown.js");
 
-/** @typedef {{ element: Element }} Block */
-/** @typedef {{ changed(): unknown[], keep(): unknown, appeared?: boolean }} Appearance */
+/**
+ * Why a place gets a slow visit, from the weakest reason to the strongest.
+ * @typedef {typeof REASONS[number]} Reason
+ */
+const REASONS = /** @type {const} */ (["restyled", "blank", "changed", "foreign"]);
+const FRUITLESS_VISITS = 3;
+const SMALLEST_STAGE = 0.3;
+
+/** @param {Element} element */
+const isFaded = element => +getComputedStyle(element).opacity < 0.05;
+
+// Some loaders act only once the scrolling has paused.
+/** @param {HTMLImageElement} image */
+const awaitsSource = image => (!image.currentSrc || image.currentSrc.startsWith("data:")) && image.complete
+  && Object.keys(image.dataset).some(name => /src|lazy|original/i.test(name)) && hasBox(image);
+
+// Blocks that hold their place in the page, but do not show. Some appear only for a slow reader.
+/** @param {Course} course */
+const fadedBlocks = ({ everything, view }) => everything().filter(element => isFaded(element)
+  && element.offsetWidth * element.offsetHeight > 2000 && /static|relative/.test(getComputedStyle(element).position)
+  && overlap(letThrough(element, view()), view()).width > 0);
+
+// The stretches of the viewport's plane, longer than the screen, in which nothing is drawn.
+/** @param {Course} course */
+const blankStretches = ({ everything, origin, scroller, view }) =>
+  gapsBetween(everything().filter(hasInk), origin()[1], origin()[1] + scroller.scrollHeight)
+    .filter(([top, bottom]) => bottom - top > view().height);
 
 /** @param {Edits} edits @param {boolean} inPanel */
 const planTour = (edits, inPanel) => {
-  const { undos, jump, pin, lend } = edits;
-  const QUIET_MS = 130;  // longer than a throttled scroll handler waits
-  const LONGEST_ENTRANCE_MS = 2200;
-  const panel = inPanel ? edits.panel : null;
-  const page = panel ?? pageScroller();
-  const view = () => panel ? overlap(panel.getBoundingClientRect(), viewport()) : viewport();
-  const position = () => panel ? panel.scrollTop : scrollY;
-  /** @param {number} top @param {number} [left] */
-  const moveTo = (top, left) => panel ? panel.scrollTo({ top, behavior: "instant" }) : jump(top, left);
-  /** @param {Element} element */
-  const onScreen = element => {
-    const box = element.getBoundingClientRect(), { top, right, bottom, left } = view();
-    return box.bottom > top && box.top < bottom && box.right > left && box.left < right;
-  };
-  edits.keepScroll(panel ?? window);
+  const course = courseOf(edits, inPanel && edits.panel || null);
+  const { panel, scroller, view, position, moveTo, onScreen, floaterOf } = course;
+  for (const each of panel ? [panel, ...ancestors(panel), window] : [window]) edits.keepScroll(each);
+  panel?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  renderSkippedContent(edits);
+  const changes = watchChanges(edits), noteLook = noteLooks(edits);
+  /** @type {Tour} */
+  const { reacting, stages } = edits.tour = { course, reacting: new Set(), stages: new Map(), rest: changes.rest };
+  let isSideways = false;  // whether the page is wider than the screen
 
-  // What the page changes while it is scrolled.
-  const touched = new Map(), changedAt = new Map(), restless = new Set();
-  const watcher = new MutationObserver(changes => changes.forEach(({ target, attributeName }) => {
-    if (attributeName) touched.set(target, (touched.get(target) ?? new Set()).add(attributeName));
-    if (!restless.has(target)) changedAt.set(target, performance.now());
-  }));
-  const watched = [...roots(document)];
-  for (const root of watched) {
-    watcher.observe(root, { subtree: true, attributes: true, childList: true, characterData: true });
-  }
-  undos.push(() => watcher.disconnect());
-  const animations = () => watched.flatMap(root => root.getAnimations());
-
-  // Waits until scripts have stopped changing the page. What never stops is not waited for a second time.
-  const rest = async (onlyIfChanged = false) => {
-    if (onlyIfChanged && !changedAt.size) return;
-    const began = performance.now();
-    const changing = () => [...changedAt].filter(([, time]) => performance.now() - time < QUIET_MS);
-    do await pause(QUIET_MS / 4);
-    while (performance.now() - began < (changing().length ? LONGEST_ENTRANCE_MS : QUIET_MS));
-    for (const [target] of changing()) restless.add(target);
-    changedAt.clear();
-  };
-  const appearing = () => animations().filter(isAppearing);
-
-  // Scripts and scroll-driven animations may take back what they showed, so each thing's appearance is noted
-  // when it is nearest the middle of the screen.
-  const appearances = new Map();
-  /** @type {<T>(thing: T, element: Element, appearanceOf: (thing: T) => Appearance) => void} */
-  const note = (thing, element, appearanceOf) => {
-    const box = element.getBoundingClientRect(), { top, bottom } = view();
-    const distance = Math.abs(box.top + box.bottom - top - bottom);
-    if (onScreen(element) && !(distance > appearances.get(thing)?.distance + 1)) {
-      appearances.set(thing, { element, distance, y: position(), ...appearanceOf(thing) });
+  // A change that is made once, before or while its place is on the screen, is in any picture. Others may not be.
+  /** @type {Map<Element, { places: number[], isLasting: boolean, isRebuilt: boolean }>} */
+  const reactions = new Map();
+  const noteChanges = (isOver = false) => {
+    const news = changes.take(), area = view();
+    for (const [element, lostChildren] of news) {
+      const earlier = reactions.get(element), places = earlier?.places ?? [];
+      const isLasting = !(earlier || lostChildren || isOver || boxOf(element).bottom <= area.top);
+      if (!isOver && onScreen(element, area)) places.push(position());
+      reactions.set(element, { places, isLasting, isRebuilt: lostChildren || !!earlier?.isRebuilt });
     }
-  };
-  /** @param {Effect} effect */
-  const appearanceOfAnimation = effect => {
-    const { target, pseudoElement } = effect, computed = getComputedStyle(target, pseudoElement);
-    const names = effect.getKeyframes().flatMap(Object.keys).filter(name => name in computed && name !== "offset");
-    const style = Object.fromEntries(names.map(name => [name, Reflect.get(computed, name)]));
-    const keep = () => {
-      pin(target, style, pseudoElement);
-      edits.detach(effect);  // or the compositor goes on playing it
-    };
-    return { changed: () => [], keep };
-  };
-  /** @param {Element} element */
-  const appearanceOfElement = element => {
-    const shown = new Map([...touched.get(element)].map(name => [name, attribute(element, name)]));
-    const changed = () => [...shown].filter(([name, value]) => attribute(element, name) !== value);
-    return { changed, keep: () => changed().forEach(([name, value]) => lend(element, name, value)) };
-  };
-  /** @param {Block} block */
-  const appearanceOfBlock = ({ element }) => {
-    const { opacity, visibility, transform, translate, scale, filter, clipPath } = getComputedStyle(element);
-    const keep = () => pin(element, { opacity, visibility, transform, translate, scale, filter, clipPath });
-    return { appeared: +opacity > 0, changed: () => [], keep: () => +opacity > 0 && isFaded(element) && keep() };
+    return news.size > 0;
   };
 
-  // Blocks that hold their place in the page, but do not show. Some appear only for a slow reader.
-  /** @param {Element} element */
-  const isFaded = element => +getComputedStyle(element).opacity < 0.05;
-  const fadedBlocks = () => everything(panel ?? document).filter(element => isFaded(element)
-    && element.offsetWidth * element.offsetHeight > 2000 && !onScreen(element)
-    && /static|relative/.test(getComputedStyle(element).position)
-    && overlap(letThrough(element, view()), view()).width > 0);
-  /** @type {Block[]} */
-  let blocks = [];
-
-  // A virtual list shows itself by taking away the rows that were seen.
-  /** @type {Map<number, Block & { family: Element[], place: number }>} */
-  const sightings = new Map();
-  /** @param {Element} element */
-  const placeOf = element => element.getBoundingClientRect().top + position();
-  const sight = () => {
-    const { x, y, width, height } = view(), element = elementAt(x + width / 2, y + height / 2);
-    if (!element) return;
-    const family = [element, ...ancestors(element)];
-    if (family.slice(0, panel ? family.indexOf(panel) : undefined).some(each => floats(each))) return;
-    sightings.set(position(), { element, family, place: placeOf(element) });
-  };
-  /** @param {Block & { place: number }} sighting */
-  const isLost = ({ element, place }) => !element.isConnected || Math.abs(placeOf(element) - place) > view().height;
-  const lostPlaces = () => [...sightings].filter(([y, sighting]) => y >= view().height && isLost(sighting))
-    .map(([y]) => y);
-
-  // Some loaders act only once the scrolling has paused.
-  /** @param {HTMLImageElement} image */
-  const awaitsSource = image => (!image.currentSrc || image.currentSrc.startsWith("data:")) && image.complete
-    && Object.keys(image.dataset).some(name => /src|lazy|original/i.test(name))
-    && hasBox(image) && onScreen(image);
-
-  /** @param {number} y @param {number} x @param {boolean} slowly */
-  const stopAt = async (y, x, slowly) => {
+  /** @param {number} y @param {number} x */
+  const stopAt = async (y, x) => {
     moveTo(y, x);
     await frame();
-    for (let ms = 0; ms < 400 && [...document.images].some(awaitsSource); ms += 25) await pause(25);
-    if (slowly) {
-      await rest();
-      for (const animation of appearing()) holdAtRest(edits, animation);
-      for (const block of blocks) note(block, block.element, appearanceOfBlock);
+    const isAwaited = () => [...document.images].some(image => awaitsSource(image) && onScreen(image));
+    for (let ms = 0; ms < 400 && isAwaited(); ms += 25) await pause(25);
+  };
+  const columns = () => {
+    const forward = getComputedStyle(scroller).direction === "rtl" ? -1 : 1;
+    const count = panel ? 1 : Math.ceil(scroller.scrollWidth / innerWidth - 0.25);
+    isSideways = count > 1;
+    return Array.from({ length: Math.max(1, count) }, (_, column) => forward * column * innerWidth);
+  };
+  /** @param {(element: Element) => boolean} isWanted */
+  const finishEntrances = isWanted => changes.animations().filter(isAppearing)
+    .filter(({ effect }) => effect.target && isWanted(effect.target)).forEach(each => holdAtRest(edits, each));
+
+  // A virtual list shows itself by taking away the rows that were seen.
+  /** @type {{ element: Element, family: Element[], place: number }[]} */
+  const sightings = [];
+  /** @param {Element} element */
+  const placeOf = element => boxOf(element).top - course.origin()[1];
+  const sight = () => {
+    const { x, y, width, height } = view();
+    const hits = [0.02, 0.5].map(across => elementAt(x + width * across, y + height / 2));
+    for (const element of hits) {
+      if (!element || floaterOf(element)) continue;
+      sightings.push({ element, family: [...ancestry(element)], place: placeOf(element) });
     }
-    for (const element of touched.keys()) if (!floats(element)) note(element, element, appearanceOfElement);
-    for (const { timeline, effect } of animations()) {
-      if (timeline?.subject) note(/** @type {Effect} */ (effect), timeline.subject, appearanceOfAnimation);
-    }
-    if (changedAt.size || touched.size || slowly) sight();
+  };
+  const findVirtualList = () => {
+    const { height } = view();
+    const lost = sightings.findLast(({ element, place }) =>
+      !element.isConnected || Math.abs(placeOf(element) - place) > height);
+    if (!lost) return null;
+    const top = lost.place + course.origin()[1];
+    const list = lost.family.find(each => each.isConnected && each.offsetHeight > 1.5 * height) ?? scroller;
+    const drawn = course.everything().filter(each => hasInk(each) && ancestors(each).includes(list));
+    return longestGap(drawn, top, top + height / 2) > height / 4 ? list : null;
   };
 
-  // Much that is faded waits for the pointer. If the first few do not appear, the others will not.
-  const unexplained = new Set();
-  let tries = 0;
-  /** @param {number} y */
-  const worthASecondVisit = y =>
-    !unexplained.has(y) || ++tries <= 3 || blocks.some(block => appearances.get(block)?.appeared);
+  /** @type {Element[]} */
+  let faded = [];
+  // Each stretch of the content that calls for a slow visit.
+  /** @returns {Generator<[top: number, bottom: number, reason: Reason]>} */
+  function* doubts() {
+    const { height } = view(), start = course.origin()[1];
+    /** @param {Element} element @param {Reason} reason @returns {[number, number, Reason]} */
+    const stretchOf = (element, reason) => [placeOf(element), placeOf(element) + boxOf(element).height, reason];
+    for (const { timeline, effect } of changes.animations()) {
+      const { target } = /** @type {Effect} */ (effect);
+      if (!target || timeline instanceof DocumentTimeline) continue;
+      reactions.set(target, { places: [], isLasting: false, isRebuilt: false });
+    }
+    for (const [changed, { places, isLasting, isRebuilt }] of reactions) {
+      if (isLasting || !changed.isConnected || changes.restless.has(changed)) continue;
+      const element = ancestry(changed).find(hasBox), floater = element && floaterOf(element);
+      if (!element || !ancestry(element).some(each => each === (panel ?? document.body))) {
+        if (changed !== document.documentElement) continue;
+      }
+      if (floater && (isFixed(floater) || (onScreen(floater) && shareOf(floater) < SMALLEST_STAGE))) continue;
+      const [top, bottom] = stretchOf(element ?? changed, "changed");
+      reacting.add(element ?? changed);
+      if (bottom - top > 3 * height && !isRebuilt && places.length < 3) yield [top, bottom, "restyled"];
+      else yield [top, bottom, "changed"];
+      for (const y of places) yield [y + height / 2, y + height, "changed"];
+    }
+    faded = fadedBlocks(course).filter(each => !floaterOf(each) || !isFixed(floaterOf(each) ?? each));
+    for (const element of faded) {
+      reacting.add(element);
+      yield stretchOf(element, "blank");
+    }
+    if (!hearsScroll()) return;
+    for (const [top, bottom] of blankStretches(course)) yield [top - start, bottom - start, "blank"];
+    for (const element of course.everything()) {
+      if (tagOf(element) === "canvas" && hasBox(element) && !floaterOf(element)) yield stretchOf(element, "restyled");
+    }
+  }
+  /** @returns {Generator<[top: number, bottom: number, reason: Reason]>} */
+  function* foreignFrames() {
+    for (const element of panel ? [] : course.everything().filter(isForeign)) {
+      const { top, bottom } = letThrough(element, boxOf(element));
+      if (floaterOf(element) || bottom - top < 2 || (top >= 0 && bottom <= innerHeight && !isSideways)) continue;
+      yield [top + scrollY, bottom + scrollY, "foreign"];
+    }
+  }
 
-  // Shows the screenful at `y`, from side to side. Returns the page's height.
-  /** @param {number} y */
-  const visit = async (y, slowly = false) => {
-    if (slowly && !worthASecondVisit(y)) return page.scrollHeight;
-    const forward = getComputedStyle(page).direction === "rtl" ? -1 : 1, home = scrollX;
-    const width = panel ? 0 : page.scrollWidth - innerWidth / 4;
-    for (let x = 0; x === 0 || x < width; x += innerWidth) await stopAt(y, forward * x, slowly);
-    moveTo(y, home);
-    return page.scrollHeight;
-  };
-
-  const away = () => [...appearances.values()].filter(({ element }) => !onScreen(element));
+  // Much that is faded waits for the pointer, and much that is blank is meant to be. If the first few such places
+  // show nothing new, the others will not.
+  let fruitless = 0, hasBorneFruit = false;
   /** @type {() => Promise<void>} */
   let goHome;
 
-  edits.tour = { rest };
   return {
-    visit,
-
     // Returns the height of a screenful, and that of the page.
-    begin() {
-      renderSkippedContent(edits);
-      return [panel?.clientHeight ?? innerHeight, page.scrollHeight];
+    begin: () => [view().height || scroller.clientHeight, scroller.scrollHeight],
+
+    // Shows the screenful at `y`, from side to side. Returns the page's height.
+    /** @param {number} y */
+    async visit(y) {
+      const home = scrollX;
+      for (const x of columns()) await stopAt(y, x);
+      noteChanges();
+      moveTo(y, home);
+      return scroller.scrollHeight;
     },
 
-    // Goes to where the picture is taken from. Returns the places that need a second, slower visit: what has
-    // changed there since may have been hidden, or may have finished loading.
+    // Goes to where the picture is taken from.
     /** @param {number | null} x @param {number} y */
     async goHome(x, y) {
+      const left = x ?? scrollX;
       goHome = async () => {
-        moveTo(y, x ?? scrollX);
+        moveTo(y, left);
         await frame();
-        if (touched.size || changedAt.size) await rest();
-        for (const animation of appearing()) {
-          if (animation.effect.target && !onScreen(animation.effect.target)) holdAtRest(edits, animation);
-        }
+        await changes.rest(!reactions.size);
+        noteChanges(true);
+        finishEntrances(element => !onScreen(element));
       };
       renderSkippedContent(edits);
       await goHome();
-      blocks = fadedBlocks().map(element => ({ element }));
-      const step = view().height / 2, middle = view().top + step;
-      /** @param {Block} block */
-      const centred = ({ element }) =>
-        Math.round((placeOf(element) + Math.min(element.offsetHeight / 2, step) - middle) / step) * step;
-      const lost = lostPlaces();
-      if (lost.length > 1) {
-        const place = lost[lost.length >> 1];
-        await visit(place, true);
-        const seen = sightings.get(position());
-        await goHome();
-        if (seen && isLost(seen)) {
-          edits.virtualList = seen.family.find(each => each.isConnected && each.offsetHeight > 1.5 * view().height)
-            ?? page;
-          return [];
-        }
-      }
-      const changed = away().filter(noted => noted.changed().length && !restless.has(noted.element));
-      const places = new Set(changed.map(noted => noted.y));
-      for (const y of blocks.map(centred)) if (!places.has(y)) unexplained.add(y);
-      return [...places, ...unexplained].sort((a, b) => a - b);
     },
 
-    /** @param {boolean} wandered */
-    async end(wandered) {
-      if (wandered) await goHome();
-      for (const { keep, element } of away()) if (!edits.virtualList?.contains(element)) keep();
+    // The places from `top` to `bottom` that need a slow visit. Their screenfuls overlap.
+    /** @param {number} top @param {number} bottom @param {boolean} framesOnly */
+    stops(top, bottom, framesOnly) {
+      const { height } = view(), last = Math.max(0, scroller.scrollHeight - scroller.clientHeight), lefts = columns();
+      const stretches = height ? [...framesOnly ? [] : doubts(), ...foreignFrames()] : [];
+      const isGradual = faded.length || [...reacting].some(each => reactions.get(each)?.isRebuilt === false);
+      const step = Math.ceil(height * (isGradual ? 0.5 : 0.8)), margin = (height - step) / 2 - 1;
+      /** @type {[y: number, x: number, reason: Reason][]} */
+      const stops = [];
+      for (let y = Math.min(top, last); stretches.length; y = Math.min(y + step, last)) {
+        const isLast = y >= Math.min(last, bottom - height);
+        const from = y <= top + step ? y : y + margin, to = y + height - (isLast ? 0 : margin);
+        const reasons = stretches.filter(([start, end]) => start < to && end > from).map(stretch => stretch[2]);
+        const reason = REASONS.findLast(each => reasons.includes(each));
+        if (reason) for (const x of lefts) stops.push([y, x, reason]);
+        if (isLast) break;
+      }
+      if (!stops.length) return stops;
+      for (const element of course.everything().filter(isFixed)) stages.set(element, null);
+      if (!panel && !edits.subject) stretchBackdrops(edits);
+      return stops;
+    },
+
+    // Shows a place until it is at rest. Returns whether there is anything to see there.
+    /** @param {number} y @param {number} x @param {Reason} reason */
+    async linger(y, x, reason) {
+      if (reason === "blank" && !hasBorneFruit && fruitless >= FRUITLESS_VISITS) return false;
+      await stopAt(y, x);
+      await changes.rest(reason === "restyled" || reason === "foreign");
+      const before = new Set(reactions.keys()), hasChanged = noteChanges();
+      finishEntrances(() => true);
+      const isFruitful = faded.some(each => !isFaded(each))
+        || (hasChanged && [...reactions.keys()].some(each => !before.has(each) && onScreen(each) && !floaterOf(each)));
+      hasBorneFruit ||= isFruitful;
+      if (reason === "blank" && !hasBorneFruit) fruitless++;
+      noteLook([...reacting].filter(each => onScreen(each)));
+      sight();
+      return reason !== "blank" || hasBorneFruit || hasChanged;
+    },
+
+    // Returns whether what was not visited slowly is likely to be missing.
+    async end() {
+      await goHome();
+      edits.virtualList = findVirtualList() ?? edits.virtualList;
+      return !!edits.virtualList || (hasBorneFruit && faded.some(isFaded));
     },
   };
 };
 
-module.exports = { planTour };
+module.exports = { SMALLEST_STAGE, planTour, awaitsSource, fadedBlocks, blankStretches };

@@ -1,11 +1,13 @@
 // Makes `edits.panel` as tall as its content, and the page as it would be in a window that much taller.
 // The viewport stays, and with it every media query and `vh` length.
-const { isFixed, isViewport } = require("../dom/geometry.js");
+const { holdsFixed, isFixed, isViewport } = require("../dom/geometry.js");
 const { boxOf, matches, tagOf } = require("../dom/native.js");
 const { hiddenHeight, longestGap, pageScroller, scrolls } = require("../dom/panels.js");
-const { frame } = require("../dom/timing.js");
-const { ancestors, childElements, everything, ownText, parentOf } = require("../dom/tree.js");
-const { fills } = require("../dom/visibility.js");
+const { frame, pause } = require("../dom/timing.js");
+const { ancestors, childElements, everything, parentOf } = require("../dom/tree.js");
+const { hasInk } = require("./course.js");
+
+const FILLING_MS = 1000;
 
 /** @param {Edits} edits */
 const planUnrolling = edits => {
@@ -40,12 +42,13 @@ const planUnrolling = edits => {
   };
   // The boxes around the panel: bars, sidebars and what floats.
   const neighbours = () => {
-    const chain = new Set([panel, ...ancestors(panel)]), within = new Set(everything(panel));
+    const chain = new Set([panel, ...ancestors(panel)]);
     /** @param {Element} element @returns {Element[]} */
     const drawn = element => boxOf(element).height ? [element] : childElements(element).flatMap(drawn);
     const siblings = ancestors(panel).flatMap(childElements).filter(element => !chain.has(element)).flatMap(drawn);
-    const fixed = everything(document)
-      .filter(element => !chain.has(element) && !within.has(element) && isFixed(element));
+    /** @param {Element} element */
+    const isHeld = element => ancestors(element).some(each => !chain.has(each) && holdsFixed(getComputedStyle(each)));
+    const fixed = everything(document).filter(element => !chain.has(element) && isFixed(element) && !isHeld(element));
     return [...new Set([...siblings, ...fixed])].filter(element => boxOf(element).height);
   };
   // So that the window can scroll to the panel's end. Any positioned ancestor would take it over.
@@ -110,10 +113,6 @@ const planUnrolling = edits => {
       element.scrollTo({ top: 0, behavior: "instant" });
     }
   };
-  /** @param {Element} element */
-  const hasInk = element => ownText(element).trim()
-    || matches(element, "svg, input, select, textarea")
-    || (!element.firstElementChild && fills(element, getComputedStyle(element)));
   // An editor lets its last line scroll to the top. That room is no content, and it grows with the panel.
   let scrollsPastEnd = false;
   const contentHeight = () => {
@@ -133,9 +132,10 @@ const planUnrolling = edits => {
 
   return {
     // `room` is the most that the panel may measure. `content` is the height of a frame's document.
-    // Returns why some of the content still does not show, if it does not.
-    /** @param {number} room @param {number} [content] */
-    async grow(room, content) {
+    // Returns why some of the content still does not show, if it does not. The rows of a virtual list need not, if
+    // it `isPhotographed`.
+    /** @param {number} room @param {number | null} [content] */
+    async grow(room, content, isPhotographed = false) {
       const list = edits.virtualList;
       rewind();
       if (edits.subject === panel) widen();
@@ -146,15 +146,15 @@ const planUnrolling = edits => {
       // What the first round brings to light may take room of its own.
       for (let round = 0; round === 0 || (round < 3 && missing() > 1 && panel.clientHeight < room); round++) {
         growBy(Math.max(0, Math.min(missing(), room - panel.clientHeight)));
-        if (list) panel.dispatchEvent(new Event("scroll"));
+        panel.dispatchEvent(new Event("scroll"));  // so that it draws what has come into view
         await frame();
         await edits.tour?.rest(true);
+        const isFilling = () => list && !round && !isPhotographed && hasGap(list);
+        for (let ms = 0; ms < FILLING_MS && isFilling(); ms += 100) await pause(100);
+        await edits.tour?.rest(true);
       }
-      if (list && hasGap(list)) return "virtual";
-      if (missing() > 1 && getComputedStyle(panel).overflowY !== "visible") return "tall";
-      const isWide = panel.scrollWidth > 1.1 * panel.clientWidth
-        && /auto|scroll/.test(getComputedStyle(panel).overflowX);
-      return isWide ? "wide" : null;
+      if (list && !isPhotographed && hasGap(list)) return "virtual";
+      return missing() > 1 && getComputedStyle(panel).overflowY !== "visible" ? "tall" : null;
     },
 
     // Paper has another width, so there the panel must find its own height.

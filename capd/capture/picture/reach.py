@@ -1,0 +1,54 @@
+"""Checks that a capture of the whole page has all that the page has laid out."""
+
+from ...page.inpage import picture
+from ...page.inpage.picture import Obstacle
+from ...wire.notes import Note
+from ...wire.remedies import Remedy
+from .area import Area, Box
+from .documents import EditedDocuments
+
+_NOTES: dict[Obstacle, Note] = {
+    "down": Note(
+        "CUT",
+        "a large part of the page scrolls by itself, and has more than it shows",
+        (Remedy("selector", "give it as {}"),),
+    ),
+    "sideways": Note(
+        "CUT",
+        "a large part of the page scrolls sideways",
+        (Remedy("viewport", "a wider {} shows more of it"),),
+    ),
+    "wheel": Note(
+        "CUT",
+        "the page moves its content by the mouse wheel, and has more than it shows",
+        (Remedy("viewport", "a taller {} may show more of it"),),
+    ),
+}
+_EMPTY_FRAME = Note(
+    "CUT",
+    "a frame is empty, since it holds a PDF or another file that this browser cannot show; "
+    "full Chromium shows a PDF",
+)
+
+
+async def out_of_reach(documents: EditedDocuments, area: Area | None = None) -> list[Note]:
+    """`CUT` for what a reader could scroll to in an arranged page, and its capture lacks.
+
+    With the `area` of a picture, the notes have boxes, and are only for what lies in it.
+    """
+    found = await picture.out_of_reach(documents.top.edits)
+    boxes = {obstacle: [Box.of(box) for each, box in found if each == obstacle] for obstacle in _NOTES}
+    return [note for obstacle in _NOTES if (note := located(_NOTES[obstacle], boxes[obstacle], area))]
+
+
+async def empty_frames(documents: EditedDocuments, area: Area | None) -> Note | None:
+    return located(_EMPTY_FRAME, list(map(Box.of, await picture.empty_frames(documents.top.edits))), area)
+
+
+def located(note: Note, boxes: list[Box], area: Area | None) -> Note | None:
+    """The note, if it is about any of these boxes of the viewport."""
+    if area is None:
+        return note if boxes else None
+    shown = (map(int, area.in_picture(box).snapped()) for box in boxes)
+    in_picture = tuple((x, y, width, height) for x, y, width, height in shown if width and height)
+    return Note(note.code, note.text, note.remedies, in_picture) if in_picture else None

@@ -1,0 +1,215 @@
+// Readies the screen to be photographed during a tour, and says in the end where each photograph belongs.
+const { floats, isEmpty, isFixed, overlap, shareOf, viewport, zIndexOf } = require("../dom/geometry.js");
+const { boxOf, matches } = require("../dom/native.js");
+const { ancestors, ancestry, childElements, everything, holds, ownText } = require("../dom/tree.js");
+const { fills, isPainted, letThrough } = require("../dom/visibility.js");
+const { courseOf, hasInk, isForeign } = require("./course.js");
+const { makeEdits } = require("./edits.js");
+const { GONE } = require("./exposure.js");
+const { findPopups } = require("./popups.js");
+const { SMALLEST_STAGE } = require("./tour.js");
+
+/**
+ * `arrange` readies the screen. `placed` says, once the page is as in the picture, how far the photograph must be
+ * moved, and which boxes of the picture it is for.
+ * @typedef {{ role: "screen" | "panel" | "stage" | "popup", box: DOMRect, arrange(edits: Edits): void,
+ *   placed(): { shift: Point, boxes?: DOMRect[] } }} Photograph
+ */
+
+const SHADOW_PX = 12;
+
+/** @param {Element} element */
+const sticksToTop = element => {
+  const { position, bottom } = getComputedStyle(element);
+  return position === "sticky" && bottom === "auto";
+};
+
+// As a backdrop is.
+/** @param {Element} element @param {Course} course */
+const isBehind = (element, { floaterOf }) => {
+  const { x, y, width, height } = overlap(boxOf(element), viewport());
+  const stack = document.elementsFromPoint(x + width / 2, y + height / 2);
+  return zIndexOf(element) < 0 || (shareOf(element) > 0.9 && stack.includes(element) && !floaterOf(stack[0]));
+};
+
+// What does not move with the content: fixed and sticky things, and whatever is placed over a panel.
+/** @param {Course} course */
+const floatersOf = ({ panel, floaterOf }) => everything(document).filter(element => {
+  const { position } = getComputedStyle(element);
+  if (position === "fixed" || position === "sticky") return floaterOf(element) === element;
+  return position === "absolute" && !!panel && !holds(panel, element) && !holds(element, panel) && !floaterOf(element);
+});
+
+// The boxes in which something is drawn. A wrapper may be as large as the screen, and hold one small button.
+/** @param {Element} element @returns {DOMRect[]} */
+const inkOf = element => {
+  if (!isPainted(element)) return childElements(element).flatMap(inkOf);
+  const isDrawn = fills(element, getComputedStyle(element)) || hasInk(element);
+  return isDrawn ? [letThrough(element, boxOf(element))] : childElements(element).flatMap(inkOf);
+};
+
+/** @param {Element} element @returns {() => Point} */
+const movementOf = element => {
+  const { x, y } = boxOf(element);
+  return () => [boxOf(element).x - x, boxOf(element).y - y];
+};
+
+// How far the content on the screen will have moved. That is not only by the scrolling: a header may have shrunk.
+/** @param {Tour} tour @returns {() => Point} */
+const movementOfScreen = ({ course, reacting }) => {
+  const [x, y] = course.origin(), area = course.view();
+  const near = new DOMRect(area.x, area.y - area.height / 2, area.width, 2 * area.height);
+  /** @param {Element} element */
+  const isSteady = element => !course.floaterOf(element)
+    && !ancestry(element).some(each => reacting.has(each) && boxOf(each).height < 3 * area.height);
+  const anchors = course.everything().filter(each => course.onScreen(each, near) && boxOf(each).height < area.height)
+    .filter((_, index, all) => index % Math.ceil(all.length / 30) === 0).filter(isSteady)
+    .map(element => ({ element, movement: movementOf(element) }));
+  return () => {
+    const across = course.origin()[0] - x, down = course.origin()[1] - y;
+    const moves = anchors.filter(({ element }) => boxOf(element).height)
+      .map(({ movement }) => Math.round(movement()[1]));
+    const agreed = Map.groupBy(moves, move => move).values().find(same => same.length > anchors.length / 2);
+    return [across, agreed && Math.abs(agreed[0] - down) < area.height ? agreed[0] : down];
+  };
+};
+
+// The screen as it is, for those of the popups that will have closed.
+/** @param {Element[]} popups @returns {Photograph} */
+const beforeScrolling = popups => {
+  const [x, y] = [scrollX, scrollY];
+  const noted = popups.map(element => ({
+    element,
+    box: boxOf(element),
+    holders: (isFixed(element) ? [] : ancestors(element)).map(holder => ({ holder, movement: movementOf(holder) })),
+  }));
+  const placed = () => {
+    const closed = noted.filter(({ element }) => !isPainted(element));
+    const [across, down] = closed[0]?.holders.find(({ holder }) => isPainted(holder))?.movement()
+      ?? [x - scrollX, y - scrollY];
+    const boxes = closed.map(({ box }) => new DOMRect(
+      box.x + across - SHADOW_PX, box.y + down - SHADOW_PX, box.width + 2 * SHADOW_PX, box.height + 2 * SHADOW_PX));
+    return { shift: /** @type {Point} */ ([across, down]), boxes };
+  };
+  return { role: "popup", box: viewport(), arrange() {}, placed };
+};
+
+/** @param {Edits} edits */
+const beginWitness = edits => {
+  /** @type {Photograph[]} */
+  const photographs = [];
+  /** @type {Set<Tour>} */
+  const tours = new Set();
+  let arrangement = makeEdits();
+  edits.undos.push(() => arrangement.undo());
+
+  /** @param {Photograph[]} added */
+  const plan = added => added.map(photograph => [photographs.push(photograph) - 1, photograph.box.toJSON()]);
+
+  /** @param {Tour} tour @param {Element[]} floaters */
+  const noteStages = ({ course, reacting, stages }, floaters) => {
+    for (const element of floaters) {
+      if (stages.has(element) || !floats(element) || shareOf(element, course.view()) < SMALLEST_STAGE) continue;
+      if (reacting.values().some(each => holds(element, each))) stages.set(element, { shown: new Set(), most: 0 });
+    }
+  };
+  /** @param {Tour} tour @param {Element[]} floaters @returns {Photograph} */
+  const screen = (tour, floaters) => {
+    const { course, stages } = tour, movement = movementOfScreen(tour);
+    return {
+      role: course.panel ? "panel" : "screen",
+      box: course.view(),
+      arrange({ force, pin }) {
+        for (const [element, stage] of stages) if (stage) pin(element, GONE);
+        for (const element of floaters) {
+          if (sticksToTop(element)) force(element, { top: "auto", left: "auto" });
+          else if (!isBehind(element, course)) pin(element, GONE);
+          else if (boxOf(element).height > innerHeight + 1) pin(element, { translate: `0 ${-scrollY}px` });
+        }
+        for (const element of document.querySelectorAll("html, body")) {
+          for (const pseudo of ["::before", "::after"]) {
+            const { position, height } = getComputedStyle(element, pseudo);
+            if (position !== "fixed") continue;
+            pin(element, parseFloat(height) > innerHeight + 1 ? { translate: `0 ${-scrollY}px` } : GONE, pseudo);
+          }
+        }
+      },
+      placed: () => ({ shift: movement() }),
+    };
+  };
+  /** @param {Element} element @param {Stage} stage @param {Course} course @param {Element[]} floaters */
+  const stageNow = (element, stage, course, floaters) => {
+    const box = overlap(boxOf(element), course.view()), movement = movementOf(element);
+    if (box.height < 0.9 * Math.min(boxOf(element).height, course.view().height)) return [];
+    const shown = everything(element).filter(each => (ownText(each).trim() || matches(each, "img"))
+      && isPainted(each) && !isEmpty(overlap(letThrough(each, boxOf(each)), box)));
+    for (const each of shown) stage.shown.add(each);
+    stage.most = Math.max(stage.most, shown.length);
+    /** @type {Photograph} */
+    const photograph = {
+      role: "stage",
+      box,
+      arrange: ({ pin }) => floaters.filter(other => other !== element && !isBehind(other, course))
+        .forEach(other => pin(other, GONE)),
+      placed: () => ({ shift: movement() }),
+    };
+    return [photograph];
+  };
+
+  // What the picture has right, and the screens lack because it was hidden for them.
+  /** @param {Tour} tour */
+  const keptBoxes = ({ course, stages }) => [
+    ...floatersOf(course).filter(each => !isBehind(each, course))
+      .filter(each => !sticksToTop(each) || course.onScreen(each, viewport()))
+      .flatMap(inkOf),
+    ...[...stages].flatMap(([element, stage]) => stage ? [boxOf(element)] : []),
+  ];
+
+  return {
+    // Each of these two returns the number and the box of each photograph to take now.
+    planScreen() {
+      const tour = /** @type {Tour} */ (edits.tour), { course } = tour, floaters = floatersOf(course);
+      tours.add(tour);
+      noteStages(tour, floaters);
+      const staged = [...tour.stages]
+        .flatMap(([element, stage]) => stage ? stageNow(element, stage, course, floaters) : []);
+      return plan([screen(tour, floaters), ...staged]);
+    },
+    planPopups() {
+      const popups = findPopups(edits);
+      return plan(popups.length ? [beforeScrolling(popups)] : []);
+    },
+
+    // Readies the screen for a photograph, or for none.
+    /** @param {number | null} number */
+    async arrange(number) {
+      await arrangement.undo();
+      arrangement = makeEdits();
+      if (number !== null) photographs[number].arrange(arrangement);
+    },
+
+    // In the fields of `_Placing` in witness.py.
+    place() {
+      /** @param {DOMRect[]} boxes */
+      const plain = boxes => boxes.map(({ x, y, width, height }) => [x, y, width, height]);
+      const { everything, floaterOf } = courseOf(edits, null);
+      const frames = everything().filter(each => isForeign(each) && !floaterOf(each));
+      const stages = [...tours].flatMap(tour => [...tour.stages]);
+      const overfull = stages.filter(([, stage]) => stage && stage.shown.size > stage.most);
+      const colours = [document.documentElement, document.body]
+        .map(each => each && getComputedStyle(each).backgroundColor);
+      return {
+        photographs: photographs.map(({ role, placed }) => {
+          const { shift, boxes = [] } = placed();
+          return { role, shift, boxes: plain(boxes) };
+        }),
+        kept: plain([...tours].flatMap(keptBoxes)),
+        undrawn: plain(frames.map(each => letThrough(each, boxOf(each)))),
+        overfull: plain(overfull.map(([element]) => boxOf(element))),
+        background: colours.find(colour => colour?.startsWith("rgb(")) ?? "white",
+      };
+    },
+  };
+};
+
+module.exports = { beginWitness };
