@@ -10,7 +10,7 @@ import msgspec
 from ..client.page_options import PageOptions
 from ..jobs.bulk import bulk as run_bulk
 from ..jobs.bulk.gallery import GALLERY
-from ..jobs.bulk.plan import KINDS, MOST_TABS, POLITE_PER_HOST
+from ..jobs.bulk.plan import KINDS, MOST_CHROMES, MOST_TABS, POLITE_PER_HOST
 from ..wire.operations.stills import ImageFormat
 from .common import example, json_option, print_json, secrets_option, strict_option
 from .page_options import page_options, picture_options
@@ -42,7 +42,13 @@ from .progress import show_progress
     "--tabs",
     type=click.IntRange(1, MOST_TABS),
     metavar="N",
-    help="Pages to capture at once. [default: by cores and load]",
+    help="Pages to capture at once. [default: as many as the machine bears]",
+)
+@click.option(
+    "--chromes",
+    type=click.IntRange(1, MOST_CHROMES),
+    metavar="N",
+    help="Browsers that share the tabs. [default: one for every four cores]",
 )
 @click.option("--isolate", is_flag=True, help="Give each page a fresh HTTP cache too.")
 @click.option("--share-state", is_flag=True, help="Let a page see the cookies and storage of earlier ones.")
@@ -82,7 +88,8 @@ def bulk(urls: str, output: str, page: PageOptions, as_json: bool, **options: An
     began = time.monotonic()
     try:
         with show_progress("pages", refresh=options["refresh"]) as progress:
-            summary = run_bulk(urls, output, progress=progress, **options, **msgspec.structs.asdict(page))
+            options |= msgspec.structs.asdict(page)
+            summary = run_bulk(urls, output, progress=progress, on_tabs=progress.show_tabs, **options)
     except OSError as error:
         raise click.ClickException(
             f"{error}. Once that is fixed, the same command resumes the job."

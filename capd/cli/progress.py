@@ -8,46 +8,47 @@ from datetime import timedelta
 
 import click
 
-from ..jobs import OnProgress
-
 _LOG_SECONDS = 10
 _INTERRUPTED = 130
 
 
 @contextmanager
-def show_progress(unit: str, *, refresh: bool = False) -> Iterator[OnProgress]:
+def show_progress(unit: str, *, refresh: bool = False) -> Iterator["Meter"]:
     """Yield a job's `progress` callback. `unit` is what it counts, such as `pages`."""
-    meter = _Meter(unit)
-
-    def update(done: int, failed: int, total: int) -> None:
-        meter.update(done, failed, total)
-        draw()
-
+    meter = Meter(unit)
     try:
-        with (_bar if sys.stderr.isatty() else _log)(meter) as draw:
-            yield update
+        with (_bar if sys.stderr.isatty() else _log)(meter) as meter.draw:
+            yield meter
     except KeyboardInterrupt:
         command = "The same command without --refresh" if refresh else "The same command"
         click.echo(f"Stopped. {command} goes on from here.", err=True)
         raise SystemExit(_INTERRUPTED) from None
 
 
-class _Meter:
+class Meter:
     """The rate counts this run's work only, not what an earlier run had done."""
 
     def __init__(self, unit: str) -> None:
         self._unit = unit
         self._start: tuple[float, int] | None = None
+        self._tabs = 0
         self.done = self.failed = self.total = 0
+        self.draw: Callable[[], None] = lambda: None
 
-    def update(self, done: int, failed: int, total: int) -> None:
+    def __call__(self, done: int, failed: int, total: int) -> None:
         self._start = self._start or (time.monotonic(), done)
         self.done, self.failed, self.total = done, failed, total
+        self.draw()
+
+    def show_tabs(self, tabs: int) -> None:
+        self._tabs = tabs
 
     def __str__(self) -> str:
         if self._start is None:
             return "starting"
         text = f"{self.done:,}/{self.total:,} {self._unit}, {self.failed:,} failed"
+        if self._tabs:
+            text += f", {self._tabs} {'tab' if self._tabs == 1 else 'tabs'}"
         since, done_before = self._start
         if self.done <= done_before:
             return text
@@ -57,7 +58,7 @@ class _Meter:
 
 
 @contextmanager
-def _bar(meter: _Meter) -> Iterator[Callable[[], None]]:
+def _bar(meter: Meter) -> Iterator[Callable[[], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 
@@ -68,7 +69,7 @@ def _bar(meter: _Meter) -> Iterator[Callable[[], None]]:
 
 
 @contextmanager
-def _log(meter: _Meter) -> Iterator[Callable[[], None]]:
+def _log(meter: Meter) -> Iterator[Callable[[], None]]:
     due = 0.0
 
     def draw() -> None:

@@ -9,8 +9,9 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import IO, NamedTuple
 
 from ..common.scratch import sweep
 from ..settings.places import find_places
@@ -24,6 +25,12 @@ _PING_SECONDS = 2
 _FROZEN_SECONDS = 15
 
 
+class OwnDaemon(NamedTuple):
+    process: subprocess.Popen[bytes]
+    socket: Path
+    log: IO[str]
+
+
 @contextmanager
 def own_daemon(chrome_flags: Sequence[str] = ()) -> Iterator[Path]:
     """Yield the socket of a new daemon, which has the user's settings and a temporary spool.
@@ -31,9 +38,24 @@ def own_daemon(chrome_flags: Sequence[str] = ()) -> Iterator[Path]:
     The daemon exits, and removes its folder, when its standard input closes. So it ends with this process,
     even if that is killed. `chrome_flags` go before the user's own.
     """
+    with own_daemons(1, chrome_flags) as [daemon]:
+        yield daemon.socket
+
+
+@contextmanager
+def own_daemons(count: int, chrome_flags: Sequence[str]) -> Iterator[list[OwnDaemon]]:
+    """Do the same for several, which start side by side."""
     options = _flag_options(chrome_flags) if chrome_flags else []
+    with ExitStack() as stack:
+        daemons = [stack.enter_context(_spawned(options)) for _ in range(count)]
+        for daemon in daemons:
+            stack.enter_context(_killed_if_frozen(daemon.process, _connect(daemon)))
+        yield daemons
+
+
+@contextmanager
+def _spawned(options: list[str]) -> Iterator[OwnDaemon]:
     folder = Path(tempfile.mkdtemp(prefix="capd-job-"))
-    socket = folder / "capd.sock"
     command = [sys.executable, "-P", "-m", "capd", "serve", "--job-folder", os.fspath(folder), *options]
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         # In a session of its own, or Ctrl-C would reach it before the job has finished with it.
@@ -41,14 +63,7 @@ def own_daemon(chrome_flags: Sequence[str] = ()) -> Iterator[Path]:
             command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=log, start_new_session=True
         )
         try:
-            deadline = time.monotonic() + _START_SECONDS
-            while not (stream := try_connect(socket)):
-                if daemon.poll() is not None or time.monotonic() > deadline:
-                    log.seek(0)
-                    raise CapdError("DAEMON_UNAVAILABLE", f"the daemon did not start: {log.read()[-2000:]}")
-                time.sleep(0.005)
-            with _killed_if_frozen(daemon, stream):
-                yield socket
+            yield OwnDaemon(daemon, folder / "capd.sock", log)
         finally:
             daemon.send_signal(signal.SIGCONT)  # a suspended one could not clean up
             try:
@@ -58,6 +73,16 @@ def own_daemon(chrome_flags: Sequence[str] = ()) -> Iterator[Path]:
                 daemon.wait()
             if daemon.returncode:
                 sweep()
+
+
+def _connect(daemon: OwnDaemon) -> sockets.socket:
+    deadline = time.monotonic() + _START_SECONDS
+    while not (stream := try_connect(daemon.socket)):
+        if daemon.process.poll() is not None or time.monotonic() > deadline:
+            daemon.log.seek(0)
+            raise CapdError("DAEMON_UNAVAILABLE", f"the daemon did not start: {daemon.log.read()[-2000:]}")
+        time.sleep(0.005)
+    return stream
 
 
 @contextmanager

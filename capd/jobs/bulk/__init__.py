@@ -1,7 +1,7 @@
 """Bulk capture: a list of URLs in, a dataset out."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
@@ -34,6 +34,7 @@ def bulk(
     url_column: str | None = None,
     allow_files: bool = False,
     tabs: int | None = None,
+    chromes: int | None = None,
     isolate: bool = False,
     share_state: bool = False,
     per_host: int | None = None,
@@ -47,13 +48,15 @@ def bulk(
     scheduler: str | None = None,
     webdataset: bool = False,
     progress: OnProgress | None = None,
+    on_tabs: Callable[[int], object] | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """Capture every row of a list into the dataset at `output`, or resume it. Returns its summary.
 
     `urls` is a file's path, `-` for standard input, or an iterable of URLs or of mappings with a `url`.
     The keywords are the options of `capd bulk`, those of the page and the picture included. `progress` is
-    called with how many pages are done, how many of those failed, and how many there are.
+    called with how many pages are done, how many of those failed, and how many there are. `on_tabs` is
+    called a few times a second with how many pages are loading.
 
     A page that fails gets its line in the manifest, and with `strict` makes `passed` false, as a note
     does. What stops the whole job raises CapdError or OSError.
@@ -75,7 +78,9 @@ def bulk(
             },
             Plan,
         )
-        pace = msgspec.convert({"tabs": tabs, "per_host": per_host, "delay": delay, "retries": retries}, Pace)
+        pace = msgspec.convert(
+            {"tabs": tabs, "chromes": chromes, "per_host": per_host, "delay": delay, "retries": retries}, Pace
+        )
         part = None if shard is None else Shard.parse(shard)
         if refresh and part:
             raise ValueError("`refresh` cannot work with `shard`: each shard would undo the others' work")
@@ -98,6 +103,7 @@ def bulk(
             refresh=refresh,
             webdataset=webdataset,
             progress=progress or (lambda *counts: None),
+            on_tabs=on_tabs or (lambda tabs: None),
         )
         summary = job.run(rows)
     result: dict[str, Any] = msgspec.to_builtins(summary)

@@ -41,6 +41,10 @@ class Capture(Struct, kw_only=True):
     def partial(self) -> bool:
         return any(note.code in ("UNSETTLED", "CUT") for note in self.notes)
 
+    @property
+    def is_unsettled(self) -> bool:
+        return any(note.code == "UNSETTLED" for note in self.notes)
+
     def add(self, kind: Kind, file: Path, sha256: str | None = None) -> None:
         if sha256 is None:
             with file.open("rb") as stream:

@@ -24,10 +24,11 @@ import msgspec
 from ...wire.errors import CapdError
 from ..folder import RECORD
 from ..store import WORK, open_store
+from . import machine
 from .manifest import Line
 from .names import file_names
 from .pending import HostPages, Page, PendingPages, scratch_database
-from .plan import Pace, Plan, default_tabs
+from .plan import Pace, Plan
 from .pool import TabPool
 from .worker import Destination
 
@@ -66,7 +67,7 @@ def capture_part(job: Assignment, pages: list[Page]) -> Attempt:
         Destination(store, store.work / f"{folder}-staging", attempt.prefix),
         on_line=attempt.lines.append,
         on_browser=attempt.browsers.append,
-        check=_require_still_wanted,
+        on_tabs=lambda _: _require_still_wanted(),
     )
     try:
         with scratch_database() as database:
@@ -129,13 +130,13 @@ class Partitioner:
 
 
 class Cluster:
-    def __init__(self, client: Any, tabs: int | None) -> None:
-        self._client, self._tabs = client, tabs
+    def __init__(self, client: Any, cores: int | None) -> None:
+        self._client, self._cores = client, cores
         self._executor: Executor = client.get_executor(pure=False)
         self._had_workers = True
 
     def capture(self, job: Assignment, pending: PendingPages, commit: Callable[[Attempt], object]) -> None:
-        job = job._replace(pace=msgspec.structs.replace(job.pace, tabs=job.pace.tabs or self._tabs))
+        job = job._replace(pace=msgspec.structs.replace(job.pace, cores=self._cores))
         partitioner = Partitioner(pending, job.pace)
         capturing: dict[Future[Any], tuple[list[Page], list[HostPages]]] = {}
         publishing: dict[Future[Any], Attempt] = {}
@@ -185,10 +186,10 @@ def _ignore_ctrl_c() -> None:
 def connect(address: str) -> Iterator[Cluster]:
     with ExitStack() as stack:
         target: Any = address
-        tabs = None
+        cores = None
         if address == "local":
-            workers = max(2, default_tabs() // 4)
-            tabs = default_tabs() // workers
+            workers = max(2, machine.cores() // machine.CORES_A_CHROME)
+            cores = max(1, machine.cores() // workers)
             scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="capd-dask-"))
             stack.enter_context(dask.config.set(temporary_directory=scratch))
             target = stack.enter_context(
@@ -209,7 +210,7 @@ def connect(address: str) -> Iterator[Cluster]:
         if address == "local":  # Ctrl-C reaches these workers too, but it is for the job to close them
             client.run(_ignore_ctrl_c)
         try:
-            yield Cluster(client, tabs)
+            yield Cluster(client, cores)
         except (distributed.KilledWorker, CancelledError) as error:
             raise ConnectionError(
                 f"the cluster gave up on a task; run the job again to resume it: {error}"

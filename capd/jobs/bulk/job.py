@@ -49,6 +49,7 @@ class Job(Struct, kw_only=True):
     refresh: bool
     webdataset: bool
     progress: OnProgress
+    on_tabs: Callable[[int], object]
     reused: int = 0  # how many of its pages this run found done
     new: int = 0  # and how many it did
 
@@ -183,9 +184,15 @@ class Job(Struct, kw_only=True):
             from .worker import Destination
 
             destination = Destination(store, staging=store.work / self._attempts / uuid.uuid4().hex)
-            TabPool(self.plan, self.pace, destination, on_line=record_lines, on_browser=note_browser).run(
-                pending
+            pool = TabPool(
+                self.plan,
+                self.pace,
+                destination,
+                on_line=record_lines,
+                on_browser=note_browser,
+                on_tabs=self.on_tabs,
             )
+            pool.run(pending)
             return
         from .cluster import Assignment
 

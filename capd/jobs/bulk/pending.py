@@ -22,6 +22,7 @@ class Page(NamedTuple):
     number: int
     row: Row
     attempts: int = 0
+    among: int | None = None  # the most tabs that may work, after a try that overload has spoilt
 
     @property
     def url(self) -> str:

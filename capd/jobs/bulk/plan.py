@@ -1,6 +1,5 @@
 """A job's options: what to capture, which a dataset keeps for good, and how fast, which may change."""
 
-import os
 import re
 import zlib
 from typing import Annotated, Any, Literal, NamedTuple, get_args
@@ -20,7 +19,8 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 _MASKED_KINDS = ("screenshot", "elements")
 
 POLITE_PER_HOST = 2
-MOST_TABS = 64
+MOST_TABS = 64  # of one Chrome
+MOST_CHROMES = 64
 
 _LOCAL = re.compile(r"|(?:(?:.*\.)?localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?")
 
@@ -108,6 +108,8 @@ class Plan(Struct, frozen=True, kw_only=True):
 
 class Pace(Struct, frozen=True, kw_only=True):
     tabs: Annotated[int, Meta(ge=1, le=MOST_TABS)] | None = None
+    chromes: Annotated[int, Meta(ge=1, le=MOST_CHROMES)] | None = None
+    cores: int | None = None  # its share of them, where several pools work on one machine
     per_host: Annotated[int, Meta(ge=0)] | None = None
     delay: Annotated[float, Meta(ge=0, le=86_400)] = 0
     retries: Annotated[int, Meta(ge=0, le=100)] = 2
@@ -119,14 +121,6 @@ class Pace(Struct, frozen=True, kw_only=True):
         if self.per_host is None:
             return None if _LOCAL.fullmatch(host) else POLITE_PER_HOST
         return self.per_host or None
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def default_tabs() -> int:
-    return min(max(4, 2 * cores()), 16)
 
 
 class Shard(NamedTuple):

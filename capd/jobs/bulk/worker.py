@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -23,6 +24,9 @@ _REFUSALS = 3
 _ERROR_CHARACTERS = 2000
 _URL_CHARACTERS = 8192
 
+# Says among how many tabs to try the page again, if the machine has been overloaded during this try.
+Calmer = Callable[[], int | None]
+
 
 class Destination(NamedTuple):
     """Files are made in `staging`, and then moved into `store`, with their names behind `prefix`."""
@@ -32,12 +36,17 @@ class Destination(NamedTuple):
     prefix: str = ""
 
 
+class _Crowded(Exception):
+    def __init__(self, among: int) -> None:
+        self.among = among
+
+
 class Worker:
     def __init__(self, capturer: Capturer, plan: Plan, pace: Pace, destination: Destination) -> None:
         self._capturer, self._plan, self._pace, self._destination = capturer, plan, pace, destination
         self._tab_is_open = self._tab_is_spoilt = False
 
-    async def try_page(self, host: Host, page: Page) -> Line | None:
+    async def try_page(self, host: Host, page: Page, calmer: Calmer) -> Line | None:
         """Return the page's line, or None if it has gone back to its host to be tried again."""
         began, spoilt = time.monotonic(), True
         names = file_names(page.row, self._plan.device_of(page.number), self._plan)
@@ -46,8 +55,11 @@ class Worker:
             fields = await self._objection(host, page)
             if fields is None:
                 page = tried
-                fields = await self._capture(host, page, names)
+                fields = await self._capture(host, page, names, calmer)
             spoilt = False
+        except _Crowded as crowded:
+            host.retry(page._replace(among=crowded.among), 0)
+            return None
         except faults.Retry as retry:
             host.retry(page, retry.seconds)
             host.pause(retry.seconds if retry.whole_host else 0)
@@ -56,7 +68,8 @@ class Worker:
             page = tried
             self._raise_if_not_the_pages_fault(error)
             if page.attempts <= self._pace.retries and faults.is_transient(error, page.attempts):
-                host.retry(page, faults.backoff(page.attempts))
+                among = calmer() if error.code == "TIMEOUT" else page.among
+                host.retry(page._replace(among=among), faults.backoff(page.attempts))
                 return None
             fields = _failure(error.code, error.message, error.details)
         finally:
@@ -91,7 +104,7 @@ class Worker:
                 return _failure("ROBOTS", reason, {})
         return None
 
-    async def _capture(self, host: Host, page: Page, names: dict[Kind, str]) -> Json:
+    async def _capture(self, host: Host, page: Page, names: dict[Kind, str], calmer: Calmer) -> Json:
         await self._open_tab(page)
         deadline = _DEADLINE_TIMEOUTS * self._plan.for_row(page.row).page.timeout
         try:
@@ -99,6 +112,9 @@ class Worker:
                 capture = await self._page_or_pdf(
                     host, page, PurePosixPath(names.get("screenshot", "")).suffix
                 )
+                may_try_again = page.attempts <= self._pace.retries and not page.among
+                if capture.is_unsettled and may_try_again and (among := calmer()):
+                    raise _Crowded(among)
                 return await trio.to_thread.run_sync(self._keep, page, capture, names)
         finally:
             host.pause(host.delay)
