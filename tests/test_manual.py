@@ -21,9 +21,7 @@ HOME_PAGE = (
 )
 
 
-@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
-@pytest.mark.timeout(240)
-def test_the_examples_run(page, home, site):
+def run_examples(page, home, site):
     site.routes["/"] = lambda request: request.reply(HOME_PAGE)
     env = home.env | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     env["HF_HOME"] = str(home.cwd / "huggingface")
@@ -33,6 +31,12 @@ def test_the_examples_run(page, home, site):
             command, env=env, cwd=home.cwd, capture_output=True, text=True, stdin=subprocess.DEVNULL
         )
         assert done.returncode == 0, f"{code}\n{done.stderr}"
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+@pytest.mark.timeout(240)
+def test_the_examples_run(page, home, site):
+    run_examples(page, home, site)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
