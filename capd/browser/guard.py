@@ -19,6 +19,7 @@ import trio
 from ..wire.addresses import is_public
 from ..wire.hosts import is_allowed
 from ..wire.urls import Proxy, endpoint_of
+from .interfaces import far_ones, is_offline
 from .resolver import Endpoint, mapped, resolve
 
 Resolver = Callable[[str], Awaitable[list[str]]]
@@ -42,13 +43,6 @@ def _mended(head: bytes) -> bytes:
     status, *lines = head.strip().splitlines() or [b""]
     headers = (b"".join(header.groups(b"")) for line in lines if (header := _HEADER.fullmatch(line)))
     return b"\r\n".join([status, *headers, b"\r\n"])
-
-
-def _is_offline() -> bool:
-    """Tell, as Chrome does, whether no interface but loopback is up."""
-    import psutil
-
-    return not any(each.isup and "loopback" not in each.flags for each in psutil.net_if_stats().values())
 
 
 class _Peer:
@@ -192,10 +186,10 @@ class Guard:
             addresses = await self._resolve(host)
         except (OSError, ValueError) as error:
             unanswered = isinstance(error, socket.gaierror) and error.errno == socket.EAI_AGAIN
-            failure = _DISCONNECTED if unanswered and _is_offline() else "net::ERR_NAME_NOT_RESOLVED"
+            failure = _DISCONNECTED if unanswered and is_offline() else "net::ERR_NAME_NOT_RESOLVED"
             raise ConnectionError(failure) from None
         if not is_allowed(self._allowed, endpoint):
-            addresses = list(filter(is_public, addresses))
+            addresses = far_ones(list(filter(is_public, addresses)))
         if not addresses:
             reason = f"{endpoint[0]} has no public address"
             raise ConnectionError(f"net::ERR_BLOCKED_BY_CLIENT ({reason})")
@@ -209,7 +203,7 @@ async def _connect(addresses: list[str], port: int) -> trio.SocketStream:
             try:
                 return await trio.open_tcp_stream(address, port)
             except OSError:
-                offline = is_public(address) and _is_offline()
+                offline = is_public(address) and is_offline()
                 failure = _DISCONNECTED if offline else "net::ERR_CONNECTION_REFUSED"
     raise ConnectionError(failure)
 

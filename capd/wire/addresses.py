@@ -13,15 +13,20 @@ _ALSO_PRIVATE = [*map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "3fff::/20"
 _PRIVATE_NAME = re.compile(r"[\w-]+|localhost\.|[\w.-]+\.(?:localhost|local|internal|test)\.?", re.ASCII)
 
 
-def is_public(text: str) -> bool:
-    """Tell whether an address is on the open internet. One that wraps an IPv4 address counts as that one."""
+def unwrapped(text: str) -> IPv4Address | IPv6Address:
+    """Read an address. One that wraps an IPv4 address counts as that one."""
     address = ip_address(text)
-    if isinstance(address, IPv6Address):
-        translated = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
-        if inner := address.ipv4_mapped or address.sixtofour or translated:
-            return is_public(str(inner))
-        if address not in _GLOBAL_UNICAST or address.teredo:
-            return False
+    if isinstance(address, IPv4Address):
+        return address
+    translated = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
+    return address.ipv4_mapped or address.sixtofour or translated or address
+
+
+def is_public(text: str) -> bool:
+    """Tell whether an address is on the open internet."""
+    address = unwrapped(text)
+    if isinstance(address, IPv6Address) and (address not in _GLOBAL_UNICAST or address.teredo):
+        return False
     return address.is_global and not address.is_multicast and not any(address in n for n in _ALSO_PRIVATE)
 
 

@@ -3,7 +3,9 @@
 import socket
 from base64 import b64encode
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 
+import psutil
 import pytest
 import trio
 
@@ -45,6 +47,7 @@ async def guarding(resolver):
 
 async def test_a_name_is_resolved_once_and_only_a_checked_address_is_dialled(monkeypatch):
     monkeypatch.setattr(guard, "is_public", lambda address: address == "127.0.0.1")  # stands in for the web
+    monkeypatch.setattr(psutil, "net_if_addrs", dict)
     answers = [["127.0.0.2", "127.0.0.1"], ["127.0.0.2"]]
 
     async def changing(_host):
@@ -63,6 +66,40 @@ async def test_a_name_is_resolved_once_and_only_a_checked_address_is_dialled(mon
     assert not answers
 
 
+async def test_the_machines_own_public_address_and_its_ipv6_neighbours_are_refused(monkeypatch):
+    """The interfaces and the answers are made up, and nothing is dialled."""
+    own = [
+        SimpleNamespace(family=socket.AF_INET, address="1.2.3.4", netmask="255.255.255.0"),
+        SimpleNamespace(family=socket.AF_INET6, address="2600:1:2:3::9", netmask=":".join(["ffff"] * 8)),
+        SimpleNamespace(family=socket.AF_INET6, address="2600:7:7::1", netmask="ffff:ffff:ffff::"),
+        SimpleNamespace(family=socket.AF_INET6, address="fe80::1%eth0", netmask=None),
+        SimpleNamespace(family=psutil.AF_LINK, address="00:00:00:00:00:01", netmask=None),
+    ]
+    near = [
+        "1.2.3.4",
+        "::ffff:1.2.3.4",
+        "64:ff9b::102:304",
+        "2600:1:2:3::9",
+        "2600:1:2:3:a::",
+        "2600:7:7:8::",
+    ]
+    far, passed = ["1.2.3.5", "2600:1:2:4::9"], []
+
+    async def answer(host):
+        return near + far if host == "far.test" else near
+
+    async def never_connect(addresses, port):
+        passed.extend(addresses)
+        raise ConnectionError("net::ERR_CONNECTION_REFUSED")
+
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: {"eth0": own})
+    monkeypatch.setattr(guard, "_connect", never_connect)
+    async with guarding(answer) as get:
+        assert [await get("http://near.test/"), await get("http://far.test/")] == [b"", b""]
+        assert get.failure_of("http://near.test/").startswith("net::ERR_BLOCKED_BY_CLIENT")
+    assert passed == far
+
+
 @pytest.mark.parametrize(
     ("error", "offline", "failure"),
     [
@@ -72,7 +109,7 @@ async def test_a_name_is_resolved_once_and_only_a_checked_address_is_dialled(mon
     ],
 )
 async def test_a_lost_network_is_not_blamed_on_the_host(monkeypatch, error, offline, failure):
-    monkeypatch.setattr(guard, "_is_offline", lambda: offline)
+    monkeypatch.setattr(guard, "is_offline", lambda: offline)
 
     async def failing(_host):
         raise socket.gaierror(error, "no answer")
