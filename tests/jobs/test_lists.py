@@ -45,6 +45,9 @@ def shown(rows):
         f"# my list, from May\n#old.example\n  {A}\t\n\n{B}  # the second\n",
         "#\n" * 500 + f"{A}\n{B}\n",
         "HTTPS://a.example/x\nb.example/y?q=1\n",
+        f"<{A}>\n<b.example/y?q=1>\n",
+        f"\u200b{A}\u200b\n\u202a<{B.replace('/y', chr(0x200B) + '/y')}>\u202c\n",
+        json.dumps([f"<{A}>", f"{B}\u200d"]),
         f"URL\n{A}\n{B}\n",
         f'Pages, May\n\n"Website"\n"{A}"\n"{B}"\n',
         f"```\n{A}\n{B}\n```\n",
@@ -67,6 +70,11 @@ def shown(rows):
 )
 def test_one_column(read, content):
     assert shown(read(content)) == [(A, {}), (B, {})]
+
+
+def test_a_host_in_brackets_is_no_feed_and_a_joiner_in_a_word_stays(read):
+    urls = ["https://feed.example", "https://a.example/می\u200cروم"]
+    assert [row.url for row in read(f"<feed.example>\n{urls[1]}")] == urls
 
 
 @pytest.mark.parametrize(

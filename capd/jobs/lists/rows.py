@@ -29,6 +29,10 @@ _BARE_URL = re.compile(
 )
 _COMMENT = re.compile(r"\s*#(?:[ #]|$)")
 _FENCE = re.compile(r"```+ ?\w*\s*$")
+# Copying from a document brings these along. A joiner may be part of a word, so it goes only at the ends.
+_INVISIBLE = re.compile(
+    r"[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|^[\u200c\u200d]|[\u200c\u200d]$"
+)
 _NO_META = Raw(b"{}")
 _encode = msgspec.json.Encoder(enc_hook=str).encode
 
@@ -62,6 +66,7 @@ def to_row(index: int, entry: Entry, allow_files: bool) -> Row:
 
 def _checked(typed: str, allow_files: bool) -> tuple[str, str]:
     """The URL in full, and its host. Raises ValueError."""
+    typed = _as_meant(typed)
     found = _WEB_URL.match(typed) or (_BARE_URL.fullmatch(typed) and _WEB_URL.match(with_scheme(typed)))
     if found:
         scheme, host, port = found.groups()
@@ -77,6 +82,12 @@ def _checked(typed: str, allow_files: bool) -> tuple[str, str]:
     if has_scheme(typed) and not typed.lower().startswith("http") and " " not in typed.partition(":")[2][:1]:
         raise ValueError(f"a list may hold http: and https: URLs, not {typed.partition(':')[0][:40]}:")
     raise ValueError("this is not a URL" if typed else "the row has no URL")
+
+
+def _as_meant(typed: str) -> str:
+    """Drop invisible characters, and the brackets of mail and Markdown."""
+    text = typed if typed.isascii() else _INVISIBLE.sub("", typed).strip()
+    return text[1:-1].strip() if text.startswith("<") and text.endswith(">") and "</" not in text else text
 
 
 def looks_like_url(value: object) -> bool:

@@ -7,7 +7,9 @@ from xml.parsers import expat
 
 from .rows import LINE_CHARS
 
-START = re.compile(r"\s*<(?:\?xml|!--|!doctype\s|(?:\w+:)?(?:urlset|sitemapindex|rss|feed)\b)", re.IGNORECASE)
+START = re.compile(
+    r"\s*<(?:\?xml|!--|!doctype\s|(?:\w+:)?(?:urlset|sitemapindex|rss|feed)(?![\w.-]))", re.IGNORECASE
+)
 
 # For each kind of document: the path of an entry, and the child that holds its URL.
 _LAYOUTS = {
