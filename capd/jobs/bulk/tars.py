@@ -1,4 +1,8 @@
-"""WebDataset shards: a tar for each thousand rows, whose bytes depend on those rows' captures alone."""
+"""WebDataset shards: a tar for each thousand rows, whose bytes depend on its rows' captures alone.
+
+Hugging Face's `datasets` takes each field's type from the first five samples, and fails on a later one that
+has a value where those had none. So the first tar begins with the rows that show every field.
+"""
 
 import hashlib
 import io
@@ -6,7 +10,7 @@ import os
 import tarfile
 from collections.abc import Callable, Collection, Container, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby, islice
 from pathlib import PurePosixPath
 
 import msgspec
@@ -17,6 +21,8 @@ from .manifest import Line
 from .names import slug
 
 _ROWS = 1000
+_INFERRED_FROM = 5
+_MOST_FIELDS = 1000  # the keys of a `value` may be data
 _SUFFIXES = {
     "console": ".console",
     "elements": ".elements.json",
@@ -29,9 +35,11 @@ def packing_tasks(store: Store, private_kinds: Container[str]) -> Iterator[Calla
 
     A tar that holds a file of the `private_kinds` is for its owner alone, as that file is.
     """
-    succeeded = (line for line in manifest.read(store, [manifest.MANIFEST], Line) if line.status == "success")
-    for block, group in groupby(succeeded, lambda line: line.index // _ROWS):
-        lines = list(group)
+    examples = _examples(store)
+    first_block = min((line.index // _ROWS for line in islice(_succeeded(store), 1)), default=0)
+    for block, group in groupby(_succeeded(store), lambda line: line.index // _ROWS):
+        others = (line for line in group if line not in examples)
+        lines = list(chain(examples if block == first_block else (), others))
         name, stamp = f"webdataset/{block:06}.tar", f"{WORK}/packed/{block:06}"
         private = {kind for line in lines for kind in line.files if kind in private_kinds}
         digest = hashlib.sha256(manifest.encode_lines(lines)).hexdigest().encode()
@@ -39,6 +47,41 @@ def packing_tasks(store: Store, private_kinds: Container[str]) -> Iterator[Calla
             digest += b" private"
         if store.read(stamp) != digest or store.size(name) is None:
             yield partial(_pack, store.location, name, lines, private, stamp, digest)
+
+
+def _succeeded(store: Store) -> Iterator[Line]:
+    return (line for line in manifest.read(store, [manifest.MANIFEST], Line) if line.status == "success")
+
+
+def _examples(store: Store) -> list[Line]:
+    """Return a few lines that between them show the fields of all. None, if the first lines do."""
+    shown: set[str] = set()
+    candidates = []
+    is_needed = False
+    for number, line in enumerate(_succeeded(store)):
+        fields = set(_fields(msgspec.json.decode(msgspec.json.encode(line))))
+        if fields - shown and len(shown) < _MOST_FIELDS:
+            shown |= fields
+            candidates.append((line, fields))
+            is_needed = number >= _INFERRED_FROM
+    examples: list[Line] = []
+    while is_needed and shown and len(examples) < _INFERRED_FROM:
+        line, fields = max(candidates, key=lambda candidate: len(candidate[1] & shown))
+        examples.append(line)
+        shown -= fields
+    return examples
+
+
+def _fields(value: object, path: str = "") -> Iterator[str]:
+    """Yield the path of each value that shows a type."""
+    if isinstance(value, dict):
+        for key, each in value.items():
+            yield from _fields(each, f"{path}.{key}")
+    elif isinstance(value, list):
+        for each in value:
+            yield from _fields(each, path)
+    elif value is not None:
+        yield path
 
 
 def _pack(
