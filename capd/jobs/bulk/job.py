@@ -150,7 +150,7 @@ class Job(Struct, kw_only=True):
             yield
         except KeyboardInterrupt:
             with suppress(OSError):
-                gallery = Gallery(self.folder.store)
+                gallery = Gallery(self.folder.store, self.plan)
                 self._summarize(pages, manifest.sources(self.folder.store), gallery.add)
                 gallery.finish(pages)
             raise
@@ -225,7 +225,7 @@ class Job(Struct, kw_only=True):
             if finished.manifest_bytes == store.size(MANIFEST):
                 return finished.summary
         store.remove_drafts()
-        gallery = Gallery(store)
+        gallery = Gallery(store, self.plan)
         with store.create(MANIFEST) as file:
             summary = self._summarize(
                 pages, sources, gallery.add, lambda line: file.write(manifest.encode_lines([line]))

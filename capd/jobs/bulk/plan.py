@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 from ...client.methods import operation
 from ...client.page_options import PageOptions, check_operations
 from ...client.picture_options import PictureOptions
+from ...wire.devices import find_device
 from ...wire.operations.stills import ImageFormat
 from ..lists import Row
 
@@ -101,6 +102,12 @@ class Plan(Struct, frozen=True, kw_only=True):
     def number(self, index: int, device: str | None) -> int:
         """Return a page's place in the manifest. A page is one row on one device."""
         return index * len(self.devices) + self.devices.index(device)
+
+    def scale_of(self, index: int, device: str | None) -> float:
+        """Return how many of its picture's pixels a page has for each of its own."""
+        page = self.shots[index].page if self.shots else self.page
+        device = device or page.device
+        return page.scale or (find_device(device).scale if device else 1)
 
     def device_of(self, number: int) -> str | None:
         return self.devices[number % len(self.devices)]

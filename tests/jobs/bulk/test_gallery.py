@@ -18,6 +18,8 @@ HOSTILE = "</script><script>window.ran = 1</script><img src=x onerror='window.ra
 PICTURE = "a #1%.png"
 LONG_URL = "https://example.com/" + "long/" * 62
 BUTTON = {"box": [100, 40, 200, 60], "role": "button", "name": HOSTILE, "tag": "button", "interactive": True}
+LINK = {"box": [0, 0, 90, 30], "role": "link", "name": "Home", "tag": "a", "interactive": True, "href": "/"}
+LINK_TEXT = {"box": [1, 1, 88, 28], "role": "StaticText", "text": "Home", "tag": "#text", "parent": 0}
 
 
 def write_gallery(folder, count, special, pages=0):
@@ -62,14 +64,21 @@ class Visitor:
 def dataset(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dataset")
     (folder / "page.html").write_text(f"<h1>Café</h1>{HOSTILE}")
-    (folder / "boxes.json").write_text(json.dumps({"width": 640, "height": 360, "elements": [BUTTON]}))
+    (folder / "page.txt").write_text("Café")
+    for name, elements in {"boxes": [BUTTON], "link": [LINK, LINK_TEXT, BUTTON]}.items():
+        (folder / f"{name}.json").write_text(json.dumps({"width": 640, "height": 360, "elements": elements}))
     special = {
         0: {"files": {"screenshot": PICTURE, "html": "page.html", "elements": "boxes.json"}},
         1: {"meta": Raw(json.dumps({"label": "red shoes", "size": 42, HOSTILE: HOSTILE}).encode())},
         2: {"final_url": "https://example.com/login", "notes": [Note("REDIRECTED", "it is another page")]},
         3: failure("TIMEOUT", f"{LONG_URL} did not load: raise --timeout", LONG_URL),
-        4: {"http_status": 404, "notes": [Note("WALL", "a bot check"), Note("CUT", "raise `maxHeight`")]},
+        4: {"http_status": 404, "notes": [Note("WALL", "a bot check"), Note("CUT", "raise --max-height")]},
         5: {"value": Raw(b'{"sold":"out"}')},
+        6: {"url": "https://café.example/é x", "final_url": "https://xn--caf-dma.example/%C3%A9%20x"},
+        7: {
+            "device": "iPhone SE",
+            "files": {"screenshot": PICTURE, "text": "page.txt", "elements": "link.json"},
+        },
         150: {"duplicate_of": 21},
     }
     write_gallery(folder, 250, special, pages=300)
@@ -84,7 +93,8 @@ def visitor(client, dataset):
 
 def test_a_search_finds_what_the_cards_show(visitor):
     searches = {"SHOES red": [1], "label: red": [1], "/login": [2], "404": [4], "row 21": [21, 150], "(": []}
-    searches["value sold"] = [5]
+    searches |= {"value sold": [5], "error": [1, 3], "duplicate": [150], "redirected": [2]}
+    searches |= {'"red shoes"': [1], "“a bot check” 404": [4], '"shoes red"': []}
     assert {words: visitor.search(words) for words in searches} == searches
     visitor.search("shoes")
     assert visitor.text("#count") == "1 match"
@@ -135,6 +145,51 @@ def test_html_is_shown_as_source(visitor):
     visitor.client.click("text=html")
     assert visitor.text("dialog pre") == f"<h1>Café</h1>{HOSTILE}"
     assert visitor.value("window.ran ?? 0") == 0
+
+
+def test_served_text_is_read_as_utf_8_and_back_leads_to_its_picture(client, dataset):
+    visitor = Visitor(client)
+    with serving(dataset) as served:
+        client.navigate(served.url("index.html"))
+        client.click("article:nth-child(8) img")
+        client.click("dialog a[href$=text]")
+        assert visitor.text("dialog pre") == "Café"
+        client.eval("history.back()")
+        client.click("dialog:has(.picture) a[href$=text]")
+        client.click("dialog:has(pre) #close")
+        client.wait(expression="!document.querySelector('dialog').open")
+        assert visitor.rows()[0] == 0
+
+
+def test_the_viewer_goes_on_past_a_page_and_the_list_follows_it(visitor):
+    client = visitor.client
+    client.click("article:nth-child(60) img")
+    for key, row in [("Right", 60), ("Right", 61), ("Left", 60), ("Left", 59)]:
+        client.press(f"Arrow{key}")
+        client.wait(expression=f"heading.textContent === 'Row {row}'")
+    for _ in range(2):
+        client.click("#next-row")
+    client.wait(expression="heading.textContent === 'Row 61'")
+    client.eval("history.back()")
+    client.wait(
+        expression="document.activeElement.querySelector(':scope > img')?.alt === 'Picture of row 61'"
+    )
+    assert visitor.rows()[0] == 60
+    assert 0 < visitor.value("document.activeElement.getBoundingClientRect().bottom") < 720
+
+
+def test_a_phones_picture_has_its_size_and_its_boxes_are_read_by_mouse_and_keys(visitor):
+    client = visitor.client
+    client.click("article:nth-child(8) img")
+    client.wait(expression=f"document.querySelector('.picture img').width === {640 // 2}")
+    client.click("rect.text")
+    assert visitor.text("#pointed") == 'link "Home" <a> [0, 0, 90, 30] /'
+    client.eval("document.querySelector('dialog .facts a:last-child').focus()")
+    read = []
+    for key in ("Tab", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp"):
+        client.press(key)
+        read.append(visitor.text("#pointed").split()[0])
+    assert read == ["link", "StaticText", "button", "button", "StaticText"]
 
 
 @pytest.mark.parametrize("width", [1280, 375])

@@ -11,6 +11,7 @@ import msgspec
 from ....common.stylesheet import base_stylesheet
 from ...store import Store
 from ..manifest import Line
+from ..plan import Plan
 from .cards import Card, card_of
 from .copies import Copies
 
@@ -22,15 +23,17 @@ _CHUNK_CARDS = 2000
 class Gallery:
     """Takes a dataset's lines in order, and writes its gallery."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, plan: Plan | None = None) -> None:
+        self._store, self._plan = store, plan or Plan()
         self._cards: list[Card] = []
         self._counts: list[dict[str, int]] = []  # for each chunk, how many cards pass each filter
         self._inline: dict[str, object] = {}
         self._copies = Copies(store, lambda number, copies: self._write_chunk("copies", number, copies))
 
     def add(self, line: Line) -> None:
-        self._cards.append(card_of(line, self._copies.add(line)))
+        self._cards.append(
+            card_of(line, self._copies.add(line), self._plan.scale_of(line.index, line.device))
+        )
         if len(self._cards) == _CHUNK_CARDS:
             self._end_chunk()
 

@@ -6,6 +6,7 @@ from itertools import islice
 import msgspec
 from msgspec import Struct
 
+from ....wire.arrival_notes import redirected
 from ..manifest import Line
 from ..plan import Kind
 
@@ -27,9 +28,10 @@ class Card(Struct, rename="camel", omit_defaults=True, gc=False):
     notes: list[tuple[str, str]] = []
     meta: list[tuple[str, str]] = []
     copies: int | None = None  # the chunk with copies of its files
+    scale: float = 1  # the picture's pixels for each of the page's
 
 
-def card_of(line: Line, copies: int | None) -> Card:
+def card_of(line: Line, copies: int | None, scale: float) -> Card:
     notes = [(str(note.code), _message(note.text)) for note in line.notes or ()]
     passes = {
         line.status: True,
@@ -42,7 +44,6 @@ def card_of(line: Line, copies: int | None) -> Card:
     columns = list(islice(msgspec.json.decode(line.meta).items(), _META_COLUMNS))
     if bytes(line.value) != b"null":
         columns.append(("value", line.value))
-    is_elsewhere = line.final_url and line.final_url.rstrip("/") != line.url.rstrip("/")
     return Card(
         index=line.index,
         url=line.url,
@@ -52,12 +53,19 @@ def card_of(line: Line, copies: int | None) -> Card:
         title=line.title and _shortened(line.title),
         error=line.code and _message(f"{line.code}: {line.error}"),
         http_status=line.http_status,
-        final_url=line.final_url if is_elsewhere else None,
+        final_url=line.final_url if _is_elsewhere(line.url, line.final_url or line.url) else None,
         duplicate_of=line.duplicate_of,
         notes=notes,
         meta=[(_shortened(name), _shortened(_as_text(value))) for name, value in columns],
         copies=copies,
+        scale=scale,
     )
+
+
+def _is_elsewhere(url: str, final_url: str) -> bool:
+    """Chrome spells a URL in its own way, which is no redirect."""
+    has_new_scheme = url.partition(":")[0] != final_url.partition(":")[0]
+    return url != final_url and (has_new_scheme or bool(redirected(url, final_url, final_url)))
 
 
 def _message(text: str) -> str:

@@ -59,7 +59,7 @@ function fragment(state) {
 
 function go(changes, {replace = false} = {}) {
   const {filter, q, page} = currentState();
-  const entry = replace ? history.state : {cameFromList: true};
+  const entry = replace ? {...history.state, viewerTop: 0} : {stepsFromList: $("dialog").open ? history.state?.stepsFromList + 1 : 1};
   history[replace ? "replaceState" : "pushState"](entry, "", fragment({filter, q, page, ...changes}));
   render();
 }
@@ -70,7 +70,7 @@ function stateLink(changes, properties, ...children) {
   const onclick = event => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    go(changes, {replace: $("dialog").open && "row" in changes});
+    go(changes);
   };
   return element("a", {href: fragment({filter, q, page, ...changes}), onclick, ...properties}, ...children);
 }
@@ -87,15 +87,16 @@ const opening = (card, view) => ({row: card.index, device: card.device, view});
 
 function searchableText(card) {
   return [`row ${card.index}`, card.url, card.device, card.title, card.error && `Failed ${card.error}`, sameAs(card),
-          card.finalUrl && `redirected to ${card.finalUrl}`, ...flagsOf(card), ...(card.notes ?? []).flat(),
+          card.finalUrl && `redirected to ${card.finalUrl}`, ...flagsOf(card), ...card.tags, ...(card.notes ?? []).flat(),
           ...(card.meta ?? []).map(column => column.join(": "))].filter(Boolean).join("\n");
 }
 
-// Every word must be found, in any order. A number matches from its first digit, and `row 21` exactly.
+// Every word, or phrase in quotes, must be found, in any order. A number matches from its first digit, and `row 21` exactly.
 function matcher(query) {
-  const patterns = (query.match(/\brow\s+\d+(?!\S)|\S+/gi) ?? []).map(word => {
-    const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/, " ");
-    return new RegExp(/\s/.test(word) ? `\\b${literal}$` : /^\d/.test(word) ? `(?<!\\d)${literal}` : literal, "im");
+  const patterns = (query.match(/["“„][^"“”]*["“”]?|\brow\s+\d+(?!\S)|\S+/gi) ?? []).map(typed => {
+    const word = typed.replace(/^["“„]\s*(.*?)\s*["“”]?$/, "$1");
+    const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, " ");
+    return new RegExp(/^row\s+\d+$/i.test(word) ? `\\b${literal}$` : /^\d/.test(word) ? `(?<!\\d)${literal}` : literal, "im");
   });
   return card => {
     const text = patterns.length && searchableText(card);
@@ -109,8 +110,10 @@ function webLink(url) {
 }
 
 // Saved HTML is shown as source: opening the file would run the page's scripts from the disk.
+// So is text that is served, since a plain server does not say that it is UTF-8.
 function fileLink(card, kind) {
-  if (kind === "html") return stateLink(opening(card, "html"), {}, kind);
+  const isServedText = ["text", "markdown", "console"].includes(kind) && location.protocol !== "file:";
+  if (kind === "html" || isServedText) return stateLink(opening(card, kind), {}, kind);
   return element("a", {href: fileUrl(card.files[kind])}, kind);
 }
 
@@ -177,6 +180,7 @@ async function showList({filter, q, page}) {
 
 const foundSoFar = () => sum(list.sizes.map(size => size ?? 0));
 const lastPage = () => Math.max(1, Math.ceil(foundSoFar() / CARDS_A_PAGE));
+const hasPage = page => page >= 1 && (page <= lastPage() || list.sizes.includes(undefined));
 
 function showCount() {
   const unread = list.sizes.filter(size => size === undefined).length, found = foundSoFar();
@@ -199,17 +203,35 @@ function svgElement(tag, attributes) {
 }
 
 function drawBoxes({width, height, elements}, picture, tools) {
-  const drawing = svgElement("svg", {viewBox: `0 0 ${width} ${height}`, "aria-hidden": true});
-  const pointed = element("span", {id: "pointed", className: "one-line faint"}, "Point at a box to read it. Dashed boxes are covered.");
+  const drawing = svgElement("svg", {viewBox: `0 0 ${width} ${height}`, tabindex: 0, role: "application", "aria-label": "Boxes"});
+  const pointed = element("span", {id: "pointed", role: "status", className: "one-line faint"},
+    "Point at a box to read it, or press Tab and then ↓. Dashed boxes are covered.");
+  const controlOf = item => !item || item.interactive ? item : controlOf(elements[item.parent]);
   const area = item => item.box[2] * item.box[3];
   const shapes = elements.toSorted((a, b) => area(b) - area(a)).map(item => { // the smallest on top, to be pointed at
     const [x, y, width, height] = item.box, kind = boxKind(item);
     const shape = svgElement("rect", {x, y, width, height, class: item.covered ? `${kind} covered` : kind});
-    shape.onpointerenter = () => pointed.textContent = [
-      item.role, `"${item.name || item.text || ""}"`, `<${item.tag}>`, `[${item.box.join(", ")}]`, item.covered && "covered", item.href,
-    ].filter(Boolean).join(" ");
-    return {kind, shape};
+    shape.onpointerenter = () => read(item.tag === "#text" && shownBoxes.has("interactive") && controlOf(item) || item);
+    return {kind, shape, item};
   });
+  const read = item => pointed.textContent = [
+    item.role, `"${item.name || item.text || ""}"`, `<${item.tag}>`, `[${item.box.join(", ")}]`, item.covered && "covered", item.href,
+  ].filter(Boolean).join(" ");
+  const shapeOf = new Map(shapes.map(({item, shape}) => [item, shape]));
+  let chosen;
+  const choose = by => {
+    const shown = elements.filter(item => shownBoxes.has(boxKind(item))), item = shown[Math.max(0, shown.indexOf(chosen) + by)];
+    if (!item) return;
+    shapeOf.get(chosen)?.classList.remove("chosen");
+    shapeOf.get(chosen = item).classList.add("chosen");
+    shapeOf.get(item).scrollIntoView({block: "nearest", inline: "nearest"});
+    read(item);
+  };
+  drawing.addEventListener("focus", () => drawing.matches(":focus-visible") && choose(0));
+  drawing.onkeydown = event => {
+    const by = {ArrowDown: 1, ArrowUp: -1}[event.key];
+    if (by) event.preventDefault(), choose(by);
+  };
   const redraw = () => {
     drawing.replaceChildren();
     for (const {kind, shape} of shapes) if (shownBoxes.has(kind)) drawing.append(shape);
@@ -228,27 +250,52 @@ function drawBoxes({width, height, elements}, picture, tools) {
 }
 
 function closeViewer() {
-  if (history.state?.cameFromList) history.back();
+  if (history.state?.stepsFromList) history.go(-history.state.stepsFromList);
   else go({}, {replace: true});
+}
+
+let lastViewed;
+
+function returnToList() {
+  const {filter, q, page} = list, viewed = lastViewed;
+  $("dialog").close();
+  $("dialog").replaceChildren();
+  if (viewed?.filter !== filter || viewed.q !== q) return lastViewed = undefined;
+  if (viewed.page !== page) return go({page: viewed.page}, {replace: true});
+  lastViewed = undefined;
+  scrollTo(0, history.state?.scrollY ?? 0);
+  const article = $("main").children[viewed.position], {top, bottom} = article.getBoundingClientRect();
+  article.querySelector("a")?.focus({preventScroll: true});
+  if (bottom < 0 || top > innerHeight) article.scrollIntoView({block: "center"});
 }
 
 async function showViewer() {
   const {row, device, view} = currentState(), dialog = $("dialog");
-  const cards = list.cards.filter(card => card.files[view === "html" ? "html" : "screenshot"]);
+  const kind = !view || view === "picture" ? "screenshot" : view, {filter, q, page} = list;
+  const cards = list.cards.filter(card => card.files[kind]);
+  if (row === "first" || row === "last") { // of the page that Next or Previous has led to
+    const by = row === "first" ? 1 : -1, edge = cards.at(by > 0 ? 0 : -1);
+    return go(edge ? opening(edge, view) : hasPage(page + by) ? {page: page + by, row, view} : {}, {replace: true});
+  }
   const at = cards.findIndex(card => String(card.index) === row && card.device === device), card = cards[at];
-  if (!card) return dialog.close(), dialog.replaceChildren();
-  const step = (label, other) => element("button",
-    {id: `${label.toLowerCase()}-row`, disabled: !other, onclick: () => go(opening(other, view), {replace: true})}, label);
+  if (!card) return returnToList();
+  lastViewed = {filter, q, page, position: list.cards.indexOf(card)};
+  const step = (label, by) => {
+    const changes = cards[at + by] ? opening(cards[at + by], view) : hasPage(page + by) && {page: page + by, row: by > 0 ? "first" : "last", view};
+    return element("button", {id: `${label.toLowerCase()}-row`, disabled: !changes, onclick: () => go(changes, {replace: true})}, label);
+  };
   const tools = element("div", {className: "tools"}, element("button", {id: "close", onclick: closeViewer}, "Close"),
-    step("Previous", cards[at - 1]), step("Next", cards[at + 1]), element("h2", {id: "heading"}, `Row ${card.index}`));
+    step("Previous", -1), step("Next", 1), element("h2", {id: "heading"}, `Row ${card.index}`));
   const about = element("div", {className: "about"}, ...description(card, Object.keys(card.files)));
   const content = element("div", {className: "content", tabIndex: 0}, about);
   dialog.replaceChildren(tools, content);
   if (!dialog.open) dialog.showModal();
   content.focus({focusVisible: false});
   try {
-    if (view === "html") return content.append(element("pre", {}, await readFile(card, "html")));
-    const picture = element("div", {className: "picture"}, element("img", {src: fileUrl(card.files.screenshot), alt: card.title ?? ""}));
+    if (kind !== "screenshot") return content.append(element("pre", {}, await readFile(card, kind)));
+    const srcset = `${fileUrl(card.files.screenshot)} ${card.scale ?? 1}x`, top = history.state?.viewerTop ?? 0;
+    const picture = element("div", {className: "picture"}, element("img", {srcset, alt: card.title ?? "", onload: () => content.scrollTop ||= top}));
+    content.onscrollend = () => history.replaceState({...history.state, viewerTop: content.scrollTop}, "");
     content.append(picture);
     if (card.files.elements) drawBoxes(JSON.parse(await readFile(card, "elements")), picture, tools);
   } catch (error) {
