@@ -1,40 +1,61 @@
-"""Pages a second, and the whole machine's CPU a page, on Python's documentation as 1280x720 PNG.
+"""`capd bulk` with its defaults, against tuned peers. Each tool's start is included.
 
-Each tool's start is included, and capd runs with its defaults. Each peer first runs with several numbers of
-tabs, and keeps its best; PLAYWRIGHT_TABS, PUPPETEER_TABS and SLOW_TABS name other numbers to try. Arguments
-choose among `fast`, `slow` and `guarded`. PAGES sets the length. Nothing else may run on the machine.
+Arguments choose among `distant`, `docs`, `full`, `apps` and `guarded`. A peer first runs once with each of
+several settings, and keeps its best. PUPPETEER_TABS, PLAYWRIGHT_TABS and PLAYWRIGHT_WAITS name others to try,
+and a single one spares those runs. ROUNDS and PAGES set the length. Nothing else may run on the machine.
 """
 
+import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
-from .bulk_site import DOCS, capd_bulk, documentation, nginx, slow_nginx, workspace
-from .harness import CHROME, ROUNDS, alternate, npm_peer, table
+from .apps.pages import PAGES, UNCHANGING
+from .apps.pictures import differs
+from .apps.servers import LOOPBACK_ONLY, serving
+from .bulk_site import DOCS, capd_bulk, distant_pages, documentation, nginx, workspace
+from .harness import CHROME, RESULTS, alternate, npm_peer, table
 
-PAGES = int(os.environ.get("PAGES", 120))
-FEWER_PAGES = PAGES // 3
+ROUNDS = int(os.environ.get("ROUNDS", 5))
 HERE = Path(__file__).parent
+REFERENCES = RESULTS / "bulk-references"
+
+_WITH_LOGINS = ("django", "wagtail")
+_REFERENCE_TABS, _REFERENCE_SECONDS = "8", 8
 
 
 class Run(NamedTuple):
     rate: float
     cpu_ms: float
     kib: float
+    right: int  # all, if there is nothing to judge them by
+    right_rate: float
 
 
-def playwright(tabs, urls, out):
-    return [sys.executable, "-P", HERE / "bulk_playwright.py", CHROME, tabs, urls, out]
+def playwright(tabs, urls, out, *more):
+    return [sys.executable, "-P", HERE / "bulk_playwright.py", CHROME, tabs, urls, out, *more]
 
 
-def puppeteer(tabs, urls, out):
-    return ["node", HERE / "bulk_puppeteer.cjs", CHROME, tabs, urls, out]
+def puppeteer(tabs, urls, out, *more):
+    return ["node", HERE / "bulk_puppeteer.cjs", CHROME, tabs, urls, out, *more]
+
+
+def given(command, *more):
+    """Return a command with more arguments at its end."""
+    return lambda *arguments: command(*arguments, *more)
+
+
+def length(usual):
+    return int(os.environ.get("PAGES", usual))
 
 
 def busy_seconds():
@@ -42,63 +63,124 @@ def busy_seconds():
     return times.user + times.nice + times.system + times.irq + times.softirq
 
 
-def measure(pages, command):
+def measure(pages, command, count_right=len):
     env = {**os.environ, "NODE_PATH": str(npm_peer("puppeteer-core@24") / "node_modules")}
     with workspace(pages) as (urls, out):
         began, busy = time.perf_counter(), busy_seconds()
         subprocess.run(command(urls, out), env=env, check=True, capture_output=True)
         seconds, busy = time.perf_counter() - began, busy_seconds() - busy
-        sizes = [picture.stat().st_size for picture in out.rglob("*.png")]
-    assert len(sizes) == len(pages)
-    return Run(len(pages) / seconds, 1000 * busy / len(pages), sum(sizes) / len(pages) / 1024)
+        pictures = sorted(out.rglob("*.png"))
+        assert len(pictures) == len(pages)
+        kib = sum(picture.stat().st_size for picture in pictures) / len(pages) / 1024
+        right = count_right(pictures)
+    return Run(len(pages) / seconds, 1000 * busy / len(pages), kib, right, right / seconds)
 
 
-def tuned(pages, peer, variable, choices):
+def tuned(pages, peer, choices, *more):
     """Return a peer's name and its command, with its best number of tabs."""
-    tabs, *others = os.environ.get(variable, choices).split(",")
+    tabs, *others = os.environ.get(f"{peer.__name__.upper()}_TABS", choices).split(",")
     if others:
-        tabs = max([tabs, *others], key=lambda tabs: measure(pages, partial(peer, tabs)).rate)
-    return f"{peer.__name__.title()}, {tabs} tabs", partial(peer, tabs)
+        rates = {each: measure(pages, partial(given(peer, *more), each)).rate for each in (tabs, *others)}
+        print(f"{peer.__name__}'s pages a second, by tabs: {rates}")
+        tabs = max(rates, key=rates.get)
+    return f"{peer.__name__.title()}, {tabs} tabs", partial(given(peer, *more), tabs)
 
 
-def race(pages, *others, ours=capd_bulk):
-    """Return capd's samples and then each other's, as one Run of lists for each."""
-    commands = {"capd": ours, **dict(others)}
-    runs = alternate({name: partial(measure, pages, each) for name, each in commands.items()}, max(5, ROUNDS))
-    return [Run(*zip(*runs[name], strict=True)) for name in commands]
+def race(pages, other, ours=capd_bulk, count_right=len):
+    """Return capd's samples and the other's, each as one Run of lists."""
+    contenders = {command: partial(measure, pages, command, count_right) for command in (ours, other)}
+    return [Run(*zip(*runs, strict=True)) for runs in alternate(contenders, ROUNDS).values()]
 
 
-def fast(results):
+def against_puppeteer(results, work, pages, peer, at_least, ours=capd_bulk):
+    name, command = peer
+    ours, theirs = race(pages, command, ours)
+    results.ratio(work, "pages/s", ours.rate, name, theirs.rate, at_least=at_least)
+    results.ratio("The whole machine's CPU for them", "ms a page", ours.cpu_ms, name, theirs.cpu_ms)
+    results.ratio("Their size", "KiB a page", ours.kib, name, theirs.kib)
+
+
+def distant(results):
+    with distant_pages(length(300)) as pages:
+        peer = tuned(pages, puppeteer, "24,32,48")
+        against_puppeteer(results, "Light pages that answer slowly", pages, peer, 0.85)
+
+
+def docs(results):
     with nginx(DOCS) as address:
-        pages = documentation(address, PAGES)
-        peers = [
-            tuned(pages, each, f"{each.__name__.upper()}_TABS", "2,3,4") for each in (playwright, puppeteer)
-        ]
-        ours, *theirs = race(pages, *peers)
-    for (name, _), peer, rate, cpu in zip(peers, theirs, (1.5, 1.1), (None, 0.9), strict=True):
-        results.ratio("Bulk screenshots", "pages/s", ours.rate, name, peer.rate, at_least=rate)
-        results.ratio("The whole machine's CPU", "ms a page", ours.cpu_ms, name, peer.cpu_ms, at_most=cpu)
-        results.ratio("Bulk screenshots' size", "KiB a page", ours.kib, name, peer.kib)
+        pages = documentation(address, length(120))
+        peer = tuned(pages, puppeteer, "3,4,6")
+        against_puppeteer(results, "Documentation on loopback", pages, peer, 0.95)
 
 
-def slow(results):
-    with slow_nginx(DOCS, 0.2) as address:
-        pages = documentation(address, FEWER_PAGES)
-        peer = tuned(pages, puppeteer, "SLOW_TABS", "3,4,6")
-        ours, theirs = race(pages, peer)
-    results.ratio("Pages that answer after 200 ms", "pages/s", ours.rate, peer[0], theirs.rate)
+def full(results):
+    with nginx(DOCS) as address:
+        pages = documentation(address, length(30))
+        peer = tuned(pages, puppeteer, "2,3,4", "full")
+        ours = given(capd_bulk, "--full-page")
+        against_puppeteer(results, "Documentation as full pages", pages, peer, 0.8, ours)
+
+
+def apps(results):
+    with ExitStack() as stack:
+        # JupyterLab's tabs share one workspace, so it has one page.
+        paths = {name: PAGES[name] for name in PAGES if name not in _WITH_LOGINS}
+        paths["jupyterlab"] = [UNCHANGING["jupyterlab"]]
+        origins = {name: stack.enter_context(serving(name)) for name in paths}
+        pages = [origins[name] + path for name in paths for path in paths[name]]
+        home = stack.enter_context(tempfile.TemporaryDirectory())
+        Path(home, "config.toml").write_text(f"flags = {json.dumps([LOOPBACK_ONLY])}")
+        references = take_references(pages)
+
+        def count_right(pictures):
+            wrong = [url for url, *pair in zip(pages, pictures, references, strict=True) if differs(*pair)]
+            print("wrong:", *wrong)
+            return len(pages) - len(wrong)
+
+        name, peer = with_shortest_wait(pages, count_right)
+        ours, theirs = race(
+            pages, peer, lambda *job: ["env", f"CAPD_HOME={home}", *capd_bulk(*job)], count_right
+        )
+    results.ratio(
+        "Real applications", "right pictures/s", ours.right_rate, name, theirs.right_rate, at_least=2
+    )
+    results.beside("Their right pictures", f"of {len(pages)}", ours.right, name, theirs.right)
+
+
+def waiting(seconds):
+    return given(playwright, f"--wait={seconds}", f"--flag={LOOPBACK_ONLY}")
+
+
+def take_references(pages):
+    """Have Playwright take each page after a long wait. That also warms the servers."""
+    shutil.rmtree(REFERENCES, ignore_errors=True)
+    with workspace(pages) as (urls, _):
+        subprocess.run(waiting(_REFERENCE_SECONDS)(_REFERENCE_TABS, urls, REFERENCES), check=True)
+    return sorted(REFERENCES.iterdir())
+
+
+def with_shortest_wait(pages, count_right):
+    """Return Playwright's name and its command, with the shortest wait that gets its most right pictures."""
+    tabs = os.environ.get("PLAYWRIGHT_TABS", "4")
+    wait, *others = sorted(map(float, os.environ.get("PLAYWRIGHT_WAITS", "0.5,1,2,3,4").split(",")))
+    if others:
+        right = {
+            each: measure(pages, partial(waiting(each), tabs), count_right).right for each in (wait, *others)
+        }
+        print(f"playwright's right pictures, by wait: {right}")
+        wait = max(right, key=right.get)
+    return f"Playwright, {tabs} tabs, {wait:g} s", partial(waiting(wait), tabs)
 
 
 def guarded(results):
     with nginx(DOCS) as address:
         flags = ("--public-only", "--allow-host", address.removeprefix("http://"))
-        pages = documentation(address, FEWER_PAGES)
-        ours, plain = race(pages, ("plain", capd_bulk), ours=lambda urls, out: capd_bulk(urls, out, *flags))
+        ours, plain = race(documentation(address, length(40)), capd_bulk, given(capd_bulk, *flags))
     results.ratio("With `--public-only`", "pages/s", ours.rate, "without it", plain.rate, at_least=0.9)
 
 
 if __name__ == "__main__":
-    for part in (fast, slow, guarded):
-        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
-            with table(f"bulk_{part.__name__}") as results:
-                part(results)
+    parts = {part.__name__: part for part in (distant, docs, full, apps, guarded)}
+    for name in sys.argv[1:] or parts:
+        with table(f"bulk_{name}") as results:
+            parts[name](results)

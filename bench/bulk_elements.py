@@ -28,7 +28,7 @@ def capd_with_elements(urls, out):
 def rates(results):
     with nginx(DOCS) as address:
         pages = documentation(address, PAGES)
-        peer, command = tuned(pages, playwright, "PLAYWRIGHT_TABS", "2,3,4")
+        peer, command = tuned(pages, playwright, "2,3,4")
         commands = {
             "elements": capd_with_elements,
             "alone": capd_bulk,

@@ -1,9 +1,9 @@
 // Puppeteer, tuned: a pipe, three costly features off, fast PNGs, tabs that are used again.
-// Usage: node bulk_puppeteer.cjs CHROME TABS LIST OUT
+// Usage: node bulk_puppeteer.cjs CHROME TABS LIST OUT [full]
 const fs = require("node:fs");
 const puppeteer = require("puppeteer-core");
 
-const [executablePath, tabs, list, out] = process.argv.slice(2);
+const [executablePath, tabs, list, out, full] = process.argv.slice(2);
 const pages = fs.readFileSync(list, "utf8").trim().split("\n").entries();
 
 async function work(browser) {
@@ -12,7 +12,7 @@ async function work(browser) {
   for (const [index, url] of pages) {
     await page.goto(url);
     // Not page.screenshot, which lets one tab of a browser capture at a time.
-    const {data} = await cdp.send("Page.captureScreenshot", {optimizeForSpeed: true});
+    const {data} = await cdp.send("Page.captureScreenshot", {optimizeForSpeed: true, captureBeyondViewport: Boolean(full)});
     fs.writeFileSync(`${out}/${index}.png`, data, "base64");
   }
 }

@@ -1,14 +1,17 @@
-"""The pages that the bulk benchmarks capture, served by nginx."""
+"""The pages that the bulk benchmarks capture, and their servers."""
 
+import queue
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import contextmanager, suppress
+from itertools import cycle
 from pathlib import Path
+
+import trio
 
 DOCS = Path("/usr/share/doc/python3.11/html")
 CASES = Path(__file__).parents[1] / "tests" / "cases"
@@ -23,6 +26,19 @@ http {{
     server {{ listen 127.0.0.1:{port}; root {root}; {more} }}
 }}
 """
+_PORTS = 60
+_PAGE = "<!doctype html><title>NUMBER</title><link rel=stylesheet href=NUMBER.css><h1>Page NUMBER</h1>"
+_SQUARE = '<svg xmlns="http://www.w3.org/2000/svg"><rect width="200" height="100" fill="teal"/></svg>'
+# By suffix: the seconds until the answer, its type and its body.
+_DISTANT = {
+    "html": (
+        0.6,
+        "text/html",
+        _PAGE + "<img src=NUMBER.svg>" + "<p>Some words of a paragraph on a light page." * 20,
+    ),
+    "css": (0.3, "text/css", "body { font-family: sans-serif; margin: 2em }"),
+    "svg": (0.4, "image/svg+xml", _SQUARE),
+}
 
 
 @contextmanager
@@ -43,25 +59,36 @@ def nginx(root, more=""):
 
 
 @contextmanager
-def slow_nginx(root, seconds):
-    """The same, but each page is held back. Its styles, scripts and pictures are not."""
+def distant_pages(count):
+    """Yields the URLs of light pages that answer as the web does, each with a style and an image of its own.
 
-    class Pause(BaseHTTPRequestHandler):
-        def do_GET(self):
-            time.sleep(seconds)
-            self.wfile.write(b"HTTP/1.0 204 No Content\r\n\r\n")
+    They are spread over many ports, since Chrome opens only six connections to each.
+    """
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Pause) as pause:
-        threading.Thread(target=pause.serve_forever, daemon=True).start()
-        more = (
-            "location ~ html$ { auth_request /pause; } "
-            f"location = /pause {{ proxy_pass http://127.0.0.1:{pause.server_port}; }}"
-        )
-        try:
-            with nginx(root, more) as address:
-                yield address
-        finally:
-            pause.shutdown()
+    async def answer(stream):
+        with suppress(trio.BrokenResourceError):
+            async for request in stream:
+                number, _, suffix = request.split()[1].decode()[1:].partition(".")
+                seconds, content_type, body = _DISTANT.get(suffix, (0, "image/x-icon", ""))
+                await trio.sleep(seconds)
+                body = body.replace("NUMBER", number)
+                head = f"HTTP/1.1 200 OK\r\nContent-Type: {content_type}\r\nContent-Length: {len(body)}"
+                await stream.send_all(f"{head}\r\n\r\n{body}".encode())
+
+    async def serve():
+        listeners = [(await trio.open_tcp_listeners(0, host="127.0.0.1"))[0] for _ in range(_PORTS)]
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(trio.serve_listeners, answer, listeners)
+            ports.put([listener.socket.getsockname()[1] for listener in listeners])
+            await trio.to_thread.run_sync(done.wait)
+            nursery.cancel_scope.cancel()
+
+    ports, done = queue.Queue(), threading.Event()
+    threading.Thread(target=trio.run, args=[serve], daemon=True).start()
+    try:
+        yield [f"http://127.0.0.1:{port}/{n}.html" for n, port in zip(range(count), cycle(ports.get()))]
+    finally:
+        done.set()
 
 
 def _is_listening(port):
