@@ -9,6 +9,7 @@ from ...browser import protocol
 from ...common.waiting import time_left
 from ...page.reading.elements import wait_for_selector
 from ...page.reading.evaluation import wait_for_expression
+from ...page.reading.uncaught import naming_script_error
 from ...page.tabs.tab import Tab
 from ...page.waiting.settling import settle
 from ...wire import manual
@@ -37,7 +38,7 @@ async def wait(context: Context, operation: Wait) -> object:
         return None
     if operation.event is not None:
         return await _wait_for_event(context, operation)
-    async with context.tab() as tab:
+    async with context.tab() as tab, naming_script_error(tab):
         if operation.settled:
             notes = await settle(tab, time_left() / 2)
             return {"notes": notes} | ({"partial": True} if notes else {})

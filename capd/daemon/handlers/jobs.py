@@ -10,6 +10,7 @@ from ...capture.network.waterfall import record_waterfall
 from ...page import logins
 from ...page.inpage import read
 from ...page.reading.evaluation import value_or_null
+from ...page.reading.uncaught import with_script_error
 from ...page.tabs.leaving import leave, leave_and_forget
 from ...page.waiting.quiet import wait_until_quiet
 from ...wire.errors import CapdError
@@ -41,6 +42,7 @@ async def capture_content(context: Context, operation: Content) -> object:
     async with context.tab() as tab:
         with context.explaining_failures(tab):
             captured = await content(tab, operation, context.core.artifacts)
+        captured["notes"] = await with_script_error(tab, captured["notes"])
     return await discreet_result(tab.group.secrets, captured)
 
 

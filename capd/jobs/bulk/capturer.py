@@ -4,6 +4,7 @@ import hashlib
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Raw, Struct
@@ -17,11 +18,13 @@ from ...wire.operations.opening import HttpAuth, take_login
 from ..fetch import Fetched, fetch
 from ..lists import Row
 from ..protection import DefaultGuard
+from . import faults
 from .plan import Kind, Plan
 
 _PAGES_A_TAB = 100  # then it gets a new renderer and cache, which keeps Chrome's memory flat
 _OPEN_SECONDS = 120  # Chrome's start is not the page's fault, so a short timeout does not apply
 _LEAVE_SECONDS = 3
+_NO_SITE = "http://capd.invalid"  # that name is reserved
 
 _READ: tuple[Kind, ...] = ("html", "text", "markdown")  # the forms that `job.content` returns as text
 _RECORDINGS: dict[Kind, str] = {"har": "har", "console": "job.console", "warc": "job.warc"}
@@ -108,6 +111,15 @@ class Capturer:
     async def fetch(self, url: str, most_bytes: int) -> Fetched:
         seconds = self._page.timeout
         return await fetch(self._client, url, most_bytes=most_bytes, seconds=seconds, session=self._session)
+
+    async def proxy_refuses_login(self, device: str | None, row: Row) -> bool:
+        """Tell a proxy's own 407 from a site's that it passed on, by asking it for a host with no site."""
+        await self.close()
+        await self.open(device, row)
+        try:
+            return (await self.fetch(_NO_SITE + urlsplit(row.url).path, 1)).status == 407
+        except CapdError as error:
+            return faults.ends_the_job(error) or faults.lost_the_browser(error)
 
     async def load(self, url: str) -> Json:
         """Start the recordings and navigate. Returns the result of `navigate`."""

@@ -66,6 +66,7 @@ class Worker:
             return None
         except CapdError as error:
             page = tried
+            error = await self._as_the_sites(error, page)
             self._raise_if_not_the_pages_fault(error)
             if page.attempts <= self._pace.retries and faults.is_transient(error, page.attempts):
                 among = calmer() if error.code == "TIMEOUT" else page.among
@@ -81,6 +82,16 @@ class Worker:
     async def clear_tab(self) -> None:
         """End the page that was tried. After a failure its tab may be stuck, or still recording."""
         await (self._capturer.close() if self._tab_is_spoilt else self._capturer.leave())
+
+    async def _as_the_sites(self, error: CapdError, page: Page) -> CapdError:
+        """Give a site the blame for a 407 that the proxy has only passed on."""
+        device = self._plan.device_of(page.number)
+        if "proxyLoginRefused" not in error.details or await self._capturer.proxy_refuses_login(
+            device, page.row
+        ):
+            return error
+        message = f"could not load {page.url[:500]}: it answered with HTTP 407, as if it were a proxy"
+        return CapdError("NAVIGATION_FAILED", message, httpStatus=407)
 
     def _raise_if_not_the_pages_fault(self, error: CapdError) -> None:
         """End the job, so that a fault of the machine never becomes a page's line."""

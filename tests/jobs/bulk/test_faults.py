@@ -31,7 +31,7 @@ from tests.support.errors import fails
 from tests.support.home import browser_path
 from tests.support.pictures import GREEN
 from tests.support.processes import command_line, descendants
-from tests.support.proxy import proxy_with_login
+from tests.support.proxy import basic, proxy_with_login
 
 
 def gaps(times):
@@ -230,6 +230,30 @@ def test_a_407_that_asks_for_no_login_costs_its_own_row(site, out):
     urls = [site.url("status?code=407&body=no"), *[site.page("here")] * 2]
     capd.bulk(urls, out, proxy=site.url(""), **SMALL)
     assert [line["code"] for line in verified(out)] == ["NAVIGATION_FAILED", None, None]
+
+
+def test_a_sites_407_that_a_proxy_passes_on_costs_its_own_row(site, out):
+    def proxy(request):
+        is_admitted = request.headers["Proxy-Authorization"] == basic("ada:s3cret")
+        status = {"rude.test": 407, "far.test": 200}.get(request.headers["Host"], 502) if is_admitted else 407
+        request.reply("page", status, {"Proxy-Authenticate": "Basic realm=x"})
+
+    site.routes["/page"] = proxy
+    urls = ["http://rude.test/page", "http://far.test/page"]
+    capd.bulk(urls, out, proxy=f"ada:s3cret@127.0.0.1:{site.port}", tabs=1, **SMALL)
+    assert [(line["code"], line["httpStatus"]) for line in verified(out)] == [
+        ("NAVIGATION_FAILED", 407),
+        (None, 200),
+    ]
+
+
+@pytest.mark.parametrize("options", [{}, {"wait_for": "main"}])
+def test_a_page_whose_script_threw_is_not_told_to_wait_longer(site, out, options):
+    url = site.page("<p aria-busy=true>Loading…<script>undefinedFunction()</script>")
+    capd.bulk([url], out, timeout=2, retries=0, **options, **SMALL)
+    [line] = verified(out)
+    said = line["error"] or line["notes"][0]["text"]
+    assert "threw ReferenceError: undefinedFunction is not defined" in said and "--timeout" not in said
 
 
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "--job-folder"])
