@@ -110,14 +110,16 @@ class Actions:
             return []
         fields = asked.operation_fields()
         answer = {"dialog": fields.get("dialog"), "prompt_text": fields.get("prompt_text")}
-        enter = [_input("press", key="Enter", **answer)] if getattr(asked, "submit", False) else []
         match asked:
             case arguments.Fill():
                 values = asked.fields or {str(asked.selector): str(asked.text)}
-                return [*(_setting(selector, value, answer) for selector, value in values.items()), *enter]
+                *earlier, last = (_setting(selector, value, answer) for selector, value in values.items())
+                if asked.submit and last["kind"] == "check":
+                    return [*earlier, last, _input("press", key="Enter", **answer)]
+                return [*earlier, last | ({"submit": True} if asked.submit else {})]
             case arguments.Type():
                 keys = _input("type", selector=asked.selector, **fields)
-                return [keys | {"timeoutMs": _ELEMENT_MS + 20 * len(asked.text)}, *enter]
+                return [keys | {"timeoutMs": _ELEMENT_MS + 50 * len(asked.text)}]
         return [_input(asked.operation.kind(), **fields)]
 
     def _act(self, inputs: list[Json]) -> Json:

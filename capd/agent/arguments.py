@@ -68,7 +68,7 @@ class Click(
 
 
 class Fill(_fields_of(actions.Fill, *_ANSWER), tag="browser_fill", kw_only=True):
-    """Set the exact value of a field, an editor, a date (2026-03-14) or a range; or of several `fields`."""
+    """Set the exact value of a field, an editor, a date (2026-03-14) or a slider; or of several `fields`."""
 
     positional = ("selector", "text")
     selector: Selector | None = None
@@ -84,12 +84,11 @@ class Fill(_fields_of(actions.Fill, *_ANSWER), tag="browser_fill", kw_only=True)
             raise ValueError("give either `selector` and `text`, or `fields`")
 
 
-class Type(_fields_of(actions.Type, "text", "clear", *_ANSWER), tag="browser_type", kw_only=True):
+class Type(_fields_of(actions.Type, "text", "clear", "submit", *_ANSWER), tag="browser_type", kw_only=True):
     """Type key by key, for a field that reacts to keys. Otherwise use browser_fill."""
 
     positional = ("selector", "text")
     selector: Selector
-    submit: bool = False
 
 
 class Press(_fields_of(actions.Press, "key", *_ANSWER), tag="browser_press"):
@@ -114,6 +113,12 @@ class Hover(_fields_of(actions.Hover, "selector"), tag="browser_hover"):
     """Move the mouse over an element."""
 
     effect, positional = "prepares", ("selector",)
+
+
+class Drag(_fields_of(actions.Drag, "selector", "to", "dialog"), tag="browser_drag"):
+    """Drag an element onto another."""
+
+    positional = ("selector", "to")
 
 
 class Upload(_fields_of(actions.Upload, "selector", "files", *_ANSWER), tag="browser_upload"):

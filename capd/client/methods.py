@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from ..wire import Json
+from ..wire.devices import read_size
 from .core import PathLike
 
 Result = TypeVar("Result")
@@ -59,6 +60,9 @@ class Methods(ABC, Generic[Result, Recording]):
         return self._one(operation("tab.close", tab=tab, **fields))
 
     def open(self, **fields: Any) -> Result:
+        if isinstance(size := fields.get("viewport"), str | tuple):
+            width, height = read_size(size) if isinstance(size, str) else size
+            fields["viewport"] = {"width": width, "height": height}
         return self._one(operation("open", **fields))
 
     def navigate(self, url: str, **fields: Any) -> Result:
@@ -81,6 +85,9 @@ class Methods(ABC, Generic[Result, Recording]):
 
     def hover(self, selector: str, **fields: Any) -> Result:
         return self._one(operation("hover", selector=selector, **fields))
+
+    def drag(self, selector: str, to: str, **fields: Any) -> Result:
+        return self._one(operation("drag", selector=selector, to=to, **fields))
 
     def fill(self, selector: str, text: str, **fields: Any) -> Result:
         return self._one(operation("fill", selector=selector, text=text, **fields))

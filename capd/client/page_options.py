@@ -10,7 +10,7 @@ import msgspec
 
 from ..secrets.fingerprints import fingerprint, header_fingerprints, script_fingerprint
 from ..wire import Json
-from ..wire.devices import DEFAULT_SIZE
+from ..wire.devices import DEFAULT_SIZE, read_size
 from ..wire.errors import CapdError
 from ..wire.operations import KINDS
 from ..wire.operations.actions import Action
@@ -44,6 +44,8 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
     @classmethod
     def from_keywords(cls, *, auth: PathLike | None = None, **options: Any) -> "PageOptions":
         """Check a Python caller's keywords. Raises ValueError, naming the wrong one."""
+        if isinstance(size := options.get("viewport"), str):
+            options["viewport"] = read_size(size)
         return msgspec.convert({**options, "auth": auth and str(Path(auth).absolute())}, cls)
 
     def check(self) -> None:

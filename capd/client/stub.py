@@ -11,6 +11,7 @@ import msgspec.inspect as types
 from ..wire import results
 from ..wire.operations import KINDS
 from ..wire.operations.base import FilePath
+from ..wire.operations.opening import Viewport
 from .methods import Methods
 
 _HEAD = '''"""Made by `make docs`: see stub.py. Do not edit."""
@@ -93,6 +94,8 @@ class _Stub:
                 return f"Sequence[{self._annotation(node.item_type)}]"
             case types.DictType():
                 return f"Mapping[str, {self._annotation(node.value_type)}]"
+            case types.StructType() if node.cls is Viewport:
+                return f"{self._object(node)} | tuple[int, int] | str"
             case types.StructType():
                 return self._object(node)
         return _PLAIN.get(type(node), "Any")

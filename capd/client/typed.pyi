@@ -13,6 +13,11 @@ class _Viewport(TypedDict):
     scale: NotRequired[float | None]
     mobile: NotRequired[bool | None]
 
+class _Geolocation(TypedDict):
+    latitude: float
+    longitude: float
+    accuracy: NotRequired[float]
+
 class _HttpAuth(TypedDict):
     username: str
     password: str
@@ -82,18 +87,19 @@ class BlockingMethods:
 
     def open(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-        viewport: _Viewport | None = ..., device: str | None = ..., scale: float | None = ...,
-        isolated: bool | None = ..., ephemeral: bool | None = ..., revive: bool | None = ...,
-        domains: Sequence[str] | None = ..., auth: PathLike | None = ...,
+        viewport: _Viewport | tuple[int, int] | str | None = ..., device: str | None = ...,
+        scale: float | None = ..., isolated: bool | None = ..., ephemeral: bool | None = ...,
+        revive: bool | None = ..., domains: Sequence[str] | None = ..., auth: PathLike | None = ...,
         headers: Mapping[str, str] | None = ..., header_hosts: Sequence[str] | None = ...,
         user_agent: str | None = ..., block: Sequence[str] | None = ..., hide: Sequence[str] | None = ...,
         uncover: bool | None = ..., dialogs: Literal["accept", "dismiss", "leave"] | None = ...,
         downloads: Literal["deny", "keep"] | None = ..., color_scheme: Literal["dark", "light"] | None = ...,
         reduced_motion: bool | None = ..., locale: str | None = ..., timezone: str | None = ...,
-        clock: str | None = ..., http_auth: _HttpAuth | None = ..., insecure: bool | None = ...,
-        proxy: str | None = ..., public_only: bool | None = ..., allow_hosts: Sequence[str] | None = ...,
-        allow_folders: Sequence[str] | None = ..., network: str | None = ...,
-        cpu_slowdown: float | None = ..., bodies: bool | None = ...,
+        clock: str | None = ..., geolocation: _Geolocation | None = ...,
+        permissions: Sequence[str] | None = ..., http_auth: _HttpAuth | None = ...,
+        insecure: bool | None = ..., proxy: str | None = ..., public_only: bool | None = ...,
+        allow_hosts: Sequence[str] | None = ..., allow_folders: Sequence[str] | None = ...,
+        network: str | None = ..., cpu_slowdown: float | None = ..., bodies: bool | None = ...,
         secret_values: Sequence[str] | None = ..., rewind: float | None = ...,
     ) -> results.OpenResult:
         """Make the session's tab, or change a live one: options left out stay as they are.
@@ -159,14 +165,23 @@ class BlockingMethods:
     ) -> results.HoverResult:
         """Move the mouse over an element, and leave it there."""
 
+    def drag(
+        self, selector: str, to: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
+    ) -> results.DragResult:
+        """Drag an element with the mouse, and drop it on another."""
+
     def fill(
         self, selector: str, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
-        prompt_text: str | None = ...,
+        prompt_text: str | None = ..., submit: bool | None = ...,
     ) -> results.FillResult:
-        """Make `text` the exact value of a field, an editor, a date or a range, and read it back."""
+        """Make `text` the exact value of a field, an editor, a date or a slider, commit it, and read it back."""
 
     def select(
         self, selector: str, option: str | Sequence[str], *, label: str | None = ...,
@@ -200,9 +215,10 @@ class BlockingMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
-        prompt_text: str | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
+        prompt_text: str | None = ..., clear: bool | None = ..., submit: bool | None = ...,
+        delay_ms: float | None = ...,
     ) -> results.TypeResult:
-        """Type text, key by key. In a select, a date or an editor, the outcome is checked."""
+        """Type text, key by key. Then commit it, and read it back. The field may format it."""
 
     def press(
         self, key: str, *, label: str | None = ..., timeout_ms: float | None = ...,
@@ -444,18 +460,19 @@ class AsyncMethods:
 
     async def open(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
-        viewport: _Viewport | None = ..., device: str | None = ..., scale: float | None = ...,
-        isolated: bool | None = ..., ephemeral: bool | None = ..., revive: bool | None = ...,
-        domains: Sequence[str] | None = ..., auth: PathLike | None = ...,
+        viewport: _Viewport | tuple[int, int] | str | None = ..., device: str | None = ...,
+        scale: float | None = ..., isolated: bool | None = ..., ephemeral: bool | None = ...,
+        revive: bool | None = ..., domains: Sequence[str] | None = ..., auth: PathLike | None = ...,
         headers: Mapping[str, str] | None = ..., header_hosts: Sequence[str] | None = ...,
         user_agent: str | None = ..., block: Sequence[str] | None = ..., hide: Sequence[str] | None = ...,
         uncover: bool | None = ..., dialogs: Literal["accept", "dismiss", "leave"] | None = ...,
         downloads: Literal["deny", "keep"] | None = ..., color_scheme: Literal["dark", "light"] | None = ...,
         reduced_motion: bool | None = ..., locale: str | None = ..., timezone: str | None = ...,
-        clock: str | None = ..., http_auth: _HttpAuth | None = ..., insecure: bool | None = ...,
-        proxy: str | None = ..., public_only: bool | None = ..., allow_hosts: Sequence[str] | None = ...,
-        allow_folders: Sequence[str] | None = ..., network: str | None = ...,
-        cpu_slowdown: float | None = ..., bodies: bool | None = ...,
+        clock: str | None = ..., geolocation: _Geolocation | None = ...,
+        permissions: Sequence[str] | None = ..., http_auth: _HttpAuth | None = ...,
+        insecure: bool | None = ..., proxy: str | None = ..., public_only: bool | None = ...,
+        allow_hosts: Sequence[str] | None = ..., allow_folders: Sequence[str] | None = ...,
+        network: str | None = ..., cpu_slowdown: float | None = ..., bodies: bool | None = ...,
         secret_values: Sequence[str] | None = ..., rewind: float | None = ...,
     ) -> results.OpenResult:
         """Make the session's tab, or change a live one: options left out stay as they are.
@@ -521,14 +538,23 @@ class AsyncMethods:
     ) -> results.HoverResult:
         """Move the mouse over an element, and leave it there."""
 
+    async def drag(
+        self, selector: str, to: str, *, label: str | None = ..., timeout_ms: float | None = ...,
+        references: bool | None = ...,
+        wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
+        wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
+        prompt_text: str | None = ...,
+    ) -> results.DragResult:
+        """Drag an element with the mouse, and drop it on another."""
+
     async def fill(
         self, selector: str, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
-        prompt_text: str | None = ...,
+        prompt_text: str | None = ..., submit: bool | None = ...,
     ) -> results.FillResult:
-        """Make `text` the exact value of a field, an editor, a date or a range, and read it back."""
+        """Make `text` the exact value of a field, an editor, a date or a slider, commit it, and read it back."""
 
     async def select(
         self, selector: str, option: str | Sequence[str], *, label: str | None = ...,
@@ -562,9 +588,10 @@ class AsyncMethods:
         references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
-        prompt_text: str | None = ..., clear: bool | None = ..., delay_ms: float | None = ...,
+        prompt_text: str | None = ..., clear: bool | None = ..., submit: bool | None = ...,
+        delay_ms: float | None = ...,
     ) -> results.TypeResult:
-        """Type text, key by key. In a select, a date or an editor, the outcome is checked."""
+        """Type text, key by key. Then commit it, and read it back. The field may format it."""
 
     async def press(
         self, key: str, *, label: str | None = ..., timeout_ms: float | None = ...,

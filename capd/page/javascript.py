@@ -137,6 +137,10 @@ class Handle(NamedTuple):
         call = self.send(_METHOD, (name, *arguments), awaitPromise=not is_paused.get(), returnByValue=True)
         return msgspec.json.decode((await self.world.value(call)).value)
 
+    def tell(self, name: str) -> None:
+        """Call one without waiting, as a task that is cancelled must."""
+        self.send(_METHOD, (name,))
+
     async def part(self, name: str, *arguments: object, **options: str) -> "Handle | None":
         """The same, for a function that returns another object, or nothing."""
         return await self.world.handle(self.send(_METHOD, (name, *arguments), **options))

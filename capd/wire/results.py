@@ -66,11 +66,18 @@ class Download(TypedDict):
 
 class _Caused(TypedDict, total=False):
     opened: list[TabSelectResult]
+    blocked: str
     closed: int
     downloads: list[Download]
 
 
+class InvalidField(TypedDict):
+    name: str
+    message: str
+
+
 class _Acted(_Caused, total=False):
+    invalid: list[InvalidField]
     dialogs: list[Dialog]
     url: str  # a dialog that is left open holds these back
     httpStatus: int | None
@@ -81,12 +88,18 @@ class _Acted(_Caused, total=False):
 
 ClickResult = _Acted
 HoverResult = _Acted
-FillResult = _Acted
-TypeResult = _Acted
+DragResult = _Acted
 PressResult = _Acted
 SelectResult = _Acted
 CheckResult = _Acted
 UploadResult = _Acted
+
+
+class FillResult(_Acted, total=False):
+    suggestions: list[str]
+
+
+TypeResult = FillResult
 
 
 class ScrollResult(_Acted):

@@ -46,7 +46,7 @@ def test_a_type_checker_finds_wrong_keywords_and_keys():
 
 
 PAGE = """<title>Shop</title><body style="height:2000px"><input id=name><input type=checkbox><input type=file>
-<select><option>A<option>B</select><button onclick="alert('Hi')">Ask</button>
+<input type=range><select><option>A<option>B</select><button onclick="alert('Hi')">Ask</button>
 <a href="/solid.html" target=_blank>Open</a> <a href="data:,hello" download=a.txt>Save</a>"""
 
 
@@ -76,6 +76,7 @@ def test_results_are_as_they_are_declared(client, site, tmp_path):
         ("eval", "1"),
         ("snapshot",),
         ("hover", "button"),
+        ("drag", "[type=range]", "#name"),
         ("fill", "#name", "Ann"),
         ("type", "#name", "e"),
         ("press", "Tab"),

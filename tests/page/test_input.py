@@ -19,6 +19,9 @@ def value(client, expression):
         ("({a: [1, 'é', null]})", {"value": {"a": [1, "é", None]}}),
         ("new Promise(done => setTimeout(done, 10, 7))", {"value": 7}),
         ("await Promise.resolve(1) + 1", {"value": 2}),
+        ("() => 1+1", {"value": 2}),
+        ("async function () { return await 3 };", {"value": 3}),
+        ("(() => 4)()", {"value": 4}),
         ("undefined", {"value": None}),
         ("NaN", {"value": None, "unserializable": "NaN"}),
     ],
@@ -61,6 +64,8 @@ def test_waits_for_selectors_and_expressions_last_through_a_navigation(client, s
     }
     with fails("TIMEOUT", "'#never'"):
         client.wait(selector="#never", timeout_ms=100)
+    with fails("TIMEOUT", "last false"):
+        client.wait(expression="() => false", timeout_ms=500)
     with fails("TIMEOUT", "ReferenceError"):
         client.wait(expression="never.ready", timeout_ms=500)
     with fails("BAD_REQUEST", "valid CSS"):
@@ -133,9 +138,10 @@ def test_typing_appends_clears_and_keeps_any_text(each_client, site):
         each_client.type("p", "x")
 
 
-def test_keys_and_chords(each_client, site):
+@pytest.mark.parametrize("modifier", ["ctrl", "Meta"])
+def test_keys_and_chords(each_client, site, modifier):
     each_client.navigate(site.page("<form action=solid.html><input id=a name=q value=old></form>"))
-    each_client.press("ctrl+a", selector="#a")
+    each_client.press(f"{modifier}+a", selector="#a")
     for key in ("Shift+x", "y", "ArrowLeft", "+", "enter"):
         each_client.press(key)
     assert value(each_client, "location.search") == "?q=X%2By"

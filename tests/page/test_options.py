@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 from capd import CapdError
+from capd.client.page_options import PageOptions
 from tests.support.errors import fails
 from tests.support.home import eventually
 from tests.support.pictures import GREEN, colours, picture
@@ -248,3 +249,10 @@ def test_a_desktop_has_a_mouse_and_a_phone_never_hears_of_one(each_client, site)
     each_client.navigate(site.url("desktop-hover-media.html"))
     assert colours(picture(each_client.screenshot())) == {GREEN}
     assert each_client.back()["url"] == site.url("phone-touch-after-full-page.html")
+
+
+@pytest.mark.parametrize("size", ["800x600", (800, 600)])
+def test_python_takes_a_viewport_as_a_command_does(client, size):
+    client.open(viewport=size)
+    assert client.eval("[innerWidth, innerHeight]")["value"] == [800, 600]
+    assert PageOptions.from_keywords(viewport=size).viewport == (800, 600)

@@ -95,3 +95,16 @@ def test_a_download_past_the_limit_or_denied_says_so(client, site):
     client.open(downloads="deny")
     client.navigate(site.url("download.html?x"))
     assert "`deny`" in client.click("button")["downloads"][0]["error"]
+
+
+def test_a_popup_past_the_limit_is_said_to_be_closed(client, site):
+    client.navigate(site.page("<button onclick='window.open()'>More</button>"))
+    client.eval(f"for (let n = 0; n < {limits.POPUPS}; n++) window.open()", discard=True)
+    result = client.click("button")
+    assert "opened" not in result and f"{limits.POPUPS} at most" in result["blocked"]
+
+
+def test_a_download_with_a_very_long_name_gets_a_path(client, site):
+    client.navigate(site.page(f"<a href='data:text/plain,tea' download={'茶' * 90}.txt>Save</a>"))
+    (download,) = client.click("a")["downloads"]
+    assert download["name"] == "茶" * 83 + ".txt" and Path(download["path"]).read_text() == "tea"

@@ -5,15 +5,19 @@ from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from ...common.waiting import on_timeout
 from ...page.tabs.tab import Tab
 from ...wire.errors import CapdError
 from ...wire.operations import Operation
+from ...wire.remedies import MORE_TIME
 from ..callers import Caller
 from ..core import Core
 from ..events.waits import Waits
 from .remedies import with_remedy
 
 Op = TypeVar("Op", bound=Operation)
+
+_NO_TURN = "another action or picture in this session was still at work"
 
 
 @dataclass
@@ -34,6 +38,17 @@ class Context:
         tab = await (sessions.working_tab if replace_if_gone else sessions.tab)(self.session, self.caller)
         with tab.alive():
             yield tab
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Wait until the session's earlier actions and pictures are over."""
+        turn = (await self.current_tab()).group.turn
+        with on_timeout(lambda: CapdError("TIMEOUT", _NO_TURN, MORE_TIME)):
+            await turn.acquire()
+        try:
+            yield
+        finally:
+            turn.release()
 
     @contextmanager
     def explaining_failures(self, tab: Tab) -> Iterator[None]:

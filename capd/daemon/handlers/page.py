@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 
 from ...page import logins
-from ...page.actions import choices, history, text_entry
-from ...page.actions import input as inputs
-from ...page.actions.outcome import with_outcome
+from ...page.actions import choices, history, pointer, text_entry
+from ...page.actions.drag import drag
+from ...page.actions.outcome import Done, with_outcome
 from ...page.actions.scrolling import scroll
 from ...page.actions.upload import upload
 from ...page.network.local_files import path_of
@@ -89,9 +89,10 @@ async def take_snapshot(context: Context, operation: Snapshot) -> object:
         return await snapshot(tab, operation)
 
 
-_ACTIONS: dict[type[actions.Action], Callable[[Tab, Any], Awaitable[Json | None]]] = {
-    actions.Click: inputs.click,
-    actions.Hover: inputs.hover,
+_ACTIONS: dict[type[actions.Action], Callable[[Tab, Any], Awaitable[Done]]] = {
+    actions.Click: pointer.click,
+    actions.Hover: pointer.hover,
+    actions.Drag: drag,
     actions.Fill: text_entry.fill,
     actions.Type: text_entry.type_text,
     actions.Press: text_entry.press,
@@ -106,7 +107,11 @@ _ACTIONS: dict[type[actions.Action], Callable[[Tab, Any], Awaitable[Json | None]
 
 async def act(context: Context, action: actions.Action) -> object:
     """The handler of every action."""
-    tab = await context.current_tab()
+    async with context.turn():
+        return await _act(context, await context.current_tab(), action)
+
+
+async def _act(context: Context, tab: Tab, action: actions.Action) -> Json:
     if isinstance(action, actions.Upload):
         action.files = [str(context.core.configuration.captures_folder() / file) for file in action.paths]
         for file in action.files:

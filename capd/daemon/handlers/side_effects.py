@@ -15,10 +15,11 @@ from ...page.tabs.frames import frame_channels
 from ...page.tabs.loading import Document
 from ...page.tabs.popups import describe_tabs, wait_for_first_page
 from ...page.tabs.tab import Tab
-from ...wire import Json
+from ...wire import Json, limits
 
 _ARRIVAL_SECONDS = 5
 _RESERVE_SECONDS = 2  # of the timeout, for copying files and reading titles
+_TOO_MANY_POPUPS = f"a new popup was closed, since a session has {limits.POPUPS} at most; close some first"
 
 
 class SideEffects:
@@ -30,6 +31,7 @@ class SideEffects:
         self._popups: list[Tab] = []
         self._announced_urls: list[str] = []
         self._downloads_begun = 0
+        self._blocked_before = tab.group.blocked_popups
         self._download_links = [
             main_world.follows_download_link(channel, time_left() * 1000)
             for channel in (tab.channel, *frame_channels(tab))
@@ -51,7 +53,9 @@ class SideEffects:
         group = self._group
         with trio.move_on_after(min(most_seconds, time_left() - min(_RESERVE_SECONDS, time_left() / 2))):
             with trio.move_on_after(_ARRIVAL_SECONDS):
-                await group.changed.until(lambda: len(self._popups) >= len(self._announced_urls))
+                await group.changed.until(
+                    lambda: len(self._popups) + self._blocked() >= len(self._announced_urls)
+                )
                 has_url = bool(self._announced_urls) and "about:blank" not in self._announced_urls
                 for popup in self._popups:
                     await wait_for_first_page(popup, has_url=has_url)
@@ -66,7 +70,11 @@ class SideEffects:
             if download.ended.is_set() and download in group.unreported_downloads:
                 group.unreported_downloads.remove(download)
             report["downloads"].append(await _kept(download, artifacts))
-        return {name: found for name, found in report.items() if found}
+        blocked = {"blocked": _TOO_MANY_POPUPS} if self._blocked() else {}
+        return {name: found for name, found in report.items() if found} | blocked
+
+    def _blocked(self) -> int:
+        return self._group.blocked_popups - self._blocked_before
 
     async def _expects_download(self) -> bool:
         """Tell whether a link with `download` was followed, or a navigation was answered with a file."""

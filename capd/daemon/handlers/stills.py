@@ -8,7 +8,7 @@ from .context import Context, handles
 
 @handles(Screenshot)
 async def take_screenshot(context: Context, operation: Screenshot) -> object:
-    async with context.tab() as tab:
+    async with context.turn(), context.tab() as tab:
         result = (await screenshot(tab, operation, context.core.artifacts)).result
     context.core.captures.add("screenshot", context.session, result)
     return result
@@ -16,7 +16,7 @@ async def take_screenshot(context: Context, operation: Screenshot) -> object:
 
 @handles(Pdf)
 async def print_pdf(context: Context, operation: Pdf) -> object:
-    async with context.tab() as tab:
+    async with context.turn(), context.tab() as tab:
         result = await pdf(tab, operation, context.core.artifacts)
     context.core.captures.add("pdf", context.session, result)
     return result

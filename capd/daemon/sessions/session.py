@@ -63,7 +63,8 @@ class Session:
             isolated = self.is_isolated
         else:
             # Chrome keeps each of these for a whole context, so in the profile it would reach other clients.
-            isolated = bool(has_auth or options.http_auth or options.insecure or is_guarded(options))
+            kept = (has_auth, options.http_auth, options.insecure, options.permissions, options.geolocation)
+            isolated = any(kept) or is_guarded(options)
         check_context_options(self.options if self.context else None, options, isolated=isolated)
         return options, isolated
 
@@ -82,6 +83,7 @@ class Session:
             async with tab.group.targets.changing_to(options):
                 if auth:
                     await logins.restore(self.tabs, tab, auth)
+        self.tabs.grant_permissions(tab.group.context_id)
         self.options, self.auth = options, auth or self.auth
 
     async def replace_tab(
@@ -104,6 +106,7 @@ class Session:
             self.drop_context()
         if self.tab:
             _take_over(tab, self.tab)
+        tabs.grant_permissions(tab.group.context_id)
         self.tab, self.tabs, self.context = tab, tabs, context
         self.options, self.auth = options, auth or self.auth
         return tab

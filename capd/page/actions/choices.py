@@ -1,5 +1,7 @@
 """`select` and `check`: choosing among options and ticking boxes, native or drawn by a script."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 
 import trio
@@ -9,59 +11,79 @@ from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Check, Select
 from ...wire.suggestions import did_you_mean
-from ..reading.elements import POLL_SECONDS, first_match
+from ..reading.elements import POLL_SECONDS, Element
 from ..tabs.tab import Tab
-from .fields import Field, field_at, field_of, point_for_video, read_until, unless_it_navigates
-from .input import Point, click_at, giving_input, point_on, press_key, select_all, type_keys
+from .fields import Field, field_at, read_until
+from .input import giving_input, press_key, select_all, type_character, unless_it_navigates
+from .outcome import ReadBack
+from .pointer import Target, point_for_video
 
 _LATE_OPTIONS_SECONDS = 2  # options often follow another field's change, or a search
 _UNSEARCHED_SECONDS = 0.5
+_CLOSING_SECONDS = 0.4
 _LISTED_OPTIONS = 50
 
 
-async def select(tab: Tab, operation: Select) -> None:
+async def select(tab: Tab, operation: Select) -> ReadBack:
     names = [operation.option] if isinstance(operation.option, str) else operation.option
     await point_for_video(tab, operation.selector)
     async with field_at(tab, operation.selector) as field:
-        if field.kind == "select":
-            await choose(field, names)
-        elif not field.is_list:
+        if field.kind != "select" and not field.is_list:
             raise field.wrong_kind("select in")
-        elif not names:
+        if field.kind != "select" and not names:
             raise CapdError("BAD_REQUEST", f"cannot empty {field.name}: it is not a native select")
-        else:
-            for name in names:
-                await choose_drawn(field, name)
+        await field.begin_edit()
+        return await (choose if field.kind == "select" else choose_drawn)(field, names)
 
 
-async def check(tab: Tab, operation: Check) -> None:
+async def check(tab: Tab, operation: Check) -> ReadBack | None:
     verb, state = ("check", "isChecked") if operation.checked else ("uncheck", "isClear")
     async with field_at(tab, operation.selector) as field:
         if field.kind not in ("checkbox", "radio"):
             raise field.wrong_kind(verb)
         if await field.do(state):
-            return
+            return None
         if field.kind == "radio" and not operation.checked:
             raise CapdError("BAD_REQUEST", f"cannot uncheck {field.name}: check another of its radio buttons")
         was_mixed = not await field.do("isClear" if operation.checked else "isChecked")
-        point = await field.aim(verb)
+        is_done = partial(_is_in_state, field, state)
+
+        async def confirm() -> None:
+            if not await read_until(is_done):
+                problem = (
+                    f"cannot {verb} {field.name}: a click did not change it, or the page changed it back"
+                )
+                raise CapdError("ACTION_FAILED", problem, value=not operation.checked)
+
+        await field.begin_edit()
         with giving_input(tab):
-            await click_at(tab, point)
+            await field.click(verb)
             with unless_it_navigates(tab):
-                is_done = partial(_is_in_state, field, operation.selector, state)
                 if was_mixed and not await read_until(is_done):
-                    await click_at(tab, point)
-                if not await read_until(is_done):
-                    raise CapdError("ACTION_FAILED", f"cannot {verb} {field.name}: a click did not change it")
+                    await field.click(verb)
+        return field.read_back(confirm)
 
 
-async def choose(field: Field, names: list[str]) -> None:
+async def choose(field: Field, names: list[str]) -> ReadBack:
     """Make exactly these the chosen options of a <select>."""
+    labels: list[str] = []
+
+    async def confirm() -> None:
+        if (now := await read_until(partial(_selected_labels, field), labels.__eq__)) != labels:
+            problem = f"the page changed the choice in {field.name} to {now}"
+            raise CapdError("ACTION_FAILED", problem, value=" | ".join(now))
+
     with giving_input(field.tab):
-        labels = await _set_options(field, names)
-        with unless_it_navigates(field.tab):
-            if (now := await read_until(partial(field.do, "selectedLabels"), labels.__eq__)) != labels:
-                raise CapdError("ACTION_FAILED", f"the page changed the choice in {field.name} to {now}")
+        labels += await _set_options(field, names)
+    return field.read_back(confirm)
+
+
+async def _selected_labels(field: Field) -> list[str]:
+    if not await field.do("isConnected"):
+        async with field.successor() as redrawn:
+            if redrawn and redrawn.kind == "select":
+                return list(await redrawn.do("selectedLabels"))
+    return list(await field.do("selectedLabels"))
 
 
 async def _set_options(field: Field, names: list[str]) -> list[str]:
@@ -80,65 +102,82 @@ async def _set_options(field: Field, names: list[str]) -> list[str]:
             await trio.sleep(POLL_SECONDS)
 
 
-async def _is_in_state(field: Field, selector: str, state: str) -> bool:
+async def _is_in_state(field: Field, state: str) -> bool:
     """The page may have drawn the box anew, or removed it, as a list of things to do does."""
     if await field.do("isConnected"):
         return bool(await field.do(state))
-    async with first_match(field.tab, selector, "usable") as element:
-        if not element or await field.do(state):
-            return True
-        async with field_of(field.tab, element, field.name, look_inside=True) as successor:
-            return bool(await successor.do(state))
+    async with field.successor() as redrawn:
+        return bool(redrawn is None or await field.do(state) or await redrawn.do(state))
 
 
-async def choose_drawn(field: Field, name: str) -> None:
-    """Open the list, search it if it is long, and click the option, as a person would."""
-    tab = field.tab
+async def choose_drawn(field: Field, names: list[str]) -> ReadBack:
+    """Click each option in a list that a script draws, and close that, as a person would."""
 
-    async def is_offered() -> bool:
-        return bool(await field.do("offers", name))
+    async def confirm() -> None:
+        for name in names:
+            if not await read_until(partial(field.do, "isChosen", name), seconds=_LATE_OPTIONS_SECONDS):
+                if not await field.do("isConnected") and await field.do("pageShows", name):
+                    continue  # the page has drawn all of it anew
+                problem = f"{field.name} does not show {name!r} after a click on it"
+                raise CapdError("ACTION_FAILED", problem, value=await field.do("shownChoice"))
 
-    if not await field.do("isOpen"):
-        await click_at(tab, await field.aim("open"))
+    with giving_input(field.tab):
+        for name in names:
+            await _open_at(field, name)
+            if not await field.do("isAmongSeveral", name):
+                await Target(
+                    field.tab, f"click that option of {field.name}", partial(_option, field, name)
+                ).click()
+        with unless_it_navigates(field.tab):
+            await _close(field)
+    return field.read_back(confirm)
+
+
+async def search_for(field: Field, text: str) -> None:
+    await select_all(field.tab, field.modifier)
+    await field.tab.channel.call("Input.insertText", text=text[:-1])
+    await type_character(field.tab, text[-1].replace("\n", " "))  # some lists wait for a key
+
+
+async def _open_at(field: Field, name: str) -> None:
+    """Open the list, and search it if it is long, until it offers that option."""
+    if not await field.do("isOpen") and not await field.do("offers", name):
+        await field.click("open")
     labels = await read_until(partial(field.do, "optionLabels"), seconds=_UNSEARCHED_SECONDS)
-    searched = name and not await is_offered() and await field.do("canBeSearched")
+    searched = name and not await field.do("offers", name) and await field.do("canBeSearched")
     if searched:
-        await select_all(tab, field.modifier)
-        await tab.channel.call("Input.insertText", text=name[:-1])
-        await type_keys(tab, name[-1].replace("\n", " "))  # some lists wait for a key
-    if not await read_until(is_offered, seconds=_LATE_OPTIONS_SECONDS):
+        await search_for(field, name)
+    if not await read_until(partial(field.do, "offers", name), seconds=_LATE_OPTIONS_SECONDS):
         labels = labels or await field.do("optionLabels")
         if searched:
-            await select_all(tab, field.modifier)
-            await press_key(tab, "Backspace")
-        if await field.do("isExpanded"):
-            await press_key(tab, "Escape")
+            await select_all(field.tab, field.modifier)
+            await press_key(field.tab, "Backspace")
+        await _close(field)
         raise _no_such_option(field, name, labels)
-    point = await _aim_at_option(field, name)
-    label = await field.do("optionLabel")
-    if await field.do("optionIsTicked"):
+
+
+@asynccontextmanager
+async def _option(field: Field, name: str) -> AsyncIterator[Element]:
+    if not (option := await field.script.part("option", name)):
+        yield []
         return
-    with giving_input(tab):
-        await click_at(tab, point)
-        with unless_it_navigates(tab):
-            if not await read_until(partial(field.do, "shows", label), seconds=_LATE_OPTIONS_SECONDS):
-                raise CapdError("ACTION_FAILED", f"{field.name} does not show {label!r} after a click on it")
+    with option:
+        if await field.do("isDisabled", name):
+            raise CapdError("BAD_REQUEST", f"cannot select in {field.name}: that option is disabled")
+        yield [option, *field.frames]
 
 
-async def _aim_at_option(field: Field, name: str) -> Point:
-    """The option is looked up anew for each try, since a list that is being searched is redrawn."""
-    point: Point | str = "is gone"
-    with on_timeout(lambda: CapdError("TIMEOUT", f"cannot click that option of {field.name}: it {point}")):
-        while True:
-            point = "is gone"
-            if option := await field.script.part("option", name):
-                with option:
-                    point = await point_on(field.tab, [option, *field.frames])
-            if point == "is disabled":
-                raise CapdError("BAD_REQUEST", f"cannot select in {field.name}: that option is disabled")
-            if not isinstance(point, str):
-                return point
-            await trio.sleep(POLL_SECONDS)
+async def _close(field: Field) -> None:
+    """A list in which several can be chosen stays open, and may apply them only when it closes."""
+
+    async def is_closed() -> bool:
+        return not await field.do("isExpanded")
+
+    if not await read_until(is_closed, seconds=_CLOSING_SECONDS):
+        await field.do("leave")
+        if not await read_until(is_closed, seconds=_CLOSING_SECONDS):
+            await field.do("comeBack")
+            await press_key(field.tab, "Escape")
 
 
 def _no_such_option(field: Field, name: str, labels: list[str]) -> CapdError:

@@ -1,33 +1,38 @@
 """A field of a form, as the actions that change one see it."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 import trio
 
-from ...browser.refusals import DocumentGone
 from ...common.waiting import on_timeout, time_left
+from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.remedies import Remedy
 from ..inpage import act
 from ..inpage.dom import next_frames
 from ..javascript import Handle
-from ..reading.elements import POLL_SECONDS, Element, focused_element, visible_element
+from ..reading.elements import POLL_SECONDS, Element, first_match, focused_element, visible_element
 from ..tabs.tab import Tab
-from .input import Point, aim, move_mouse, point_on
+from .outcome import ReadBack
+from .pointer import Target
 
 T = TypeVar("T")
 
 # A "picker" is an input whose value is no free text: a date, a time, a range or a colour.
-Kind = Literal["line", "textarea", "editor", "code", "picker", "select", "checkbox", "radio", "file", "other"]
+Kind = Literal[
+    "line", "textarea", "editor", "code", "picker", "slider", "select", "checkbox", "radio", "file", "other"
+]
 
 _READ_BACK_SECONDS = 1
+_SHOWN_CHARACTERS = 2_000
 _ACTION_FOR: dict[Kind, tuple[str, str]] = {
     "select": ("is a select", "select"),
     "checkbox": ("is a checkbox", "check"),
     "radio": ("is a radio button", "check"),
+    "slider": ("is a slider", "fill"),
     "file": ("is a file input", "upload"),
     "other": ("is not a field", ""),
 }
@@ -36,7 +41,8 @@ _ACTION_FOR: dict[Kind, tuple[str, str]] = {
 @dataclass
 class Field:
     tab: Tab
-    name: str  # for messages
+    selector: str | None  # None for whatever has the focus
+    held: ExitStack  # releases `script`
     script: Handle  # the object that `field.js` made
     frames: Element  # the <iframe>s that it is in
     kind: Kind
@@ -44,6 +50,10 @@ class Field:
     is_list: bool  # a script draws options for it
     is_secret: bool
     modifier: str  # of the page's keyboard shortcuts
+
+    @property
+    def name(self) -> str:
+        return repr(self.selector) if self.selector else "the focused field"
 
     async def do(self, method: str, *arguments: object) -> Any:
         return await self.script.method(method, *arguments)
@@ -58,6 +68,22 @@ class Field:
         remedies = [Remedy(action, "use {}")] if action else []
         return CapdError("BAD_REQUEST", f"cannot {verb} {self.name}: {self.tag} {what}", *remedies)
 
+    def altered(self, value: str, *remedies: Remedy) -> CapdError:
+        """The value stays out of the message, which is logged."""
+        shown = {} if self.is_secret else {"value": value[:_SHOWN_CHARACTERS]}
+        problem = f"the page changed the text in {self.name} after it was entered"
+        return CapdError("ACTION_FAILED", problem, *remedies, **shown)
+
+    def read_back(self, confirm: Callable[[], Awaitable[Json | None]]) -> ReadBack:
+        """Keep the field until the page has answered, and then `confirm`."""
+        return ReadBack(confirm, self.held.pop_all())
+
+    async def begin_edit(self) -> None:
+        if searched := await self.do("beginEdit"):
+            problem = f"the text in {searched} only searches, and no suggestion was chosen"
+            remedy = Remedy("select", "choose one with {}, or try again to drop that text")
+            raise CapdError("ACTION_FAILED", f"cannot go on to {self.name}: {problem}", remedy)
+
     async def focus(self, verb: str, *, for_text: bool = True) -> None:
         """Wait until it takes the focus, with the caret at its end."""
         problem = "did not answer"
@@ -69,18 +95,35 @@ class Field:
         if self.frames:
             await next_frames(self.tab.channel)  # the focus takes a moment to cross processes
 
-    async def aim(self, verb: str) -> Point:
-        """Wait for a point that hits it, or its label if it is restyled."""
-        point: Point | str = "did not answer"
-        with (
-            await self.element() as element,
-            on_timeout(lambda: CapdError("TIMEOUT", f"cannot {verb} {self.name}: it {point}")),
-        ):
-            while isinstance(point := await point_on(self.tab, [element, *self.frames]), str):
-                if point == "was removed":
-                    raise CapdError("ACTION_FAILED", f"cannot {verb} {self.name}: it {point}")
-                await trio.sleep(POLL_SECONDS)
-        return point
+    async def click(self, verb: str) -> None:
+        """Click it, or its label if it is restyled."""
+
+        @asynccontextmanager
+        async def locate() -> AsyncIterator[Element]:
+            if await self.do("isConnected"):
+                with await self.element() as element:
+                    yield [element, *self.frames]
+            else:
+                async with self.successor() as redrawn:
+                    if redrawn is None:
+                        raise CapdError("ACTION_FAILED", f"cannot {verb} {self.name}: it was removed")
+                    with await redrawn.element() as element:
+                        yield [element, *redrawn.frames]
+
+        await Target(self.tab, f"{verb} {self.name}", locate).click()
+
+    @asynccontextmanager
+    async def successor(self) -> AsyncIterator["Field | None"]:
+        """What the selector finds now, since a page may draw a field anew."""
+        if self.selector is None:
+            yield None
+            return
+        async with first_match(self.tab, self.selector, "field") as element:
+            if not element:
+                yield None
+                return
+            async with field_of(self.tab, element, self.selector, look_inside=True) as field:
+                yield field
 
 
 @asynccontextmanager
@@ -88,7 +131,7 @@ async def field_at(tab: Tab, selector: str, *, look_inside: bool = True) -> Asyn
     """The field that an element is, labels or wraps."""
     async with (
         visible_element(tab, selector, "field") as element,
-        field_of(tab, element, repr(selector), look_inside=look_inside) as field,
+        field_of(tab, element, selector, look_inside=look_inside) as field,
     ):
         yield field
 
@@ -99,29 +142,17 @@ async def focused_field(tab: Tab) -> AsyncIterator[Field | None]:
         if not element:
             yield None
             return
-        async with field_of(tab, element, "the focused field", look_inside=False) as field:
+        async with field_of(tab, element, None, look_inside=False) as field:
             yield field
 
 
 @asynccontextmanager
-async def field_of(tab: Tab, element: Element, name: str, *, look_inside: bool) -> AsyncIterator[Field]:
-    with await act.field_of(element[0], look_inside) as handle:
-        yield Field(tab, name, handle, element[1:], *await handle.method("describe"))
-
-
-async def point_for_video(tab: Tab, selector: str) -> None:
-    """While a video draws the pointer, move that to where the action will be."""
-    if tab.pointer_shown:
-        await move_mouse(tab, await aim(tab, selector, "reach"))
-
-
-@contextmanager
-def unless_it_navigates(tab: Tab) -> Iterator[None]:
-    """End the block quietly if the page leaves. A field whose change submits its form has nothing to read."""
-    with tab.loading.departed.interrupting() as scope, suppress(DocumentGone):
-        if tab.loading.leaving:
-            scope.cancel()
-        yield
+async def field_of(
+    tab: Tab, element: Element, selector: str | None, *, look_inside: bool
+) -> AsyncIterator[Field]:
+    with ExitStack() as held:
+        script = held.enter_context(await act.field_of(element[0], look_inside))
+        yield Field(tab, selector, held, script, element[1:], *await script.method("describe"))
 
 
 async def read_until(

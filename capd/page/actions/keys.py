@@ -36,6 +36,8 @@ _NAMED = {
     **{name: Key(name, name, number) for name, number in _NUMBERS.items()},
     **{n: Key(n, f"{n}Left", k) for n, k in (("Shift", 16), ("Control", 17), ("Alt", 18), ("Meta", 91))},
 }
+# On macOS the system's menu carries these out, which a key that is sent to the page never reaches.
+_META_COMMANDS = {"a": "selectAll", "c": "copy", "x": "cut", "v": "paste", "z": "undo", "Z": "redo"}
 _ALIASES = {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter", "\n": "Enter"}
 _BY_FOLDED_NAME = {name.casefold(): name for name in _NAMED} | _ALIASES
 
@@ -55,6 +57,8 @@ def key_events(chord: str) -> list[Json]:
         ups.append({**event, "type": "keyUp", "modifiers": modifiers})
         modifiers |= _MODIFIER_BITS.get(key.name, 0)
         text = "" if modifiers & ~_MODIFIER_BITS["Shift"] else key.text
+        if modifiers & _MODIFIER_BITS["Meta"] and key.name in _META_COMMANDS:
+            event["commands"] = [_META_COMMANDS[key.name]]
         downs.append(
             {**event, "type": "keyDown" if text else "rawKeyDown", "text": text, "modifiers": modifiers}
         )

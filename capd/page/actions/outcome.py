@@ -1,6 +1,8 @@
 """What follows an action: the dialogs that it opens, and the page that it leads to."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
+from typing import NamedTuple
 
 import trio
 
@@ -14,11 +16,22 @@ from ..tabs.loading import Document
 from ..tabs.tab import Tab
 from ..waiting import settling
 from ..waiting.navigation import arrive, require_loaded
+from .input import unless_it_navigates
 
 _TITLE_SECONDS = 2
 
 
-async def with_outcome(tab: Tab, action: Action, perform: Callable[[], Awaitable[Json | None]]) -> Json:
+class ReadBack(NamedTuple):
+    """An action's proof, which must wait for the page's answer."""
+
+    confirm: Callable[[], Awaitable[Json | None]]  # raises ACTION_FAILED, or adds to the result
+    held: ExitStack  # what that needs in the page
+
+
+Done = Json | ReadBack | None
+
+
+async def with_outcome(tab: Tab, action: Action, perform: Callable[[], Awaitable[Done]]) -> Json:
     """Perform an action, wait as it asks, and add to its result what came of it."""
     inputs_before = tab.inputs_given
     documents = {each: each.loading.document for each in tab.group.tabs}
@@ -29,11 +42,18 @@ async def with_outcome(tab: Tab, action: Action, perform: Callable[[], Awaitable
         tab.group.dialogs.logged(action.dialog, action.prompt_text) as dialogs,
     ):
         try:
-            with tab.alive():
-                result = await _in_time(tab, action, perform) or {}
+            with tab.alive(), ExitStack() as held:
+                done = await _in_time(tab, action, perform)
+                if isinstance(done, ReadBack):
+                    held.enter_context(done.held)
+                else:
+                    result = done or {}
                 if not dialogs.left_one_open:
                     with tab.dialog_left_open.interrupting():
                         result |= await _page_after(tab, action, documents[tab])
+                        if isinstance(done, ReadBack) and tab.loading.document is documents[tab]:
+                            with unless_it_navigates(tab):
+                                result |= await done.confirm() or {}
         except CapdError:
             has_closed = tab.opener and tab.end_error and "Inspector.targetCrashed" not in events
             if not (has_closed and tab.inputs_given > inputs_before):
@@ -45,7 +65,7 @@ async def with_outcome(tab: Tab, action: Action, perform: Callable[[], Awaitable
     return dialogs.added_to(result)
 
 
-async def _in_time(tab: Tab, action: Action, perform: Callable[[], Awaitable[Json | None]]) -> Json | None:
+async def _in_time(tab: Tab, action: Action, perform: Callable[[], Awaitable[Done]]) -> Done:
     """Perform the action within `timeoutMs`, which leaves `waitMs` for what follows."""
     with trio.move_on_after(action.timeout_ms / 1000):
         if action.wait_until == "settled":

@@ -1,7 +1,8 @@
 """Learns what goes into a secret field, so that it stays out of files whatever the page then does with it."""
 
 from ..tabs.tab import Tab
-from .fields import Field, focused_field, unless_it_navigates
+from .fields import Field, focused_field
+from .input import unless_it_navigates
 
 
 async def learn_before_keys(field: Field | None, text: str) -> None:

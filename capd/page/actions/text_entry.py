@@ -1,38 +1,49 @@
 """`fill`, which sets a field's exact value, and `type` and `press`, which send keys."""
 
 import re
-from functools import partial
 from itertools import permutations
 
+import trio
+
+from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Fill, Press, Type
 from ...wire.remedies import Remedy
 from ..tabs.tab import Tab
 from .choices import choose, choose_drawn
-from .fields import Field, field_at, focused_field, point_for_video, read_until, unless_it_navigates
-from .input import giving_input, press_key, select_all, type_keys
+from .commit import Edit
+from .fields import Field, field_at, focused_field
+from .input import giving_input, press_key, select_all, submitting, type_character, unless_it_navigates
 from .keys import key_events
+from .outcome import Done
+from .pointer import point_for_video
 from .secret_fields import learn_before_keys, learn_held, learn_in_focused_field, learn_key
+from .sliders import slide
 
-_SHOWN_CHARACTERS = 2_000
+_TEXT_KINDS = ("line", "textarea", "editor", "code", "picker")
+# The first keys of a line wait for a frame. The rest wait only for their listeners, or prose would be slow.
+_PACED_KEYS = 64
 
 
-async def fill(tab: Tab, operation: Fill) -> None:
+async def fill(tab: Tab, operation: Fill) -> Done:
     await point_for_video(tab, operation.selector)
     async with field_at(tab, operation.selector) as field:
-        if field.kind == "select":
-            return await choose(field, [operation.text])
-        if field.kind == "other" and field.is_list:
-            return await choose_drawn(field, operation.text)
-        if field.kind not in ("line", "textarea", "editor", "code", "picker"):
+        if field.kind not in (*_TEXT_KINDS, "select", "slider") and not field.is_list:
             raise field.wrong_kind("fill")
+        await field.begin_edit()
+        if field.kind not in _TEXT_KINDS:
+            return await _set(field, operation)
         checked = await field.do("check", _with_plain_line_ends(operation.text))
         if "problem" in checked:
             raise CapdError("BAD_REQUEST", f"cannot fill {field.name}: it {checked['problem']}")
-        return await _fill(field, checked["value"])
+        await field.focus("fill")
+        with giving_input(tab):
+            await _enter(field, checked["value"])
+            return await _commit(Edit(field, operation, checked["value"]))
+    return None
 
 
-async def type_text(tab: Tab, operation: Type) -> None:
+async def type_text(tab: Tab, operation: Type) -> Done:
     if operation.selector:
         await point_for_video(tab, operation.selector)
     text = _with_plain_line_ends(operation.text)
@@ -41,62 +52,91 @@ async def type_text(tab: Tab, operation: Type) -> None:
     )
     async with finding as field:
         if field is None:
-            with giving_input(tab):
-                return await _send_keys(tab, None, operation)
-        if field.kind == "select":
-            return await choose(field, [text])
+            return await _type_unchecked(tab, None, operation)
         if field.kind == "file" or (field.kind in ("checkbox", "radio") and text.strip()):
             raise field.wrong_kind("type in")
-        if field.kind == "picker":
-            return await _type_in_picker(field, text, operation)
+        await field.begin_edit()
+        if field.kind == "select":
+            return await _set(field, operation)
         if operation.selector:
             await field.focus("type in")
+        if field.kind not in _TEXT_KINDS or (field.kind == "line" and "\n" in text.removesuffix("\n")):
+            return await _type_unchecked(tab, field, operation)
+        if field.kind in ("line", "picker") and text.endswith("\n"):
+            operation.text, operation.submit = (text := text[:-1]), True
         with giving_input(tab):
+            if field.kind == "picker":
+                return await _commit(Edit(field, operation, await _type_in_picker(field, text, operation)))
             await _send_keys(tab, field, operation)
             with unless_it_navigates(tab):
-                await _check_typing(field, text)
+                await _refuse_additions(field, text)
+            # Each earlier line may have been sent, as in a chat.
+            return await _commit(Edit(field, operation, text.rpartition("\n")[2]))
     return None
 
 
-async def press(tab: Tab, operation: Press) -> None:
+async def press(tab: Tab, operation: Press) -> Json:
     events = key_events(operation.key)  # refuses an unknown key before the focus moves
     if operation.selector:
         async with field_at(tab, operation.selector, look_inside=False) as field:
             await field.focus("press a key in", for_text=False)
     if character := "".join(event.get("text", "") for event in events):
         await learn_key(tab, character.strip("\r"))
+    if character in ("\r", " "):
+        async with submitting(tab) as result:
+            await press_key(tab, operation.key)
+        return result
     with giving_input(tab):
         await press_key(tab, operation.key)
+    return {}
 
 
-async def _fill(field: Field, text: str) -> None:
-    await field.focus("fill")
+async def _commit(edit: Edit) -> Done:
+    if edit.operation.submit and not edit.field.tab.loading.leaving:
+        return await edit.submit()
+    with unless_it_navigates(edit.field.tab):
+        return await edit.commit()
+    return None
+
+
+async def _set(field: Field, operation: Fill | Type) -> Done:
+    """Give its value to a field that takes no text."""
+    if field.kind == "slider":
+        read_back = await slide(field, operation.text)
+    else:
+        read_back = await (choose if field.kind == "select" else choose_drawn)(field, [operation.text])
+    if not operation.submit:
+        return read_back
+    with read_back.held, unless_it_navigates(field.tab):
+        await read_back.confirm()
+    return await press(field.tab, Press(key="Enter"))
+
+
+async def _type_unchecked(tab: Tab, field: Field | None, operation: Type) -> Json:
+    """For keys that no one field is to hold: a page's shortcuts, or a form's lines."""
+    ends_with_enter = operation.submit or operation.text.endswith("\n")
+    if not operation.submit:
+        operation.text = _with_plain_line_ends(operation.text).removesuffix("\n")
+    with giving_input(tab):
+        await _send_keys(tab, field, operation)
+        return await press(tab, Press(key="Enter")) if ends_with_enter else {}
+    return {}
+
+
+async def _enter(field: Field, text: str) -> None:
+    """Make the text all that the focused field holds."""
     if not await field.do("hasFocus"):  # or the text would land in another field
         raise CapdError("ACTION_FAILED", f"cannot fill {field.name}: it did not keep the focus")
     if field.is_secret:
         field.tab.group.secrets.learn_entered(text)
-    with giving_input(field.tab):
-        if field.kind in ("editor", "code"):
-            value = await _fill_editor(field, text)
-        else:
-            value = await _fill_native(field, text)
-        if value != text:
-            await learn_held(field)
-            raise _altered(
-                field, value, Remedy("type", "if the field formats its text, use {}, which sends keys")
-            )
-
-
-async def _fill_native(field: Field, text: str) -> str:
-    """Returns what it then holds."""
     if field.kind == "picker":
         await field.do("setValue", text)
-    else:
+    elif field.kind in ("line", "textarea"):
         await field.do("selectText")
         await _replace_selection(field.tab, text)
-    with unless_it_navigates(field.tab):
-        return str(await read_until(partial(field.do, "text"), text.__eq__))
-    return text
+    elif (value := await _fill_editor(field, text)) != text:
+        await learn_held(field)
+        raise field.altered(value, Remedy("type", "if the field formats its text, use {}, which sends keys"))
 
 
 async def _fill_editor(field: Field, text: str) -> str:
@@ -136,14 +176,27 @@ async def _send_keys(tab: Tab, field: Field | None, operation: Type) -> None:
     text = _with_plain_line_ends(operation.text)
     first, *later = re.split(r"(?<=\n)(?=.)", text) if field and field.kind == "line" else [text]
     await learn_before_keys(field, first.removesuffix("\n"))
-    await type_keys(tab, first, operation.delay_ms)
+    await _type_line(tab, field, first, operation.delay_ms)
     await learn_held(field)
     for line in later:
         await learn_in_focused_field(tab, line.removesuffix("\n"))
-        await type_keys(tab, line, operation.delay_ms)
+        await _type_line(tab, field, line, operation.delay_ms)
 
 
-async def _check_typing(field: Field, text: str) -> None:
+async def _type_line(tab: Tab, field: Field | None, text: str, delay_ms: float) -> None:
+    """Each key waits until the page has handled the one before, which may move the focus."""
+    is_paced = True
+    for number, character in enumerate(text, start=1):
+        await type_character(tab, character)
+        if field and is_paced and number <= _PACED_KEYS:
+            is_paced = False
+            with unless_it_navigates(tab):
+                is_paced = await field.do("afterKey", number < len(text))
+        if delay_ms:
+            await trio.sleep(delay_ms / 1000)
+
+
+async def _refuse_additions(field: Field, text: str) -> None:
     """Fail if an editor has added indents, brackets or completions to what was typed."""
     text = text.rstrip("\n")
     if field.kind not in ("code", "editor") and not (field.kind == "textarea" and "\n" in text):
@@ -156,24 +209,21 @@ async def _check_typing(field: Field, text: str) -> None:
             return
     elif not _is_scattered_in(text, value):
         return  # the page has used the keys up, as a chat sends a line
-    raise _altered(field, value, Remedy("fill", "{} sets the exact text"))
+    raise field.altered(value, Remedy("fill", "{} sets the exact text"))
 
 
-async def _type_in_picker(field: Field, text: str, operation: Type) -> None:
+async def _type_in_picker(field: Field, text: str, operation: Type) -> str:
     """Takes a value as `fill` does, or else the digits in the order in which the field shows them."""
-    checked = await field.do("check", text.rstrip("\n"))
+    checked = await field.do("check", text)
     if "value" in checked:
-        await _fill(field, checked["value"])
-    else:
-        before = await field.do("text")
-        await field.focus("type in")
-        await type_keys(field.tab, text.rstrip("\n"), operation.delay_ms)
-        if not _has_the_digits(await field.do("text"), text):
-            await field.do("setValue", before)
-            raise CapdError("BAD_REQUEST", f"cannot type that in {field.name}: it {checked['problem']}")
-    if text.endswith("\n"):
-        with giving_input(field.tab):
-            await press_key(field.tab, "Enter")
+        await _enter(field, checked["value"])
+        return str(checked["value"])
+    before = await field.do("text")
+    await _type_line(field.tab, field, text, operation.delay_ms)
+    if not _has_the_digits(value := await field.do("text"), text):
+        await field.do("setValue", before)
+        raise CapdError("BAD_REQUEST", f"cannot type that in {field.name}: it {checked['problem']}")
+    return str(value)
 
 
 def _has_the_digits(value: str, typed: str) -> bool:
@@ -191,11 +241,3 @@ def _is_scattered_in(text: str, value: str) -> bool:
 
 def _with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _altered(field: Field, value: str, remedy: Remedy) -> CapdError:
-    """The value stays out of the message, which is logged."""
-    message = f"the page changed the text in {field.name} after it was entered"
-    return CapdError(
-        "ACTION_FAILED", message, remedy, **({} if field.is_secret else {"value": value[:_SHOWN_CHARACTERS]})
-    )

@@ -16,8 +16,9 @@ from ..javascript import Handle, handle_of_node
 from ..reading.elements import Element, first_match, visible_element
 from ..tabs.frames import frame_channels
 from ..tabs.tab import Tab
-from .fields import field_of, unless_it_navigates
-from .input import aim, click_at, giving_input
+from .fields import field_of
+from .input import giving_input, unless_it_navigates
+from .pointer import Target
 
 _CHOOSER_SECONDS = 5
 
@@ -53,7 +54,7 @@ def _listing(paths: list[Path]) -> list[list[str | int]]:
 
 
 async def _file_input(tab: Tab, selector: str) -> Handle:
-    async with _best_match(tab, selector) as element, field_of(tab, element, "", look_inside=True) as field:
+    async with _best_match(tab, selector) as element, field_of(tab, element, None, look_inside=True) as field:
         if field.kind == "file":
             return await field.element()
     return await _chooser_input(tab, selector)
@@ -71,15 +72,14 @@ async def _best_match(tab: Tab, selector: str) -> AsyncIterator[Element]:
 
 async def _chooser_input(tab: Tab, selector: str) -> Handle:
     """Click the element, and return the input whose chooser that opens."""
-    point = await aim(tab, selector)
     send, choosers = trio.open_memory_channel[Message](float("inf"))
     channels = [tab.channel, *frame_channels(tab)]
     try:
         with tab.listeners.listening(lambda e: e.method == "Page.fileChooserOpened" and send.send_nowait(e)):
             for channel in channels:
                 await channel.call("Page.setInterceptFileChooserDialog", enabled=True)
+            await Target.matching(tab, selector, "click").click()
             with trio.move_on_after(min(_CHOOSER_SECONDS, time_left() / 2)):
-                await click_at(tab, point)
                 event = await choosers.receive()
                 if "backendNodeId" in (chooser := event.decoded()):
                     channel = tab.channel.connection.channels[event.session_id]

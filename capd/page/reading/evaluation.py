@@ -1,5 +1,6 @@
 """`eval`, and waiting for an expression."""
 
+import re
 from contextlib import suppress
 
 import msgspec
@@ -17,6 +18,7 @@ from ..tabs.tab import Tab
 _POLL_SECONDS = 0.02
 _VALUE_BYTES, _VALUE_DEPTH = 1 << 20, 100
 _FALSY = ("null", "false", "0", '""', "-0", "NaN", "0n")
+_FUNCTION = re.compile(r"\s*(async\b\s*)?((\([^()]*\)|[\w$]+)\s*=>|function\s*\()")
 
 
 async def evaluate_expression(tab: Tab, operation: Eval) -> Json:
@@ -43,6 +45,7 @@ async def value_or_null(tab: Tab, expression: str) -> object:
 
 async def _run_once(tab: Tab, expression: str, *, by_value: bool) -> Value:
     """Run a client's code exactly once, and word Chrome's refusals for that client."""
+    expression = await _called_if_function(tab, expression)
     try:
         return await _run(tab, expression, await _awaits_at_top_level(tab, expression), by_value=by_value)
     except DocumentGone:
@@ -55,6 +58,7 @@ async def wait_for_expression(tab: Tab, expression: str) -> Json:
     """Poll an expression until it is truthy. If it throws, what it looks at may not exist yet."""
     last = "it never finished"
     with on_timeout(lambda: CapdError("TIMEOUT", f"`expression` did not become truthy in time: {last}")):
+        expression = await _called_if_function(tab, expression)
         while True:
             try:
                 value = await _run(tab, expression, await _awaits_at_top_level(tab, expression))
@@ -82,6 +86,12 @@ async def _run(tab: Tab, expression: str, top_level_await: bool, *, by_value: bo
         timeout=time_left() * 1000 + 100,  # so that an endless loop does not keep the page
     )
     return await value_of(call)
+
+
+async def _called_if_function(tab: Tab, expression: str) -> str:
+    """Nobody wants an unnamed function itself, which is no JSON and always truthy."""
+    call = f"({expression.rstrip().removesuffix(';')}\n)()"
+    return call if _FUNCTION.match(expression) and await _compiles(tab, call) else expression
 
 
 async def _awaits_at_top_level(tab: Tab, expression: str) -> bool:

@@ -14,6 +14,7 @@ from .targets import naming_context
 
 _INCOMING = ".incoming"
 _MOST_FILES = 1_000
+_NAME_BYTES, _SUFFIX_BYTES = 255, 32
 
 
 @dataclass(eq=False)
@@ -28,6 +29,14 @@ class Download:
     size: int = 0
     error: str | None = None
     ended: trio.Event = field(default_factory=trio.Event)
+
+
+def _file_name(suggested: str) -> str:
+    """One that a file system takes, with its suffix."""
+    name = Path(suggested).name.lstrip(".") or "download"
+    suffix = Path(name).suffix if len(Path(name).suffix.encode()) <= _SUFFIX_BYTES else ""
+    stem = name.removesuffix(suffix).encode()[: _NAME_BYTES - len(suffix.encode())]
+    return stem.decode(errors="ignore") + suffix
 
 
 def _left_in(folder: Path) -> list[Download]:
@@ -59,7 +68,7 @@ class Downloads:
         )
 
     def begin(self, params: Json, context_id: str | None) -> Download:
-        name = Path(params["suggestedFilename"]).name.lstrip(".") or "download"
+        name = _file_name(params["suggestedFilename"])
         file = self._folder / _INCOMING / params["guid"]
         download = Download(params["guid"], params["url"], name, file, naming_context(context_id))
         self._running[download.guid] = download

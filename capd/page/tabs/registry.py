@@ -13,6 +13,7 @@ from ...wire.devices import DEFAULT_SIZE
 from ...wire.errors import CapdError
 from ...wire.urls import Proxy
 from .downloads import Downloads
+from .permissions import Permissions, permissions_of
 from .tab import Tab, TabGroup
 from .targets import Target, Targets, naming_context
 
@@ -25,6 +26,7 @@ class Tabs:
         self.chrome_version = ""
         self.downloads: Downloads
         self._downloads_folder = downloads
+        self._permissions = Permissions(connection.root)
         self._has_lasting_window = borrowed
         self._open: dict[str, Tab] = {}  # with the popups, by CDP session
         self._proxies: dict[str | None, Proxy | None] = {}  # of each context that capd made
@@ -72,6 +74,7 @@ class Tabs:
 
     def drop_context(self, context_id: str) -> None:
         self._proxies.pop(context_id, None)
+        self._permissions.forget(context_id)
         self.connection.root.post("Target.disposeBrowserContext", browserContextId=context_id)
 
     async def new_tab(self, session: str | None, context_id: str | None) -> Tab:
@@ -95,6 +98,13 @@ class Tabs:
         if tab.target_id in self._crashed:
             tab.close("crashed")
         return tab
+
+    def grant_permissions(self, context_id: str | None) -> None:
+        """Bring a context into line with the options of its live sessions."""
+        tabs = [
+            tab for tab in self._open.values() if tab.group.context_id == context_id and not tab.end_error
+        ]
+        self._permissions.grant_only(context_id, {name for tab in tabs for name in permissions_of(tab)})
 
     def target_ids(self) -> list[str]:
         """List the tabs and their popups."""
@@ -158,6 +168,8 @@ class Tabs:
         if group.tabs[0].end_error or len(group.popups) >= limits.POPUPS:
             target.channel.post("Runtime.runIfWaitingForDebugger")  # or its opener would wait for ever
             self.connection.root.post("Target.closeTarget", targetId=target.target_id)
+            group.blocked_popups += 1
+            group.changed.fire()
             return
         popup = self._open[attached["sessionId"]] = Tab(
             target, group, group.tabs[0] if opener.end_error else opener
@@ -187,6 +199,8 @@ class Tabs:
             closed.close()
             if closed.opener:
                 closed.group.targets.keep_bodies_again()
+            elif closed.group.context_id is None:
+                self.grant_permissions(None)
         for tab in self._open.values():
             tab.forget(params["sessionId"])
 

@@ -195,6 +195,7 @@ class TabGroup:
         self.current: Tab
         self.listeners = Listeners[Message]()  # of all the tabs
         self.opened = Listeners[Tab]()  # hear of a popup before it runs
+        self.blocked_popups = 0  # closed at once, since there were too many
         self.selected = Listeners[Tab]()
         self.downloads = Listeners[Download]()  # hear of one when it begins
         self.unreported_downloads: deque[Download] = deque(maxlen=_DOWNLOADS_A_REPORT)
@@ -204,6 +205,7 @@ class TabGroup:
         self.changed = Signal()
         # No snapshot's mark is given twice, so one from an earlier page, or from a popup, hits nothing here.
         self.next_mark = 1
+        self.turn = trio.Lock()  # of actions and pictures, which each need the page to themselves
         self.snapshot_turn = trio.Lock()
         self._numbers = count(1)
 

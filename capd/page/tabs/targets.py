@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ...browser.connection import Call, Channel, Message
 from ...wire.errors import CapdError
 from ...wire.operations.opening import OPTIONS, OWN_DOMAINS, Open
-from ...wire.options import Command, Effect, Script
+from ...wire.options import FRAMES, Command, Effect, Script
 from ...wire.urls import Proxy
 from ..inpage import read
 from ..inpage.loader import standalone
@@ -190,6 +190,8 @@ def _watching(target: Target) -> Iterator[Command | Script]:
     yield Command(
         "Target.setAutoAttach", {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
     )
+    if target.kind in FRAMES:
+        yield Script("act/gate.js", None)
     if target.kind == "page":
         # Without the focus, a background tab of full Chromium paints a single frame.
         yield Command("Emulation.setFocusEmulationEnabled", {"enabled": True})

@@ -8,11 +8,12 @@ from .base import DAY_MS, FilePath, Operation, Selector, doc
 from .page import Milestone
 
 Target = Annotated[Selector, doc("CSS, or `text=…`.")]
+Submit = Annotated[bool, doc("End with Enter, in place of leaving the field.")]
 Pixels = Annotated[float, Meta(ge=0, le=1e6)]
 
 
 class Action(Operation, kw_only=True):
-    """Its result has the page's `url`, `title` and `notes`, and any `dialogs`, `opened` and `downloads`."""
+    """Its result has `url`, `title` and `notes`, and any `dialogs`, `opened`, `downloads` and `invalid`."""
 
     wait_until: Annotated[Milestone, doc("How far the page must then get.")] = "settled"
     wait_ms: Annotated[
@@ -49,19 +50,28 @@ class Hover(Action, tag="hover", kw_only=True):
     selector: Target
 
 
+class Drag(Action, tag="drag", kw_only=True):
+    """Drag an element with the mouse, and drop it on another."""
+
+    selector: Target
+    to: Annotated[Selector, doc("Where to drop it.")]
+
+
 class Fill(Action, tag="fill", kw_only=True):
-    """Make `text` the exact value of a field, an editor, a date or a range, and read it back."""
+    """Make `text` the exact value of a field, an editor, a date or a slider, commit it, and read it back."""
 
     selector: Annotated[Selector, doc("The field, its label, or an element with no other field in it.")]
     text: Annotated[str, doc("A date is `2026-03-14`, and a time `09:30`.")]
+    submit: Submit = False
 
 
 class Type(Action, tag="type", kw_only=True):
-    """Type text, key by key. In a select, a date or an editor, the outcome is checked."""
+    """Type text, key by key. Then commit it, and read it back. The field may format it."""
 
     text: Annotated[str, doc("What to type.")]
     selector: Annotated[Selector | None, doc("The field. By default, whatever has the focus.")] = None
     clear: Annotated[bool, doc("Empty the field first.")] = False
+    submit: Submit = False
     delay_ms: Annotated[float, doc("A pause after each key.", ge=0, le=10_000)] = 0
 
 

@@ -32,6 +32,12 @@ _CHROMES_OWN_HEADER = re.compile(
 )
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-\d{3})?(-[a-z\d]{5,8})*(-u(-\w{2,8})+)?", re.I)
 
+_PERMISSIONS = (
+    "camera", "clipboard-read", "clipboard-write", "geolocation", "idle-detection", "local-fonts",
+    "microphone", "midi", "notifications", "persistent-storage", "screen-wake-lock", "storage-access",
+    "window-management",
+)  # fmt: skip
+
 Scale = Annotated[float, Meta(ge=0.1, le=10)]
 
 
@@ -40,6 +46,12 @@ class Viewport(Fields, kw_only=True):
     height: Annotated[int, Meta(ge=1, le=16_384)]
     scale: Scale | None = None
     mobile: bool | None = None
+
+
+class Geolocation(Fields, kw_only=True):
+    latitude: Annotated[float, Meta(ge=-90, le=90)]
+    longitude: Annotated[float, Meta(ge=-180, le=180)]
+    accuracy: Annotated[float, Meta(ge=0)] = 10  # metres
 
 
 class HttpAuth(Fields, kw_only=True):
@@ -117,6 +129,14 @@ def _timezone(options: "Open", _: str) -> Iterator[Command]:
     yield Command("Emulation.setTimezoneOverride", {"timezoneId": options.timezone or ""})
 
 
+@effect(FRAMES)
+def _position(options: "Open", _: str) -> Iterator[Command]:
+    if options.geolocation:
+        yield Command("Emulation.setGeolocationOverride", msgspec.structs.asdict(options.geolocation))
+    else:
+        yield Command("Emulation.clearGeolocationOverride", {})
+
+
 @effect(EVERYWHERE)
 def _clock(options: "Open", _: str) -> Iterator[Script]:
     yield Script("main_world/clock.js", _moment(options.clock) if options.clock else None)
@@ -160,6 +180,20 @@ def _moment(text: str) -> str:
 def _check_locale(text: str) -> None:
     if not _LANGUAGE_TAG.fullmatch(text):
         raise ValueError(f"{text!r} is no language tag, such as de or de-DE")
+
+
+def _read_position(text: str) -> Json:
+    try:
+        latitude, longitude = map(float, text.split(","))
+    except ValueError:
+        raise ValueError(f"{text!r} is not LATITUDE,LONGITUDE, such as 48.86,2.35") from None
+    return {"latitude": latitude, "longitude": longitude}
+
+
+def _check_permissions(names: list[str]) -> None:
+    for name in names:
+        if name not in _PERMISSIONS:
+            raise ValueError(f"{name!r} is no permission; there are {', '.join(_PERMISSIONS)}")
 
 
 def _existing_file(path: str) -> str:
@@ -279,6 +313,16 @@ class Open(Operation, tag="open", kw_only=True):
         str | None,
         doc("`Date` starts at this ISO 8601 time in each document, and `Math.random` is seeded."),
         Option(_clock, Flag("TIME"), _moment),
+    ] = None
+    geolocation: Annotated[
+        Geolocation | None,
+        doc("The position that pages are given, without asking."),
+        Option(_position, Flag("LAT,LON", parse=_read_position, record=msgspec.to_builtins)),
+    ] = None
+    permissions: Annotated[
+        list[str] | None,
+        doc("What pages may use without asking, such as `notifications` or `clipboard-read`."),
+        Option(flag=Flag("NAME", "--permission"), check=_check_permissions),
     ] = None
     http_auth: Annotated[
         HttpAuth | None,

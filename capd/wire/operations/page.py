@@ -24,7 +24,7 @@ class Navigate(Operation, tag="navigate", kw_only=True):
 class Eval(Operation, tag="eval", kw_only=True):
     """Run JavaScript in the page. Returns its `value` as JSON."""
 
-    expression: Annotated[str, doc("A promise is awaited.")]
+    expression: Annotated[str, doc("A function is called, and a promise is awaited.")]
     discard: Annotated[bool, doc("Return no `value`, so that it need not be JSON.")] = False
 
 

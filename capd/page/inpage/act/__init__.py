@@ -5,6 +5,8 @@ from ....wire import Json
 from ...javascript import Frame, Handle
 from ..loader import entry
 
+Point = tuple[float, float]
+
 
 @entry("act/find.js")
 async def find(frame: Frame, selector: str, state: str, /) -> Handle | None: ...
@@ -19,9 +21,39 @@ async def vocabulary(frame: Frame, /) -> list[str]: ...
 
 
 @entry("act/aim.js")
-async def aim(
-    element: Handle, inner: tuple[float, float] | None, must_be_enabled: bool, /
-) -> tuple[float, float] | str: ...
+async def aim(element: Handle, must_be_enabled: bool, /) -> Point | str: ...
+
+
+@entry("act/aim.js")
+async def aim_through(owner: Handle, inner: Point, even_if_covered: bool, /) -> Point | str: ...
+
+
+@entry("act/aim.js")
+async def middle_of(element: Handle, /) -> Point | str: ...
+
+
+@entry("act/aim.js")
+async def is_aimed_at_frame(element: Handle, /) -> bool: ...
+
+
+@entry("act/aim.js")
+async def stays_under(element: Handle, point: Point, /) -> bool: ...
+
+
+@entry("act/gate.js")
+async def gate(frame: Frame, /) -> Handle: ...
+
+
+@entry("act/press.js")
+async def guard_press(element: Handle, count: int, is_drag: bool, /) -> Handle: ...
+
+
+@entry("act/forms.js")
+async def watch_forms(element: Handle, /) -> Handle: ...
+
+
+@entry("act/drag.js")
+async def watch_drag(element: Handle, /) -> Handle: ...
 
 
 @entry("act/field.js")

@@ -1,21 +1,28 @@
 // The field that an element stands for, with what the form operations need to know of it and do to it.
 // Without `lookInside`, an element that can take the focus stands for itself.
+const { announceChange, drawnOptions, nativeOptions } = require("./options.js");
+const { searchesMenu, watchBeside } = require("./suggestions.js");
 const { nameInTrace } = require("./trace.js");
-const { BOXES, CODE_EDITORS, CONTROLS, checkedState, nameOf, startTagOf } = require("../dom/controls.js");
-const { isInert } = require("../dom/layers.js");
-const { attribute, closest, matches, tagOf } = require("../dom/native.js");
+const { BOXES, CODE_EDITORS, CONTROLS, checkedState, startTagOf } = require("../dom/controls.js");
+const { closest, matches, tagOf } = require("../dom/native.js");
 const { isSecretField } = require("../dom/secret.js");
-const { editedText, tidy } = require("../dom/text.js");
-const { frame } = require("../dom/timing.js");
-const { allIn, ancestry, focusedElement, holds } = require("../dom/tree.js");
-const { isVisible } = require("../dom/visibility.js");
+const { editedText, shownText, tidy } = require("../dom/text.js");
+const { frame, pause } = require("../dom/timing.js");
+const { allIn, focusedElement, holds } = require("../dom/tree.js");
+const { isPainted, isVisible } = require("../dom/visibility.js");
+
+const LISTS = "[role=combobox], [role=listbox], [aria-haspopup=listbox]";
+const SLIDERS = "[role=slider], [role=spinbutton]";
+const FIELDS = "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
+const PICKED = ["date", "time", "datetime-local", "month", "week", "range", "color"];
+const NEXT_BOX_MS = 500;
+
+// The last edit in this document. A `search` is text that the field drops unless a suggestion is chosen.
+/** @type {{ field: Element, beside: ReturnType<typeof watchBeside>, search?: string } | undefined} */
+let edit;
 
 /** @param {Element} element @param {boolean} lookInside */
 const fieldOf = (element, lookInside) => {
-  const LISTS = "[role=combobox], [role=listbox], [aria-haspopup=listbox]";
-  const FIELDS = `input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])`;
-  const PICKED = ["date", "time", "datetime-local", "month", "week", "range", "color"];
-
   const resolve = () => {
     const editor = closest(element, CODE_EDITORS);
     if (editor && tagOf(element) !== "input") {
@@ -24,59 +31,48 @@ const fieldOf = (element, lookInside) => {
     if (tagOf(element) === "select") return closest(element, LISTS) ?? element;
     if (matches(element, FIELDS)) return element;
     if (element.isContentEditable) return lookInside && closest(element, "[contenteditable]") || element;
-    const around = closest(element, "label")?.control ?? closest(element, `${BOXES}, ${LISTS}`);
+    const around = closest(element, "label")?.control ?? closest(element, `${BOXES}, ${LISTS}, ${SLIDERS}`);
     if (around) return around;
     if (matches(element, "html, body") || !lookInside && matches(element, `[tabindex], ${CONTROLS}`)) return element;
-    const inside = [FIELDS, `${BOXES}, ${LISTS}`].map(css => allIn(element, css))
+    const inside = [FIELDS, `${BOXES}, ${LISTS}, ${SLIDERS}`].map(css => allIn(element, css))
       .flatMap(all => [all, all.filter(isVisible)]).find(all => all.length === 1);
     return inside?.[0] ?? element;
   };
   const field = /** @type {Control} */ (resolve());
   const codeEditor = tagOf(field) === "input" ? null : closest(field, CODE_EDITORS);
-  const surroundings = [...ancestry(field).take(5)].filter(each => each.querySelectorAll("[role=combobox]").length < 2);
   const kindOf = () => {
     if (codeEditor) return "code";
     if (matches(field, BOXES)) return matches(field, "[type=radio], [role$=radio]") ? "radio" : "checkbox";
     if (field.isContentEditable) return "editor";
     if (matches(field, "select, textarea")) return tagOf(field);
+    if (matches(field, SLIDERS) && tagOf(field) !== "input") return "slider";
     if (!matches(field, "input:not([type=button], [type=submit], [type=reset], [type=image])")) return "other";
     return field.type === "file" ? "file" : PICKED.includes(field.type) ? "picker" : "line";
   };
   const kind = kindOf();
 
-  const announce = () => {
-    field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-    field.dispatchEvent(new Event("change", { bubbles: true }));
-  };
   // Editors read and write an event's own clipboard, so the user's is left alone.
   /** @param {string} type @param {DataTransfer} clipboardData */
   const clipboardEvent = (type, clipboardData) =>
     !field.dispatchEvent(new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }));
   /** @param {string} text */
   const sanitized = text => Object.assign(field.cloneNode(), { value: text }).value;
-  /** @param {Element} option */
-  const labelOfOption = option =>
-    tidy(tagOf(option) === "option" ? option.label : option.innerText || nameOf(option));
-  /** @param {Element[]} options @param {string} name */
-  const optionNamed = (options, name) => options.find(option => labelOfOption(option) === tidy(name))
-    ?? options.find(option => (tagOf(option) === "option" ? option.value : option.dataset.value) === name)
-    ?? options.filter(option => labelOfOption(option).toLowerCase() === tidy(name).toLowerCase())
-      .find((option, index, all) => all.length === 1);
-  // A list that a script draws may hang anywhere in the document.
-  const drawnOptions = () => {
-    const id = attribute(field, "aria-controls") ?? attribute(field, "aria-owns");
-    const list = id ? field.getRootNode().getElementById(id) : null;
-    return [field, list ?? field, document].map(root => allIn(root, "[role=option]").filter(isVisible)
-      .filter(option => root !== document || !optionsOfOthers.has(option))).find(all => all.length) ?? [];
-  };
-  const optionsOfOthers = new Set(
-    matches(field, LISTS) && field.ariaExpanded !== "true" ? allIn(document, "[role=option]").filter(isVisible) : []);
-  /** @type {Element} */
-  let clickedOption;
+  /** @param {Element} each */
+  const textOf = each => each.isContentEditable ? editedText(each) : each.value ?? "";
+  const hasFocus = () => holds(codeEditor ?? closest(field, "[contenteditable]") ?? field, focusedElement());
+  const hadFocus = hasFocus();
+  const beside = () => edit?.field === field ? edit.beside : null;
+  /** @type {Set<Element>} */
+  const typedIn = new Set([field]);
+  /** @type {Range | undefined} */
+  let caret;
 
   return {
+    ...nativeOptions(field),
+    ...drawnOptions(field, () => beside()?.items() ?? []),
     element: () => field,
     isConnected: () => field.isConnected,
+    isShown: () => isVisible(field),
     // In the order of the last fields of `Field`.
     describe: () => [
       kind, startTagOf(field), matches(field, LISTS), isSecretField(field),
@@ -105,12 +101,58 @@ const fieldOf = (element, lookInside) => {
       }
       return null;
     },
-    hasFocus: () => holds(codeEditor ?? closest(field, "[contenteditable]") ?? field, focusedElement()),
+    hasFocus,
+
+    // Returns the tag of another field, if that holds a search which this edit would drop.
+    beginEdit() {
+      const last = edit, isUnfinished = last && last.field === focusedElement() && last.search === last.field.value;
+      if (last?.field === field && hadFocus) last.search = undefined;
+      else edit = kind === "code" ? undefined : { field, beside: watchBeside(field) };
+      return isUnfinished && last.field !== field ? startTagOf(last.field) : null;
+    },
+    markAsSearch() { if (edit) edit.search = field.value; },
+    hasNewsBeside: () => !!beside()?.news().length,
+    // It is no edit to end if the page has moved the focus on, or draws the text itself, as a terminal does.
+    canBeLeft: () => hasFocus() && isPainted(field) && !(hadFocus && searchesMenu(field)),
+    leave() {
+      const selection = getSelection();
+      caret = field.isContentEditable && selection?.rangeCount ? selection.getRangeAt(0).cloneRange() : undefined;
+      const focused = focusedElement();
+      if (holds(field, focused)) focused?.blur();
+    },
+    // So that Enter can follow, unless the page has given the focus to something else.
+    comeBack() {
+      if (!matches(focusedElement() ?? document.body, "body, dialog, [role=dialog]")) return;
+      field.focus({ preventScroll: true });
+      if (caret) getSelection()?.collapse(caret.endContainer, caret.endOffset);
+    },
+    // Waits until the page has handled a key. One box of a code, when it is full, hands the focus to the next.
+    // Returns whether there is room for more.
+    /** @param {boolean} moreFollow */
+    async afterKey(moreFollow) {
+      const box = /** @type {Control} */ ([...typedIn].at(-1));
+      const isFull = box.maxLength > 0 && textOf(box).length >= box.maxLength;
+      await frame();
+      if (isFull && moreFollow && box === focusedElement()) {
+        await pause(NEXT_BOX_MS, end => box.addEventListener("blur", end, { once: true }));
+      }
+      const focused = focusedElement();
+      if (moreFollow && focused && matches(focused, FIELDS)) typedIn.add(focused);
+      return !isFull || box !== focused;
+    },
 
     async text() {
       await frame();
-      return field.isContentEditable ? editedText(field) : field.value ?? "";
+      return textOf(field);
     },
+    // What it shows, with the boxes that took the rest of the keys, and the number that it tells assistive technology.
+    async reading() {
+      await frame();
+      const all = [...typedIn];
+      return [all.map(textOf).join(""), field.ariaValueNow, isPainted(field), all.some(isSecretField)];
+    },
+    /** @param {string} words */
+    pageShows: words => tidy(shownText(document.documentElement)).toLowerCase().includes(tidy(words).toLowerCase()),
     // The value that the field would make of this text, or why it cannot hold it.
     /** @param {string} text */
     check(text) {
@@ -136,7 +178,7 @@ const fieldOf = (element, lookInside) => {
     /** @param {string} value */
     setValue(value) {
       field.value = value;
-      announce();
+      announceChange(field);
     },
     // Returns whether the editor took it.
     /** @param {string} text */
@@ -160,50 +202,11 @@ const fieldOf = (element, lookInside) => {
     isChecked: () => checkedState(field) === "true",
     isClear: () => checkedState(field) === "false",
 
-    selectedLabels: async () => (await frame(), [...field.selectedOptions].map(labelOfOption)),
-    // In a <select>. Returns the `labels` that it chose, or else a `problem` or the name that is `missing`.
-    /** @param {string[]} names */
-    choose(names) {
-      if (matches(field, ":disabled")) return { problem: "is disabled" };
-      if (!field.multiple && names.length !== 1) return { problem: "takes exactly one option", final: true };
-      const options = [...field.options], chosen = names.map(name => optionNamed(options, name));
-      if (chosen.includes(undefined)) {
-        return { missing: names[chosen.indexOf(undefined)], offered: options.map(labelOfOption) };
-      }
-      const disabled = chosen.find(option => option && matches(option, ":disabled"));
-      if (disabled) return { problem: "has that option disabled", final: true };
-      if (isInert(field)) return { problem: "is behind a dialog" };
-      field.focus();
-      for (const option of options) option.selected = chosen.includes(option);
-      const labels = [...field.selectedOptions].map(labelOfOption);
-      announce();
-      return { labels };
-    },
-
-    // In a list that a script draws.
-    isExpanded: () => field.ariaExpanded === "true",
-    isOpen: () => field.ariaExpanded === "true" || field.role === "listbox",
-    optionLabels: () => drawnOptions().map(labelOfOption),
-    /** @param {string} name */
-    option(name) {
-      const option = optionNamed(drawnOptions(), name);
-      clickedOption = option ?? clickedOption;
-      return option;
-    },
-    /** @param {string} name */
-    offers: name => !!optionNamed(drawnOptions(), name),
-    optionLabel: () => labelOfOption(clickedOption),
-    optionIsTicked: () => clickedOption.ariaSelected === "true"
-      && !!closest(clickedOption, "[aria-multiselectable=true]"),
-    canBeSearched: () => matches(focusedElement() ?? field, "input:read-write"),
-    /** @param {string} label */
-    shows(label) {
-      if (clickedOption.isConnected && isVisible(clickedOption)) {
-        return clickedOption.ariaSelected === "true" || clickedOption.ariaChecked === "true";
-      }
-      return tidy(field.value) === label || surroundings.some(each => each.isConnected
-        && allIn(each, "*").concat(each).some(part => isVisible(part) && !closest(part, "[role=option]")
-          && [...part.childNodes].some(node => tidy(node.textContent) === label)));
+    async position() {
+      await frame();
+      const [now, min, max] = [field.ariaValueNow, field.ariaValueMin, field.ariaValueMax]
+        .map(number => parseFloat(number ?? ""));
+      return { now, min, max, text: tidy(field.ariaValueText) };
     },
   };
 };

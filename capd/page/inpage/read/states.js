@@ -64,7 +64,8 @@ const statesOf = (control, { name, value, seen }) => {
   if (is("selected") || is("pressed")) states.push("selected");
   if (is("expanded") || matches(control, "details[open] > summary")) states.push("expanded");
   if (matches(control, ":disabled") || is("disabled")) states.push("disabled");
-  if (is("invalid")) states.push("invalid");
+  if (matches(control, ":user-invalid")) states.push(`invalid: ${short(control.validationMessage)}`);
+  else if (is("invalid")) states.push("invalid");
   return states.length ? ` (${states.join("; ")})` : "";
 };
 

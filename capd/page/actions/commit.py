@@ -1,0 +1,181 @@
+"""Ends an edit as a person does, by leaving the field, and reads back what the page has made of it."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from typing import NamedTuple
+
+from ...common.waiting import time_left
+from ...wire import Json
+from ...wire.errors import CapdError
+from ...wire.operations.actions import Fill, Type
+from ...wire.remedies import Remedy
+from ..inpage.dom import next_frames
+from ..waiting import settling
+from .choices import choose_drawn, search_for
+from .fields import Field, read_until
+from .input import press_key, submitting, unless_it_navigates
+from .outcome import ReadBack
+from .secret_fields import learn_held
+
+_ANSWER_SECONDS = 0.7
+_SUGGESTIONS_SECONDS = 3  # for a field that says that it has some
+_LISTED_SUGGESTIONS = 10
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
+
+
+class _Reading(NamedTuple):
+    text: str
+    told: str | None  # to assistive technology
+    is_painted: bool
+    is_secret: bool
+
+
+@dataclass
+class Edit:
+    """Text that has been entered into a field."""
+
+    field: Field
+    operation: Fill | Type
+    text: str
+
+    async def submit(self) -> Json:
+        """End with Enter. A text that the page has changed is not sent."""
+        with unless_it_navigates(self.field.tab):
+            await self._require_held()
+        async with submitting(self.field.tab) as result:
+            await press_key(self.field.tab, "Enter")
+        return result
+
+    async def commit(self) -> Json | ReadBack:
+        field = self.field
+        if field.kind == "code":  # it keeps no text back
+            return {}
+        await self._let_page_answer()
+        if not await field.do("canBeLeft"):
+            return field.read_back(self._confirm_in_place)
+        if field.kind != "picker" and (await field.do("hasNewsBeside") or await field.do("optionLabels")):
+            return await self._commit_among_suggestions()
+        await field.do("leave")
+        return field.read_back(self._confirm_after_leaving)
+
+    async def _require_held(self) -> None:
+        if self.field.kind != "code" and (held := await read_until(self._difference, _is_none)) is not None:
+            await learn_held(self.field)
+            raise self._changed(held)
+
+    async def _confirm_in_place(self) -> Json:
+        if await self.field.do("isShown"):  # or the page has taken the text, and moved on
+            await self._require_held()
+        return await self._suggestions()
+
+    async def _confirm_after_leaving(self) -> None:
+        if await self.field.do("isShown"):
+            await self._require_held()
+            await learn_held(self.field)
+            await self.field.do("comeBack")
+            return None
+        async with self.field.successor() as redrawn:
+            if redrawn and redrawn.kind == self.field.kind:
+                return await Edit(redrawn, self.operation, self.text)._confirm_after_leaving()
+        if self.field.is_secret or await self.field.do("pageShows", self.text):
+            return None
+        problem = f"{self.field.name} closed when it was left, and the page does not show its text"
+        raise CapdError("ACTION_FAILED", problem, Remedy("submit", "to end with Enter instead, give {}"))
+
+    async def _commit_among_suggestions(self) -> Json | ReadBack:
+        """Only leaving the field tells whether it keeps its text, or just searches. It is then reopened."""
+        field, is_fill = self.field, isinstance(self.operation, Fill)
+        entered, labels = await field.do("text"), await field.do("optionLabels")
+        is_offered, had_news = await field.do("offers", entered), await field.do("hasNewsBeside")
+        await field.do("leave")
+        await self._let_page_answer()
+        if not await field.do("isShown"):
+            return field.read_back(self._confirm_after_leaving)
+        is_dropped = await self._difference() is not None or (entered and not await field.do("text"))
+        if is_dropped and is_offered and is_fill:
+            return await choose_drawn(field, [entered])
+        is_search = any(entered.casefold() in label.casefold() for label in labels)
+        if is_dropped and not (is_search or (labels and field.is_list and not is_fill)):
+            return field.read_back(self._confirm_after_leaving)
+        has_closed = (
+            not await field.do("optionLabels") if labels else had_news and not await field.do("hasNewsBeside")
+        )
+        await field.do("comeBack")
+        if (is_dropped or has_closed) and entered and field.kind == "line" and await field.do("hasFocus"):
+            await search_for(field, entered)
+        if is_dropped:
+            await field.do("markAsSearch")
+        return field.read_back(self._confirm_in_place)
+
+    async def _suggestions(self) -> Json:
+        labels = [] if self.field.is_secret else await self.field.do("optionLabels")
+        return {"suggestions": [label[:80] for label in labels[:_LISTED_SUGGESTIONS]]} if labels else {}
+
+    async def _let_page_answer(self) -> None:
+        operation, tab = self.operation, self.field.tab
+        if operation.wait_until != "settled" or operation.wait_ms == 0:
+            return await next_frames(tab.channel)
+        seconds = _SUGGESTIONS_SECONDS if self.field.is_list else _ANSWER_SECONDS
+        await settling.settle(tab, min(seconds, time_left() / 4))
+        return None
+
+    async def _difference(self) -> _Reading | None:
+        """What the field holds, if that is not the text."""
+        held = _Reading(*await self.field.do("reading"))
+        agrees: Callable[[str, str], bool] = _is_filled if isinstance(self.operation, Fill) else _is_typed
+        if (
+            held.told
+            and (told := _number_in(held.told)) is not None
+            and _number_in(held.text) not in (None, told)
+        ):
+            return held._replace(text=held.told)
+        if agrees(held.text, self.text) or not held.is_painted:
+            return None
+        # A field of tags, or a chat, takes the text out of the field and shows it.
+        words = re.findall(r"\w+", self.text)
+        was_taken = (
+            words and len(held.text) < len(self.text) and self.text.strip().endswith(held.text.strip())
+        )
+        if was_taken and all([await self.field.do("pageShows", word) for word in words[:3]]):
+            return None
+        return held
+
+    def _changed(self, held: _Reading) -> CapdError:
+        if self.field.is_list:
+            remedies = [Remedy("select", "if it takes only its own options, use {}")]
+        elif isinstance(self.operation, Fill):
+            remedies = [Remedy("type", "if the field formats its text, use {}, which sends keys")]
+        else:
+            remedies = []
+        self.field.is_secret |= held.is_secret
+        return self.field.altered(held.text, *remedies)
+
+
+def _is_none(value: object) -> bool:
+    return value is None
+
+
+def _number_in(text: str) -> Decimal | None:
+    """Without a currency, a unit or the commas between thousands."""
+    with suppress(InvalidOperation):
+        return Decimal(re.sub(r"^[^\w.-]+|\s*[^\d\s.]{0,3}$|,(?=\d{3}\b)", "", text))
+    return None
+
+
+def _is_filled(held: str, text: str) -> bool:
+    """A field may write a number in its own way."""
+    is_same_number = _NUMBER.fullmatch(text) and _number_in(held) == Decimal(text)
+    return held.replace("\xa0", " ") == text.replace("\xa0", " ") or bool(is_same_number)
+
+
+def _is_typed(held: str, text: str) -> bool:
+    """A field may format keys, with its own case and punctuation. A number needs its sign and its point."""
+    kept = set(text) if _NUMBER.fullmatch(text) else set()
+
+    def essence(words: str) -> str:
+        return "".join(each for each in words.casefold() if each.isalnum() or each in kept)
+
+    return essence(text) in essence(held) or _is_filled(held, text)

@@ -1,0 +1,147 @@
+"""`drag`: with the browser's own drag and drop, or on a page that follows the pointer itself."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import trio
+
+from ...browser.connection import Message
+from ...wire import Json
+from ...wire.errors import CapdError
+from ...wire.operations.actions import Drag
+from ..inpage import act
+from ..inpage.act import Point
+from ..inpage.dom import next_frames
+from ..javascript import Handle
+from ..reading.elements import Element, first_match, visible_element
+from ..tabs.tab import Tab
+from .input import button_event, ending, giving_input, move_mouse, unless_it_navigates
+from .outcome import ReadBack
+from .pointer import Aimed, Target, guarded, through_frames
+
+_FIRST_MOVES = (2, 6, 12, 18)  # px: pages take a smaller move for a shaky click
+_STEPS = 10
+_HOLD_SECONDS = 0.25  # some lists lift an item only when it is held, or make room only after a moment
+_AIMS = 5
+_NOWHERE = (-1.0, -1.0)
+
+
+class _Hand:
+    """Moves the mouse with its button down. Once Chrome begins a drag of its own, that is moved."""
+
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+        self._data: Json | None = None
+        self._has_entered = False
+        self.is_down = False
+
+    @contextmanager
+    def ready(self) -> Iterator[None]:
+        channel = self._tab.channel
+        channel.post("Input.setInterceptDrags", enabled=True)
+        try:
+            with self._tab.listeners.listening(self._take):
+                yield
+        finally:
+            if self.is_down:  # it was cut short, and must drop nothing where it happens to be
+                if self._data:
+                    channel.post("Input.dispatchDragEvent", **self._drag_event("dragCancel"))
+                self._tab.mouse = _NOWHERE
+                channel.post("Input.dispatchMouseEvent", **button_event(self._tab, "mouseMoved"))
+                channel.post("Input.dispatchMouseEvent", **button_event(self._tab, "mouseReleased"))
+            channel.post("Input.setInterceptDrags", enabled=False)
+
+    async def press(self) -> None:
+        self.is_down = True
+        await self._mouse("mousePressed")
+
+    async def move(self, point: Point) -> None:
+        self._tab.mouse = point
+        if self._data is None:
+            await self._mouse("mouseMoved")
+        else:
+            await self._drag("dragOver" if self._has_entered else "dragEnter")
+            self._has_entered = True
+        await next_frames(self._tab.channel)
+
+    async def glide(self, goal: Point) -> None:
+        (x, y), (goal_x, goal_y) = self._tab.mouse, goal
+        for step in range(1, _STEPS + 1):
+            await self.move((x + (goal_x - x) * step / _STEPS, y + (goal_y - y) * step / _STEPS))
+
+    async def release(self) -> None:
+        self.is_down = False
+        if self._data:
+            await self._drag("drop")
+        await self._mouse("mouseReleased")
+
+    def _take(self, event: Message) -> None:
+        if event.method == "Input.dragIntercepted":
+            self._data = event.decoded()["data"]
+
+    def _drag_event(self, kind: str) -> Json:
+        return {"type": kind, "x": self._tab.mouse[0], "y": self._tab.mouse[1], "data": self._data}
+
+    async def _drag(self, kind: str) -> None:
+        await self._tab.channel.call("Input.dispatchDragEvent", **self._drag_event(kind))
+
+    async def _mouse(self, kind: str) -> None:
+        await self._tab.channel.call("Input.dispatchMouseEvent", **button_event(self._tab, kind))
+
+
+async def drag(tab: Tab, operation: Drag) -> ReadBack:
+    task, hand = f"drag {operation.selector!r} to {operation.to!r}", _Hand(tab)
+    watches: list[Handle] = []
+
+    async def carry(source: Aimed) -> bool:
+        await move_mouse(tab, source.point)
+        watch = held.enter_context(ending(await act.watch_drag(source.element[0])))
+        async with first_match(tab, operation.to, "visible") as place:  # or it appears once the drag begins
+            ends = [held.enter_context(ending(await act.watch_drag(each))) for each in place[:1]]
+        watches[:] = watch, *ends
+        with giving_input(tab):
+            if not await _take_hold(tab, hand, source):
+                return False
+            await trio.sleep(_HOLD_SECONDS)
+            for distance in _FIRST_MOVES:
+                await hand.move((source.point[0] + distance, source.point[1]))
+            async with visible_element(tab, operation.to) as place:
+                if problem := await _bring(tab, hand, source, place):
+                    raise CapdError("ACTION_FAILED", f"cannot {task}: that place {problem}")
+            await hand.release()
+        return True
+
+    async def confirm() -> None:
+        if not any([await watch.method("hadEffect") for watch in watches]):
+            raise CapdError(
+                "ACTION_FAILED", f"cannot {task}: it was not taken there, and nothing has changed"
+            )
+
+    with ExitStack() as held, hand.ready():
+        await Target.matching(tab, operation.selector, "drag").reach(carry)
+        return ReadBack(confirm, held.pop_all())
+
+
+async def _take_hold(tab: Tab, hand: _Hand, source: Aimed) -> bool:
+    async with guarded(tab, source.element[0], 1, is_drag=True) as guard:
+        await hand.press()
+        with unless_it_navigates(tab):
+            if guard and not (await guard.method("outcome"))[0]:
+                await hand.release()
+    return hand.is_down
+
+
+async def _bring(tab: Tab, hand: _Hand, source: Aimed, place: Element) -> str | None:
+    """Move to the place, and again if that has shifted. Returns what prevents it."""
+    for _ in range(_AIMS):
+        goal = await through_frames(tab, place, await act.middle_of(place[0]), even_if_covered=True)
+        if isinstance(goal, str):
+            return goal
+        await hand.glide(goal.point)
+        await trio.sleep(_HOLD_SECONDS)
+        await hand.move(goal.point)
+        # A list that sorts as it goes has moved the item to where the other one was.
+        ends = [each for each in (place[0], source.element[0]) if each.world is place[0].world]
+        if any([await act.stays_under(each, goal.own_point) for each in ends]):
+            return None
+    return "keeps moving"
