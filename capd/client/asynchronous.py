@@ -1,15 +1,16 @@
-"""The Trio client."""
+"""The client for asyncio and Trio."""
 
 import socket as sockets
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Mapping
+from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from math import inf
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
+import anyio
 import msgspec
-import trio
 
 from ..settings.places import find_places
 from ..settings.sockets import has_departed
@@ -28,9 +29,11 @@ from .typed import AsyncMethods
 
 _STOP_SECONDS = 30
 
+_Reached = TypeVar("_Reached", sockets.socket, sockets.socket | None)
+
 
 class AsyncClient(AsyncMethods):
-    """`Client` for Trio, with the same arguments. Tasks that share one take turns.
+    """`Client` for asyncio and Trio, with the same arguments. Tasks that share one take turns.
 
     Cancelling a call cancels its batch in the daemon, and leaves the client's sessions as they are.
     """
@@ -49,7 +52,7 @@ class AsyncClient(AsyncMethods):
         self.session = self._identity.owner if session is None else session
         self._name, self._start = name, start
         self._socket: sockets.socket | None = None
-        self._turn = trio.Lock()
+        self._turn = anyio.Lock(fast_acquire=True)  # the wait for a reply lets other tasks run
 
     async def __aenter__(self) -> Self:
         return self
@@ -68,11 +71,11 @@ class AsyncClient(AsyncMethods):
         async with self._turn:
             request = self._identity.sign(batch)
             if self._identity.needs_anchor(request):
-                await trio.to_thread.run_sync(partial(self._identity.anchor, self._places, start=self._start))
+                self._identity.anchor(await self._connect())
             reply = await self._exchange(request)
             self._identity.learn(request, reply)
         if reply.get("code") == "BAD_REQUEST":
-            reply = await trio.to_thread.run_sync(
+            reply = await anyio.to_thread.run_sync(
                 explain_refusal, self._places, reply, abandon_on_cancel=True
             )
         return checked(reply)
@@ -110,27 +113,24 @@ class AsyncClient(AsyncMethods):
             lines = await _receive_lines(stream, Splitter(b"\n"), seconds)
         except BaseException as error:
             self._disconnect()  # or the next batch would get this one's reply
-            if isinstance(error, ConnectionError | trio.ClosedResourceError):
+            if isinstance(error, ConnectionError | anyio.ClosedResourceError):
                 raise core.connection_lost() from None
             raise
         reply: Json = msgspec.json.decode(lines[0])
         return reply
 
     async def _connect(self) -> sockets.socket:
-        stream = await trio.to_thread.run_sync(partial(connect, self._places, start=self._start))
-        stream.setblocking(False)
-        return stream
+        return await _reach_in_thread(partial(connect, self._places, start=self._start))
 
     async def _reconnect(self) -> sockets.socket:
         attempt = partial(try_reconnect, self._places, start=self._start, lost_at=time.monotonic())
-        while not (stream := await trio.to_thread.run_sync(attempt)):  # noqa: ASYNC110
-            await trio.sleep(RETRY_SECONDS)
-        stream.setblocking(False)
+        while not (stream := await _reach_in_thread(attempt)):  # noqa: ASYNC110
+            await anyio.sleep(RETRY_SECONDS)
         return stream
 
     def _disconnect(self) -> None:
         if self._socket is not None:
-            trio.lowlevel.notify_closing(self._socket)
+            anyio.notify_closing(self._socket)
             self._socket.close()
             self._socket = None
 
@@ -144,7 +144,7 @@ class AsyncClient(AsyncMethods):
             yield result
         except BaseException as error:
             if not deadlines.went_unanswered(error):
-                with trio.move_on_after(_STOP_SECONDS, shield=True), suppress(CapdError):
+                with anyio.move_on_after(_STOP_SECONDS, shield=True), suppress(CapdError):
                     result.update(await self._one(stop))
             raise
         result.update(await self._one(stop))
@@ -156,28 +156,41 @@ class AsyncClient(AsyncMethods):
         try:
             yield result
         except BaseException as error:
-            with trio.CancelScope(shield=True), core.saving_rewind(save, error, result) as explained:
+            with anyio.CancelScope(shield=True), core.saving_rewind(save, error, result) as explained:
                 result.update(await self._one(explained))
             raise
 
 
-# A plain socket, because trio's spends a turn of the scheduler on each call, even one that need not wait.
+async def _reach_in_thread(reach: Callable[[], _Reached]) -> _Reached:
+    """Connect, which may start a daemon. A cancelled call does not wait for that, and leaks no socket."""
+    reached = Future[_Reached]()
+    try:
+        await anyio.to_thread.run_sync(lambda: reached.set_result(reach()), abandon_on_cancel=True)
+    except anyio.get_cancelled_exc_class():
+        reached.add_done_callback(lambda late: (stream := late.result()) and stream.close())
+        raise
+    if stream := reached.result():
+        stream.setblocking(False)
+    return stream
+
+
+# A plain socket, because anyio's spends a turn of the scheduler on each call, even one that need not wait.
 async def _send(stream: sockets.socket, data: bytes, seconds: float) -> None:
     unsent = memoryview(data)
     while unsent:
         try:
             unsent = unsent[stream.send(unsent) :]
         except BlockingIOError:
-            with trio.move_on_after(seconds) as waiting:
-                await trio.lowlevel.wait_writable(stream)
+            with anyio.move_on_after(seconds) as waiting:
+                await anyio.wait_writable(stream)
             if waiting.cancelled_caught:
                 raise deadlines.no_answer(seconds) from None
 
 
 async def _receive_lines(stream: sockets.socket, splitter: Splitter, seconds: float) -> list[bytes]:
     while True:
-        with trio.move_on_after(seconds):
-            await trio.lowlevel.wait_readable(stream)
+        with anyio.move_on_after(seconds):
+            await anyio.wait_readable(stream)
         try:  # also after the deadline, since it may be this process that was suspended
             chunk = stream.recv(core.RECEIVE_BYTES)
         except BlockingIOError:

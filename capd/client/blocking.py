@@ -1,4 +1,4 @@
-"""The blocking client. It imports no trio, so that commands start quickly."""
+"""The blocking client. It imports no event loop, so that commands start quickly."""
 
 import socket as sockets
 import time
@@ -40,7 +40,7 @@ class Connection:
         """Run a batch as this client. Raises CapdError if an operation fails."""
         request = self.identity.sign(core.batch(operations, session, name))
         if self.identity.needs_anchor(request):
-            self.identity.anchor(self.places, start=self.start)
+            self.identity.anchor(connect(self.places, start=self.start))
         reply = self.exchange(request)
         self.identity.learn(request, reply)
         return checked(reply)

@@ -4,12 +4,10 @@ import os
 import socket
 from contextlib import suppress
 
-from ..settings.places import Places
 from ..settings.sockets import has_departed
 from ..wire import Json
 from ..wire.requests import request_line
 from ..wire.wording import FrontEnd
-from .start import connect
 
 OWN_PREFIX = "client-"
 
@@ -46,9 +44,9 @@ class Identity:
     def needs_anchor(self, request: Json) -> bool:
         return "owner" in request and (self._anchor is None or has_departed(self._anchor))
 
-    def anchor(self, places: Places, *, start: bool) -> None:
+    def anchor(self, stream: socket.socket) -> None:
         self.leave()
-        self._anchor = connect(places, start=start)
+        self._anchor = stream
         with suppress(ConnectionError):  # the call that follows will tell
             self._anchor.sendall(request_line({"owner": self.owner, "operations": []}))
 

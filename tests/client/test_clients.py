@@ -55,8 +55,8 @@ def test_what_is_not_json_is_refused_before_it_is_sent(client):
         client.command("Browser.getVersion", {"a": object()})
 
 
-def test_the_blocking_client_imports_no_trio():
-    check = "import sys, capd; capd.Client; sys.exit('trio' in sys.modules)"
+def test_the_blocking_client_imports_no_event_loop():
+    check = "import sys, capd; capd.Client; sys.exit(bool({'trio', 'anyio', 'asyncio'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 
