@@ -17,6 +17,7 @@ class Follow(Fields, kw_only=True):
     replay_from: Cursor | None = None
     events: Globs | None = None
     session: Name | None = None
+    cursors: bool = False  # give each event and gap its `cursor`
 
 
 def _on_one_line(value: Raw) -> Raw:

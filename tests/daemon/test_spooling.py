@@ -4,6 +4,7 @@ import json
 import resource
 import socket
 import threading
+from itertools import islice
 from pathlib import Path
 
 import psutil
@@ -60,6 +61,19 @@ def test_a_filtered_follower_is_told_how_far_it_got(daemon, client):
         client.open()
         (cursor,) = follower.receive().values()
     assert int(cursor.partition(":")[2]) > int(start.partition(":")[2])
+
+
+def test_a_follower_that_asks_for_cursors_can_resume_from_any_line(home, small):
+    def lines_after(cursor, count):
+        with Wire(home) as follower:
+            follower.ask({"follow": {"replayFrom": cursor, "cursors": True, "events": [EMITTED]}})
+            return list(islice((line for line in iter(follower.receive, None) if len(line) > 1), count))
+
+    small.eval(emitting(15, 100_000))
+    gap, *events = lines_after(0, 4)
+    assert gap["gap"]["reason"] == "evicted"
+    assert lines_after(gap["cursor"], 3) == events
+    assert lines_after(events[0]["cursor"], 2) == events[1:]
 
 
 def test_requests_tells_what_failed(client, site):

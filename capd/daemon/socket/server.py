@@ -138,7 +138,9 @@ class Server:
         await peer.send(
             msgspec.json.encode({**greeting, "status": "success", "cursor": spool.cursor(after)}) + b"\n"
         )
-        await self._followers.follow(after, Filter(wanted.events, wanted.session), peer.send)
+        await self._followers.follow(
+            after, Filter(wanted.events, wanted.session), peer.send, with_cursors=wanted.cursors
+        )
 
 
 def _admit(line: bytes) -> tuple[Request, list[Step]]:
