@@ -100,13 +100,14 @@ def still(results, site):
 
 
 def hour(results, _):
-    """Five frames of 150 kB and 100 events of 1 kB a second, on a clock that runs as fast as it can."""
+    """Five steps, five frames of 150 kB and 100 events of 1 kB a second, on a clock that races."""
     params, frame = msgspec.Raw(msgspec.json.encode({"text": "x" * 1000})), os.urandom(150_000)
     with tempfile.TemporaryDirectory() as folder:
         tempfile.tempdir = folder
         history, memory, disk = History("bench", lambda _: None), [], []
-        history.seconds = 30
+        history.activity.seconds = 30
         for tick in range(3600 * 5):
+            history.activity.note(tick / 5)
             history.add_frame(tick / 5, frame)
             for _ in range(20):
                 history.add_event(Message("Runtime.bindingCalled", params, time=tick / 5))

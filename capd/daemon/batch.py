@@ -52,7 +52,10 @@ async def run_batch(
                     raise CapdError("TOO_LARGE", _REPLY_IS_FULL)
                 waits.begin(index)
                 operation = step.operation(results)
-                with announcing(core.events, request.session, operation):
+                with (
+                    announcing(core.events, request.session, operation),
+                    core.rewinds.stepping(request.session, operation),
+                ):
                     result = await _perform(context, operation, wording)
                 if step.label is not None:
                     results.add(step.label, result)

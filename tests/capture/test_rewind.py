@@ -2,8 +2,11 @@
 
 import json
 import os
+import re
 import shutil
+import time
 from base64 import b64encode
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -25,6 +28,12 @@ pay.onclick = async () => {
   console.error('%cpayment failed', 'color: red', {code: 402}, await reply.text());
   document.body.style.background = '#f00';
 }</script>"""
+RESTLESS_SHOP = """<body style="background:#00f"><button id=pay>Pay</button><p id=clock></p><script>
+pay.onclick = async () => {
+  await fetch('/status?code=500', {method: 'POST'});
+  setTimeout(() => document.body.style.background = '#f00', 150);
+  setInterval(() => { fetch('/status?code=200'); console.error(clock.textContent = Date.now()) }, 200);
+}</script>"""
 ROWS = "[...document.querySelectorAll('.row > summary')].map(row => row.innerText.replace(/\\s+/g, ' '))"
 
 
@@ -42,6 +51,16 @@ def entries(saved):
 
 def everything(saved):
     return b"".join(file.read_bytes() for file in Path(saved["dir"]).iterdir())
+
+
+def send_file(path, request):
+    """A script may read a video's pixels only if it came from a server, and can seek only with ranges."""
+    content = path.read_bytes()
+    if "Range" not in request.headers:
+        return request.reply(content)
+    first = int(re.search(r"\d+", request.headers["Range"])[0])
+    headers = {"Content-Range": f"bytes {first}-{len(content) - 1}/{len(content)}"}
+    return request.reply(content[first:], 206, headers, "video/webm")
 
 
 def shop_until_it_fails(client, site):
@@ -87,6 +106,58 @@ def test_a_block_that_raises_leaves_a_page_that_tells_why(each_client, site, tmp
     assert len(client.eval(ROWS)["value"]) == 3
     client.click(".is-request summary")
     client.wait(expression="document.querySelector('.is-request div')?.innerText.includes('out of stock')")
+
+
+def video_shows(client, expected):
+    client.wait(expression="video.readyState >= 2 && !video.seeking")
+    pixel = """(() => {
+      const canvas = new OffscreenCanvas(320, 240).getContext('2d');
+      canvas.drawImage(video, 0, 0);
+      return [...canvas.getImageData(200, 200, 1, 1).data.slice(0, 3)];
+    })()"""
+    return near(client.eval(pixel)["value"], expected)
+
+
+@pytest.mark.parametrize("polls_itself", [False, True], ids=["wait", "the script polls"])
+def test_a_wait_that_times_out_on_a_restless_page_pushes_nothing_out(client, site, tmp_path, polls_itself):
+    client.open(viewport=SMALL)
+    client.navigate(site.page(RESTLESS_SHOP))
+    with fails("TIMEOUT"), client.rewind(tmp_path, seconds=2) as saved:
+        client.wait(ms=300)
+        client.click("#pay")
+        for _ in range(25 * polls_itself):
+            client.eval("window.receipt")
+            client.wait(ms=100)
+        client.wait(selector="#receipt", timeout_ms=100 if polls_itself else 3000)
+    assert saved["missing"] == [] and saved["seconds"] > 2.5
+
+    site.routes.update(
+        {f"/{name}": partial(send_file, tmp_path / name) for name in ("index.html", "video.webm")}
+    )
+    client.open(viewport={"width": 1000, "height": 500}, rewind=0)
+    client.navigate(site.url("index.html"))
+    assert "step click #pay" in "\n".join(client.eval(ROWS)["value"])
+    client.wait(expression="video.readyState >= 2 && !video.seeking")
+    opened = "document.querySelector('.now[open]')"
+    assert "TIMEOUT" in client.eval(f"{opened}.firstChild.innerText")["value"]
+    assert 0 < client.eval(f"{opened}.getBoundingClientRect().top")["value"] < 500
+    client.click(".is-request.failure summary")
+    assert video_shows(client, RED)
+    client.wait(expression=f"{opened}.innerText.includes('No body: the server sent none')")
+    client.click(".is-step summary")
+    assert video_shows(client, BLUE)
+
+
+def test_long_after_the_script_it_holds_the_last_activity_and_the_video_skips_the_rest(
+    client, site, tmp_path
+):
+    client.open(viewport=SMALL, rewind=2)
+    shop_until_it_fails(client, site)
+    time.sleep(3)
+    saved = client.rewind_save(tmp_path)
+    assert "#pay" in [event["params"].get("selector") for event in events(saved)]
+    assert 503 in [entry["response"]["status"] for entry in entries(saved)]
+    assert probe(tmp_path / "video.webm")["seconds"] < saved["seconds"] - 0.5
 
 
 async def test_the_trio_client_saves_too_and_shows_the_scripts_own_error(daemon, tmp_path):
@@ -149,10 +220,16 @@ def test_it_follows_a_selected_popup_and_a_popup_can_be_recorded(client, site, t
 def test_a_still_or_hung_page_has_its_picture_and_old_steps_are_gone(client, site, tmp_path):
     client.open(rewind=1, viewport=SMALL)
     client.navigate(site.page("<body style='background:#0f0'>"))
-    client.wait(ms=1500)
+    client.eval("fetch('/status?code=500').then(reply => reply.text())")
+    for pause in range(210, 217):
+        client.wait(ms=pause)
     client.eval("void setTimeout(() => { for (;;); })")
     saved = client.rewind_save(tmp_path, seconds=5)
-    assert saved["seconds"] == 1 and "the last 1 s" in saved["missing"][0]
+    (lack,) = saved["missing"]
+    assert re.search(
+        r"before the last 1 s of activity, which have aged out .steps: \d; failed requests: 1", lack
+    )
+    assert 'class="good"' not in Path(saved["path"]).read_text()
     assert all(near(colour(frame), GREEN) for frame in frames(tmp_path / "video.webm"))
     assert "navigate" not in [event["params"].get("kind") for event in events(saved)]
 
@@ -205,11 +282,14 @@ def test_without_ffmpeg_all_but_the_video_is_saved(home, site, tmp_path):
     )
 
 
-def test_it_replaces_an_earlier_rewind_but_nobodys_own_files(client, tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_earlier_rewind_opens_and_is_replaced_but_nobodys_own_files_are(client, tmp_path, version):
     with fails("NOT_FOUND", "has no rewind"):
         client.rewind_save(tmp_path)
     client.open(rewind=5, viewport=SMALL)
-    shutil.copytree(Path(__file__).parents[1] / "formats/rewind-v1", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(Path(__file__).parents[1] / f"formats/rewind-v{version}", tmp_path, dirs_exist_ok=True)
+    client.navigate((tmp_path / "index.html").as_uri())
+    client.wait(expression=f"video.readyState >= 2 && {ROWS}.some(row => row.includes(' step '))")
     assert client.session in Path(client.rewind_save(tmp_path)["path"]).read_text()
     (tmp_path / "index.html").write_text("my site")
     with fails("CAPTURE_FAILED", "not a rewind's"):

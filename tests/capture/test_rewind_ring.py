@@ -1,13 +1,17 @@
-"""The rewind's rings and its redaction, without Chrome."""
+"""The rewind's clock, its rings and its video's timing, without Chrome."""
 
 import shutil
 import time
 from contextlib import ExitStack
 
+import pytest
 import trio
 
 from capd.browser.connection import Message
+from capd.capture.rewind.activity import Activity
+from capd.capture.rewind.playback import Playback
 from capd.capture.rewind.ring import Ring
+from capd.capture.rewind.track import Track
 from capd.daemon.recordings import rewinds
 from capd.wire import limits
 from tests.support.errors import fails
@@ -48,6 +52,51 @@ def test_a_ring_that_cannot_be_written_says_so_and_goes_on(tmp_path):
     assert (times(ring), ring.lost_until, ring.write_error) == ([2], 1, "No such file or directory")
     shutil.rmtree(tmp_path / "gone")
     assert (times(ring), ring.lost_until) == ([], 2)
+
+
+def activity_of(*steps):
+    activity = Activity(seconds=30)
+    for step in steps:
+        activity.note(step)
+    return activity
+
+
+@pytest.mark.parametrize(
+    ("steps", "seconds", "end", "start"),
+    [
+        ([100, 101, 131], 30, 131, 0),  # a click, and a wait that times out
+        ([100, 101], 30, 5000, 0),
+        ([100, 101], 1, 5000, 100.2),
+        (range(100, 200), 30, 199, 169),
+        (range(100, 200), 30, 5000, 171),
+        (range(0, 6000, 60), 30, 6000, 5100),  # an agent that thinks for long has its last 15 steps
+    ],
+)
+def test_only_the_time_around_steps_counts(steps, seconds, end, start):
+    activity = activity_of(*steps)
+    assert activity.start_of_last(seconds, end) == pytest.approx(start)
+    assert activity.kept_from <= start and len(activity.edges()) <= 2 * 17
+
+
+def test_a_flood_in_idle_time_gives_way_to_the_steps_records(tmp_path):
+    track = Track(tmp_path / "track", 100_000)
+    for second in range(1000):
+        track.append(second, bytes(1000), 0, is_active=second < 50 or second == 500)
+        assert track.size <= 100_000
+    assert times(track) == [*range(50), 500, *range(int(track.idle.lost_until) + 1, 1000)]
+    assert not track.active.lost_until and track.size > 90_000
+
+
+@pytest.mark.parametrize(
+    ("frame_times", "seconds"),
+    [([100.5], 3 + 1 + 1), ([fifth / 5 for fifth in range(500, 3500)], 3 + 5 + 30)],
+    ids=["still", "animated"],
+)
+def test_ten_idle_minutes_take_little_of_the_video(frame_times, seconds):
+    playback = Playback(100, 670, 700, activity_of(100, 101), frame_times)
+    assert playback.seconds == pytest.approx(seconds)
+    positions = [playback.position(time) for time in range(90, 710)]
+    assert positions == sorted(positions) and positions[10:14] == pytest.approx([0, 1, 2, 3])
 
 
 async def test_all_rings_share_a_limit_and_an_ended_one_goes_after_ten_minutes(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""One session's last seconds: its frames, events, steps and requests, each in a ring of its own.
+"""One session's last seconds of activity: its frames, events, steps and requests, each in a track of its own.
 
 So a page that floods its console loses old messages, but no picture and no step.
 """
@@ -21,15 +21,17 @@ from ...secrets.known import Secrets
 from ...wire import Json, limits
 from ...wire.errors import CapdError
 from ..artifacts import writing
+from ..timeline import has_failed
 from ..video.cast import casting, one_frame
 from ..video.pacing import Frame
+from .activity import Activity
 from .request_log import RequestLog
-from .ring import Ring
+from .track import Track
 
-Track = Literal["frames", "requests", "events", "steps"]
+TrackName = Literal["frames", "requests", "events", "steps"]
 
 _FPS = 5
-_SHARES: dict[Track, float] = {"frames": 0.5, "requests": 0.3, "events": 0.17, "steps": 0.03}
+_SHARES: dict[TrackName, float] = {"frames": 0.5, "requests": 0.3, "events": 0.17, "steps": 0.03}
 _SIDE = 1920
 _CATCH_UP_SECONDS = 2.5
 _RETRY_SECONDS = 1
@@ -43,7 +45,7 @@ _log = logging.getLogger(__name__)
 class History:
     def __init__(self, session: str, grew: Callable[[int], None]) -> None:
         self.session = session
-        self.seconds = 0.0
+        self.activity = Activity()
         self.began = time.time()
         self.ended_at = math.inf
         self.ended: str | None = None  # why
@@ -52,19 +54,20 @@ class History:
         self.group: TabGroup | None = None
         self.has_console = True
         self.oversized_at = 0.0
+        self.step_count = self.failed_request_count = 0  # of all time, to tell what has aged out
         self._grew = grew
         self._folder = ExitStack()
         with writing("a temporary folder for `rewind`"):
             folder = self._folder.enter_context(scratch_folder("rewind-"))
-        self.requests = RequestLog(lambda entry: self._append("requests", time.time(), entry))
-        self.rings = {
-            track: Ring(folder / track, int(limits.REWIND_BYTES * share)) for track, share in _SHARES.items()
+        self.requests = RequestLog(self._add_request)
+        self.tracks = {
+            name: Track(folder / name, int(limits.REWIND_BYTES * share)) for name, share in _SHARES.items()
         }
         self._following = trio.CancelScope()
 
     @property
     def size(self) -> int:
-        return sum(ring.size for ring in self.rings.values())
+        return sum(track.size for track in self.tracks.values())
 
     @property
     def end(self) -> float:
@@ -73,7 +76,7 @@ class History:
 
     def follow(self, group: TabGroup, nursery: trio.Nursery) -> None:
         """Record a session's tabs from this moment, until its own tab ends."""
-        self.seconds = group.current.options.rewind or 0
+        self.activity.seconds = group.current.options.rewind or 0
         self.has_console = "Runtime" in group.current.options.spooled_domains()
         self.secrets = group.secrets
         if group is not self.group:
@@ -86,7 +89,7 @@ class History:
 
     def stop(self, why: str) -> None:
         if self.group:
-            self.requests.flush(time.time() - self.seconds)
+            self.requests.flush(self.activity.kept_from)
             self.group, self.ended_at, self.ended = None, time.time(), why
             self._following.cancel()
 
@@ -105,6 +108,11 @@ class History:
                     )
                     self.add_frame(time.time(), picture)
 
+    def note_step(self) -> None:
+        """A step begins or ends."""
+        if self.group:
+            self.activity.note(time.time())
+
     def add_frame(self, at: float, picture: bytes) -> None:
         self._append("frames", at, picture)
 
@@ -121,11 +129,18 @@ class History:
         }
         if len(event.params) > limits.REWIND_EVENT_BYTES:
             line["params"], self.oversized_at = {"omittedBytes": len(event.params)}, event.time
-        track: Track = "steps" if event.method.startswith(_WITH_THE_STEPS) else "events"
+        track: TrackName = "steps" if event.method.startswith(_WITH_THE_STEPS) else "events"
+        self.step_count += event.method == "capd.operation"
         self._append(track, event.time, msgspec.json.encode(line))
 
-    def _append(self, track: Track, at: float, data: bytes) -> None:
-        self.rings[track].append(at, data, min(at, self.ended_at) - self.seconds)
+    def _add_request(self, entry: Json, began: float) -> None:
+        """A request that a step has caused belongs to the activity, however late it ends."""
+        self.failed_request_count += has_failed(entry)
+        self._append("requests", time.time(), msgspec.json.encode(entry), began)
+
+    def _append(self, track: TrackName, at: float, data: bytes, began: float | None = None) -> None:
+        is_active = self.activity.covers(began or at)
+        self.tracks[track].append(at, data, self.activity.kept_from, is_active=is_active)
         self._grew(len(data))
 
     async def _record(self, group: TabGroup, listening: ExitStack, scope: trio.CancelScope) -> None:

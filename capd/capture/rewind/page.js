@@ -1,21 +1,21 @@
 // A saved rewind's page. It follows `rows.js` in one script.
 
-const { rows, start } = JSON.parse($("data").textContent);
+const { rows, start, places, first } = JSON.parse($("data").textContent);
 const video = $("video");
 const offset = time => Math.max(0, time - start);
-// A step or a request is seen best when it has ended.
-const moment = row => offset(row.time + (row.ms ?? 0) / 1000);
+let chosen = null; // the row that the video was last sent to
 
-const nodes = rows.map(row => {
+const nodes = rows.map((row, index) => {
   const node = drawRow(row, `${offset(row.time).toFixed(2)} s`);
-  node.firstChild.onclick = () => seek(row);
+  node.firstChild.onclick = () => seek(index);
   return node;
 });
 
-function seek(row) {
+function seek(index) {
+  mark(chosen = index);
   if (!video) return;
   video.pause();
-  video.currentTime = moment(row);
+  video.currentTime = places[index][1];
 }
 
 function filter() {
@@ -28,7 +28,11 @@ function filter() {
 }
 
 function markPosition() {
-  const index = rows.findLastIndex(row => offset(row.time) <= video.currentTime);
+  const stays = chosen !== null && Math.abs(video.currentTime - places[chosen][1]) < 0.1;
+  mark(stays ? chosen : places.findLastIndex(([begins]) => begins <= video.currentTime));
+}
+
+function mark(index) {
   document.querySelector(".now")?.classList.remove("now");
   nodes[index]?.classList.add("now");
 }
@@ -39,6 +43,8 @@ filter();
 for (const link of document.querySelectorAll("nav a")) link.search = location.search;
 if (video) Object.assign(video, { src: `video.webm${location.search}`, ontimeupdate: markPosition });
 else if ($("last")) $("last").src = `last.png${location.search}`;
-const lastFailure = rows.findLastIndex(row => row.failed);
-$("rows").scrollTop = (nodes[lastFailure]?.offsetTop ?? 0) - $("rows").clientHeight / 2;
-if (rows.length) seek(rows[lastFailure] ?? rows.at(-1));
+if (first !== null) {
+  nodes[first].open = Boolean(rows[first].failed);
+  $("rows").scrollTop = nodes[first].offsetTop - $("rows").clientHeight / 3;
+  seek(first);
+}

@@ -10,11 +10,12 @@ from ...common.stylesheet import base_stylesheet
 from .. import timeline
 from ..timeline import Row
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MARK = b'<meta name="generator" content="capd rewind'
 
 
-def render(rows: list[Row], start: float, **facts: object) -> str:
+def render(rows: list[Row], start: float, places: list[tuple[float, float]], **facts: object) -> str:
+    """`places` has two positions in the video for each row: where it begins, and where it is seen best."""
     import jinja2  # only here, to keep it out of the daemon's start
 
     own, shared = files(__package__), files(timeline)
@@ -28,7 +29,22 @@ def render(rows: list[Row], start: float, **facts: object) -> str:
         "img-src 'self' file: data:; media-src 'self' file:; base-uri 'none'",
         css=base_stylesheet() + (shared / "rows.css").read_text("utf-8"),
         script=script,
-        data={"rows": msgspec.to_builtins(rows), "start": start},
+        data={
+            "rows": msgspec.to_builtins(rows),
+            "start": start,
+            "places": places,
+            "first": _first_shown(rows),
+        },
         failures=sum(row.failed for row in rows),
         **facts,
     )
+
+
+def _first_shown(rows: list[Row]) -> int | None:
+    """The last step that failed. Else a failure of another kind, where the console's only echo the others."""
+
+    def rank(index: int) -> tuple[bool, bool, bool, int]:
+        row = rows[index]
+        return row.failed, row.failed and row.kind == "step", row.failed and row.kind != "console", index
+
+    return max(range(len(rows)), key=rank, default=None)

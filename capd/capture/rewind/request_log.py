@@ -5,12 +5,10 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-import msgspec
-
 from ...page.network.bodies import Body
 from ...page.network.exchanges import Exchange
 from ...page.tabs.tab import Tab, TabGroup
-from ...wire import limits
+from ...wire import Json, limits
 from ..network import har_entry
 from ..network.body_queue import BodyQueue
 
@@ -26,9 +24,9 @@ class _Waiting:
 
 
 class RequestLog:
-    """Gives `keep` each request's encoded entry, once that has its headers and its body."""
+    """Gives `keep` each request's entry and the time that it began, once it has its headers and its body."""
 
-    def __init__(self, keep: Callable[[bytes], None]) -> None:
+    def __init__(self, keep: Callable[[Json, float], None]) -> None:
         self._keep = keep
         self._waiting: dict[Exchange, _Waiting] = {}
         self.bodies = BodyQueue(self._read_body, self._finish)  # run it for as long as requests are watched
@@ -58,20 +56,22 @@ class RequestLog:
         for exchange in list(self._waiting):
             await self._read_body(exchange)
 
-    def unfinished(self, since: float) -> list[bytes]:
-        """Return the entries that are still waiting, but for old ones that Chrome never told the end of."""
-        return [
-            _encoded(exchange, waiting.body)
-            for exchange, waiting in self._waiting.items()
-            if exchange.wall_time >= since or exchange.loader_id == waiting.tab.loading.document.loader_id
-        ]
+    def unfinished(self, since: float) -> list[Json]:
+        """Return the entries that `keep` has not been given yet."""
+        return [har_entry.entry(*each) for each in self._still_waiting(since)]
 
     def flush(self, since: float) -> None:
-        for entry in self.unfinished(since):
-            self._keep(entry)
+        for exchange, body in self._still_waiting(since):
+            self._keep(har_entry.entry(exchange, body), exchange.wall_time)
         for exchange in self._waiting:
             self.bodies.discard(exchange)
         self._waiting.clear()
+
+    def _still_waiting(self, since: float) -> Iterator[tuple[Exchange, Body]]:
+        """Leaves out the old ones that Chrome never told the end of."""
+        for exchange, waiting in self._waiting.items():
+            if exchange.wall_time >= since or exchange.loader_id == waiting.tab.loading.document.loader_id:
+                yield exchange, waiting.body
 
     def _heard(self, tab: Tab, exchange: Exchange) -> None:
         if exchange not in self._waiting and not exchange.url.startswith("data:"):
@@ -99,7 +99,7 @@ class RequestLog:
     def _finish(self, exchange: Exchange, body: Body | None) -> None:
         del self._waiting[exchange]
         self.bodies.discard(exchange)
-        self._keep(_encoded(exchange, body))
+        self._keep(har_entry.entry(exchange, body), exchange.wall_time)
 
 
 def _why_no_body(exchange: Exchange) -> str | None:
@@ -111,7 +111,3 @@ def _why_no_body(exchange: Exchange) -> str | None:
         return "a rewind keeps no images, fonts or media"
     is_cached = exchange.from_cache or (exchange.response or {}).get("fromDiskCache")
     return "it came from the cache" if is_cached and exchange.kind in ("Script", "Stylesheet") else None
-
-
-def _encoded(exchange: Exchange, body: Body | None) -> bytes:
-    return msgspec.json.encode(har_entry.entry(exchange, body))

@@ -107,6 +107,3 @@ class Snapshot:
             while file.tell() < size and (head := file.read(_HEAD.size)):
                 time, length = _HEAD.unpack(head)
                 yield Record(time, file.read(length))
-
-    def since(self, start: float) -> Iterator[Record]:
-        return (record for record in self if record.time >= start)

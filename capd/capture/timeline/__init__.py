@@ -131,7 +131,6 @@ def request_row(entry: Json) -> Row:
     """Describe a request, given as an entry of HAR."""
     request, response = entry["request"], entry["response"]
     status, error = response["status"], response.get("_error")
-    failed = status >= 400 or error not in (None, "net::ERR_ABORTED")  # an abort is the page's own choice
     details = {
         "URL": _shortened(request["url"], _DETAIL_CHARACTERS),
         "Error": error,
@@ -146,18 +145,24 @@ def request_row(entry: Json) -> Row:
         f"{request['method']} {request['url']}",
         "Network.requestWillBeSent",
         str(status) if status >= 400 else error or str(status or "pending"),
-        failed,
+        has_failed(entry),
         entry["time"] if status or error else None,
         {heading: text for heading, text in details.items() if text},
     )
 
 
+def has_failed(entry: Json) -> bool:
+    """Judge an entry of HAR. An abort is the page's own choice."""
+    response = entry["response"]
+    return response["status"] >= 400 or response.get("_error") not in (None, "net::ERR_ABORTED")
+
+
 def _body(content: Json) -> str:
     if content.get("encoding") == "base64":
         return f"({content['mimeType']}, which is no UTF-8 text: see requests.har)"
-    if "text" in content:
+    if content.get("text"):
         return _shortened(content["text"], _BODY_CHARACTERS)
-    return f"(none: {content['comment']})" if "comment" in content else ""
+    return f"({content.get('comment', 'No body: the server sent none')})"
 
 
 def _headers(message: Json) -> str:

@@ -24,10 +24,14 @@ _COMMON_WORDS = re.compile(
 )
 
 
+def is_on_a_page(operation: Operation) -> bool:
+    return type(operation).__module__ not in _NOT_ON_A_PAGE or isinstance(operation, control.Wait)
+
+
 @contextmanager
 def announcing(events: EventHub, session: str, operation: Operation) -> Iterator[None]:
     """Spool a `capd.operation` when the block ends, if the operation is one that works on a page."""
-    if type(operation).__module__ in _NOT_ON_A_PAGE and not isinstance(operation, control.Wait):
+    if not is_on_a_page(operation):
         yield
         return
     began, failure = trio.current_time(), {}

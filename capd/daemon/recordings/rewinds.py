@@ -11,7 +11,10 @@ from ...capture.rewind.history import History
 from ...page.tabs.tab import TabGroup
 from ...wire import Json, limits
 from ...wire.errors import CapdError
+from ...wire.operations import Operation
+from ...wire.operations.control import Command
 from ..events.hub import EventHub
+from ..events.operation_log import is_on_a_page
 
 KEPT_SECONDS = 600
 
@@ -47,6 +50,20 @@ class Rewinds:
                 self._by_session[session] = History(session, self._grew)
             self._by_session[session].follow(group, self._nursery)
 
+    @contextmanager
+    def stepping(self, session: str, operation: Operation) -> Iterator[None]:
+        """Tell a session's history of the beginning and the end of an operation, if that is activity."""
+        history = self._by_session.get(session)
+        is_step = is_on_a_page(operation) or isinstance(operation, Command)
+        if not (history and is_step and history.activity.counts(operation)):
+            yield
+            return
+        history.note_step()
+        try:
+            yield
+        finally:
+            history.note_step()
+
     async def close(self, session: str, why: str) -> None:
         """Take the last picture of a session that is about to be closed."""
         if history := self._by_session.get(session):
@@ -75,8 +92,8 @@ class Rewinds:
 
     def describe(self) -> list[Json]:
         return [
-            {"session": session, "seconds": history.seconds, "bytes": history.size, "ended": history.ended}
-            for session, history in self._by_session.items()
+            {"session": name, "seconds": each.activity.seconds, "bytes": each.size, "ended": each.ended}
+            for name, each in self._by_session.items()
         ]
 
     def expire(self) -> None:
@@ -96,10 +113,10 @@ class Rewinds:
                 history.add_event(event)
 
     def _grew(self, size: int) -> None:
-        """Keep all rings within their limit, at the cost of the largest. They are summed once a MiB."""
+        """Keep all tracks within their limit, at the cost of the largest. They are summed once a MiB."""
         self._grown_bytes += size
         if self._grown_bytes >= limits.MIB:
             self._grown_bytes = 0
-            rings = [ring for history in self._by_session.values() for ring in history.rings.values()]
-            while sum(ring.size for ring in rings) > limits.REWINDS_BYTES - limits.MIB:
-                max(rings, key=lambda ring: ring.size).drop_oldest()
+            tracks = [track for history in self._by_session.values() for track in history.tracks.values()]
+            while sum(track.size for track in tracks) > limits.REWINDS_BYTES - limits.MIB:
+                max(tracks, key=lambda track: track.size).make_room()
