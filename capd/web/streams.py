@@ -18,6 +18,7 @@ from ..capture.video.pacing import Frame
 from ..daemon.core import Core
 from ..daemon.events.spool_reading import Filter, decode_head
 from ..daemon.socket.following import Followers
+from ..page.network.exchanges import Exchange
 from ..page.tabs.tab import Tab
 from ..wire.errors import CapdError
 from .listing import Listing, Search
@@ -84,6 +85,11 @@ async def rows(core: Core, socket: WebSocket) -> None:
     """Send the latest page of rows, or all after the cursor `from`, and then each new one."""
     query, spool = socket.query_params, core.spool
     listing = Listing(search := Search(query))
+
+    def find_request(session: str, request_id: str) -> Exchange | None:
+        tab = core.sessions.last_tab(session)
+        return tab.group.find_request(request_id) if tab else None
+
     async with _viewer(core, socket) as viewer:
 
         async def show(**message: object) -> None:
@@ -97,7 +103,7 @@ async def rows(core: Core, socket: WebSocket) -> None:
             elif block.startswith(b'{"cursor"'):
                 await show(**msgspec.json.decode(block))
             elif lines := block.splitlines():
-                listing.take_lines(lines)
+                listing.take_lines(lines, find_request)
                 if found := listing.drain():
                     await show(rows=found, cursor=spool.cursor(decode_head(lines[-1]).seq))
 
@@ -107,11 +113,11 @@ async def rows(core: Core, socket: WebSocket) -> None:
             await show(error=error.message)
             return
         if query.get("from"):
-            await listing.resume(spool, after)
             await show(cursor=spool.cursor(after))
         else:
             earlier = await listing.read_page(spool, after + 1)
             await show(rows=listing.drain(), earlier=earlier, cursor=spool.cursor(after))
+        await listing.resume(spool, after)
         await Followers(core.events).follow(after, search.in_session, show_lines)
 
 

@@ -3,6 +3,7 @@
 import json
 import socket
 import threading
+import uuid
 from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
@@ -11,6 +12,7 @@ import pytest
 
 from capd import CapdError
 from tests.support.home import fresh_home
+from tests.support.wire import bind_emit, emitting
 
 pytestmark = pytest.mark.needs_programs
 
@@ -99,6 +101,14 @@ def test_the_event_stream_filters_and_resumes_from_its_cursor_and_shows_gaps(cli
     assert gap.startswith("Gap: events ") and len(rest) == 500  # the rows around it were trimmed away
     assert "Gap: " in client.eval("gaps.innerText")["value"]
 
+    client.type("#from", "0\n", clear=True)
+    counts = set()
+    for _ in range(3):
+        client.eval("apply.click()")
+        until_text(client, "#events", "last")
+        counts.add(client.eval("gaps.innerText")["value"])
+    assert len(counts) == 1 and "events were gone" in counts.pop()
+
     client.type("#from", "nonsense\n", clear=True)
     until_text(client, "#events", "'nonsense' is neither")
 
@@ -142,6 +152,79 @@ def test_a_failure_is_found_by_any_word_however_much_has_followed(client, shop, 
     until_text(client, "#events", "more 599")
     in_view = "document.querySelector('#events [open]').getBoundingClientRect().top < innerHeight"
     assert client.eval(in_view)["value"]
+
+
+@pytest.mark.parametrize(
+    ("viewer", "chatter"),
+    [("pauses", 2500), ("comes late", 2500), ("comes late", 8000), ("looks back", 2500)],
+    ids=["paused", "opened late", "its start was evicted", "earlier"],
+)
+def test_a_slow_request_on_a_chatty_page_ends_as_a_red_row(client, shop, site, viewer, chatter):
+    may_fail, path = threading.Event(), f"/slow-{uuid.uuid4().hex}"
+    site.routes[path] = lambda request: (may_fail.wait(60), request.reply(status=504))
+    shop.navigate(site.page("shop"))
+    bind_emit(shop)
+    shop.eval(f"window.slow = fetch('{path}').then(reply => reply.text()); 0")
+    until_text(client, "#events", f"pendingGET {site.url(path)}")
+    client.eval("pause.click()")
+    shop.eval(f"{emitting(chatter, 1)}; for (let i = 0; i < 250; i++) console.log('chatter', i)")
+    if viewer == "pauses":
+        client.eval("pause.click()")
+        client.wait(expression=f"cursor.innerText.split(':')[1] >= {shop.status()['spool']['lastSeq']}")
+        client.eval("pause.click()")
+    elif viewer == "comes late":
+        client.reload()
+        until_text(client, "#events", "chatter 249")
+    may_fail.set()
+    shop.eval("slow")
+    if viewer == "pauses":
+        client.eval("pause.click()")
+    elif viewer == "looks back":
+        client.reload()
+        client.click("#earlier")
+    until_text(client, "#events", f"504GET {site.url(path)}")
+    assert len([row for row in client.eval(ROWS)["value"] if path in row]) == 1
+    client.eval("[...document.querySelectorAll('.is-request.failure')].at(-1).open = true")
+    until_text(client, "#events [open]", "No body: the spool holds none. A saved rewind has it")
+
+
+def test_earlier_rows_leave_no_hole_while_new_ones_arrive(client, shop):
+    def log(first, last):
+        shop.eval(f"for (let i = {first}; i <= {last}; i++) console.log('counted', i)")
+
+    log(0, 599)
+    search(client, "counted", "counted 599")
+    client.eval("""const plain = fetch, released = new Promise(resolve => window.release = resolve);
+      fetch = async (url, init) => (url.includes('/before/') && await released, plain(url, init))""")
+    client.click("#earlier")
+    log(600, 1099)
+    until_text(client, "#events", "counted 1099")
+    client.eval("release()")
+    until_text(client, "#events", "counted 200")
+    assert [int(row.split()[-1]) for row in client.eval(ROWS)["value"]] == list(range(200, 1100))
+
+
+def test_a_filter_takes_a_messages_words_and_leaves_a_pause_alone(client, shop, site):
+    shop.navigate(site.page("shop"))
+    shop.eval("console.error('request timed out'); console.error('AxiosError: Network Error')")
+    until_text(client, "#events", "AxiosError")
+    client.click("#pause")
+    shop.eval("console.error('another request timed out')")
+    for words in ("request timed out", "Network Error", '"Network Error"'):
+        (row,) = search(client, words, words.strip('"'))
+        assert " console " in row
+    assert len(search(client, "timed out", "timed out")) == 1
+    assert client.eval("pause.innerText")["value"] == "Resume"
+    client.click("#pause")
+    until_text(client, "#events", "another request timed out")
+
+
+def test_on_a_phone_a_tap_on_a_session_shows_its_live_view(client, shop):
+    client.open(viewport={"width": 375, "height": 400})
+    client.click(".session")
+    client.wait(expression="!live.hidden")
+    box = client.eval("live.getBoundingClientRect().toJSON()")["value"]
+    assert 0 <= box["top"] < box["bottom"] <= 400 and box["height"] > 100
 
 
 def test_focus_and_clicks_hold_while_titles_change(client, shop, site):

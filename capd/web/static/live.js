@@ -9,6 +9,7 @@ const live = {
     this.stop(this.session === null ? "Choose a session to watch it." : "Waiting for the tab…");
     $("watching").textContent = this.session ?? "";
     for (const button of document.querySelectorAll(".session")) button.ariaPressed = button.value === this.session;
+    if (this.session !== null) $("live-panel").scrollIntoView({ block: "nearest" });
     this.start();
   },
   // `session` is the watched one as the daemon lists it, if it does.
