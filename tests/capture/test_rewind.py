@@ -140,7 +140,8 @@ def test_a_wait_that_times_out_on_a_restless_page_pushes_nothing_out(client, sit
     client.wait(expression="video.readyState >= 2 && !video.seeking")
     opened = "document.querySelector('.now[open]')"
     assert "TIMEOUT" in client.eval(f"{opened}.firstChild.innerText")["value"]
-    assert 0 < client.eval(f"{opened}.getBoundingClientRect().top")["value"] < 500
+    box = client.eval(f"{opened}.getBoundingClientRect().toJSON()")["value"]
+    assert 0 < box["top"] < box["bottom"] < 500
     client.click(".is-request.failure summary")
     assert video_shows(client, RED)
     client.wait(expression=f"{opened}.innerText.includes('No body: the server sent none')")

@@ -45,6 +45,7 @@ if (video) Object.assign(video, { src: `video.webm${location.search}`, ontimeupd
 else if ($("last")) $("last").src = `last.png${location.search}`;
 if (first !== null) {
   nodes[first].open = Boolean(rows[first].failed);
+  nodes[first].ontoggle(); // at once, or the list could not scroll far enough
   $("rows").scrollTop = nodes[first].offsetTop - $("rows").clientHeight / 3;
   seek(first);
 }
