@@ -1,11 +1,15 @@
 """`job.content`: a page's URL, title, pixels, PDF, HTML and text, all of one document."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 
 from ..browser.refusals import DocumentGone
-from ..page.reading.content import read_content
+from ..common.waiting import time_left
+from ..page.inpage import read
+from ..page.reading.content import Gaps, read_content
 from ..page.tabs.tab import Tab
 from ..page.waiting.navigation import current_notes, require_loaded
 from ..wire import Json
@@ -13,13 +17,18 @@ from ..wire.errors import CapdError
 from ..wire.notes import Note, merged
 from ..wire.operations.jobs import Content
 from ..wire.operations.stills import Screenshot
+from ..wire.remedies import MORE_TIME, Remedy
 from .artifacts import Artifacts
 from .markdown import to_markdown
 from .picture.area import layout_of
 from .picture.pdf import pdf
+from .picture.preparation import prepared
+from .picture.readiness import of_one_document
 from .picture.screenshot import Shot, screenshot
 
 _MOVES = 4  # how often a page may go elsewhere during its captures
+_GATHERING_SECONDS = 600
+_SCROLLING = Remedy("fullPage", "{} scrolls through the page first")
 
 
 async def content(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
@@ -37,26 +46,75 @@ async def content(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
             if loading.document is document and (document.url == url or moves == _MOVES):
                 stills = (captured[kind].pop("notes") for kind in ("screenshot", "pdf") if kind in captured)
                 page = {"url": document.url, "httpStatus": document.http_status}
-                return page | captured | {"notes": merged(notes, *stills)}
+                return page | captured | {"notes": merged(notes, *stills, captured["notes"])}
         await loading.changed.until(lambda: not loading.leaving)
         moves += loading.document is not document or document.url != url  # a download is no move
     raise CapdError("CAPTURE_FAILED", "the page kept replacing itself with another while it was captured")
 
 
 async def _capture(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
-    captured: Json = {}
+    captured: Json = {"notes": []}
     forms = {"html": operation.html, "text": operation.text, "markdown": operation.markdown}
-    if asked := operation.screenshot:
+    asked = operation.screenshot
+    is_whole = operation.full_page or bool(asked and asked.full_page)
+    if asked:
         # A title alone needs no pause, unless it may repeat what is masked.
         shot = await _picture(tab, asked, artifacts, forms if any(forms.values()) or asked.mask else {})
-        captured = {"screenshot": shot.result, "blank": shot.is_one_colour, **shot.content}
+        captured |= {"screenshot": shot.result, "blank": shot.is_one_colour, **shot.content}
+    elif is_whole and any(forms.values()):
+        captured |= await of_one_document(tab, partial(_read_full_page, tab, operation, forms))
     if operation.pdf:
         captured["pdf"] = await pdf(tab, operation.pdf, artifacts)
     if "title" not in captured:
         captured.update(await read_content(tab, **forms))
+    if "gaps" in captured:
+        if (gathered := await _gather_rows(tab, captured["gaps"], operation, is_whole=is_whole)) and is_whole:
+            captured.update(await read_content(tab, **forms))
+        captured["notes"] += _cuts(captured.pop("gaps"), gathered, is_whole=is_whole)
     if "markdown" in captured:
-        captured["markdown"] = await to_markdown(captured["markdown"])
+        captured["markdown"], lost = await to_markdown(captured["markdown"])
+        captured["notes"] += lost
     return captured
+
+
+async def _read_full_page(tab: Tab, operation: Content, forms: dict[str, bool]) -> Json:
+    """Read the page as it is for a picture of all of it, though none is taken."""
+
+    async def read_down_to(height: int | None) -> Json:
+        picture = Screenshot(full_page=True, max_height=height, animations=operation.animations)
+        async with prepared(tab, picture) as page:
+            await page.arrange()
+            # Where a picture would stop, text goes on, unless the page itself was still growing.
+            notes = [note for note in page.notes if note.code != "CUT" or MORE_TIME in note.remedies]
+            return await read_content(tab, **forms) | {"notes": notes}
+
+    try:
+        return await read_down_to(operation.max_height)
+    except CapdError as error:
+        if error.code != "TOO_LARGE" or not (height := error.details.get("maxHeight")):
+            raise
+        return await read_down_to(height)
+
+
+async def _gather_rows(tab: Tab, gaps: Gaps, operation: Content, *, is_whole: bool) -> set[str]:
+    """Scroll through the virtual lists, or only find out whether there are any. Returns how far each got."""
+    reached = set()
+    for frame in gaps.suspects:
+        with suppress(DocumentGone):
+            async with tab.camera:
+                ms = min(time_left() / 2, _GATHERING_SECONDS) * 1000 if is_whole else 0
+                reached.add(await read.gather_rows(frame, ms, operation.max_height))
+    return {each for each in reached if each != "none"}
+
+
+def _cuts(gaps: Gaps, gathered: set[str], *, is_whole: bool) -> Iterator[Note]:
+    if "some" in gathered:
+        cause = "a list draws only the rows that are on the screen, and the text lacks others"
+        yield Note("CUT", cause, (MORE_TIME if is_whole else _SCROLLING,))
+    if gaps.awaits_scrolling and not is_whole:
+        yield Note("CUT", "some images or frames load only once they are on the screen", (_SCROLLING,))
+    if gaps.unread_frames:
+        yield Note("CUT", "the text lacks a frame that shows a PDF, or that did not answer")
 
 
 async def _picture(tab: Tab, operation: Screenshot, artifacts: Artifacts, forms: dict[str, bool]) -> Shot:

@@ -9,7 +9,6 @@ from capd.page.inpage.loader import standalone
 LIBRARY = 'globalThis[Symbol.for("capd")]'
 MODULES = ("controls", "covers", "overlays", "panels")  # with what they import, all of them
 ROWS = "<p style='height:50px;margin:0'>row</p>" * 20
-SHADOW = "<p id=x><template shadowrootmode=open>%s</template>%s</p>"
 
 
 @pytest.fixture(scope="module")
@@ -80,17 +79,6 @@ def test_whether_it_is_out_of_sight_for_good(ask, html, expected):
 def test_how_much_of_its_height_is_let_through(ask, html, expected):
     html = "<style>#x { width: 50px; height: 100px }</style>" + html
     assert ask(html, "visibility", "dom.letThrough(x, x.getBoundingClientRect()).height") == expected
-
-
-@table(
-    ("<div id=x>a <b>b</b><div>c</div><i hidden>d</i>", "a b\nc"),
-    (SHADOW % ("dark <slot></slot>", "light"), "dark light"),
-    (SHADOW % ("<slot name=b></slot> <slot name=a></slot>", "<i slot=a>1</i><i slot=b>2</i>"), "2 1"),
-    (SHADOW % ("dark", "unslotted"), "dark"),
-    ("<div id=x>pin <p contenteditable style=-webkit-text-security:disc>1234", "pin"),
-)
-def test_the_text_that_it_shows(ask, html, expected):
-    assert ask(html, "text", "dom.shownText(x)") == expected
 
 
 @table(

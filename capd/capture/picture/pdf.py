@@ -5,18 +5,31 @@ import hashlib
 from functools import partial
 from pathlib import Path
 
+import trio
+
 from ...browser.streams import read_stream
+from ...common.waiting import time_left
 from ...page.inpage import picture, read
+from ...page.network.exchanges import Exchange
 from ...page.tabs.tab import Tab
 from ...wire import Json
+from ...wire.notes import Note
 from ...wire.operations.stills import Pdf, Screenshot
+from ...wire.remedies import MORE_TIME, Remedy
 from ..artifacts import Artifacts
 from .area import Area, Box, layout_of
 from .files import blank_note, describe, only_colour
 from .pixels import box_picture
 from .preparation import PreparedPage, prepared
-from .readiness import of_one_document
+from .readiness import of_one_document, patience
 
+_PRINTS = 3
+_CUT = Note(
+    "CUT",
+    "a part of the page does not fit on the paper",
+    (Remedy("landscape", "{} gives it more room"), Remedy("scale", "lower {}")),
+)
+_LATE = Note("UNSETTLED", "an image or a font that only the paper has did not come in time", (MORE_TIME,))
 _INCHES = {
     "letter": (8.5, 11),
     "legal": (8.5, 14),
@@ -40,7 +53,30 @@ async def _print(tab: Tab, operation: Pdf, file: Path) -> Json:
         await page.inspect()
         await _note_if_blank(page, area, file)
         await _stand_in_for_canvases(page)
-        return await _save(tab, operation, file) | page.report()
+        printed = await _print_until_whole(page, operation)
+        return await _save(tab, printed, file) | page.report()
+
+
+async def _print_until_whole(page: PreparedPage, operation: Pdf) -> str:
+    """Only printing shows what paper would cut off, and which images and fonts it needs. Returns a stream."""
+    tab, prints_left = page.documents.tab, _PRINTS
+    watch = await page.documents.keep(picture.watch_printing(page.documents.top.edits))
+    while True:
+        prints_left -= 1
+        requests: list[Exchange] = []
+        began = trio.current_time()
+        with tab.network.listeners.listening(requests.append):
+            stream = await _print_once(tab, operation)
+            outcome = await watch.method("outcome")
+        is_stale = outcome["isMended"] or any(each.kind in ("Image", "Font") for each in requests)
+        has_time = time_left() > 3 * (trio.current_time() - began)
+        if not (is_stale and prints_left and has_time):
+            page.note(_CUT if outcome["isCut"] or outcome["isMended"] else None)
+            return stream
+        tab.channel.post("IO.close", handle=stream)
+        with trio.move_on_after(patience()) as waiting:
+            await tab.loading.until_time(lambda: tab.loading.document.traffic.busy_until(("Image", "Font")))
+        page.note(_LATE if waiting.cancelled_caught else None)
 
 
 async def _note_if_blank(page: PreparedPage, area: Area, scratch: Path) -> None:
@@ -61,7 +97,7 @@ async def _stand_in_for_canvases(page: PreparedPage) -> None:
             await canvases.method("replace", index, f"data:image/png;base64,{png}")
 
 
-async def _save(tab: Tab, operation: Pdf, file: Path) -> Json:
+async def _print_once(tab: Tab, operation: Pdf) -> str:
     width, height = _INCHES[operation.paper or "letter"]
     printed = await tab.channel.call(
         "Page.printToPDF",
@@ -75,8 +111,12 @@ async def _save(tab: Tab, operation: Pdf, file: Path) -> Json:
         pageRanges=operation.page_ranges,
         **{f"margin{side}": operation.margin for side in ("Top", "Right", "Bottom", "Left")},
     )
+    return str(printed["stream"])
+
+
+async def _save(tab: Tab, printed: str, file: Path) -> Json:
     with file.open("w+b") as stream:
-        await read_stream(tab.channel, printed["stream"], stream.write)
+        await read_stream(tab.channel, printed, stream.write)
         stream.seek(0)
         digest = hashlib.file_digest(stream, "sha256").hexdigest()
         return {"bytes": stream.tell(), "sha256": digest}

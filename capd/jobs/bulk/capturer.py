@@ -199,6 +199,9 @@ class Capturer:
             timeout_ms=self._page.timeout * 1000 * max(1, len(wanted)),
             wait_until=self._page.wait_until or None,
             references=False,
+            full_page=plan.picture.full_page,
+            max_height=plan.picture.max_height,
+            animations=self._page.animations,
             **wanted,
             **{kind: kind in plan.capture for kind in _READ},
         )

@@ -23,6 +23,7 @@ interface Element extends ElementCSSInlineStyle, HTMLOrSVGElement {
   control?: HTMLElement | null;
   contentDocument?: Document | null;
   currentSrc?: string;
+  sheet?: CSSStyleSheet | null;
   ownerSVGElement?: SVGSVGElement | null;
 }
 

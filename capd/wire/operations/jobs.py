@@ -5,7 +5,7 @@ Both ends are of one release, so these are left out of `help` and the reference,
 
 from .base import FilePath, Operation
 from .page import Milestone
-from .stills import Pdf, Screenshot
+from .stills import Animations, Pdf, Screenshot
 
 ENDLESS_KINDS = ("EventSource", "Media", "Ping")  # of requests that a quiet page may still have open
 
@@ -22,6 +22,9 @@ class Content(Operation, tag="job.content", kw_only=True):
     html: bool = False
     text: bool = False
     markdown: bool = False
+    full_page: bool = False  # prepare the page as for such a screenshot, even if none is taken
+    max_height: int | None = None
+    animations: Animations = "finish"
     wait_until: Milestone = "settled"
 
 

@@ -1,8 +1,7 @@
 // What text a page shows. `childrenOf` gives its order.
 const { attribute, isElement, isText, matches, tagOf } = require("./native.js");
-const { isSecretField, secretFields, showsDots } = require("./secret.js");
-const { ancestry, childrenOf, shadowRootsIn } = require("./tree.js");
-const { hasBox } = require("./visibility.js");
+const { isSecretField, showsDots } = require("./secret.js");
+const { childrenOf } = require("./tree.js");
 
 /** @param {unknown} words */
 const tidy = words => String(words ?? "").replaceAll("\u200b", "").replace(/\s+/g, " ").trim();
@@ -31,50 +30,6 @@ const wordsIn = (root, skips, seen) => {
     return display === "inline" && tagOf(node) !== "br" ? words : ` ${words} `;
   };
   return wordsOf(root);
-};
-
-// All that `root` shows. `innerText` knows neither shadow roots, slots nor secret fields, so whatever holds one
-// is put together from its parts.
-/** @param {Element} root */
-const shownText = root => {
-  const GAPS = ["", " ", "\t", "\n", "\n\n"];
-  const shadows = [...shadowRootsIn(root)], secrets = secretFields().filter(field => field.isContentEditable);
-  const special = [...secrets, ...shadows.flatMap(shadow => [shadow.host, ...shadow.querySelectorAll("slot")])];
-  if (!special.length) return root.innerText;
-  const composed = new Set(special.flatMap(element => [...ancestry(element)]));
-
-  let result = "", gap = "";
-  /** @param {string} least */
-  const separate = least => gap = GAPS[Math.max(GAPS.indexOf(gap), GAPS.indexOf(least))];
-  /** @param {string} words */
-  const add = words => {
-    if (!words) return;
-    result += (result && !(gap === " " && /\s/.test(words[0] + result.at(-1))) ? gap : "") + words;
-    gap = "";
-  };
-  /** @param {string} data */
-  const addCollapsed = data => {
-    if (/^[ \t\n]/.test(data)) separate(" ");
-    add(data.replace(/[ \t\n]+/g, " ").replace(/^ | $/g, ""));
-    if (/[ \t\n]$/.test(data)) separate(" ");
-  };
-  /** @param {Element} element */
-  const visit = element => {
-    const style = getComputedStyle(element);
-    if (style.display !== "contents" && !hasBox(element) || secrets.includes(element)) return;
-    const around = tagOf(element) === "p" ? "\n\n" : style.display === "table-cell" ? "\t"
-      : isBlock(style) || tagOf(element) === "br" ? "\n" : "";
-    separate(around);
-    if (composed.has(element) || !(element instanceof HTMLElement)) {
-      for (const child of childrenOf(element)) {
-        if (isElement(child)) visit(child);
-        else if (isText(child) && showsText(style)) (keepsLines(style) ? add : addCollapsed)(child.data);
-      }
-    } else add(element.innerText);
-    separate(around);
-  };
-  visit(root);
-  return result;
 };
 
 // An editable element's text, line by line. `innerText` counts an empty line twice, and a paragraph's margin.
@@ -109,4 +64,4 @@ const editedText = root => {
   return lines.join("\n").replaceAll("\u00a0", " ").replace(/[\u200b\ufeff]/g, "");
 };
 
-module.exports = { tidy, showsText, isBlock, keepsLines, wordsIn, shownText, editedText };
+module.exports = { tidy, showsText, isBlock, keepsLines, wordsIn, editedText };

@@ -1,11 +1,32 @@
 """Reading a document and its origin's storage."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from msgspec import Struct
 
 from ....browser.connection import Channel
 from ....wire import Json
 from ...javascript import Frame, Handle
 from ..loader import entry
+
+
+class Embedded(Struct, rename="camel"):
+    link: str  # what Markdown has for it, if it cannot be read
+    is_lazy: bool
+
+
+class Reading(Struct, rename="camel"):
+    """One document. Its `forms` have a slot for each of its `frames`."""
+
+    title: str
+    content_type: str
+    url: str
+    forms: dict[str, str]
+    frames: list[Embedded]
+    awaits_images: bool
+    may_be_virtual: bool
+    too_large: str | None = None
 
 
 @entry("read/facts.js")
@@ -57,7 +78,15 @@ async def compiles(page: Channel, source: str, /) -> bool: ...
 
 
 @entry("read/content.js")
-async def content(page: Channel, wanted: Mapping[str, bool], most_characters: int, /) -> Json: ...
+async def content(frame: Frame, forms: Sequence[str], most_characters: int, /) -> Reading: ...
+
+
+@entry("read/content.js")
+async def frame_owner(frame: Frame, number: int, /) -> Handle: ...
+
+
+@entry("read/virtual.js")
+async def gather_rows(frame: Frame, ms: float, depth: int | None, /) -> Literal["none", "some", "all"]: ...
 
 
 @entry("read/snapshot.js")

@@ -1,41 +1,53 @@
 // Reads the document, with no wait: the page may be paused.
-const { own } = require("../dom/native.js");
-const { secretFields } = require("../dom/secret.js");
-const { shownText } = require("../dom/text.js");
-const { shadowRootsIn } = require("../dom/tree.js");
+const { attribute, own } = require("../dom/native.js");
 const { titleAndType } = require("./facts.js");
-const { shownHtml } = require("./markdown.js");
+const { asHtml, xmlSource } = require("./html.js");
+const { asPlainHtml } = require("./markdown.js");
+const { absolute, makeReader } = require("./parts.js");
+const { asText } = require("./text.js");
+const { gathered, suspects } = require("./virtual.js");
 
-/** @param {Record<string, boolean>} wanted @param {number} mostCharacters */
-const content = (wanted, mostCharacters) => {
-  const root = own(document, "documentElement");
-  /** @type {Record<string, string>} */
-  const read = titleAndType();
-  if (!root) return read;
+/** @type {Element[]} */
+let frames = [];
 
-  const markup = () => {
-    const node = own(document, "doctype"), doctype = node ? `${new XMLSerializer().serializeToString(node)}\n` : "";
-    const shadowRoots = [...shadowRootsIn(document)];
-    if (!shadowRoots.length || !(root instanceof HTMLElement)) return doctype + root.outerHTML;
-    const startTag = root.cloneNode().outerHTML.slice(0, -"</html>".length);
-    return `${doctype}${startTag}${root.getHTML({ shadowRoots })}</html>`;
-  };
-
-  // Frameworks copy what is typed into the `value` attribute.
-  const html = () => secretFields().reduce((source, field) => {
-    const emptied = field.cloneNode();
-    emptied.removeAttribute("value");
-    return source.replaceAll(field.outerHTML, () => emptied.outerHTML);
-  }, markup());
-
-  const text = () => own(document, "body") ? shownText(own(document, "body")) : root.textContent;
-
-  for (const [form, make] of Object.entries({ html, text, markdown: shownHtml })) {
-    if (!wanted[form]) continue;
-    read[form] = make() ?? "";
-    if (read[form].length > mostCharacters) return { tooLarge: form };
-  }
-  return read;
+/** @param {Element} frame */
+const aboutFrame = frame => {
+  const url = absolute(frame, attribute(frame, "src") ?? attribute(frame, "data"));
+  /** @type {Part[]} */
+  const parts = [{ kind: "text", text: attribute(frame, "title") || "Embedded page", keepsLines: false }];
+  const link = url ? asPlainHtml([{ kind: "group", parts, gap: "", marks: [{ name: "a", url }] }]) : "";
+  return { link, isLazy: attribute(frame, "loading") === "lazy" };
 };
 
-module.exports = { content };
+/** @param {string[]} wanted @param {number} mostCharacters */
+const content = (wanted, mostCharacters) => {
+  const root = own(document, "documentElement"), xml = root && xmlSource(), reader = makeReader(gathered);
+  const body = own(document, "body") ?? root;
+  /** @type {Part[]} */
+  const parts = xml ? [{ kind: "code", code: xml, language: "xml" }] : body ? reader.read(body) : [];
+  ({ frames } = reader);
+  /** @type {Record<string, () => string>} */
+  const writers = {
+    html: () => xml ?? (root ? asHtml(frames, gathered) : ""),
+    text: () => asText(parts),
+    markdown: () => asPlainHtml(parts),
+  };
+  const forms = wanted.map(form => [form, writers[form]().toWellFormed()]);
+  const tooLarge = forms.find(([, written]) => written.length > mostCharacters)?.[0];
+  gathered.clear();
+  return {
+    ...titleAndType(),
+    url: location.href,
+    forms: tooLarge ? {} : Object.fromEntries(forms),
+    tooLarge,
+    frames: frames.map(aboutFrame),
+    awaitsImages: reader.awaited.length > 0,
+    mayBeVirtual: !!root && suspects(reader).length > 0,
+  };
+};
+
+// One of the frames of the last reading.
+/** @param {number} number */
+const frameOwner = number => frames[number];
+
+module.exports = { content, frameOwner };

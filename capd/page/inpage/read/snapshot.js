@@ -4,12 +4,14 @@ const { CODE_EDITORS, CONTROLS, isField, labelOf, nameOf, roleOf } = require("..
 const { attribute, isElement, isText, matches, own, tagOf } = require("../dom/native.js");
 const { overlays } = require("../dom/overlays.js");
 const { isFrame, isVirtual, pageScroller, scrolls } = require("../dom/panels.js");
+const { GRIDS, rowsOf } = require("../dom/tables.js");
 const { isBlock, showsText, tidy, wordsIn } = require("../dom/text.js");
 const { allIn, childrenOf, parentOf, shadowOf } = require("../dom/tree.js");
 const { clipperOf, hasColour, isVisible } = require("../dom/visibility.js");
 const { MOST, drawnCode, hintOf, short, statesOf, valueOf } = require("./states.js");
 
 /**
+ * @typedef {import("../dom/tables.js").Row} Row
  * @typedef {{ element: Element, drawn: Element[] }} Panel
  * @typedef {object} Around What an element's ancestors have decided.
  * @property {boolean} named The words here are in the name of a control already.
@@ -17,6 +19,8 @@ const { MOST, drawnCode, hintOf, short, statesOf, valueOf } = require("./states.
  * @property {boolean} usable Nothing blocks the controls here.
  * @property {Element | null} clipper The ancestor that keeps all this out of sight.
  * @property {Panel} panel The scroller that it is in.
+ * @property {Row[]} [rows] Those of the grid that it is in, if they are still to be written.
+ * @property {boolean} [inCell] It is in a grid's cell, so it stays on that row's line.
  */
 
 /** @param {Element} root @param {number} next @param {number} room @param {string} behindHeading */
@@ -27,6 +31,8 @@ const snapshot = (root, next, room, behindHeading) => {
   const lines = [];
   /** @type {Element[]} */
   const frames = [];
+  /** @type {Map<Element, Row>} */
+  const gridRows = new Map();
   const marks = new Set(), offered = new Set(), first = next;
   /** @type {(Panel & { line: number })[]} */
   const panels = [];  // each scroller, with what is drawn in it, and the place of its last line
@@ -162,6 +168,22 @@ const snapshot = (root, next, room, behindHeading) => {
     visitChildren(element, style, { ...around, panel });
     endPanel(panel);
   };
+  // A grid's first row in the document stands for all of its head, or all of its body, in the order shown.
+  /** @param {Row} first @param {Around} around */
+  const visitRows = (first, around) => {
+    const rows = around.rows ?? [], alike = rows.filter(row => row.isHead === first.isHead);
+    rows.splice(0, rows.length, ...rows.filter(row => row.isHead !== first.isHead));
+    for (const { elements: [element], cells } of alike) {
+      const style = getComputedStyle(element), isOffered = around.usable && looksClickable(element, style, null);
+      flush();
+      if (isOffered) add(`${selectorOf(element)} row`);
+      for (const cell of cells) {
+        text += " | ";
+        visit(cell.element, style, { ...around, inCell: true });
+      }
+      flush();
+    }
+  };
   /** @param {Panel} panel */
   const endPanel = panel => {
     flush();
@@ -219,18 +241,25 @@ const snapshot = (root, next, room, behindHeading) => {
     const visible = style.visibility === "visible" && !clipper;
     if (visible && (matches(node, PICTURES) || !node.firstChild && hasColour(style))) around.panel.drawn.push(node);
 
+    const row = gridRows.get(node);
+    if (row) return visitRows(row, around);
+    if (visible && tag !== "table" && matches(node, GRIDS)) {
+      around = { ...around, rows: rowsOf(node), inCell: false };
+      for (const each of around.rows ?? []) for (const element of each.elements) gridRows.set(element, each);
+    }
     if (isFrame(node)) return visible && visitFrame(/** @type {HTMLIFrameElement} */ (node), around);
     if (tag === "canvas" || tag === "video") return visible && !around.named && visitDrawing(node);
     if (visible && usable && matches(node, CODE_EDITORS) && !matches(node, ".cm-editor")) return visitCodeEditor(node);
 
     const isHeading = /^h[1-6]$/.test(tag);
     const isInChart = !!node.ownerSVGElement;  // its labels share a line
-    const breaksLine = tag === "br" || !isInChart && isBlock(style) && style.display !== "table-cell";
-    if (isInChart && tag === "text") text += " ";
+    const isApart = tag === "br" || !isInChart && isBlock(style) && style.display !== "table-cell";
+    const breaksLine = isApart && !around.inCell;
+    if (isApart && around.inCell || isInChart && tag === "text") text += " ";
     if (breaksLine) flush();
     if (isHeading) prefix = "#".repeat(Number(tag[1])) + " ";
     else if (tag === "li") prefix = "- ";
-    else if (style.display === "table-cell") text += " | ";
+    else if (style.display === "table-cell" && !around.inCell) text += " | ";
     const inside = visitOwn(node, style, parentStyle, around, visible);
     const isPanel = visible && usable && /auto|scroll/.test(style.overflowY) && scrolls(node)
       && node.clientHeight >= 40 && node.scrollHeight - node.clientHeight >= 20;
