@@ -29,7 +29,7 @@ const content = (wanted, mostCharacters) => {
   /** @type {Record<string, () => string>} */
   const writers = {
     html: () => xml ?? (root ? asHtml(frames, gathered) : ""),
-    text: () => asText(parts),
+    text: () => asText(parts).replace(/^\n+/, ""),
     markdown: () => asPlainHtml(parts),
   };
   const forms = wanted.map(form => [form, writers[form]().toWellFormed()]);

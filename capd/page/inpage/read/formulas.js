@@ -4,6 +4,7 @@ const { tidy } = require("../dom/text.js");
 const { allIn, ancestry, childElements } = require("../dom/tree.js");
 const { clipperOf, hasBox } = require("../dom/visibility.js");
 
+const FORMULAS = "math, [data-latex]:not([data-latex] *)";
 /** @type {Record<string, string | undefined>} */
 const ACCENTS = { "^": "hat", "ˆ": "hat", "¯": "bar", "‾": "bar", "―": "overline", "~": "tilde", "˜": "tilde",
   "→": "vec", "\u20d7": "vec", "˙": "dot", "¨": "ddot" };
@@ -67,8 +68,16 @@ const typesetAround = formula => {
   return null;
 };
 
+// A drawing that can break across lines is in pieces, each of which names the whole formula.
+/** @param {Element} formula */
+const piecesAround = formula => {
+  const holder = formula.ownerSVGElement?.parentElement;
+  const named = [...holder?.querySelectorAll(FORMULAS) ?? []].map(texOf);
+  return named.length > 1 && new Set(named).size === 1 && !holder?.textContent.trim() ? holder : null;
+};
+
 // Each formula's TeX, by the element that shows it.
-const formulas = () => new Map(allIn(document, "math, [data-latex]:not([data-latex] *)")
-  .map(formula => [typesetAround(formula) ?? formula, texOf(formula)]));
+const formulas = () => new Map(allIn(document, FORMULAS)
+  .map(formula => [typesetAround(formula) ?? piecesAround(formula) ?? formula, texOf(formula)]));
 
 module.exports = { formulas };

@@ -76,14 +76,14 @@ const htmlWriter = (frames, gathered, scope = document) => {
 const asHtml = (frames, gathered) => {
   const root = own(document, "documentElement"), node = own(document, "doctype");
   const doctype = node ? `${new XMLSerializer().serializeToString(node)}\n` : "";
-  return doctype + (root instanceof HTMLElement ? htmlWriter(frames, gathered)(root) : root.outerHTML);
+  return doctype + (own(document, "contentType") === "text/html" ? htmlWriter(frames, gathered)(root) : root.outerHTML);
 };
 
 // The XML that the document came as, if it has no style, so that Chrome shows its own viewer or a run of bare words.
 const xmlSource = () => {
   if (!/[/+]xml$/.test(own(document, "contentType"))) return null;
   const root = own(document, "documentElement"), kept = document.getElementById("webkit-xml-viewer-source-xml");
-  if (!kept && (root instanceof HTMLElement || root instanceof SVGElement || document.styleSheets.length)) return null;
+  if (!kept && (/(xhtml|svg)$/.test(root.namespaceURI ?? "") || document.styleSheets.length)) return null;
   return [...(kept ?? document).childNodes].map(node => new XMLSerializer().serializeToString(node)).join("\n");
 };
 

@@ -149,7 +149,8 @@ const asPlainHtml = parts => {
     : addBlock(`<pre><code${language ? ` class="language-${language}"` : ""}>${escaped(code)}</code></pre>`);
   // A reader that knows no formulas must find no tag or link in one.
   /** @param {string} tex */
-  const addFormula = tex => inline(escaped(`$${unmarked(tex).replace(/<(?! )|\](?=\()/g, "$& ")}$`));
+  const addFormula = tex =>
+    inline(escaped(`$${unmarked(tex).replace(/<(?! )|\](?=\()/g, "$& ").replaceAll("\\", BACKSLASH)}$`));
 
   /** @param {Part} part @returns {unknown} */
   const write = part => {

@@ -84,9 +84,13 @@ const isBold = row => row.cells.every(({ element }) => {
   return !text || +getComputedStyle(inner?.textContent.trim() === text ? inner : element).fontWeight >= 600;
 });
 
-// An empty line of a listing has the height of any other.
-/** @param {Element} element */
-const isLine = element => element.offsetHeight > 8 && !isLifted(getComputedStyle(element));
+// A block of a listing that has no text is an empty line if it is as tall as one. Beside or over lines, it is a gutter.
+/** @param {Element} element @param {Style} style @param {GroupPart} read @returns {Part[]} */
+const inListing = (element, style, read) => {
+  if (!isBlock(style) || element.textContent) return [read];
+  if (!read.gap || isLifted(style)) return [];
+  return [element.offsetHeight > 8 && !asText(read.parts) ? group([{ kind: "break" }], "\n") : read];
+};
 /** @param {Part[]} parts @returns {boolean} */
 const hasContent = parts => parts.some(part =>
   part.kind === "group" ? hasContent(part.parts) : part.kind === "text" ? !!part.text.trim() : part.kind !== "break");
@@ -196,7 +200,7 @@ const makeReader = gathered => {
     const style = getComputedStyle(element);
     if (isHidden(element, style) || isLineNumber(element, style, around.inCode)) return [];
     const parts = readContent(element, style, around), gap = gapAround(element, style, around);
-    if (around.inCode) return [group(gap && !asText(parts) && isLine(element) ? [{ kind: "break" }] : parts, gap)];
+    if (around.inCode) return inListing(element, style, group(parts, gap));
     const marks = parts.length ? marksOf(element, style, around.style) : [];
     const start = matches(element, "ol[start]") ? /^\d{1,9}$/.exec(attribute(element, "start") ?? "")?.[0] : undefined;
     const isScript = marks.some(mark => /^su[pb]$/.test(mark.name));

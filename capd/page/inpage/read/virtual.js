@@ -7,11 +7,13 @@ const { nextFrames, pause } = require("../dom/timing.js");
 const { ancestors, ancestry, childElements, everything, holds } = require("../dom/tree.js");
 const { htmlWriter } = require("./html.js");
 const { hasContent, makeReader } = require("./parts.js");
+const { asText } = require("./text.js");
 
 /** @typedef {ReturnType<typeof makeReader>} Reader */
 /** @typedef {{ scroller: Element, isSideways: boolean }} Track */
 
 const LEAST_GAP = 60;
+const PINNED = -Infinity;  // the place of a row that stays in view
 const DRAW_MS = 300;  // for rows to come, after a scroll
 
 /** @type {Map<Element, ReadRow[]>} */
@@ -106,15 +108,28 @@ const rowsNow = (holder, track) => {
   const reader = makeReader(new Map());
   if (isTable(holder)) {
     return rowsOf(holder).map(row => {
-      const place = row.index * 10 || (row.isHead ? -10 : stretchOf(track, row.cells[0].element).start);
+      const place = row.index * 10 || (row.isHead ? PINNED : stretchOf(track, row.cells[0].element).start);
       return { row: { ...reader.readRow(row), section: null }, place };
     });
   }
   const write = htmlWriter([], new Map(), holder);
   return childElements(holder).map(item => {
     const cell = { parts: reader.read(item), column: Math.round(boxOf(item).x), across: 1, down: 1, html: write(item) };
-    return { row: { cells: [cell], isHead: false }, place: floats(item) ? -10 : stretchOf(track, item).start };
+    return { row: { cells: [cell], isHead: false }, place: floats(item) ? PINNED : stretchOf(track, item).start };
   });
+};
+
+// The place of each row whose text no other has.
+/** @param {{ row: ReadRow, place: number }[]} rows */
+const placesByText = rows => {
+  const alike = Map.groupBy(rows, ({ row }) => asText(row.cells.flatMap(cell => cell.parts)));
+  return new Map([...alike].flatMap(([text, [{ place }, other]]) => other || place === PINNED ? [] : [[text, place]]));
+};
+// A list that guesses the height of what it does not draw moves all its rows when it learns better.
+/** @param {Map<string, number>} before @param {Map<string, number>} after */
+const shiftBetween = (before, after) => {
+  const shifts = [...after].map(([text, place]) => place - (before.get(text) ?? NaN)).filter(Number.isFinite);
+  return shifts.length > 1 && shifts.every(shift => Math.abs(shift - shifts[0]) <= 1) ? shifts[0] : 0;
 };
 
 // Reads a holder from its start, for as long as it `mayGoOn`. Returns whether it came to the end.
@@ -129,9 +144,16 @@ const gather = async (holder, tracks, mayGoOn) => {
     const { start, end } = gapIn(track, inView(track).start, inView(track).end);
     return end - start < scroller.clientHeight / 2;
   };
+  /** @type {Map<string, number>} */
+  let lastPlaces = new Map();
+  let drift = 0;
   const remember = () => {
-    for (const { row, place } of rowsNow(holder, track)) {
-      const cells = row.cells.filter(cell => hasContent(cell.parts)), near = Math.round(place);
+    const now = rowsNow(holder, track), places = placesByText(now);
+    drift += shiftBetween(lastPlaces, places);
+    lastPlaces = places;
+    for (const { row, place } of now) {
+      const cells = row.cells.filter(cell => hasContent(cell.parts));
+      const near = place === PINNED ? place : Math.round(place - drift);
       const key = [near - 1, near + 1].find(each => rows.has(each)) ?? near;
       const byColumn = new Map([...rows.get(key)?.cells ?? [], ...cells].map(cell => [cell.column, cell]));
       if (cells.length) rows.set(key, { ...row, cells: [...byColumn.values()].sort((a, b) => a.column - b.column) });
@@ -144,8 +166,9 @@ const gather = async (holder, tracks, mayGoOn) => {
     for (let left = 0; sideways && left < sideways.scrollWidth; left += 0.9 * sideways.clientWidth) {
       await scroll(sideways, { left });
       remember();
+      if (left + sideways.clientWidth >= sideways.scrollWidth) break;
     }
-    remember();
+    if (!sideways) remember();
     isAtEnd = top + scroller.clientHeight >= scroller.scrollHeight;
   }
   if (rows.size) gathered.set(holder, [...rows].sort(([a], [b]) => a - b).map(([, row]) => row));
