@@ -18,13 +18,20 @@ TWIN = "<span style='position:absolute;clip:rect(1px,1px,1px,1px);overflow:hidde
 CODE = "def b():\n    return 2"
 LISTING = (f"```\n{CODE}\n```", CODE)
 GRID = (CASES / "grid-order.html").read_text()
-ORDERED = ("|  |  |\n| --- | --- |\n| first | 10 |\n| second | 20 |\n| third | 30 |", "first\t10\nsecond\t20\nthird\t30")
+ORDERED = (
+    "|  |  |\n| --- | --- |\n| first | 10 |\n| second | 20 |\n| third | 30 |",
+    "first\t10\nsecond\t20\nthird\t30",
+)
 PRICES = ("| Tea | Price |\n| --- | --- |\n| Green | 1 |", "Tea\tPrice\nGreen\t1")
 
 # A page, its Markdown and its text.
 PAGES = {
     "blocks": ("a <b>b</b><div>c</div><i hidden>d</i><p>e<br>f", "a **b**\n\nc\n\ne  \nf", "a b\nc\n\ne\nf"),
-    "slots": (SHADOW % ("<slot name=b></slot> <slot name=a></slot>", "<u slot=a>1</u><u slot=b>2</u>3"), "2 1", "2 1"),
+    "slots": (
+        SHADOW % ("<slot name=b></slot> <slot name=a></slot>", "<u slot=a>1</u><u slot=b>2</u>3"),
+        "2 1",
+        "2 1",
+    ),
     "secret": ("pin <p contenteditable style=-webkit-text-security:disc>1234", "pin", "pin"),
     "letters": ("<style>u { display: inline-block }</style><u>H</u><u>i</u>", "Hi", "Hi"),
     "scripts": (
@@ -37,7 +44,10 @@ PAGES = {
         "$19<sup>99</sup> m<sup>2</sup>",
         "$19^99 m^2",
     ),
-    "struck": ("<span style=text-decoration:line-through>80</span> 55, <del>9</del> 7", *["~~80~~ 55, ~~9~~ 7"] * 2),
+    "struck": (
+        "<span style=text-decoration:line-through>80</span> 55, <del>9</del> 7",
+        *["~~80~~ 55, ~~9~~ 7"] * 2,
+    ),
     "MathML": (
         "<math><mfrac><mn>1</mn><mn>2</mn></mfrac><msup><mi>x</mi><mn>10</mn></msup><msqrt><mi>y</math>",
         *[r"$\frac{1}{2}x^{10}\sqrt{y}$"] * 2,
@@ -68,7 +78,11 @@ PAGES = {
         *LISTING,
     ),
     "numbers that are code": ("<pre><b>1</b> a\n<b>2</b> b</pre>", "```\n1 a\n2 b\n```", "1 a\n2 b"),
-    "an empty line": ("<pre><div>a</div><div style=height:1lh></div><div>b</div>", "```\na\n\nb\n```", "a\n\nb"),
+    "an empty line": (
+        "<pre><div>a</div><div style=height:1lh></div><div>b</div>",
+        "```\na\n\nb\n```",
+        "a\n\nb",
+    ),
     "rowspan": (
         "<table><tr><th>Tea<th>Small<th>Large<tr><td rowspan=2>Green<td>1<td>2<tr><td>3<td>4</table>",
         "| Tea | Small | Large |\n| --- | --- | --- |\n| Green | 1 | 2 |\n| Green | 3 | 4 |",
@@ -79,12 +93,15 @@ PAGES = {
         "| Tea | Price S | Price L |\n| --- | --- | --- |\n| None |  | 2 |",
         "Tea\tPrice S\tPrice L\nNone\t\t2",
     ),
-    "a head apart": ("<div><table><tr><th>Tea<th>Price</table></div><table><tr><td>Green<td>1</table>", *PRICES),
+    "a head apart": (
+        "<div><table><tr><th>Tea<th>Price</table></div><table><tr><td>Green<td>1</table>",
+        *PRICES,
+    ),
     "a head within": (
         "<table><thead><tr><td colspan=2><table><tr><th>Tea<th>Price</table><tbody><tr><td>Green<td>1</table>",
         *PRICES,
     ),
-    "a bold head": ("<table><tr><td><b>Tea</b><td><b>Price</b><tr><td>Green<td>1</table>", None, PRICES[1]),
+    "a bold head": ("<table><tr style=font-weight:bold><td>Tea<td>Price<tr><td>Green<td>1</table>", *PRICES),
     "grid": (GRID, *ORDERED),
     "grid with no numbers": (re.sub(r" aria-rowindex=\d", "", GRID), *ORDERED),
     "pinned columns": (
@@ -94,7 +111,7 @@ PAGES = {
         "<div role=row aria-rowindex=2><p role=gridcell aria-colindex=1>Green</div></div>",
         *PRICES,
     ),
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module")
@@ -118,10 +135,12 @@ def test_the_meaning_survives(reader, site, name):
     html, markdown, text = PAGES[name]
     content = read(reader, site.page(html))
     assert (content["text"], content["notes"]) == (text, [])
-    assert markdown is None or content["markdown"].strip() == markdown
+    assert content["markdown"].strip() == markdown
 
 
-@pytest.mark.parametrize("text", ["[1]: https://a.test/", "[<u>a b</u>]: /c", "# a", "- a", "1. a", "> a", "---"])
+@pytest.mark.parametrize(
+    "text", ["[1]: https://a.test/", "[<u>a b</u>]: /c", "# a", "- a", "1. a", "> a", "---"]
+)
 def test_a_line_that_looks_like_markup_stays_text(reader, site, text):
     content = read(reader, site.page(f"<p>{text}"))
     assert MarkdownIt().render(content["markdown"]).replace("&gt;", ">") == f"<p>{content['text']}</p>\n"
@@ -179,7 +198,9 @@ def test_a_full_page_has_what_scrolling_brings_with_no_screenshot(reader, site):
     assert content["notes"] == []
 
 
-@pytest.mark.parametrize("options", [{"fullPage": True}, {"screenshot": {"kind": "screenshot", "fullPage": True}}])
+@pytest.mark.parametrize(
+    "options", [{"fullPage": True}, {"screenshot": {"kind": "screenshot", "fullPage": True}}]
+)
 def test_a_virtual_list_is_read_whole(reader, site, options):
     content = read(reader, site.url("text-virtual-list.html"), **options)
     for form in ("text", "markdown", "html"):

@@ -60,10 +60,11 @@ async def _collect(tab: Tab, stored: ExchangeFile, control: Control, path: str) 
 
 
 def _write(file: IO[bytes], stored: ExchangeFile, redactor: Redactor) -> list[str]:
-    """Returns a phrase for each body that Chrome had lost."""
+    """Returns a phrase for each body that Chrome had lost, or never had whole."""
     from .warc_records import Archive  # it needs the `warc` extra
 
     archive, lost = Archive(file, redactor), []
+    media: dict[str, bool] = {}  # by URL: whether one response holds all of it
     # What a cache or a service worker answered comes last, and only if the network never did.
     for exchange, body in stored.read(redactor, last=_is_secondhand):
         if _is_secondhand(exchange) and archive.has(exchange.url):
@@ -75,13 +76,25 @@ def _write(file: IO[bytes], stored: ExchangeFile, redactor: Redactor) -> list[st
             continue
         elif content is None and exchange.finished and not exchange.error:
             lost.append(f"that of {redactor.text(exchange.url)[:200]}: {missing}")
+        elif exchange.kind == "Media" and exchange.http_status in (200, 206):
+            media[exchange.url] = media.get(exchange.url) or _is_whole(exchange, content)
         archive.add(exchange, content)
-    return lost
+    parts = (redactor.text(url)[:200] for url, is_whole in media.items() if not is_whole)
+    return lost + [f"that of {url}: the player fetched only parts of it" for url in parts]
+
+
+def _is_whole(exchange: Exchange, content: bytes | None) -> bool:
+    if content is None or exchange.http_status == 200:
+        return content is not None
+    return _headers(exchange).get("content-range", "").endswith(f"/{len(content)}")
+
+
+def _headers(exchange: Exchange) -> dict[str, str]:
+    return {name.lower(): value for name, value in (exchange.response or {}).get("headers", {}).items()}
 
 
 def _has_no_body(exchange: Exchange) -> bool:
-    headers = {name.lower(): value for name, value in (exchange.response or {}).get("headers", {}).items()}
-    is_empty = exchange.http_status == 304 or headers.get("content-length") == "0"
+    is_empty = exchange.http_status == 304 or _headers(exchange).get("content-length") == "0"
     return is_empty or exchange.redirected or exchange.kind == "Preflight"
 
 

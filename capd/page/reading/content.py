@@ -110,7 +110,9 @@ class _Reader:
                 self.gaps.awaits_scrolling |= embedded.is_lazy
                 return link
             if reading.content_type != "application/pdf":
-                return link | {form: self._embedded(form, text) for form, text in reading.forms.items() if text}
+                return link | {
+                    form: self._embedded(form, text) for form, text in reading.forms.items() if text
+                }
         self.gaps.unread_frames += 1
         return link
 

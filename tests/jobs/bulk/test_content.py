@@ -85,7 +85,7 @@ def test_text_and_html_have_what_components_show(site, out):
         capture="screenshot,text,html",
     )
     simple, composed, plain = verified(out)
-    assert read(out, simple, "text") == "Light words\n\nWords in a component"
+    assert read(out, simple, "text") == "Light words\n\nWords in a component\n\nWords in a frame"
     assert '<template shadowrootmode="open"><p>Words in a component</p>' in read(out, simple, "html")
     assert read(out, composed, "text") == "Before hello Ann, from within after\n\na\tb\none\n  two"
     assert '<x-b id="b"><template shadowrootmode="closed">' in read(out, composed, "html")

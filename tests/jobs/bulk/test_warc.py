@@ -154,6 +154,25 @@ def test_a_body_past_the_limit_is_marked_and_noted(site, out):
     )
 
 
+def test_a_video_that_came_in_ranges_is_whole_or_cut(site, out, tmp_path):
+    source = ["-f", "lavfi", "-i", "testsrc=duration=1:size=160x120"]
+    subprocess.run(["ffmpeg", "-v", "error", *source, "-c:v", "libvpx", tmp_path / "a.webm"], check=True)
+    video = (tmp_path / "a.webm").read_bytes()
+
+    def ranges(request):
+        start = int(re.search(r"\d+", request.headers["Range"])[0])
+        part = video[start:][: int(request.query["most"])]
+        headers = {"Content-Range": f"bytes {start}-{start + len(part) - 1}/{len(video)}"}
+        request.reply(part, 206, headers, "video/webm")
+
+    site.routes["/a.webm"] = ranges
+    pages = [site.page(f"<video src=/a.webm?most={most}></video>") for most in (len(video), len(video) // 2)]
+    capd.bulk(pages, out, capture="warc")
+    whole, cut = verified(out)
+    assert video in gzip.decompress((out / whole["files"]["warc"]).read_bytes()) and whole["notes"] == []
+    assert [(note["code"], "/a.webm" in note["text"]) for note in cut["notes"]] == [("CUT", True)]
+
+
 def test_odd_headers_and_http_2_make_valid_records():
     request = {"url": "https://a.test//b?c", "method": "GET", "headers": {":path": "//b?c", "é": "1"}}
     response = {"status": 200, "statusText": "Très bien", "headers": {"link": "é\n<b>"}}

@@ -83,7 +83,7 @@ const tooWideAround = (owner, edge) => {
 };
 
 /** @param {Edits} edits */
-const watchPrinting = ({ lend, restyle, undos }) => {
+const watchPrinting = ({ force, lend, undos }) => {
   const meant = Map.groupBy(overflows().filter(isMeant), ({ box }) => box);
   const losses = () => overflows().filter(({ box, axis }) => !meant.get(box)?.some(each => each.axis === axis));
   // Chrome puts these on every sheet, over its text. What is fixed only on paper is meant to be there.
@@ -91,15 +91,16 @@ const watchPrinting = ({ lend, restyle, undos }) => {
     .filter(element => isFixed(element) && isPainted(element) && shareOf(element) > 0 && !(zIndexOf(element) < 0))
     .filter(element => shareOf(element) < 0.9 || getComputedStyle(element).pointerEvents !== "none")
     .map(element => [element, boxOf(element).top > innerHeight / 2 && boxOf(element).width > innerWidth / 2]));
+  /** @type {Map<Element, string[]>} */
+  const mends = new Map();
   const outcome = { isMended: false, isCut: false };
 
   /** @param {Element} element @param {Record<string, string>} style */
   const mend = (element, style) => {
-    for (const [name, value] of Object.entries(style)) {
-      if (element.style.getPropertyValue(name) === value && element.style.getPropertyPriority(name)) continue;
-      restyle(element, name, value);
-      outcome.isMended = true;
-    }
+    if (mends.get(element)?.includes(JSON.stringify(style))) return;
+    mends.set(element, [...mends.get(element) ?? [], JSON.stringify(style)]);
+    force(element, style);
+    outcome.isMended = true;
   };
   // Long lines are wrapped, and anything else is drawn smaller.
   /** @param {Overflow} overflow */
@@ -109,7 +110,10 @@ const watchPrinting = ({ lend, restyle, undos }) => {
     const lines = new Set(beyond.map(longLinesAround));
     if (beyond.length && !lines.has(null)) {
       const wrapped = [...lines].flatMap(block => block ? [block, ...everything(block)] : []);
-      for (const each of wrapped) mend(each, { "text-wrap-mode": "wrap", "overflow-wrap": "anywhere" });
+      for (const each of wrapped) {
+        if (getComputedStyle(each).textWrapMode === "wrap") continue;  // as it inherits
+        mend(each, { textWrapMode: "wrap", overflowWrap: "anywhere" });
+      }
       return;
     }
     for (const block of isPage ? new Set(beyond.map(owner => tooWideAround(owner, edge))) : childElements(box)) {
@@ -122,9 +126,9 @@ const watchPrinting = ({ lend, restyle, undos }) => {
     const top = boxOf(box).top - box.scrollTop, owners = inkIn(box, "Y").map(({ owner }) => owner).toArray();
     const isVirtual = longestGap(owners, top, top + box.scrollHeight) > box.clientHeight;
     if (isVirtual || isLifted(getComputedStyle(box))) return;
-    mend(box, { "height": "auto", "max-height": "none", "-webkit-line-clamp": "none" });
+    mend(box, { height: "auto", maxHeight: "none", WebkitLineClamp: "none" });
     for (const each of ancestry(box).filter(each => !isViewport(each) && boxOf(each).bottom < boxOf(box).bottom - 1)) {
-      mend(each, { "height": "auto", "max-height": "none" });
+      mend(each, { height: "auto", maxHeight: "none" });
     }
   };
 
@@ -132,7 +136,8 @@ const watchPrinting = ({ lend, restyle, undos }) => {
   const inspect = () => {
     if (!paper.matches) return;
     for (const [bar, isAtFoot] of bars) {
-      if (isFixed(bar)) mend(bar, isAtFoot ? { position: "relative", inset: "auto" } : { position: "absolute" });
+      if (!isFixed(bar)) continue;
+      mend(bar, isAtFoot ? { position: "relative", top: "auto", bottom: "auto" } : { position: "absolute" });
     }
     for (const image of everything(document).filter(each => matches(each, "img[loading=lazy]") && hasBox(each))) {
       if (!image.complete) lend(image, "loading", "eager");
