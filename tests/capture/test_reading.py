@@ -40,7 +40,8 @@ PAGES = {
         "10^6, H_2O, x^(n+1), 1st",
     ),
     "raised by style": (
-        "$19<span style='font-size:60%;position:relative;top:-.5em'>99</span> m<u style=vertical-align:super>2",
+        "$19<span style='font-size:60%;position:relative;top:-.5em'>99</span>"
+        " m<u style=vertical-align:super>2",
         "$19<sup>99</sup> m<sup>2</sup>",
         "$19^99 m^2",
     ),
@@ -98,7 +99,8 @@ PAGES = {
         *PRICES,
     ),
     "a head within": (
-        "<table><thead><tr><td colspan=2><table><tr><th>Tea<th>Price</table><tbody><tr><td>Green<td>1</table>",
+        "<table><thead><tr><td colspan=2><table><tr><th>Tea<th>Price</table>"
+        "<tbody><tr><td>Green<td>1</table>",
         *PRICES,
     ),
     "a bold head": ("<table><tr style=font-weight:bold><td>Tea<td>Price<tr><td>Green<td>1</table>", *PRICES),

@@ -116,7 +116,9 @@ const watchPrinting = ({ force, lend, undos }) => {
       }
       return;
     }
-    for (const block of isPage ? new Set(beyond.map(owner => tooWideAround(owner, edge))) : childElements(box)) {
+    // A page that was laid out for the screen's width keeps its proportions.
+    const isAlone = isPage && beyond.length && ratio * box.clientWidth > innerWidth + 1;
+    for (const block of isAlone ? new Set(beyond.map(owner => tooWideAround(owner, edge))) : childElements(box)) {
       const zoom = Math.floor(100 * +getComputedStyle(block).zoom / ratio) / 100;
       if (zoom >= SMALLEST_ZOOM) mend(block, { zoom: String(zoom) });
     }
