@@ -14,17 +14,19 @@ _REFUSING_STATUSES = (401, 403, 429, 451, 503)
 # A challenge can come with any status if one of these headers marks it.
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "x-datadome-cid", "x-dd-b")
 _WALL_WORDS = re.compile(
-    r"just a moment|attention required|checking (if the site connection|your browser)|access denied"
+    r"just a moment|attention required|checking (if the site connection|your browser)"
+    r"|access denied(?=[\s\S]*(reference|ray id|incident|firewall|ip address))"
     r"|(verify|verifying|confirm|prove)( that)? you( a|')re (a )?(human|not a (ro)?bot)|are you a (ro)?bot"
     r"|human verification|security checkpoint|unusual traffic|pardon our interruption|press (&|and) hold"
     r"|(you have|you've|request( has| was)?)( been)? blocked|access to this page has been denied"
-    r"|captcha|enable javascript and cookies|automated (access|requests|queries)|not a (ro)?bot",
-    re.IGNORECASE,
+    r"|(^\s*|[.!,] |please )(complete|solve|enter|pass) (the|this) (re|h)?captcha|^captcha( required)?\s*$"
+    r"|enable javascript and cookies|automated (access|requests|queries)|not a (ro)?bot",
+    re.IGNORECASE | re.MULTILINE,
 )
-_WALL_CODE = re.compile(
-    r"challenge-platform|cf[-_]chl|cf-turnstile|cf-error-details|captcha-delivery|px-captcha|_Incapsula_Resource"
-    r"|awswaf|class=.[gh]-(re)?captcha"
-)
+_WALL_CODE = re.compile(r"cf[-_]chl|cf-error-details|captcha-delivery|px-captcha|_Incapsula_Resource|awswaf")
+_PUZZLE = re.compile(r"class=.(cf-turnstile|[gh]-(re)?captcha)")
+_OWN_FORM = re.compile(r"<input[^>]{0,300}type=.(password|email)")
+_LONGEST_WALL = 1500  # in characters of text
 
 
 def redirected(asked_for: str, fetched_from: str, url: str) -> list[Note]:
@@ -51,7 +53,11 @@ def may_be_wall(status: int | None, headers: dict[str, str]) -> bool:
 
 def wall(status: int | None, text: str, html: str) -> list[Note]:
     """Judge a document for which `may_be_wall` holds, by its title and text, and by its source."""
-    if not (marker := _WALL_WORDS.search(text) or _WALL_CODE.search(html)):
+    marker = _WALL_CODE.search(html)
+    # A site's own page may speak of such things, or guard its login with a puzzle.
+    if len(text) <= _LONGEST_WALL and not _OWN_FORM.search(html):
+        marker = _WALL_WORDS.search(text) or marker or _PUZZLE.search(html)
+    if not marker:
         return []
     cause = f"this is a bot check or a block page (HTTP {status}, {marker[0]!r})"
     return [

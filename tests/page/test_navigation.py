@@ -232,4 +232,12 @@ def test_a_wall_needs_a_status_or_header_and_a_marker(client, site):
     assert codes(check, status=403) == ["HTTP_ERROR", "WALL"]
     assert codes(check, headers={"CF-Mitigated": "challenge"}) == ["WALL"]
     assert codes(check) == []
-    assert codes("<h1>403 Forbidden</h1>", status=403) == ["HTTP_ERROR"]
+    assert codes("<p>Please solve the CAPTCHA to go on", status=429) == ["HTTP_ERROR", "WALL"]
+    assert codes("<h1>Access Denied</h1>Reference #18.2d", status=403) == ["HTTP_ERROR", "WALL"]
+    for own in (
+        "<h1>403 Forbidden</h1>",
+        "<h1>Members only</h1>Signing up is quick, and there is no captcha to solve.",
+        "<h1>Access denied</h1>Only editors may see drafts.",
+        "<h1>Log in</h1><input type=password><div class=g-recaptcha>I'm not a robot</div>",
+    ):
+        assert codes(own, status=403) == ["HTTP_ERROR"], own
