@@ -1,7 +1,8 @@
 // What lies over the page: `{element, kind}`, where the kind is "banner" (for consent), "dialog",
 // "backdrop", or "closed" for a shadow root that `reveal_closed_roots` must open first.
-// A banner is known by its markup, by a word for cookies, or, in a language other than English, by its shape:
-// a sentence and a button, with nothing to fill in and nowhere to go.
+// A banner is known by its markup, or by a sentence that asks for consent and a button. It has nothing to fill in,
+// and nowhere to go.
+const { asksForConsent } = require("./consent.js");
 const { overlap, shareOf, viewport, zIndexOf } = require("./geometry.js");
 const { DIALOGS, isLayer } = require("./layers.js");
 const { attribute, boxOf, closest, matches, tagOf } = require("./native.js");
@@ -11,12 +12,6 @@ const { fills, isPainted } = require("./visibility.js");
 const findCovers = () => {
   const MARKUP = /cookie|consent|gdpr|ccpa|privacy/i;
   const NAMING = ["id", "class", "aria-label", "title", "src"];
-  const WORDS = new RegExp([
-    "cookie|consent|gdpr|privacy|personal data|tracking tech|our partners",
-    "çerez|eväste|ciasteczk|süti|kolačić|sīkdat|slapuk|küpsis|kakor|informasjonskaps|piškot|témoins",
-    "куки|бисквитк|クッキー|쿠키|คุกกี้|कुकी|עוגיות|الارتباط",
-  ].join("|"), "i");
-  const ENGLISH = /\b(the|you|your|this|and|our|with|have|has|are)\b/i;
   const BUTTON = "button, [role=button], [onclick], input:is([type=button], [type=submit]), "
     + "a:is(:not([href]), [href^='#'], [href^=javascript], [href=''])";
   const FIELD = "textarea, [contenteditable], input:not([type=checkbox], [type=radio], [type=button], [type=submit])";
@@ -95,10 +90,8 @@ const findCovers = () => {
       .filter(part => !matches(part, "html, body"))
       .flatMap(part => [tagOf(part), ...NAMING.map(name => attribute(part, name))]);
     const isSentence = prose.length >= 60 || (prose.length >= 12 && /\p{Sentence_Terminal}(\s|$)|。/u.test(prose));
-    const isAtTop = box.top < 1 && box.height < innerHeight / 3;
-    const hasShape = !ENGLISH.test(prose) && prose.length >= (/[\u2e80-\ud7af]/.test(prose) ? 15 : 35)
-      && (!isAtTop || parts.filter(part => matches(part, BUTTON)).length > 1) && (isDialog || shareOf(layer) > 0.02);
-    const asks = has(BUTTON) && isSentence && (WORDS.test(prose) || hasShape);
+    const buttons = parts.filter(part => matches(part, BUTTON)).map(part => part.innerText || part.value || "");
+    const asks = buttons.length > 0 && isSentence && asksForConsent(prose, buttons);
     if (!isOwn && (asks || (MARKUP.test(names.join(" ")) && has(`${BUTTON}, a, iframe`)))) return "banner";
     const isGate = shareOf(layer) > 0.9 && has(`${BUTTON}, ${FIELD}`) && !has(STRUCTURE) && liesOverPage(layer);
     return (isDialog && shareOf(dialogs[0]) > 0.02) || dims(layer) || isGate ? "dialog" : null;
