@@ -62,6 +62,23 @@ AT_WORK = {
     "a long computation in pieces": f"""{HEADER}<script>let n = 0; (function work() {{
         for (const end = Date.now() + 200; Date.now() < end;); n++ < 14 ? setTimeout(work) : done() }})()
         </script>""",
+    "a spinner that is hidden at first": f"""{HEADER}<style>@keyframes show {{ to {{ opacity: 1 }} }}</style>
+        <div id=wait style='opacity: 0; animation: show .2s 1.8s forwards'>
+        <b style='{RING}'></b></div>{LATE}""",
+    "a status that counts": f"""{HEADER}<p id=wait>Generating <span id=t></span></p><script>
+        setInterval(() => window.t && (t.textContent = Math.round(performance.now() / 30) + '%'), 200);
+        setTimeout(done, 2600)</script>""",
+    "bars that a script grows": f"""{HEADER}<svg><rect id=bar height=99 /></svg><script>
+        const began = performance.now(); (function draw() {{ const share = (performance.now() - began) / 2600;
+        bar.setAttribute('width', 290 * share);
+        share < 1 ? requestAnimationFrame(draw) : done() }})()</script>""",
+    "a silent stream beside an animation": f"""{HEADER}<p id=wait>🐢</p><script>
+        fetch('/silent'); setTimeout(done, 2800); (function draw(time) {{ if (!window.wait) return;
+        wait.style.translate = time % 200 / 9 + 'px'; requestAnimationFrame(draw) }})(0)</script>""",
+    "scripts that wait for a visitor": f"""{HEADER * 3}<script>let moves = 0;
+        for (const type of ['keydown', 'mousemove', 'wheel']) document.addEventListener(type, event =>
+        event.isTrusted && moves++ && fetch('/green.svg?seconds=0.3').then(done))</script>""",
+    "a request of over five seconds": f"{HEADER}<script>fetch('/green.svg?seconds=6').then(done)</script>",
     "a long task": f"""{HEADER}<script>onload = () => setTimeout(() => {{
         for (const end = Date.now() + 400; Date.now() < end;); setTimeout(done, 100) }})</script>""",
 }
@@ -97,6 +114,14 @@ def outcomes(_shared_homes, site):
     if not home.is_listening():
         home.serve()
 
+    def silent_stream(request):
+        request.send_response(200)
+        request.send_header("Content-Type", "text/event-stream")
+        request.end_headers()
+        site.closing.wait()
+
+    site.routes["/silent"] = silent_stream
+
     def visit(name, html):
         with home.client(session=f"settling {name}") as client:
             client.open(ephemeral=True, viewport={"width": 800, "height": 600})
@@ -130,7 +155,11 @@ def test_a_page_that_renders_after_its_load_comes_out_finished(each_client, site
 
 @pytest.mark.parametrize(
     ("html", "cause"),
-    [("<progress></progress>", "a progress bar"), (f"{HEADER}<img src=/never>", "not finished loading")],
+    [
+        ("<progress></progress>", "a progress bar"),
+        (f"{HEADER}<img src=/never>", "not finished loading"),
+        (f"{HEADER}<script>fetch('/never?key=secret')</script>", "/never;"),
+    ],
 )
 def test_a_page_that_never_finishes_is_handed_over_with_a_note(client, site, html, cause):
     client.open()
@@ -139,6 +168,36 @@ def test_a_page_that_never_finishes_is_handed_over_with_a_note(client, site, htm
     assert (result["partial"], note["code"]) == (True, "UNSETTLED")
     assert cause in note["text"]
     assert client.wait(settled=True, timeout_ms=400)["notes"][0]["code"] == "UNSETTLED"
+
+
+@pytest.mark.parametrize(
+    ("case", "point"),
+    [
+        ("processing-timer", (100, 300)),
+        ("delayed-spinner", (100, 300)),
+        ("canvas-entrance", (1270, 100)),
+        ("scripts-after-input", (400, 300)),
+    ],
+)
+def test_a_page_with_no_spinner_to_show_comes_out_finished(client, site, case, point):
+    site.routes["/img"] = site.routes["/green.svg"]
+    assert client.navigate(site.url(f"{case}.html"))["notes"] == []
+    shot = client.screenshot()
+    assert (picture(shot).getpixel(point), shot["notes"]) == (GREEN, [])
+
+
+def test_a_spinner_in_a_frame_of_another_origin_counts_if_it_shows(client, site):
+    def framed(html, style=""):
+        inner = site.page(f"{MOTION}<b style='{RING}'></b>{html}", host="localhost")
+        return page(site, f"{HEADER}<script>onmessage = done</script><iframe src={inner} {style}></iframe>")
+
+    ends = (
+        "<script>setTimeout(() => { document.body.innerText = 'Hi'; top.postMessage(1, '*') }, 1500)</script>"
+    )
+    assert (client.navigate(framed(ends))["notes"], client.eval("finished")["value"]) == ([], True)
+    assert client.navigate(framed("", "style=opacity:0></iframe><iframe src=data:,Hi"))["notes"] == []
+    [note] = client.navigate(framed(""), timeout_ms=4000)["notes"]
+    assert "a spinner in a frame" in note["text"]
 
 
 def test_a_redirect_from_a_spinner_is_followed(client, site):

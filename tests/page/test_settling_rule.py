@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from capd.page.inpage.settle import Changes
 from capd.page.tabs.traffic import Report, Traffic
 from capd.page.waiting.settling_rule import Rule, Sample
 
@@ -17,7 +18,9 @@ def settles_at(sample=lambda now: Sample(), requests=(), messages=(), step=0.05)
         (at, lambda at=at, sent=sent: traffic.messaged(at, awaits_answer=sent)) for at, sent in messages
     ]
     for n, (url, begins, ends) in enumerate(requests):
-        events.append((begins, lambda n=n, url=url, at=begins: traffic.began(str(n), "Fetch", url, at)))
+        events.append(
+            (begins, lambda n=n, url=url, at=begins: traffic.began(str(n), "Fetch", url, at, frame="f"))
+        )
         events.append((ends, lambda n=n, at=ends: traffic.ended(str(n), at)))
     events.sort(key=lambda event: event[0])
     for turn in range(1000):
@@ -47,9 +50,68 @@ def test_emptiness_alone_holds_it_for_three_seconds_at_most():
     assert 2.5 < settles_at(lambda now: Sample(empty=True)) < 3
 
 
-def test_a_request_is_given_up_as_a_stream_unless_the_page_is_empty():
-    assert 5 <= settles_at(requests=[("/api", 0, 12)]) < 5.5
-    assert 12 < settles_at(lambda now: Sample(empty=now < 12), requests=[("/api", 0, 12)]) < 13
+def test_new_work_is_awaited_for_as_long_as_it_takes():
+    assert 12 < settles_at(requests=[("/api", 0, 12)]) < 13
+
+
+def test_a_long_poll_is_given_up_unless_the_page_is_empty():
+    poll = [("/io?transport=polling", 0, 12)]
+    assert 5 <= settles_at(requests=poll) < 5.5
+    assert 12 < settles_at(lambda now: Sample(empty=now < 12), requests=poll) < 13
+
+
+@pytest.mark.parametrize(
+    ("event", "is_awaited"),
+    [
+        (lambda traffic: traffic.answered("1", int, has_end=True), True),
+        (lambda traffic: traffic.answered("1", int, has_end=False), False),
+        (lambda traffic: traffic.frame_left("another"), True),
+        (lambda traffic: traffic.frame_left("f"), False),
+        (Traffic.forget_repeats, False),
+    ],
+)
+def test_a_stream_or_a_request_that_nobody_awaits_is_given_up(event, is_awaited):
+    traffic = Traffic()
+    traffic.began("1", "Fetch", "/api", 0, frame="f")
+    event(traffic)
+    assert traffic.report(6, 7).awaited == is_awaited
+
+
+def drawn(ink):
+    """A page that draws in each frame, and whose ink is a function of the time."""
+    return lambda now: Sample(drew=True, changes=Changes([1], ink=ink(now) - ink(now - 0.05)))
+
+
+def test_an_entrance_is_waited_for_within_a_bound():
+    assert 4 < settles_at(drawn(lambda now: 1000 * min(now, 4))) < 6
+    assert 6 < settles_at(drawn(lambda now: -1000 * now)) < 8
+
+
+@pytest.mark.parametrize("ink", [lambda now: 0, lambda now: 9000 * math.sin(5 * now), lambda now: 20 * now])
+def test_movement_that_leads_nowhere_is_no_entrance(ink):
+    assert settles_at(drawn(ink)) < 2
+
+
+@pytest.mark.parametrize(
+    ("changes", "interval_ms", "draws", "moves"),
+    [
+        ([1], 1000, False, True),
+        ([n / 5 for n in range(1, 20)], 200, False, True),
+        ([n / 20 for n in range(60)], None, True, True),
+        ([0.4, 1.4], None, True, True),
+        ([0.5], 1000, False, False),
+        ([n / 20 for n in range(12)], 50, False, False),
+        ([n / 20 for n in range(12)], None, True, False),
+    ],
+)
+def test_only_what_keeps_changing_is_moving(changes, interval_ms, draws, moves):
+    rule = Rule(0, is_new_page=True)
+    for turn in range(40):
+        timers = [(interval_ms, (turn * 50 // interval_ms + 1) * interval_ms)] if interval_ms else []
+        changed = Changes([1] if turn / 20 in changes else [])
+        if not rule.objection(Sample(drew=draws, timers=timers, changes=changed), Report(), turn / 20):
+            break
+    assert (rule.moving, turn < 39) == ({1} if moves else set(), True)
 
 
 @pytest.mark.parametrize(
@@ -91,6 +153,12 @@ def test_routine_is_too_slight_for_a_note_when_time_is_short():
 def test_each_answer_may_set_off_the_next_request():
     chain = [(f"/{name}", 2.3 * n, 2.3 * n + 2) for n, name in enumerate(("user", "orders", "prices"))]
     assert 6.6 < settles_at(requests=chain) < 7.6
+
+
+def test_another_question_to_the_same_path_is_new_work():
+    timer = Sample(timers=[(400, 400)])
+    requests = [("/api?q=user", 0, 0.1), ("/api?q=orders", 0.4, 4)]
+    assert 4 < settles_at(lambda now: timer if now < 0.4 else Sample(), requests=requests) < 5
 
 
 def test_a_socket_is_given_time_to_answer():

@@ -65,6 +65,9 @@ class Document:
     refresh_awaited: bool = False
     has_unseen_timers: bool = False  # it ran before `settling.prepare`
     unsettled: list[Note] | None = None  # what came of the last wait for it, if there was one
+    was_sampled: bool = False
+    was_greeted: bool = False  # with a move of the mouse
+    moving: set[int] = field(default_factory=set)  # the regions that still changed when a wait ended
 
     @property
     def retry_after(self) -> str | None:
@@ -162,12 +165,16 @@ class Loading:
     def take(self, event: Message) -> None:
         if event.method in _MESSAGES:
             self.document.traffic.messaged(trio.current_time(), awaits_answer=_MESSAGES[event.method])
+        elif event.method == "Page.frameDetached":
+            self.document.traffic.frame_left(event.decoded()["frameId"])
         elif handler := self._handlers.get(event.method):
             params = event.decoded()
             frame = params.get("frame", {})
             if frame.get("securityOrigin", "").startswith("http"):
                 self.origins.add(frame["securityOrigin"])
             if params.get("frameId", frame.get("id", self._frame_id)) != self._frame_id:
+                if event.method == "Page.frameNavigated":
+                    self.document.traffic.frame_left(frame["id"])
                 return
             handler(params)
         else:
@@ -255,11 +262,25 @@ class Loading:
         traffic, now = self.document.traffic, trio.current_time()
         is_stream = (exchange.response or {}).get("mimeType") in _STREAMS
         if is_stream and not exchange.finished:
-            traffic.messaged(now, awaits_answer=False)
-        if is_stream or (exchange.finished and not exchange.redirected):
+            traffic.became_stream(exchange.request_id, now)
+        elif exchange.finished and not exchange.redirected:
             traffic.ended(exchange.request_id, now)
         elif exchange.response and not exchange.redirected:
-            traffic.answered(exchange.request_id, lambda: exchange.body_bytes)
+            traffic.answered(
+                exchange.request_id, lambda: exchange.body_bytes, has_end=_has_end(exchange.response)
+            )
         elif not exchange.response:
             is_post = exchange.request.get("method") == "POST"
-            traffic.began(exchange.request_id, exchange.kind, exchange.url, now, is_post=is_post)
+            is_leftover = (
+                exchange.frame_id == self._frame_id and exchange.loader_id != self.document.loader_id
+            )
+            frame = "" if is_leftover else exchange.frame_id
+            traffic.began(exchange.request_id, exchange.kind, exchange.url, now, is_post=is_post, frame=frame)
+
+
+def _has_end(response: Json) -> bool:
+    """Tell whether a body is on its way that is no stream."""
+    headers = {name.lower(): value for name, value in response["headers"].items()}
+    if "content-length" in headers:
+        return bool(headers["content-length"] != "0")
+    return response["status"] == 200 and response.get("mimeType") == "application/json"

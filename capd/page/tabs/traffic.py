@@ -4,8 +4,9 @@ A page with a stream or a poll is never silent, so `networkidle` does not count 
 and beacons, a request that has been open for five seconds, and one that keeps being repeated.
 
 `settled` must know a poll sooner, and so tells new work from routine. A request is new work if its path is
-new, or if it goes out with the first ones for that path or straight after their answers, as the next page of
-a list does. Anything else is routine.
+new, if it goes out with the first ones for that path, or if it asks for something else in one of the next few
+rounds, as the next page of a list does. Anything else is routine. New work that the page needs in order to go
+on, such as data or a script, is awaited for as long as it takes, unless its answer turns out to be a stream.
 """
 
 import math
@@ -14,6 +15,8 @@ from collections import Counter
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from ...wire.urls import without_login
 
 STREAM_SECONDS = 5
 # Chrome shows a fallback font after three seconds.
@@ -28,6 +31,8 @@ _REMEMBERED = 10_000
 _STALL_SECONDS = 1
 _AT_ONCE_SECONDS = 0.08
 _ROUNDS_OF_NEW_WORK = 4
+_SILENT_SECONDS = 0.5
+_LONG_POLL = re.compile(r"long.?poll|\bpoll(ing)?\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _CACHE_BUSTER = re.compile(r"\d{9,}")  # the time, or the digits of a random number
 
@@ -41,6 +46,8 @@ class Report(NamedTuple):
     routine: bool = False  # a routine request is open or has ended, or a socket waits for an answer
     messaged: bool = False  # a socket or an event stream has carried something
     has_fetched: bool = False  # at any time
+    silent_stream: bool = False  # one was opened a short while ago, and has nothing to say yet
+    oldest: str = ""  # the path of the new work that has been open longest
 
 
 @dataclass(slots=True)
@@ -49,14 +56,14 @@ class _Endpoint:
 
     round_began: float
     last_url: str
-    last_ended: float = -math.inf
+    is_answered: bool = False
     rounds: int = 1
 
     def takes_as_new_work(self, url: str, is_post: bool, now: float) -> bool:
         differs, self.last_url = is_post or url != self.last_url, url
         if now - self.round_began < _AT_ONCE_SECONDS:
             return True
-        if differs and now - self.last_ended < _AT_ONCE_SECONDS and self.rounds < _ROUNDS_OF_NEW_WORK:
+        if differs and self.rounds < _ROUNDS_OF_NEW_WORK:
             self.round_began, self.rounds = now, self.rounds + 1
             return True
         return False
@@ -69,6 +76,7 @@ class _Request:
     given_up_at: float
     is_poll: bool
     new_work_at: _Endpoint | None
+    needed_by: str | None  # the frame that cannot go on without it, if it is awaited beyond `given_up_at`
     bytes_so_far: Callable[[], int] = lambda: 0
     bytes_seen: int = 0
     stalled_at: float = math.inf
@@ -86,11 +94,15 @@ class Traffic:
         self._open_paths: Counter[str] = Counter()
         self._repeats: Counter[int] = Counter()
         self._endpoints: dict[str, _Endpoint] = {}
+        self._streams: dict[str, float] = {}  # when each was opened
         self._last_ended = 0.0
         self._work_ended = self._advanced = self._routine_ended = self._messaged = -math.inf
         self._awaits_message = self.has_fetched = False
 
-    def began(self, request_id: str, kind: str, url: str, now: float, *, is_post: bool = False) -> None:
+    def began(
+        self, request_id: str, kind: str, url: str, now: float, *, is_post: bool = False, frame: str = ""
+    ) -> None:
+        """Without a `frame`, nothing would tell that the asker has gone, so the wait is bounded."""
         if kind in _NEVER_AWAITED or request_id in self._open:
             return
         if len(self._repeats) + len(self._endpoints) + len(self._open) > _REMEMBERED:
@@ -100,23 +112,42 @@ class Traffic:
         is_poll = not self._open_paths[path] and self._is_poll(kind, url, path)  # not side by side
         given_up_at = now + (FONT_SECONDS if kind == "Font" else STREAM_SECONDS)
         endpoint = self._new_work_at(kind, path, url[:2000], is_post, now)
-        self._open[request_id] = _Request(kind, path, given_up_at, is_poll, endpoint)
+        is_needed = endpoint and frame and kind in _LEADS_TO_MORE and not _LONG_POLL.search(url[:2000])
+        needed_by = frame if is_needed else None
+        self._open[request_id] = _Request(kind, path, given_up_at, is_poll, endpoint, needed_by)
         self._open_paths[path] += not is_poll
 
-    def answered(self, request_id: str, bytes_so_far: Callable[[], int]) -> None:
-        if (request := self._open.get(request_id)) and request.kind == "Fetch":
+    def answered(self, request_id: str, bytes_so_far: Callable[[], int], *, has_end: bool) -> None:
+        if not (request := self._open.get(request_id)):
+            return
+        if request.kind == "Fetch":
             request.bytes_so_far = bytes_so_far
+        if request.kind in (*_DATA, "Document") and not has_end:
+            request.needed_by = None
+
+    def became_stream(self, request_id: str, now: float) -> None:
+        self.ended(request_id, now)
+        self.messaged(now, awaits_answer=False)
+        self._streams = {key: at for key, at in self._streams.items() if now - at < STREAM_SECONDS}
+        self._streams[request_id] = now
+
+    def frame_left(self, frame: str) -> None:
+        """Chrome may never tell the end of what a frame's last document asked for."""
+        for request in self._open.values():
+            if request.needed_by == frame:
+                request.needed_by = None
 
     def ended(self, request_id: str, now: float) -> None:
+        self._streams.pop(request_id, None)
         if not (request := self._open.pop(request_id, None)):
             return
         if not request.is_poll:
             self._open_paths[request.path] -= 1
             self._last_ended = max(self._last_ended, min(now, request.given_up_at))
         if endpoint := request.new_work_at:
-            self._work_ended = endpoint.last_ended = now
-            if endpoint.rounds == 1 and request.kind in _LEADS_TO_MORE:
+            if (endpoint.rounds == 1 or not endpoint.is_answered) and request.kind in _LEADS_TO_MORE:
                 self._advanced = now
+            self._work_ended, endpoint.is_answered = now, True
         else:
             self._routine_ended = now
 
@@ -126,14 +157,18 @@ class Traffic:
 
     def report(self, since: float, now: float) -> Report:
         wanted = [request for request in self._open.values() if not request.has_stalled(now)]
-        current = [request for request in wanted if request.given_up_at > now]
+        current = [request for request in wanted if request.needed_by or request.given_up_at > now]
+        new_work = [request.path for request in current if request.new_work_at]
+        has_new_stream = any(now - opened < STREAM_SECONDS for opened in self._streams.values())
         return Report(
-            awaited=self._work_ended >= since or any(request.new_work_at for request in current),
+            awaited=self._work_ended >= since or bool(new_work),
             advanced=self._advanced >= since,
             overdue=any(r.new_work_at and r.kind in _LEADS_TO_MORE for r in wanted),
             routine=self._routine_ended >= since or bool(current) or self._awaits_message,
             messaged=self._messaged >= since,
             has_fetched=self.has_fetched,
+            silent_stream=has_new_stream and now - self._messaged > _SILENT_SECONDS,
+            oldest=without_login(new_work[0])[0][:200] if new_work else "",
         )
 
     def busy_until(self, kinds: Container[str] | None = None) -> float:
@@ -150,6 +185,8 @@ class Traffic:
         self._repeats.clear()
         self._endpoints.clear()
         self._awaits_message = False
+        for request in self._open.values():
+            request.needed_by = None
 
     def _counted(self) -> list[_Request]:
         return [request for request in self._open.values() if not request.is_poll]

@@ -6,18 +6,28 @@ from dataclasses import dataclass
 import trio
 
 from ...browser.refusals import DocumentGone
+from ...wire import Json
 from ...wire.notes import Note
 from ...wire.remedies import MORE_TIME, Remedy
 from ..inpage import main_world
-from ..inpage.settle import Sample, announce_input, is_plain_document, take_sample
+from ..inpage.settle import (
+    Sample,
+    announce_input,
+    boxes_of_regions,
+    idle_point,
+    is_plain_document,
+    take_sample,
+)
 from ..javascript import ScriptError
 from ..tabs.loading import Document
 from ..tabs.tab import Tab
+from .foreign_frames import sign_in_frames
 from .settling_rule import Rule
 
 _FIRST_PAUSE_SECONDS = 0.01
 _LONGEST_PAUSE_SECONDS = 0.08
 _RECENT_SECONDS = 0.5
+_LIVE_SECONDS = 5
 
 
 def prepare(tab: Tab) -> None:
@@ -77,26 +87,55 @@ async def settle(tab: Tab, seconds: float) -> list[Note]:
     return notes
 
 
+async def moving_boxes(tab: Tab) -> list[Json]:
+    """Where in the viewport the page still changed by itself when the waits for it ended."""
+    document, now = tab.loading.document, trio.current_time()
+    if not document.moving:
+        return []
+    hears_from_server = document.traffic.report(now - _LIVE_SECONDS, now).messaged
+    return await boxes_of_regions(tab.channel, sorted(document.moving), hears_from_server)
+
+
 async def _sample_until_settled(tab: Tab, document: Document, verdict: _Verdict) -> None:
-    since = trio.current_time()
-    rule, pause, is_first = Rule(since), _FIRST_PAUSE_SECONDS, True
+    since, is_new_page = trio.current_time(), not document.was_sampled
+    rule, pause, is_first = Rule(since, is_new_page=is_new_page), _FIRST_PAUSE_SECONDS, True
     talked = document.traffic.report(since - _RECENT_SECONDS, since).messaged
+    moved_before, sign_in_frame = document.moving, None
+    document.was_sampled = True
     verdict.objection = "its scripts were too busy to answer"
     while True:
         sample = await _sample(tab, document, is_first)
+        if is_new_page and sample.awaits_visitor and not document.was_greeted:
+            await _greet(tab, document)
+            sample.changed = True
+        if sign_in_frame:
+            sign_in_frame = await sign_in_frames(tab)
+            sample.sign = sample.sign or sign_in_frame
         now = trio.current_time()
         network = document.traffic.report(since, now)
         if is_first and talked:
             network = network._replace(messaged=True)
         if document.has_unseen_timers and document.loader_id:
             sample.timers = None
-        verdict.objection = rule.objection(sample, network, now)
-        verdict.is_routine = rule.sees_only_routine
-        if not verdict.objection:
+        objection = rule.objection(sample, network, now)
+        document.moving = moved_before | rule.moving
+        # Frames are dear to ask, so they have the last word only.
+        if not objection and sample.has_foreign_frame and (sign_in_frame := await sign_in_frames(tab)):
+            objection = f"it still showed {sign_in_frame}"
+        verdict.objection, verdict.is_routine = objection, rule.sees_only_routine
+        if not objection:
             document.accept_routine()
             return
         await trio.sleep(pause)
         since, pause, is_first = now, min(2 * pause, _LONGEST_PAUSE_SECONDS), False
+
+
+async def _greet(tab: Tab, document: Document) -> None:
+    """Move the mouse, as any visitor has. Some pages pass over the first move."""
+    document.was_greeted = True
+    x, y = tab.mouse if any(tab.mouse) else await idle_point(tab.channel)
+    for nudge in (1, 0):
+        await tab.channel.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y - nudge)
 
 
 async def _sample(tab: Tab, document: Document, is_first: bool) -> Sample:

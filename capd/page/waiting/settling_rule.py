@@ -11,8 +11,9 @@ It weighs four kinds of evidence:
   within the same bound.
 
 Progress is what a clock, a poll or a carousel does not make: a first answer from a path, a spinner that is
-still there, or a document that is larger than it has ever been. A page that gives no evidence at the first
-sample has settled, with no pause at all.
+still there, a document that is larger than it has ever been, an entrance, or frame after frame of movement
+while a new stream is silent. A page that gives no evidence at the first sample has settled, with no pause at
+all. What still moves when the wait ends is in `Rule.moving`.
 
 Time here is time in which the page could answer. A sample that took long, because the page or the machine was
 busy, counts for little, so a slow machine makes the rule wait longer instead of making it wrong. Time that
@@ -21,11 +22,11 @@ is filled with long tasks counts for nothing, unless they draw frames, as a game
 
 from ..inpage.settle import Sample
 from ..tabs.traffic import Report
+from .motion import TIMER_MS, Motion
 
 EMPTY_SECONDS = 2.7
 ROUTINE_SECONDS = 1.6
 
-_TIMER_MS = 1250
 _LONGEST_STEP_SECONDS = 0.25
 _COMPUTING_SHARE = 0.7
 _SILENCE_AFTER_DATA_SECONDS = 0.1
@@ -37,21 +38,31 @@ _GROWTH = (3, 40, 1, 20)
 
 
 class Rule:
-    def __init__(self, now: float) -> None:
+    def __init__(self, now: float, *, is_new_page: bool = False) -> None:
+        """A new page is watched for one turn of its short timers, however long ago it started them."""
         self.sees_only_routine = False  # it objects, but has seen no progress for a while
         self._sampled_at = now
         self._clock = self._progressed = self._stirred = 0.0
-        self._grew = self._more_may_come_until = float("-inf")
+        self._more_may_come_until = float("-inf")
+        self._grew = 0.0 if is_new_page else float("-inf")
         self._records: list[int] = []
+        self._motion = Motion()
+        self._is_restless = False
+
+    @property
+    def moving(self) -> set[int]:
+        """The regions that would go on changing if the wait ended now."""
+        return self._motion.moving(was_cut_short=self._is_restless)
 
     def objection(self, sample: Sample, network: Report, now: float) -> str | None:
         """Take in a sample. Returns why the page has not settled, or None if it has."""
         step, self._sampled_at = now - self._sampled_at, now
         is_computing = not sample.drew and sample.long_task_ms > step * 1000 * _COMPUTING_SHARE
         self._clock += 0 if is_computing else min(step, _LONGEST_STEP_SECONDS)
-        if self._has_grown(sample.size):
+        if has_grown := self._has_grown(sample.size):
             self._grew = self._progressed = self._clock
-        if sample.sign or network.advanced:
+        self._motion.take(sample, self._clock, has_other_cause=has_grown or network.advanced)
+        if sample.sign or network.advanced or self._moves_to_some_end(sample, network):
             self._progressed = self._clock
         if network.messaged:
             self._more_may_come_until = self._clock + _SILENCE_AFTER_MESSAGE_SECONDS
@@ -60,21 +71,28 @@ class Rule:
                 self._more_may_come_until, self._clock + _SILENCE_AFTER_LONG_TASK_SECONDS
             )
         is_pending = sample.awaits_worker or network.routine or self._awaits_timer_or_animation(sample)
-        stirs = sample.changed or sample.drew or network.awaited or bool(sample.sign)
+        stirs = bool(
+            sample.changed or sample.changes.changed or sample.drew or network.awaited or sample.sign
+        )
         if stirs or sample.awaits_worker or network.routine:
             self._stirred = self._clock
 
+        self._is_restless = stirs or is_pending or not self._is_silent(sample, network)
         idle, self.sees_only_routine = self._clock - self._progressed, False
         if sample.sign:
             return f"it still showed {sample.sign}"
         if network.awaited or (sample.empty and network.overdue):
-            return "it was still waiting for the network"
+            return f"it was still waiting for {network.oldest or 'the network'}"
         if sample.empty and idle < EMPTY_SECONDS:
             return "it was still empty"
-        if idle < ROUTINE_SECONDS and (stirs or is_pending or not self._is_silent(sample, network)):
+        if idle < ROUTINE_SECONDS and self._is_restless:
             self.sees_only_routine = idle > ROUTINE_SECONDS / 2 and not is_computing
             return "it was still changing"
         return None
+
+    def _moves_to_some_end(self, sample: Sample, network: Report) -> bool:
+        is_busy_sign = network.silent_stream and sample.drew and self._motion.is_continuous
+        return is_busy_sign or self._motion.is_entrance
 
     def _has_grown(self, size: list[int]) -> bool:
         self._records += size[len(self._records) :]
@@ -88,7 +106,7 @@ class Rule:
         since_growth_ms = (self._clock - self._grew) * 1000
         left_ms = (self._progressed + ROUTINE_SECONDS - self._clock) * 1000
         return sample.animation_ms < left_ms or any(
-            delay <= _TIMER_MS and (due <= _TIMER_MS or since_growth_ms < delay + 100)
+            delay <= TIMER_MS and (due <= TIMER_MS or since_growth_ms < delay + 100)
             for delay, due in sample.timers or ()
         )
 
@@ -96,6 +114,8 @@ class Rule:
         """The longer a page has worked, the longer the gaps that it may leave."""
         least = _SILENCE_AFTER_DATA_SECONDS if network.has_fetched else 0
         wanted = min(max(least, self._progressed / 2), _LONGEST_SILENCE_SECONDS)
+        if self._motion.may_be_between_ticks:
+            return False
         if sample.timers is None:
             wanted = _LONGEST_SILENCE_SECONDS
         return self._clock - self._stirred >= wanted and self._clock >= self._more_may_come_until

@@ -1,5 +1,6 @@
-// Runs in the page's own world, and notes the work that the page has put off: timers, frames and questions
-// to workers. Callbacks are passed on as they are, so stacks and traces still name the page's own code.
+// Runs in the page's own world, and notes the work that the page has put off: timers, frames, questions to
+// workers, and what waits for a visitor. Callbacks are passed on as they are, so stacks and traces still name the
+// page's own code.
 
 const install = () => {
   if (top !== self) return;
@@ -9,7 +10,7 @@ const install = () => {
   /** @param {number} ms */
   const wholeMs = ms => ms > 0 ? ms + 0.5 - (ms + 0.5) % 1 || 0 : 0;
   const timers = new Map(), firstUse = new Map(), askedWorkers = new Set();
-  let requests = 0, pruneAt = 1000, worksUnseen = false;
+  let requests = 0, pruneAt = 1000, worksUnseen = false, hearsMouse = false, awaitsAnyInput = false;
 
   /** @param {any} owner @param {string} name @param {(result: any, all: any[], receiver: any) => unknown} note */
   const observe = (owner, name, note) => {
@@ -56,6 +57,21 @@ const install = () => {
   });
   observe(IDBFactory.prototype, "open", () => worksUnseen = true);
 
+  // A page that asks for the mouse and for other kinds of input in one breath waits for any sign of life.
+  const MOUSE = /\b(mouse|pointer)(move|over|enter)\b/, OTHER_INPUTS = [/\bkey/, /\btouch/, /wheel|scroll/];
+  /** @type {string[]} */
+  let lastHeard = [];
+  observe(EventTarget.prototype, "addEventListener", (_, [type, , options], target) => {
+    const isPageWide = !target || target === self || target === document || target === document.body
+      || target === document.documentElement;
+    if (!isPageWide || typeof type !== "string") return;
+    lastHeard = [...lastHeard.slice(-7), type];
+    const types = lastHeard.join(" ");
+    if (!MOUSE.test(types)) return;
+    hearsMouse = true;
+    awaitsAnyInput ||= OTHER_INPUTS.filter(kind => kind.test(types)).length > 1 || MOUSE.test(type) && !!options?.once;
+  });
+
   // A timer that fell due after `since` may not have run yet.
   addEventListener("capd-pending?", ({ detail: since }) => {
     prune(since);
@@ -67,7 +83,9 @@ const install = () => {
       if (!(soonest.get(delay) < due)) soonest.set(delay, due);
     });
     /** @type {Pending} */
-    const detail = { requests, worksUnseen, hasTimeout, awaitsWorker: askedWorkers.size > 0, timers: [] };
+    const detail = {
+      requests, worksUnseen, hasTimeout, hearsMouse, awaitsAnyInput, awaitsWorker: askedWorkers.size > 0, timers: [],
+    };
     soonest.forEach((due, delay) => detail.timers.push([delay, due - (firstUse.get(delay) ?? at)]));
     dispatch(new CustomEvent("capd-pending", { detail }));
   });

@@ -1,10 +1,19 @@
 """What a page shows and has pending, for the rules that say when it is done."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ....browser.connection import Channel
 from ....wire import Json
+from ...javascript import Frame, Handle
 from ..loader import entry
+
+
+class Changes(Struct):
+    """What looks different since the last sample. `changes.js` numbers the regions in which things change."""
+
+    changed: list[int] = []
+    counted: list[int] = []  # those in which a number changed
+    ink: float = 0  # what the page has gained, in CSS pixels
 
 
 class Sample(Struct, rename="camel", kw_only=True):
@@ -21,6 +30,10 @@ class Sample(Struct, rename="camel", kw_only=True):
     timers: list[tuple[float, float]] | None = []
     # Elements and characters in the viewport, then in the document once that has changed.
     size: list[int] = []
+    changes: Changes = field(default_factory=Changes)
+    playing: list[int] = []  # the regions of videos
+    has_foreign_frame: bool = False  # on the screen
+    awaits_visitor: bool = False
 
 
 @entry("settle/plain.js")
@@ -29,6 +42,22 @@ async def is_plain_document(page: Channel, /) -> bool: ...
 
 @entry("settle/sample.js")
 async def take_sample(page: Channel, is_first: bool, /) -> Sample: ...
+
+
+@entry("settle/signs.js")
+async def sign_in_document(frame: Frame, /) -> str | None: ...
+
+
+@entry("settle/on_screen.js")
+async def is_on_screen(element: Handle, /) -> bool: ...
+
+
+@entry("settle/changes.js")
+async def boxes_of_regions(page: Channel, numbers: list[int], hears_from_server: bool, /) -> list[Json]: ...
+
+
+@entry("settle/visitor.js")
+async def idle_point(page: Channel, /) -> tuple[float, float]: ...
 
 
 @entry("settle/pending.js")

@@ -1,16 +1,36 @@
 // Lists what is visible in the viewport, in open shadow roots and same-origin frames too: `shown` maps each
 // element to its box. It passes over what lies below, so a long document costs no more than a short one.
+const { shareOf } = require("../dom/geometry.js");
 const { boxOf, isElement, isText, own, tagOf } = require("../dom/native.js");
 const { hasBox, isPainted } = require("../dom/visibility.js");
 
+const LONGEST_DELAY_MS = 5000;
+
+// A spinner is often kept invisible at first, in case the work is quick.
+/** @param {Animation} animation */
+const willReveal = ({ effect, currentTime }) => {
+  const { delay = 0 } = effect?.getTiming() ?? {};
+  return typeof currentTime === "number" && currentTime <= delay && delay > 0 && delay <= LONGEST_DELAY_MS
+    && /** @type {Effect} */ (effect).getKeyframes().some(each => "opacity" in each || "visibility" in each);
+};
+
 const listOnScreen = () => {
   /** @type {OnScreen} */
-  const found = { shown: new Map(), texts: [], roots: [], textLength: 0 };
-  const { shown, texts, roots } = found;
+  const found = {
+    shown: new Map(), texts: [], roots: [], textLength: 0, animations: [], appearing: new Set(), hasForeignFrame: false,
+  };
+  const { shown, texts, roots, animations, appearing } = found;
 
   /** @param {Document | ShadowRoot} root @param {Size} view @param {boolean} [shows] */
   const enterRoot = (root, view, shows) => {
     roots.push(root);
+    for (const animation of root.getAnimations().slice(0, 1000)) {
+      const effect = /** @type {Effect | null} */ (animation.effect);
+      if (animation.playState !== "running" || !effect?.target) continue;
+      animations.push(animation);
+      if (!willReveal(animation) || isPainted(effect.target)) continue;
+      for (const each of [effect.target, ...effect.target.querySelectorAll("*")]) appearing.add(each);
+    }
     enter(root, view, shows);
   };
   /** @param {Scope} parent @param {Size} view @param {boolean} [shows] */
@@ -42,13 +62,14 @@ const listOnScreen = () => {
     const box = boxOf(element);
     if (box.top >= view.height && box.height) return "below";
     if (box.bottom < 0 && box.top + element.scrollHeight < 0) return;
-    const shows = !isBoxed || isPainted(element);
+    const shows = !isBoxed || isPainted(element) || appearing.has(element);
     const isInView = box.width > 1 && box.height > 1 && box.bottom > 0
       && box.right > 0 && box.left < view.width;
     const inner = own(element, "contentDocument"), shadow = own(element, "shadowRoot");
     if (shows && isInView) {
       if (inner) enterRoot(inner, box);
       else shown.set(element, box);
+      found.hasForeignFrame ||= !inner && /^i?frame$/.test(name);
     }
     if (shadow) enterRoot(shadow, view, shows);
     if (name !== "svg") enter(element, view, shows);
@@ -58,4 +79,8 @@ const listOnScreen = () => {
   return { ...found, textLength: texts.reduce((sum, { text }) => sum + text.length, 0) };
 };
 
-module.exports = { listOnScreen };
+/** @param {Element} element */
+const isOnScreen = element => isPainted(element) && Math.min(boxOf(element).width, boxOf(element).height) > 1
+  && shareOf(element) > 0;
+
+module.exports = { listOnScreen, isOnScreen };

@@ -3,6 +3,7 @@
 const { letScriptsRun } = require("../dom/timing.js");
 const { hasBox } = require("../dom/visibility.js");
 const { askPending, hasScript } = require("./pending.js");
+const { awaitsVisitor } = require("./visitor.js");
 
 const isPlainDocument = async () => {
   const began = performance.now(), before = askPending(began);
@@ -16,7 +17,8 @@ const isPlainDocument = async () => {
   if (hasScript(before)) await letScriptsRun();
   const after = askPending(began);
   return !!after && !after.timers.length && after.requests === before.requests && !document.getAnimations().length
-    && !document.querySelector("iframe, progress, [role=progressbar], [aria-busy=true]");
+    && !awaitsVisitor(after)
+    && !document.querySelector("iframe, video[autoplay], progress, [role=progressbar], [aria-busy=true]");
 };
 
 module.exports = { isPlainDocument };

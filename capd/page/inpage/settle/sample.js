@@ -1,30 +1,38 @@
 // One sample of a page, for `settling_rule.py`: what it shows, what has changed, and what is pending.
-const { matches } = require("../dom/native.js");
+const { isElement, isText, matches, own } = require("../dom/native.js");
 const { letScriptsRun } = require("../dom/timing.js");
+const { findChanges, findPlaying, forgetLook, recentlyChanged } = require("./changes.js");
 const { listOnScreen } = require("./on_screen.js");
 const { askPending, hasScript } = require("./pending.js");
 const { signOfWaiting } = require("./signs.js");
+const { awaitsVisitor } = require("./visitor.js");
+
+const MOST_TOUCHED = 100, UNSAMPLED_MS = 2000;
 
 /**
- * @type {{ observer: MutationObserver, tasks: PerformanceObserver, changed: boolean, requests?: number,
- *   longTaskMs: number, size: number[] } | undefined}
+ * @type {{ observer: MutationObserver, tasks: PerformanceObserver, touched: Map<Element, boolean>, at: number,
+ *   requests?: number, longTaskMs: number, size: number[] } | undefined}
  */
 let sinceLastSample;
 
-// Nothing for an animation that stands still, or that follows the scrolling.
+// An animation that follows the scrolling has no end.
 /** @param {Animation} animation */
-const timingOf = animation => {
-  const { playState, currentTime } = animation, effect = /** @type {Effect | null} */ (animation.effect);
-  if (playState !== "running" || !effect?.target || typeof currentTime !== "number") return [];
-  const { endTime, duration } = effect.getComputedTiming();
-  return [{ effect, leftMs: Number(endTime) - currentTime, turnMs: Number(duration) }];
+const msLeftOf = ({ effect, currentTime }) =>
+  typeof currentTime === "number" ? Number(effect?.getComputedTiming().endTime) - currentTime : Infinity;
+
+/** The element that a mutation touched, and whether its text is new. @param {MutationRecord} record */
+const touchOf = ({ type, target, oldValue, removedNodes }) => {
+  const element = isElement(target) ? target : target.parentElement ?? document.documentElement;
+  if (type === "characterData") return { element, hasNewText: oldValue !== target.nodeValue };
+  const isReplaced = removedNodes.length === 1 && isText(removedNodes[0]);
+  return { element, hasNewText: isReplaced && removedNodes[0].nodeValue !== own(target, "firstChild")?.nodeValue };
 };
 
 /** @param {boolean} isFirst */
 const takeSample = async isFirst => {
   const CONTENT = "img, svg, canvas, video, audio, embed, object, iframe, frame, input, textarea, select,"
     + " meter, progress[value], [aria-valuenow]";
-  const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
+  const EVERYTHING = { subtree: true, childList: true, attributes: true, characterDataOldValue: true };
 
   /** @param {Element} element */
   const isColoured = element => {
@@ -47,48 +55,58 @@ const takeSample = async isFirst => {
 
   /** @param {PerformanceEntryList} tasks */
   const addTasks = tasks => tasks.forEach(({ duration }) => last.longTaskMs += duration);
-  // The observer leaves at the first change, so a page that is no longer sampled pays nothing.
+  // The observer leaves when it has seen enough, so a page that is no longer sampled pays nothing.
+  /** @param {MutationRecord[]} records */
+  const addTouches = records => {
+    for (const { element, hasNewText } of records.slice(0, MOST_TOUCHED).map(touchOf)) {
+      if (element) last.touched.set(element, hasNewText || Boolean(last.touched.get(element)));
+    }
+    if (last.touched.size >= MOST_TOUCHED || performance.now() - last.at > UNSAMPLED_MS) last.observer.disconnect();
+  };
   const isNew = !sinceLastSample;
   /** @type {NonNullable<typeof sinceLastSample>} */
   const last = sinceLastSample ??= {
-    changed: false, longTaskMs: 0, size: [],
-    observer: new MutationObserver(() => {
-      last.changed = true;
-      last.observer.disconnect();
-    }),
+    touched: new Map(), at: 0, longTaskMs: 0, size: [],
+    observer: new MutationObserver(addTouches),
     tasks: new PerformanceObserver(list => addTasks(list.getEntries())),
   };
   const began = performance.now(), before = askPending(began), isScripted = hasScript(before);
   if (isFirst || isNew) {
-    Object.assign(last, { changed: false, requests: before?.requests, longTaskMs: 0, size: [] });
+    Object.assign(last, { touched: new Map(), requests: before?.requests, longTaskMs: 0, size: [] });
     last.tasks.observe({ type: "longtask" });
+    forgetLook();
   }
+  last.at = began;
   last.observer.observe(document, EVERYTHING);
   if (isScripted) await letScriptsRun();
 
   const pending = askPending(began), view = listOnScreen();
   for (const root of view.roots) last.observer.observe(root, EVERYTHING);
-  const timings = view.roots.flatMap(root => root.getAnimations()).slice(0, 1000).flatMap(timingOf);
-  const endless = timings.filter(({ leftMs, turnMs }) => leftMs === Infinity && turnMs <= 4000);
+  const { touched } = last;
   // Counting a whole document is slow, so it waits until the page has been seen to change.
-  if (last.changed) {
+  if (touched.size) {
     last.size = [document.getElementsByTagName("*").length, document.body?.textContent.length ?? 0];
   }
 
   addTasks(last.tasks.takeRecords());
   const result = {
-    sign: signOfWaiting(view, endless.slice(0, 100)),
+    sign: signOfWaiting(view, recentlyChanged()),
     empty: Boolean(isScripted && isEmpty(view, pending)),
-    changed: last.changed,
+    changed: touched.size > 0,
     drew: pending?.requests !== last.requests,
     longTaskMs: last.longTaskMs,
     awaitsWorker: Boolean(pending?.awaitsWorker),
-    animationMs: Math.min(1e9, ...timings.map(({ leftMs }) => leftMs)),
+    animationMs: Math.min(1e9, ...view.animations.map(msLeftOf)),
     timers: pending?.timers.slice(0, 100) ?? null,
     size: [view.shown.size, view.textLength, ...last.size],
+    playing: findPlaying(view),
+    hasForeignFrame: view.hasForeignFrame,
+    awaitsVisitor: awaitsVisitor(pending),
   };
-  Object.assign(last, { changed: false, requests: pending?.requests, longTaskMs: 0 });
-  return result;
+  Object.assign(last, { touched: new Map(), requests: pending?.requests, longTaskMs: 0 });
+  // A page that settles at its first sample is spared the cost of remembering its look.
+  const mayChange = !isFirst || result.changed || result.drew || result.timers?.length;
+  return { ...result, changes: mayChange ? await findChanges(view, touched) : {} };
 };
 
 module.exports = { takeSample };

@@ -1,16 +1,22 @@
-// Finds a sign that a page is waiting, given what it has on screen and its endless animations. Returns it in words.
+// Finds a sign that a page is waiting, given what it has on screen. Returns it in words.
 // Names such as "spinner" are only ever half of the evidence, since an article may be about loaders.
 const { attribute, boxOf, closest, matches, own, tagOf } = require("../dom/native.js");
 const { ancestry, holds } = require("../dom/tree.js");
+const { listOnScreen } = require("./on_screen.js");
 
-/** @param {OnScreen} onScreen @param {{ effect: Effect }[]} endless */
-const signOfWaiting = ({ shown, texts, textLength }, endless) => {
+/** @param {OnScreen} onScreen @param {Element[]} restless The elements that have just changed their look. */
+const signOfWaiting = ({ shown, texts, textLength, animations, appearing }, restless) => {
   const WAITING = new RegExp("^(loading|please wait|connecting|running|fetching|processing|initiali[sz]ing"
+    + "|generating|thinking|computing|calculating|preparing|uploading|rendering"
     + "|starting|redirecting|saving|searching|lade|lädt|wird geladen|chargement|cargando|carregando"
     + "|caricamento|загрузка|正在加载|加载中|読み込み中|로딩)", "i");
   const LOADER = /spinner|loader|loading|throbber|splash/i, SKELETON = /skeleton|shimmer/i;
   const BAR = "progress:not([value]), [role=progressbar]:not([aria-valuenow], [aria-valuetext], [value])";
   const isSparse = textLength < 200, styleOf = getComputedStyle;
+  const endless = animations.map(animation => /** @type {Effect} */ (animation.effect)).filter(effect => {
+    const { endTime, duration } = effect.getComputedTiming();
+    return endTime === Infinity && Number(duration) <= 4000;
+  }).slice(0, 100);
 
   /** @param {Element} element */
   const within = element => [element, ...element.querySelectorAll("*")].filter(each => shown.has(each));
@@ -24,6 +30,14 @@ const signOfWaiting = ({ shown, texts, textLength }, endless) => {
     && LOADER.test(namesOf(element)) && wordsOf(element).length < 60;
   /** @param {string} text */
   const saysWait = text => text.length < 60 && WAITING.test(text) && /(\.\.\.|…)$/.test(text);
+  // Such as "processing | 1.2s", or the bare word beside something that a script moves.
+  /** @param {string} text @param {Element} element */
+  const isLiveStatus = (text, element) => {
+    if (!WAITING.test(text)) return false;
+    const status = ancestry(element).take(3).filter(each => wordsOf(each).length < 60 && !matches(each, "html, body"));
+    return /^\P{L}*(m?s|sec)?\P{L}*$/u.test(wordsOf(element).replace(WAITING, ""))
+      && status.some(part => restless.some(each => holds(part, each) && !/\d:\d\d:\d/.test(wordsOf(each))));
+  };
   /** @param {Element} element */
   const isOpaque = element => styleOf(element).backgroundColor.startsWith("rgb(");
 
@@ -70,7 +84,7 @@ const signOfWaiting = ({ shown, texts, textLength }, endless) => {
   };
   /** @param {Element} target */
   const isOneOfDots = target => isSparse && boxOf(target).width < 40
-    && endless.filter(({ effect }) => effect.target.parentNode === target.parentNode).length >= 3;
+    && endless.filter(effect => effect.target.parentNode === target.parentNode).length >= 3;
 
   /** @returns {Generator<[Element, string]>} */
   function* ofElements() {
@@ -94,16 +108,17 @@ const signOfWaiting = ({ shown, texts, textLength }, endless) => {
   function* ofTexts() {
     for (const { text, element } of texts) {
       const isBare = /^(loading|please wait)\.?$/i.test(text);
-      if (!(isBare || saysWait(text)) || !shown.has(element)) continue;
+      const isLive = isLiveStatus(text, element);
+      if (!(isBare || isLive || saysWait(text)) || !shown.has(element)) continue;
       if (closest(element, "a, pre, code, textarea, [contenteditable]")) continue;
-      if (!isBare || isSparse || isLoader(element) && !matches(element, "h1, h2, h3, h4")) {
+      if (!isBare || isLive || isSparse || isLoader(element) && !matches(element, "h1, h2, h3, h4")) {
         yield [element, `"${text}"`];
       }
     }
   }
   /** @returns {Generator<[Element, string]>} */
   function* ofAnimations() {
-    for (const { effect } of endless) {
+    for (const effect of endless) {
       const target = closest(effect.target, "svg") ?? effect.target;
       if (!shown.has(target)) continue;
       if (turnsLikeASpinner(effect) || isOneOfDots(target)) yield [target, "a spinner"];
@@ -122,9 +137,11 @@ const signOfWaiting = ({ shown, texts, textLength }, endless) => {
     return !stack.slice(0, depth).some(isOpaque);
   };
   for (const signs of [ofAnimations(), ofElements(), ofTexts()]) {
-    for (const [element, words] of signs) if (isOnTop(element)) return words;
+    for (const [element, words] of signs) if (appearing.has(element) || isOnTop(element)) return words;
   }
   return null;
 };
 
-module.exports = { signOfWaiting };
+const signInDocument = () => signOfWaiting(listOnScreen(), []);
+
+module.exports = { signOfWaiting, signInDocument };
