@@ -12,6 +12,7 @@ from typing import Any
 
 import trio
 
+from .browser.process import ChromeProcess
 from .common.allocator import return_freed_memory
 from .common.scratch import claimed
 from .daemon.core import Core, open_core
@@ -32,27 +33,35 @@ _log = logging.getLogger(__name__)
 
 
 def serve(
-    places: Places, flags: Mapping[str, Any], *, idle_seconds: float | None, job_folder: Path | None
+    places: Places,
+    flags: Mapping[str, Any],
+    *,
+    idle_seconds: float | None,
+    job_folder: Path | None,
+    early: ChromeProcess | None,
 ) -> None:
     """Run the daemon. A job's keeps everything in `job_folder`, and ends when its standard input does."""
     logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
     _allow_enough_descriptors()
     return_freed_memory()
     with ungrouped():
-        trio.run(_serve, places, flags, idle_seconds, job_folder)
+        trio.run(_serve, places, flags, idle_seconds, job_folder, early)
 
 
 async def _serve(
-    places: Places, flags: Mapping[str, Any], idle_seconds: float | None, job_folder: Path | None
+    places: Places,
+    flags: Mapping[str, Any],
+    idle_seconds: float | None,
+    job_folder: Path | None,
+    early: ChromeProcess | None,
 ) -> None:
     async with AsyncExitStack() as stack:
         signals = stack.enter_context(trio.open_signal_receiver(*_stop_signals()))
         if job_folder:
             own = home_places(stack.enter_context(claimed(job_folder)))
             places = places._replace(socket=own.socket, spool=own.spool, state=own.state)
-            # Its tabs are isolated, and the user's daemon may hold the profile. Nobody could save a rewind.
-            flags = {**flags, "profile": None, "rewind": 0}
         core = await stack.enter_async_context(open_core(places, flags, Dashboard))
+        core.local.early = early
         listener = stack.enter_context(closing(Listener(places)))
         server = Server(core, listener)
         with suppress(OSError):  # the log may be on a full disk

@@ -20,7 +20,7 @@ from ..wire.addresses import is_public
 from ..wire.hosts import is_allowed
 from ..wire.urls import Proxy, endpoint_of
 from .interfaces import far_ones, is_offline
-from .resolver import Endpoint, mapped, resolve
+from .resolver import Endpoint, mapped
 
 Resolver = Callable[[str], Awaitable[list[str]]]
 
@@ -36,6 +36,10 @@ _DISCONNECTED = "net::ERR_INTERNET_DISCONNECTED"
 _BROKEN = (OSError, ValueError, h11.ProtocolError, trio.BrokenResourceError, trio.ClosedResourceError)
 
 _log = logging.getLogger(__name__)
+
+
+async def resolve(host: str) -> list[str]:
+    return [str(found[4][0]) for found in await trio.socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
 
 
 def _mended(head: bytes) -> bytes:

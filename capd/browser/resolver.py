@@ -1,20 +1,13 @@
-"""Finds a host's addresses as Chrome would, for the guard, which does that in Chrome's place."""
+"""Chrome's rules for resolving hosts, for the guard, which does that in Chrome's place."""
 
-import socket
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-
-import trio
 
 from ..wire.urls import read_host
 
 HOST_RULES = "--host-resolver-rules="
 
 Endpoint = tuple[str, int]
-
-
-async def resolve(host: str) -> list[str]:
-    return [str(found[4][0]) for found in await trio.socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
 
 
 def host_rules(flags: Iterable[str]) -> str:

@@ -1,5 +1,7 @@
 """`capd serve`: the one place where the clients' side reaches the daemon's."""
 
+import gc
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -33,7 +35,7 @@ def serve(
     socket: str | None,
 ) -> None:
     """Run the daemon in the foreground. Other commands start it by themselves."""
-    from ..serve import serve
+    from ..browser.process import started_early
 
     flags = {
         "profile": profile,
@@ -43,5 +45,16 @@ def serve(
         "provider": None if endpoint is None else "remote",
         "flags": job_flags or None,
     }
-    given = {key: value for key, value in flags.items() if value is not None}
-    serve(find_places(socket), given, idle_seconds=idle_exit, job_folder=job_folder)
+    given: dict[str, object] = {key: value for key, value in flags.items() if value is not None}
+    if job_folder:
+        # Its tabs are isolated, and the user's daemon may hold the profile. Nobody could save a rewind.
+        given |= {"profile": None, "rewind": 0}
+    places = find_places(socket)
+    # A job is sure to need Chrome, which takes about as long to start as the daemon does to load.
+    with started_early(places, given) if job_folder else nullcontext() as early:
+        gc.disable()  # loading makes no garbage, and nothing that later collections need look at
+        from ..serve import serve
+
+        gc.freeze()
+        gc.enable()
+        serve(places, given, idle_seconds=idle_exit, job_folder=job_folder, early=early)

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -43,11 +43,14 @@ def own_daemon(chrome_flags: Sequence[str] = ()) -> Iterator[Path]:
 
 
 @contextmanager
-def own_daemons(count: int, chrome_flags: Sequence[str]) -> Iterator[list[OwnDaemon]]:
-    """Do the same for several, which start side by side."""
+def own_daemons(
+    count: int, chrome_flags: Sequence[str], meanwhile: Callable[[], object] = lambda: None
+) -> Iterator[list[OwnDaemon]]:
+    """Do the same for several, which start side by side, and beside a call of `meanwhile`."""
     options = _flag_options(chrome_flags) if chrome_flags else []
     with ExitStack() as stack:
         daemons = [stack.enter_context(_spawned(options)) for _ in range(count)]
+        meanwhile()
         for daemon in daemons:
             stack.enter_context(_killed_if_frozen(daemon.process, _connect(daemon)))
         yield daemons

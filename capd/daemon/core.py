@@ -59,9 +59,8 @@ class Core:
         self.captures = CaptureIndex(configuration.places.state)
         self.dashboard: Dashboard  # whoever opens the core supplies it
         self.shutdown_asked = trio.Event()
-        self.chrome.providers.register(
-            LocalProvider(lambda: configuration.current.values, configuration.places.profiles)
-        )
+        self.local = LocalProvider(lambda: configuration.current.values, configuration.places.profiles)
+        self.chrome.providers.register(self.local)
         self.chrome.providers.register(RemoteProvider(lambda: configuration.current.values))
 
     async def close_browser(self) -> None:

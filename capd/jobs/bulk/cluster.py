@@ -29,8 +29,7 @@ from .manifest import Line
 from .names import file_names
 from .pending import HostPages, Page, PendingPages, scratch_database
 from .plan import Pace, Plan
-from .pool import TabPool
-from .worker import Destination
+from .pool import Destination, TabPool
 
 _PART_PAGES = range(10, 501)
 _PARTS_A_SLOT = 4

@@ -180,8 +180,7 @@ class Job(Struct, kw_only=True):
     ) -> None:
         store, note_browser = self.folder.store, self.folder.note_browser
         if cluster is None:
-            from .pool import TabPool
-            from .worker import Destination
+            from .pool import Destination, TabPool
 
             destination = Destination(store, staging=store.work / self._attempts / uuid.uuid4().hex)
             pool = TabPool(

@@ -4,19 +4,18 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 import trio
 
 from ...wire import Json
 from ...wire.errors import CapdError
-from ..store import Store
 from . import faults
 from .capturer import Capture, Capturer
 from .manifest import Line, line_of
 from .names import file_names
 from .pending import Page
 from .plan import Kind, Pace, Plan
+from .pool import Destination
 from .schedule import Host
 
 _DEADLINE_TIMEOUTS = 3  # a page's deadline: a timeout to load, one for its steps and one to be captured
@@ -26,14 +25,6 @@ _URL_CHARACTERS = 8192
 
 # Says among how many tabs to try the page again, if the machine has been overloaded during this try.
 Calmer = Callable[[], int | None]
-
-
-class Destination(NamedTuple):
-    """Files are made in `staging`, and then moved into `store`, with their names behind `prefix`."""
-
-    store: Store
-    staging: Path
-    prefix: str = ""
 
 
 class _Crowded(Exception):
