@@ -164,10 +164,15 @@ class AsyncClient(AsyncMethods):
 async def _reach_in_thread(reach: Callable[[], _Reached]) -> _Reached:
     """Connect, which may start a daemon. A cancelled call does not wait for that, and leaks no socket."""
     reached = Future[_Reached]()
+
+    def close_unwanted(_: object) -> None:
+        if stream := reached.result():
+            stream.close()
+
     try:
         await anyio.to_thread.run_sync(lambda: reached.set_result(reach()), abandon_on_cancel=True)
     except anyio.get_cancelled_exc_class():
-        reached.add_done_callback(lambda late: (stream := late.result()) and stream.close())
+        reached.add_done_callback(close_unwanted)
         raise
     if stream := reached.result():
         stream.setblocking(False)

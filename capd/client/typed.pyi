@@ -363,7 +363,7 @@ class BlockingMethods:
         references: bool | None = ..., seconds: float | None = ..., secrets: bool | None = ...,
         reason: str | None = ...,
     ) -> results.RewindSaveResult:
-        """Save the last seconds of a session that has `rewind`, also for ten minutes after its end.
+        """Save the last activity of a session that has `rewind`, also for ten minutes after its end.
 
         Returns `dir`, the `path` of its page, `files`, `seconds`, why it `ended`, and what is `missing`."""
 
@@ -736,7 +736,7 @@ class AsyncMethods:
         references: bool | None = ..., seconds: float | None = ..., secrets: bool | None = ...,
         reason: str | None = ...,
     ) -> results.RewindSaveResult:
-        """Save the last seconds of a session that has `rewind`, also for ten minutes after its end.
+        """Save the last activity of a session that has `rewind`, also for ten minutes after its end.
 
         Returns `dir`, the `path` of its page, `files`, `seconds`, why it `ended`, and what is `missing`."""
 

@@ -94,10 +94,9 @@ class Listing:
         """Take events that are new to the viewer. `find` knows requests whose start was evicted."""
         self._wanted = range(1 << 62)
         outcomes = [event for event in map(self._take, lines) if event.method in _OUTCOMES]
+        answered = {(each.session, each.decoded()["requestId"]) for each in outcomes}
         joined = {(exchange.session, exchange.request_id) for exchange in self._changed_exchanges}
-        for session, request_id in {
-            (each.session, each.decoded()["requestId"]) for each in outcomes
-        } - joined:
+        for session, request_id in answered - joined:
             if session and (exchange := find(session, request_id)):
                 self._changed(exchange)
         self._describe_requests()

@@ -35,7 +35,7 @@ def shop(watched, client):
     with watched.client(session=MARKUP) as shop:
         shop.open(viewport={"width": 400, "height": 300})
         start = client.run([{"kind": "open", "viewport": {"width": 1280, "height": 800}}])["cursor"]
-        client.navigate(shop.dashboard()["url"])
+        client.navigate(shop.dashboard()["url"], wait_until="load")
         yield shop
         client.session_close()
         shop.session_close()

@@ -19,7 +19,8 @@ class Playback:
         self._frame_times = frame_times
         edges = {start, end, recent, *activity.edges(), *frame_times}
         self._times = sorted(time for time in edges if start <= time <= end)
-        lengths, hurried = [], []
+        lengths: list[float] = []
+        hurried: list[int] = []
         for began, ended in pairwise(self._times):
             is_idle = not activity.covers((began + ended) / 2)
             if is_idle and ended <= recent:

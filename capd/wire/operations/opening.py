@@ -378,7 +378,7 @@ class Open(Operation, tag="open", kw_only=True):
     ] = None
     rewind: Annotated[
         Annotated[float, Meta(ge=0, le=600)] | None,
-        doc("Seconds of history to keep for `rewind.save`, response bodies too. 0 turns it off."),
+        doc("Seconds of activity to keep for `rewind.save`, response bodies too. 0 turns it off."),
         Option(),
     ] = None
 

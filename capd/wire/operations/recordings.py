@@ -113,15 +113,15 @@ class ExportHar(Operation, tag="har.export", kw_only=True):
 
 
 class SaveRewind(Operation, tag="rewind.save", kw_only=True):
-    """Save the last seconds of a session that has `rewind`, also for ten minutes after its end.
+    """Save the last activity of a session that has `rewind`, also for ten minutes after its end.
 
     Returns `dir`, the `path` of its page, `files`, `seconds`, why it `ended`, and what is `missing`.
     """
 
     dir: Annotated[FilePath | None, doc("By default, a new folder in the captures folder.")] = None
-    seconds_: Annotated[Annotated[float, Meta(gt=0)] | None, doc("By default, all that is kept.")] = field(
-        default=None, name="seconds"
-    )
+    seconds_: Annotated[
+        Annotated[float, Meta(gt=0)] | None, doc("Of activity. By default, all that is kept.")
+    ] = field(default=None, name="seconds")
     secrets: KeepSecrets = False
     reason: Annotated[
         Annotated[str, Meta(max_length=20_000)] | None, doc("What went wrong, to be shown on the page.")
