@@ -391,3 +391,16 @@ def test_a_pdf_has_the_text_on_the_paper_asked_for(each_client, site, tmp_path):
     facts = " ".join(subprocess.check_output(["pdfinfo", printed["path"]], text=True).split())
     assert "Pages: 2" in facts
     assert "Page size: 84" in facts
+
+
+@pytest.mark.parametrize("area", [{}, {"full_page": True}])
+def test_a_frame_of_another_site_is_as_sharp_as_the_page(client, site, area):
+    stripes = site.page(
+        "<body style='background:repeating-linear-gradient(#000 0 2px, #fff 0 4px)'>", "localhost"
+    )
+    frame = f"<iframe src={stripes} style='display:block;border:0;margin:240px 0'></iframe>"
+    show(client, site.page(frame * 2), scale=2)
+    before = client.eval(PAGE_STATE)
+    image = picture(client.screenshot(**area))
+    assert (image.width, colours(image)) == (1200, {BLACK, WHITE})
+    assert (client.eval(PAGE_STATE), client.eval("visualViewport.scale")) == (before, {"value": 1})

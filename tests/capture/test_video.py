@@ -163,6 +163,7 @@ def test_the_cursor_glides_survives_a_navigation_and_is_taken_away(client, site,
         client.click("a")
         client.wait(expression=f"location.href == '{second}'")
         time.sleep(0.5)
+        during = [client.screenshot(**area) for area in ({}, {"full_page": True})]
 
     def tip(frame):
         box = frame.convert("L").point(lambda value: 255 * (value > 170)).getbbox()
@@ -172,7 +173,7 @@ def test_the_cursor_glides_survives_a_navigation_and_is_taken_away(client, site,
     assert tips[0] == pytest.approx((160, 120), abs=4)
     assert tips[-1] == pytest.approx((40, 40), abs=4)
     assert any(point and 50 < point[0] < 150 for point in tips)
-    assert tip(picture(client.screenshot(tmp_path / "after.png"))) is None
+    assert [tip(picture(shot)) for shot in (*during, client.screenshot())] == [None] * 3
 
 
 @pytest.mark.parametrize("domains", [None, []])

@@ -1,11 +1,15 @@
 """A full page has all of the page, undamaged, or says why not."""
 
 import subprocess
+import uuid
 
 import pytest
 
+from tests.support.errors import fails
 from tests.support.picture_pages import BANDS, BANDS_HTML, PAGE_STATE, YELLOW, codes, show
 from tests.support.pictures import BLACK, BLUE, GREEN, RED, WHITE, colours, column, picture
+from tests.support.processes import eventually
+from tests.support.wire import Wire
 
 GREY = (136, 136, 136)
 
@@ -170,6 +174,34 @@ def test_a_virtual_list_is_whole_or_cut(client, site, style, top, count):
     shot = client.screenshot(full_page=True)
     assert (column(picture(shot), 50), codes(shot)) == ([(GREEN, 3000)], [])
     assert codes(client.pdf()) == ["CUT"]
+
+
+@pytest.mark.parametrize("style", ["", "height:100vh;overflow:auto"])
+@pytest.mark.parametrize("leaves", [True, False])
+def test_a_full_page_that_is_given_up_leaves_the_page_as_it_was(daemon, client, site, style, leaves):
+    # The page tells when it has been scrolled or unrolled, and then keeps capd waiting.
+    signal = f"/green.svg?{uuid.uuid4().hex}"
+    show(
+        client,
+        site.page(f"""<body style="margin:0"><main id=m style="{style}">{BANDS_HTML}</main><script>
+            let timer; const isFar = () => scrollY > 900 || m.clientHeight > 900 && m.style.overflow;
+            addEventListener("scroll", () => {{ if (!isFar() || timer) return;
+                timer = fetch("{signal}");
+                for (const end = Date.now() + 1500; Date.now() < end;); }}, true)</script>"""),
+    )
+    client.eval("scrollTo(0, 70); m.scrollTop = 70")
+    state = "[scrollY, m.scrollTop, document.documentElement.scrollHeight, document.getAnimations().length]"
+    before = client.eval(state)
+    if leaves:
+        with Wire(daemon) as wire:
+            wire.send({"operations": [{"kind": "screenshot", "fullPage": True}], "session": client.session})
+            eventually(lambda: any(path == signal for path, _ in site.requests))
+    else:
+        with fails("TIMEOUT"):
+            client.screenshot(full_page=True, timeout_ms=1500)
+    eventually(lambda: client.eval(state) == before)
+    client.wait(ms=300)
+    assert client.eval(state) == before
 
 
 def test_backgrounds_that_are_fixed_to_the_viewport_reach_down(client, site):

@@ -171,3 +171,19 @@ def test_a_popup_that_the_scrolling_did_close_is_in_the_picture(client, site):
         [(WHITE, 630), (BLUE, 90), (WHITE, 180), (GREEN, 300)],
         [],
     )
+
+
+def test_a_page_that_cannot_tell_is_not_scrolled_and_is_whole(client, site):
+    bands = "".join(f"<p style='margin:0;height:100px;background:rgb({n},0,99)'></p>" for n in range(170))
+    show(client, site.page(f"<body style='margin:0'>{bands}"), width=1280)
+    session = client.open()["sessionId"]
+    frame = client.command("Page.getFrameTree", session_id=session)["frameTree"]["frame"]["id"]
+    world = client.command("Page.createIsolatedWorld", {"frameId": frame}, session_id=session)
+
+    def unseen_by_the_page(expression):
+        asked = {"expression": expression, "contextId": world["executionContextId"]}
+        return client.command("Runtime.evaluate", asked, session_id=session)["result"].get("value")
+
+    unseen_by_the_page("scrolls = 0; addEventListener('scroll', () => scrolls++)")
+    assert column(picture(client.screenshot(full_page=True)), 1279) == [((n, 0, 99), 100) for n in range(170)]
+    assert unseen_by_the_page("scrolls") == 0

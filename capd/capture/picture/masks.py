@@ -20,7 +20,7 @@ from ...page.tabs.frames import frame_channels, frames_of, markup_of, reveal_clo
 from ...page.tabs.tab import Tab
 from ...wire.errors import CapdError
 from ...wire.notes import Note
-from .area import Box, layout_of
+from .area import Box
 from .documents import EditedDocument, EditedDocuments, Window, editing
 
 _BUSY_FRAME = "a frame's script did not stop for `mask`, so no picture was saved; raise `timeoutMs`"
@@ -116,7 +116,7 @@ async def _until_drawn(
     documents: EditedDocuments, windows: dict[EditedDocument, Window], changed: list[EditedDocument]
 ) -> None:
     """A capture shows the last frame that each process drew, which may be older than the masks."""
-    view = (await layout_of(documents.tab)).view._replace(x=0, y=0)
+    view = Box(0, 0, *await read.viewport_size(documents.tab.channel))
     for document, window in windows.items():
         channel, shown = document.frame.channel, window.shown.within(view)
         if document.frame.id != channel.frame_id or not (shown.width and shown.height):

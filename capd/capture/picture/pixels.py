@@ -19,6 +19,7 @@ from ...wire.errors import CapdError
 from ...wire.operations.stills import Screenshot
 from ...wire.remedies import MORE_TIME
 from .area import Area, Box, Layout
+from .foreign_frames import has_coarse_frames, sharpened
 from .layers import Layer, Mask, Tile
 from .tiles import Stitcher, stitching, tiles_of
 
@@ -42,10 +43,9 @@ class Picture:
 
     async def take_tiles(self) -> None:
         area = self.area
+        is_plain = self.operation.is_of_viewport and not has_coarse_frames(self.tab)
         for tile in tiles_of(area):
-            clip = (
-                {} if self.operation.is_of_viewport else _clip(tile, area.layout, on_screen=area.in_viewport)
-            )
+            clip = {} if is_plain else _clip(tile, area.layout, on_screen=area.in_viewport)
             if self.stitcher:
                 x, y = area.pixels(tile.x - area.box.x), area.pixels(tile.y - area.box.y)
                 await self.stitcher.add(Tile(x, y, await _capture(self.tab, **clip)))
@@ -69,7 +69,8 @@ async def composing(
 ) -> AsyncIterator[Picture]:
     """The picture is in `file` when the block is over. `in_layers` says that more than tiles will come."""
     is_joined = in_layers or not (operation.is_of_viewport or tiles_of(area) == [area.box])
-    async with stitching(operation, area, file) if is_joined else nullcontext() as stitcher:
+    joining = stitching(operation, area, file) if is_joined else nullcontext()
+    async with joining as stitcher, sharpened(tab, area.layout):
         yield Picture(tab, operation, area, file, stitcher)
 
 

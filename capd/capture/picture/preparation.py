@@ -26,6 +26,7 @@ from .pixels import without_pointer
 from .reach import empty_frames, located, out_of_reach
 from .readiness import fonts_and_images, patience
 from .scrolling import Toured, find_panel, requested_content, tour, unroll
+from .tiles import tiles_of
 from .witness import Witness
 
 _TALLEST_PRINTED_PANEL = 200_000
@@ -94,14 +95,7 @@ class PreparedPage:
             await self._bring_into_view()
         area, cut = await self.measure()  # before any slow work
         if panel or not area.in_viewport:
-            toured = await self._tour(area, panel)
-            await self._let_content_appear()
-            if not operation.selector:
-                await picture.stretch_backdrops(self._top.edits)
-            await self._keep_shown_unphotographed()
-            area, cut = await self.measure(toured.reached)
-            if toured.unseen_from is not None:
-                self._note_unseen(area, toured.unseen_from)
+            area, cut = await self._draw_all(area, panel)
         if cut:
             self._cut(cut, area.box.height)
         if self._for_paper and await picture.has_virtual_list(self._top.edits):
@@ -182,12 +176,28 @@ class PreparedPage:
             self._cut(shortfall)
         return panel
 
+    async def _draw_all(self, area: Area, panel: Panel | None) -> tuple[Area, str | None]:
+        """Have what is off the screen drawn, and measure again."""
+        is_page, toured = not self._operation.selector, Toured()
+        if is_plain := not panel and await picture.ignores_scrolling(self._top.edits, is_page):
+            self.note(None if await fonts_and_images(self._tab) else _LATE_IMAGE)
+        else:
+            toured = await self._tour(area, panel)
+            await self._let_content_appear()
+            await self._keep_shown_unphotographed()
+        if is_page:
+            await picture.stretch_backdrops(self._top.edits)
+        area, cut = await self.measure(toured.reached)
+        if toured.unseen_from is not None:
+            self._note_unseen(area, toured.unseen_from)
+        if is_plain and self._witness and len(tiles_of(area)) > 1:
+            area.is_flat = await picture.is_flat(self._tab.channel)
+        return area, cut
+
     async def _tour(self, area: Area, panel: Panel | None) -> Toured:
         operation = self._operation
         is_toured = panel in ("scroller", "frame")
         if is_toured and not (self._witness and len(self._tab.frame_ids) > 1):
-            return Toured()
-        if not panel and await picture.ignores_scrolling(self._top.edits, not operation.selector):
             return Toured()
         go = partial(tour, self.documents, self._top, frames_only=is_toured, witness=self._witness)
         if operation.full_page:

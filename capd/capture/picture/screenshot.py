@@ -20,6 +20,7 @@ from ..artifacts import Artifacts
 from .area import Area, Box
 from .elements import Element, Inventory
 from .files import PictureLimits, blank_note, describe, only_colour
+from .foreign_frames import has_coarse_frames
 from .masks import MaskedTexts, MaskFailure, masked
 from .patched_elements import patched
 from .pixels import Picture, composing, viewport_picture, without_pointer
@@ -97,7 +98,9 @@ async def _take(tab: Tab, operation: Screenshot, file: Path, forms: dict[str, bo
         with _background(tab, transparent=operation.transparent):
             if operation.is_of_viewport:
                 await page.hold_animations()
-                area = (await page.measure())[0] if operation.mask or operation.elements else None
+                is_clipped = has_coarse_frames(tab) and operation.via != "screencast"
+                needs_area = operation.mask or operation.elements or is_clipped
+                area = (await page.measure())[0] if needs_area else None
             else:
                 area = await page.arrange(witness)
             await page.inspect()

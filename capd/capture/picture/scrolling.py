@@ -1,27 +1,22 @@
 """Getting all of a page drawn: scrolling through it, and unrolling an application's scrolling panel."""
 
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 import trio
 
-from ...browser.connection import Channel
 from ...common.waiting import time_left
 from ...page.inpage import picture
-from ...page.inpage.dom import next_frames
 from ...page.inpage.picture import Panel
 from ...page.javascript import Handle
-from ...page.tabs.frames import frame_channels
 from ...page.tabs.tab import Tab
-from ...wire.errors import CapdError
 from .documents import EditedDocument, EditedDocuments
+from .foreign_frames import let_frames_draw
 from .readiness import patience
 from .witness import Witness
 
 # How far a page that keeps growing is followed.
 _GROWTH_PX = 20_000
 _MORE_CONTENT_SECONDS = 2
-_DRAW_SECONDS = 0.25
 _DEEPEST_PANEL_VISIT_PX = 20_000  # as far as `unroll.js` unrolls a virtual list
 _NO_END_PX = 1e9
 
@@ -111,21 +106,8 @@ async def _linger(documents: EditedDocuments, guide: Handle, y: float, x: float,
         await requested_content(tab)
         await guide.method("linger", y, x, "changed")
     if reason == "foreign":
-        await _let_frames_draw(tab)
+        await let_frames_draw(tab)
     return True
-
-
-async def _let_frames_draw(tab: Tab) -> None:
-    async def draw(channel: Channel) -> None:
-        with suppress(CapdError):
-            await next_frames(channel)
-
-    await next_frames(tab.channel)
-    # A frame that is still off screen will not answer.
-    with trio.move_on_after(_DRAW_SECONDS):
-        async with trio.open_nursery() as nursery:
-            for channel in frame_channels(tab):
-                nursery.start_soon(draw, channel)
 
 
 async def requested_content(tab: Tab) -> None:

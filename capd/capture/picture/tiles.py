@@ -18,6 +18,7 @@ from .layers import Layer, Patch
 # Larger captures repeat themselves, or run out of tile memory and come out blank in part.
 _TILE_SIDE = 4_000
 _TILE_PIXELS = 1280 * _TILE_SIDE
+_FLAT_TILES = 4  # one tile of a flat page is as tall as this many, which mostly spares it the joining
 
 
 def tiles_of(area: Area) -> list[Box]:
@@ -25,7 +26,9 @@ def tiles_of(area: Area) -> list[Box]:
     if area.in_viewport:
         return [area.box._replace(width=math.ceil(area.box.width), height=math.ceil(area.box.height))]
     (width, height), ratio = area.size, area.layout.ratio
-    tile_height = min(_TILE_SIDE, _TILE_PIXELS // min(width, _TILE_SIDE))
+    tile_height = min(_TILE_SIDE, _TILE_PIXELS // min(width, _TILE_SIDE)) * (
+        _FLAT_TILES if area.is_flat else 1
+    )
     return [
         Box(
             area.box.x + left / ratio,

@@ -11,6 +11,7 @@ from ...wire.operations.stills import Screenshot
 from .area import Area, Box, layout_of, nearest
 from .documents import EditedDocuments
 from .elements import Element, Inventory, withhold_from
+from .foreign_frames import sharpened
 from .layers import Edges, Evidence, Photograph, Role
 from .masks import MaskedTexts, Masks, masked
 from .pixels import box_picture
@@ -109,9 +110,10 @@ class Witness:
 
     async def _take(self, area: Area) -> _Taken:
         elements = []
-        async with masked(self._documents, self._operation.mask) as masks:
+        tab = self._documents.tab
+        async with sharpened(tab, area.layout), masked(self._documents, self._operation.mask) as masks:
             inventory = await Inventory.measure(masks.documents, area) if self._operation.elements else None
-            png = await box_picture(self._documents.tab, area.box, area.layout)
+            png = await box_picture(tab, area.box, area.layout)
             if inventory:
                 elements = await inventory.elements(masks.texts)
         return _Taken(area, png, masks, elements)

@@ -87,7 +87,7 @@ type Stage = { shown: Set<Element>; most: number };
 interface Edits {
   undos: (() => unknown)[];
   owners: Map<string, Element>;
-  jump(top: number, left?: number): void;
+  jump(top: number, left?: number, scroller?: Element | Window): void;
   keepScroll(scroller: Element | Window): void;
   detach(effect: KeyframeEffect): void;
   pin(element: Element, style: Keyframe, pseudoElement?: string | null): void;
@@ -96,6 +96,7 @@ interface Edits {
   force(element: Element, style: Record<string, string>): void;
   adopt(css: string, where: (Document | ShadowRoot)[]): void;
   undo(): Promise<void>;
+  isOver(): boolean;
   masked?: Set<Element>;
   subject?: Element;
   panel?: Element | null;

@@ -19,12 +19,18 @@ const scrolls = element => element.scrollHeight > element.clientHeight + 1 && el
 /** @param {Element[]} elements @param {DOMRect} [area] */
 const largest = (elements, area = viewport()) => elements.toSorted((a, b) => shareOf(b, area) - shareOf(a, area)).at(0);
 
+// With the head and the foot of a grid, which lie in a frame that clips them all.
+/** @param {Element} element */
+const framedHeight = element => ancestors(element)
+  .filter(outer => outer.clientHeight < 1.3 * element.clientHeight && getComputedStyle(outer).overflowY === "hidden")
+  .reduce((height, outer) => Math.max(height, outer.clientHeight), element.clientHeight);
+
 // Whether an element is large enough to be what a page scrolls in. In a page that scrolls a little itself, as under
 // a banner, it must be nearly as tall as the screen.
 /** @param {Element} element */
-const isPanelSized = element =>
-  element.clientHeight >= (pageScroller().scrollHeight > innerHeight + 1 ? 0.75 : 0.5) * innerHeight
-  && element.clientWidth >= 0.35 * innerWidth && shareOf(element) >= 0.25 && isPainted(element);
+const isPanelSized = element => element.clientWidth >= 0.35 * innerWidth && shareOf(element) >= 0.25
+  && framedHeight(element) >= (pageScroller().scrollHeight > innerHeight + 1 ? 0.75 : 0.5) * innerHeight
+  && isPainted(element);
 
 const isShortPage = () => pageScroller().scrollHeight < 2 * innerHeight;
 

@@ -30,7 +30,8 @@ const restingProgress = animation => {
 };
 
 /** @param {Edits} edits @param {Playing} animation */
-const holdAtRest = ({ undos, detach }, animation) => {
+const holdAtRest = ({ undos, detach, isOver }, animation) => {
+  if (isOver()) return;
   const { effect } = animation, { easing, fill } = effect.getTiming();
   const progress = restingProgress(animation), isDelayed = effect.getComputedTiming().progress === null;
   held.add(animation);

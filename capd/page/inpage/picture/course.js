@@ -18,7 +18,7 @@ const courseOf = (edits, panel) => {
     scroller: panel ?? pageScroller(),
     everything: () => everything(panel ?? document),
     /** @param {number} top @param {number} [left] */
-    moveTo: (top, left) => panel ? panel.scrollTo({ top, behavior: "instant" }) : edits.jump(top, left),
+    moveTo: (top, left) => panel ? edits.jump(top, undefined, panel) : edits.jump(top, left),
     // Where the start of the content is in the viewport.
     /** @returns {Point} */
     origin: () => panel ? [boxOf(panel).x - panel.scrollLeft, boxOf(panel).y - panel.scrollTop] : [-scrollX, -scrollY],

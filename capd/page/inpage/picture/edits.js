@@ -9,8 +9,9 @@ let current = null;
 const makeEdits = () => {
   /** @type {Edits["undos"]} */
   const undos = [];
+  let isOver = false;  // a step that was under way when the picture was given up goes on, but must change nothing
   /** @type {Edits["jump"]} */
-  const jump = (top, left = scrollX) => scrollTo({ top, left, behavior: "instant" });
+  const jump = (top, left, scroller = window) => isOver || scroller.scrollTo({ top, left, behavior: "instant" });
 
   // Takes away what an animation shows, and leaves its clock and its events.
   /** @type {Edits["detach"]} */
@@ -22,6 +23,7 @@ const makeEdits = () => {
   // An animation overrides a style without touching the document or starting a transition.
   /** @type {Edits["pin"]} */
   const pin = (element, style, pseudoElement = null) => {
+    if (isOver) return;
     for (const { playState, effect } of pseudoElement ? [] : element.getAnimations()) {
       if (playState !== "running" || !(effect instanceof KeyframeEffect)) continue;
       const names = effect.getKeyframes().flatMap(Object.keys).filter(name => !KEYFRAME_SETTINGS.includes(name));
@@ -54,6 +56,7 @@ const makeEdits = () => {
   // For what an animation cannot override. What the page itself writes in the attribute meanwhile stays.
   /** @type {Edits["restyle"]} */
   const restyle = (element, name, value) => {
+    if (isOver) return;
     const { style } = element, before = attribute(element, "style");
     const own = style.getPropertyValue(name), priority = style.getPropertyPriority(name);
     withoutTransition(element, () => style.setProperty(name, value, "important"));
@@ -89,9 +92,11 @@ const makeEdits = () => {
     undos, jump, keepScroll, detach, pin, lend, restyle, force, adopt,
     owners: new Map(),  // a child frame's id -> its <iframe>
     keepShown: [],
+    isOver: () => isOver,
 
     async undo() {
       if (current === this) current = null;
+      isOver = true;
       const late = [];
       while (undos.length) late.push(undos.pop()?.());
       await Promise.all(late.filter(result => result instanceof Promise));

@@ -27,7 +27,8 @@ const findPanel = (edits, bannersHidden) => {
     !inner.firstElementChild && boxOf(inner).top > innerHeight && inner.textContent.trim());
   /** @param {Element} element */
   const isLocked = element => {
-    if (isViewport(element) || shareOf(element) < 0.5 || scrolls(element)) return false;
+    if (isViewport(element) || shareOf(element) < 0.5) return false;
+    if ([element, ...ancestors(element)].some(scrolls)) return false;
     const clips = getComputedStyle(element).overflowY !== "visible", end = flowEnd(element);
     if (end + element.scrollTop < innerHeight * 1.1) return false;
     if (isFixed(element)) return end > pageHeight() + 1 || (clips && end > pageHeight() - innerHeight / 2);

@@ -1,7 +1,7 @@
 // Finds what a page has laid out, and a reader could scroll to, but a capture of the whole page does not show.
 const { isFixed, isLifted, isViewport, overlap, shareOf, viewport } = require("../dom/geometry.js");
 const { attribute, boxOf, closest, matches } = require("../dom/native.js");
-const { hiddenHeight, isShortPage, isWidget, pageScroller } = require("../dom/panels.js");
+const { hiddenHeight, isShortPage, isWidget, pageScroller, scrolls } = require("../dom/panels.js");
 const { allIn, ancestry, childElements, elementAt, everything, holds, ownText } = require("../dom/tree.js");
 const { hasColour, isPainted, letThrough } = require("../dom/visibility.js");
 const { hasInk, hearingAt } = require("./course.js");
@@ -43,7 +43,8 @@ const scrollsNatively = (element, isApplication) => {
 // parked there is neither.
 /** @param {Element} element @param {DOMRect} box */
 const goesOnBelow = (element, box) => {
-  const inner = everything(element).filter(isPainted);
+  const scrollers = everything(element).filter(scrolls);  // which are judged apart
+  const inner = everything(element).filter(each => isPainted(each) && !scrollers.some(outer => holds(outer, each)));
   /** @param {Element} each */
   const flows = each => !ancestry(each).some(outer => outer !== element && holds(element, outer)
     && isLifted(getComputedStyle(outer)) && boxOf(outer).top >= box.bottom - 1);

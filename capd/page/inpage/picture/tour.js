@@ -194,7 +194,9 @@ const planTour = (edits, inPanel) => {
     stops(top, bottom, framesOnly) {
       const { height } = view(), last = Math.max(0, scroller.scrollHeight - scroller.clientHeight), lefts = columns();
       const stretches = height ? [...framesOnly ? [] : doubts(), ...foreignFrames()] : [];
-      const isGradual = faded.length || [...reacting].some(each => reactions.get(each)?.isRebuilt === false);
+      // Rows that are drawn or not look alike anywhere on the screen. What fades is best seen near its middle.
+      const rebuilt = [...reacting].filter(each => reactions.get(each)?.isRebuilt);
+      const isGradual = faded.length || (panel ? !rebuilt.length : rebuilt.length < reacting.size);
       const step = Math.ceil(height * (isGradual ? 0.5 : 0.8)), margin = (height - step) / 2 - 1;
       /** @type {[y: number, x: number, reason: Reason][]} */
       const stops = [];
