@@ -6,9 +6,9 @@ import uuid
 import pytest
 
 from tests.support.errors import fails
+from tests.support.home import eventually
 from tests.support.picture_pages import BANDS, BANDS_HTML, PAGE_STATE, YELLOW, codes, show
 from tests.support.pictures import BLACK, BLUE, GREEN, RED, WHITE, colours, column, picture
-from tests.support.processes import eventually
 from tests.support.wire import Wire
 
 GREY = (136, 136, 136)

@@ -11,7 +11,9 @@ const makeEdits = () => {
   const undos = [];
   let isOver = false;  // a step that was under way when the picture was given up goes on, but must change nothing
   /** @type {Edits["jump"]} */
-  const jump = (top, left, scroller = window) => isOver || scroller.scrollTo({ top, left, behavior: "instant" });
+  const jump = (top, left, scroller = window) => {
+    if (!isOver) scroller.scrollTo({ top, left, behavior: "instant" });
+  };
 
   // Takes away what an animation shows, and leaves its clock and its events.
   /** @type {Edits["detach"]} */
