@@ -32,6 +32,8 @@ def test_what_cannot_be_brought_in_is_cut(client, site, case, box):
         (GRID.format("20%") + WHEEL, True),
         (GRID.format("100%") + WHEEL, False),
         (f"{LINES}<div style='height:390px;overflow:auto'>{LINES}</div>", True),
+        (f"{LINES}<iframe srcdoc='{LINES}' width=500 height=390></iframe>", True),
+        (f"{LINES}<iframe srcdoc='{LINES}' width=500 height=200></iframe>", False),
         (f"{LINES}<div style='height:200px;overflow:auto'>{LINES}</div>", False),
         (f"{LINES}<pre style='overflow:auto'>{('code ' * 50 + chr(10)) * 40}</pre>", False),
         (f"<nav style='position:fixed;width:150px;height:100%;overflow:auto'>{LINES}</nav>{LINES}", False),

@@ -187,3 +187,10 @@ def test_a_page_that_cannot_tell_is_not_scrolled_and_is_whole(client, site):
     unseen_by_the_page("scrolls = 0; addEventListener('scroll', () => scrolls++)")
     assert column(picture(client.screenshot(full_page=True)), 1279) == [((n, 0, 99), 100) for n in range(170)]
     assert unseen_by_the_page("scrolls") == 0
+
+
+def test_what_there_was_no_time_to_see_is_cut(client, site):
+    show(client, site.page(SHY + BLOCK * 60), width=100)
+    shot = client.screenshot(full_page=True, timeout_ms=8000)
+    [[_, top, _, height]] = [box for note in shot["notes"] if note["code"] == "CUT" for box in note["boxes"]]
+    assert (colours(picture(shot).crop((0, 0, 100, top))), top + height) == ({GREEN}, 18_000)

@@ -22,6 +22,7 @@ _CELL = 16  # about a letter
 _NEAR = 64  # differences that are nearer than this are of one thing
 
 _FAINTEST = 6  # of 255
+_PALE = 24  # a colour nearer than this to another is not clearly more
 _DETAIL_WEIGHT = 10  # text or a picture counts for more than a plain colour
 _CLEARLY = 1.3
 
@@ -203,7 +204,7 @@ class Comparison:
 
         def lead(one: int, other: int) -> int:
             in_detail = _cells_above(details[one], details[other], 1.5, 1)
-            return _DETAIL_WEIGHT * in_detail + _cells_above(colours[one], colours[other], 1.25, _FAINTEST)
+            return _DETAIL_WEIGHT * in_detail + _cells_above(colours[one], colours[other], 1.25, _PALE)
 
         lost, gained = lead(0, 1), lead(1, 0)
         noise = sum(_distance(*cells).histogram()[_FAINTEST:]) / 10

@@ -18,7 +18,7 @@ from ...wire.notes import Note, merged
 from ...wire.operations.stills import Screenshot
 from ...wire.remedies import MORE_TIME, Remedy
 from .area import Area, Box, Layout, layout_of
-from .documents import EditedDocument, EditedDocuments, editing
+from .documents import EditedDocuments, editing
 from .files import PictureLimits
 from .masks import check_selectors
 from .notes import covering, missing_fonts
@@ -80,7 +80,7 @@ class PreparedPage:
         }
 
     async def arrange(self, witness: Witness | None = None) -> Area:
-        """Without a `witness` to photograph what the page hides again, that is kept shown."""
+        """A picture brings a `witness`, to photograph the places that react to the scrolling."""
         operation, self._witness = self._operation, witness
         await picture.prepare_shield(self._top.edits)
         await self.hold_animations()
@@ -105,10 +105,6 @@ class PreparedPage:
         if not area.in_viewport:
             await picture.raise_shield(self._top.edits)
         return area
-
-    async def keep_shown(self) -> None:
-        """Show what the page has hidden again since it was on the screen, for what reads the document."""
-        await self.documents.each(lambda document: picture.keep_shown(document.edits))
 
     async def hold_animations(self) -> None:
         if self._operation.animations == "finish":
@@ -143,14 +139,7 @@ class PreparedPage:
             self._limits.check(area)
         return area, cut
 
-    async def _keep_shown_unphotographed(self) -> None:
-        async def keep(document: EditedDocument) -> None:
-            if not (self._witness and document is self._top):
-                await picture.keep_shown(document.edits)
-
-        await self.documents.each(keep)
-
-    def _note_unseen(self, area: Area, top: float) -> None:
+    def note_unseen(self, area: Area, top: float) -> None:
         rest = area.in_viewport_terms._replace(y=top - area.layout.scroll_y)
         self.note(located(_UNSEEN, [rest], area if self._witness else None))
 
@@ -184,12 +173,11 @@ class PreparedPage:
         else:
             toured = await self._tour(area, panel)
             await self._let_content_appear()
-            await self._keep_shown_unphotographed()
         if is_page:
             await picture.stretch_backdrops(self._top.edits)
         area, cut = await self.measure(toured.reached)
         if toured.unseen_from is not None:
-            self._note_unseen(area, toured.unseen_from)
+            self.note_unseen(area, toured.unseen_from)
         if is_plain and self._witness and len(tiles_of(area)) > 1:
             area.is_flat = await picture.is_flat(self._tab.channel)
         return area, cut

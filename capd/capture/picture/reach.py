@@ -1,11 +1,11 @@
 """Checks that a capture of the whole page has all that the page has laid out."""
 
-from ...page.inpage import picture
+from ...page.inpage import picture, read
 from ...page.inpage.picture import Obstacle
 from ...wire.notes import Note
 from ...wire.remedies import Remedy
 from .area import Area, Box
-from .documents import EditedDocuments
+from .documents import EditedDocument, EditedDocuments, Window
 
 _NOTES: dict[Obstacle, Note] = {
     "down": Note(
@@ -36,9 +36,28 @@ async def out_of_reach(documents: EditedDocuments, area: Area | None = None) -> 
 
     With the `area` of a picture, the notes have boxes, and are only for what lies in it.
     """
-    found = await picture.out_of_reach(documents.top.edits)
-    boxes = {obstacle: [Box.of(box) for each, box in found if each == obstacle] for obstacle in _NOTES}
+    boxes: dict[Obstacle, list[Box]] = {obstacle: [] for obstacle in _NOTES}
+    windows = await _large_windows(documents)
+
+    async def search(document: EditedDocument) -> None:
+        if window := windows.get(document):
+            for obstacle, box in await picture.out_of_reach(document.edits):
+                boxes[obstacle].append(window.place(Box.of(box)))
+
+    await documents.each(search)
     return [note for obstacle in _NOTES if (note := located(_NOTES[obstacle], boxes[obstacle], area))]
+
+
+async def _large_windows(documents: EditedDocuments) -> dict[EditedDocument, Window]:
+    """The page, and each frame that takes up most of a screen."""
+    if len(documents.all) == 1:
+        return {documents.top: Window()}
+    width, height = await read.viewport_size(documents.tab.channel)
+    return {
+        document: window
+        for document, window in (await documents.windows()).items()
+        if window.shown.width >= width / 2 and window.shown.height >= 0.75 * height
+    }
 
 
 async def empty_frames(documents: EditedDocuments, area: Area | None) -> Note | None:

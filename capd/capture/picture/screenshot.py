@@ -138,6 +138,8 @@ async def _take_when_steady(
         if shot:
             if testimony and picture.stitcher:
                 page.note(located(_OVERFULL, testimony.overfull, area))
+                if picture.stitcher.patches and witness.unseen_from is not None:  # the rest may need them too
+                    page.note_unseen(area, witness.unseen_from)
                 bounds = Box(0, 0, *area.size)
                 shot.elements = patched(shot.elements, testimony.elements, picture.stitcher.patches, bounds)
             return shot

@@ -63,6 +63,8 @@ async def tour(
             if witness:
                 await witness.photograph_screen()
     is_needed = await guide.method("end")
+    if witness and stops:
+        witness.unseen_from = stops[0][0]
     return Toured(reached, next((y for y, _, reason in stops if is_needed or reason == "foreign"), None))
 
 
@@ -104,7 +106,7 @@ async def _linger(documents: EditedDocuments, guide: Handle, y: float, x: float,
         return False
     if reason != "restyled" and tab.loading.document.traffic.busy_until() > trio.current_time():
         await requested_content(tab)
-        await guide.method("linger", y, x, "changed")
+        await guide.method("linger", y, x, "undone")
     if reason == "foreign":
         await let_frames_draw(tab)
     return True

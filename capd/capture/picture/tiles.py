@@ -26,9 +26,9 @@ def tiles_of(area: Area) -> list[Box]:
     if area.in_viewport:
         return [area.box._replace(width=math.ceil(area.box.width), height=math.ceil(area.box.height))]
     (width, height), ratio = area.size, area.layout.ratio
-    tile_height = min(_TILE_SIDE, _TILE_PIXELS // min(width, _TILE_SIDE)) * (
-        _FLAT_TILES if area.is_flat else 1
-    )
+    tile_height = min(_TILE_SIDE, _TILE_PIXELS // min(width, _TILE_SIDE))
+    if area.is_flat:
+        tile_height *= _FLAT_TILES
     return [
         Box(
             area.box.x + left / ratio,

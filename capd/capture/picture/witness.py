@@ -53,6 +53,7 @@ class Witness:
         self._documents, self._operation = documents, operation
         self._script: Handle | None = None
         self._taken: dict[int, _Taken] = {}
+        self.unseen_from: float | None = None  # where the time for photographs ran out
 
     @property
     def has_seen(self) -> bool:

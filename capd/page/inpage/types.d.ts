@@ -102,7 +102,6 @@ interface Edits {
   panel?: Element | null;
   virtualList?: Element | null;
   tour?: Tour;
-  keepShown: (() => void)[];
   shield?: { raise(): void; wasShaken(): boolean };
 }
 

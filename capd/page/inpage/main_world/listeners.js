@@ -14,7 +14,7 @@ const holdBackEvents = () => {
   let isMuted = false;
   addEventListener("capd-mute-scroll", event => isMuted = event.detail);
   for (const type of ["scroll", "scrollend"]) {
-    addEventListener(type, event => isMuted && event.stopImmediatePropagation(), true);
+    addEventListener(type, event => isMuted && event.target === document && event.stopImmediatePropagation(), true);
   }
 
   if (!navigator.maxTouchPoints) return;

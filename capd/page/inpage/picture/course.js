@@ -52,14 +52,15 @@ const hearingAt = element => {
   element.dispatchEvent(new Event("capd-hears?", { composed: true }));
   return answer;
 };
-const hearsScroll = () => hearingAt(document.documentElement)?.scroll ?? true;
+/** @param {Element} scroller */
+const hearsScroll = scroller => hearingAt(scroller)?.scroll ?? true;
 
 // Whether nothing in the page, and no script of it, can depend on what is on the screen.
 // Such a page is put at its top, if it should `goToTop`.
 /** @param {Edits} edits @param {boolean} goToTop */
 const ignoresScrolling = async (edits, goToTop) => {
   const began = performance.now(), before = askPending(began);
-  if (!before || before.timers.length || !document.documentElement || hearsScroll()) return false;
+  if (!before || before.timers.length || !document.documentElement || hearsScroll(pageScroller())) return false;
   const waits = allIn(document, "iframe, frame, object, embed, video, audio, img[loading=lazy]");
   if (waits.some(each => !each.complete) || roots(document).some(root => root.getAnimations().length)) return false;
   renderSkippedContent(edits);

@@ -93,7 +93,6 @@ const makeEdits = () => {
   return {
     undos, jump, keepScroll, detach, pin, lend, restyle, force, adopt,
     owners: new Map(),  // a child frame's id -> its <iframe>
-    keepShown: [],
     isOver: () => isOver,
 
     async undo() {

@@ -78,6 +78,9 @@ const outOfReach = ({ panel }) => {
   const isApplication = !!panel || isShortPage();
   /** @type {[Element, string][]} */
   const found = [];
+  // A frame that scrolls as a whole is to its page what a scroller is.
+  const isCutFrame = top !== self && hiddenHeight(pageScroller()) > innerHeight / 2;
+  if (isCutFrame) return [["down", viewport().toJSON()]];
   for (const element of everything(document)) {
     if (element.clientHeight < 0.5 * innerHeight || found.some(([outer]) => holds(outer, element))) continue;
     const { overflowX, overflowY } = getComputedStyle(element);

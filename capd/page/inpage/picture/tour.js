@@ -4,20 +4,25 @@ const { isFixed, overlap, shareOf } = require("../dom/geometry.js");
 const { boxOf, tagOf } = require("../dom/native.js");
 const { gapsBetween, longestGap } = require("../dom/panels.js");
 const { frame, pause } = require("../dom/timing.js");
-const { ancestors, ancestry, elementAt } = require("../dom/tree.js");
+const { ancestors, ancestry, elementAt, holds } = require("../dom/tree.js");
 const { hasBox, letThrough } = require("../dom/visibility.js");
 const { holdAtRest, isAppearing } = require("./animations.js");
 const { stretchBackdrops } = require("./backdrops.js");
 const { watchChanges } = require("./changes.js");
 const { courseOf, hasInk, hearsScroll, isForeign } = require("./course.js");
 const { renderSkippedContent } = require("./exposure.js");
-const { noteLooks } = require("./shown.js");
+const { followFaint } = require("./shown.js");
 
-/**
- * Why a place gets a slow visit, from the weakest reason to the strongest.
- * @typedef {typeof REASONS[number]} Reason
- */
-const REASONS = /** @type {const} */ (["restyled", "blank", "changed", "foreign"]);
+// Why a place gets a second visit, from the weakest reason to the strongest.
+const REASONS = /** @type {const} */ ([
+  "passed",  // something changed there, perhaps for good: it is worth a wait only if it changes again
+  "restyled",  // it may look otherwise with no change of its own, as a canvas may
+  "blank",  // nothing shows there yet
+  "undone",  // the page has taken something back there
+  "foreign",  // a frame of another origin
+]);
+/** @typedef {typeof REASONS[number]} Reason */
+/** @typedef {[top: number, bottom: number, reason: Reason]} Doubt */
 const FRUITLESS_VISITS = 3;
 const SMALLEST_STAGE = 0.3;
 
@@ -48,23 +53,27 @@ const planTour = (edits, inPanel) => {
   for (const each of panel ? [panel, ...ancestors(panel), window] : [window]) edits.keepScroll(each);
   panel?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   renderSkippedContent(edits);
-  const changes = watchChanges(edits), noteLook = noteLooks(edits);
+  const changes = watchChanges(edits);
   /** @type {Tour} */
   const { reacting, stages } = edits.tour = { course, reacting: new Set(), stages: new Map(), rest: changes.rest };
   let isSideways = false;  // whether the page is wider than the screen
 
-  // A change that is made once, before or while its place is on the screen, is in any picture. Others may not be.
-  /** @type {Map<Element, { places: number[], isLasting: boolean, isRebuilt: boolean }>} */
+  // What the page has changed, and the places at which that was on the screen.
+  /** @type {Map<Element, { places: number[], isUndone: boolean, isRebuilt: boolean }>} */
   const reactions = new Map();
-  const noteChanges = (isOver = false) => {
-    const news = changes.take(), area = view();
-    for (const [element, lostChildren] of news) {
+  // Returns the content on the screen that has changed since the last call.
+  const noteChanges = (isAtHome = false) => {
+    const area = view(), seen = [];
+    for (const [element, lostChildren] of changes.take()) {
       const earlier = reactions.get(element), places = earlier?.places ?? [];
-      const isLasting = !(earlier || lostChildren || isOver || boxOf(element).bottom <= area.top);
-      if (!isOver && onScreen(element, area)) places.push(position());
-      reactions.set(element, { places, isLasting, isRebuilt: lostChildren || !!earlier?.isRebuilt });
+      const isUndone = isAtHome || (!!earlier && (lostChildren || earlier.isUndone));
+      reactions.set(element, { places, isUndone, isRebuilt: lostChildren || !!earlier?.isRebuilt });
+      const { top, bottom } = boxOf(element);  // it may have been moved aside
+      if (isAtHome || bottom <= area.top || top >= area.bottom) continue;
+      places.push(position());
+      seen.push(element);
     }
-    return news.size > 0;
+    return seen;
   };
 
   /** @param {number} y @param {number} x */
@@ -104,48 +113,54 @@ const planTour = (edits, inPanel) => {
     if (!lost) return null;
     const top = lost.place + course.origin()[1];
     const list = lost.family.find(each => each.isConnected && each.offsetHeight > 1.5 * height) ?? scroller;
-    const drawn = course.everything().filter(each => hasInk(each) && ancestors(each).includes(list));
+    const drawn = course.everything().filter(each => hasInk(each) && each !== list && holds(list, each));
     return longestGap(drawn, top, top + height / 2) > height / 4 ? list : null;
   };
 
   /** @type {Element[]} */
   let faded = [];
-  // Each stretch of the content that calls for a slow visit.
-  /** @returns {Generator<[top: number, bottom: number, reason: Reason]>} */
-  function* doubts() {
-    const { height } = view(), start = course.origin()[1];
-    /** @param {Element} element @param {Reason} reason @returns {[number, number, Reason]} */
-    const stretchOf = (element, reason) => [placeOf(element), placeOf(element) + boxOf(element).height, reason];
+  /** @param {Element} element @param {Reason} reason @returns {Doubt} */
+  const doubtAbout = (element, reason) => [placeOf(element), placeOf(element) + boxOf(element).height, reason];
+  // A bar, or a table of contents, is pictured as it is on the first screen.
+  /** @param {Element} element */
+  const isFurniture = element => {
+    const floater = floaterOf(element);
+    return !!floater && (isFixed(floater) || (onScreen(floater) && shareOf(floater) < SMALLEST_STAGE));
+  };
+  /** @returns {Generator<Doubt>} */
+  function* changedPlaces() {
+    const { height } = view();
     for (const { timeline, effect } of changes.animations()) {
       const { target } = /** @type {Effect} */ (effect);
       if (!target || timeline instanceof DocumentTimeline) continue;
-      reactions.set(target, { places: [], isLasting: false, isRebuilt: false });
+      reactions.set(target, { places: [], isUndone: true, isRebuilt: false });
     }
-    for (const [changed, { places, isLasting, isRebuilt }] of reactions) {
-      if (isLasting || !changed.isConnected || changes.restless.has(changed)) continue;
-      const element = ancestry(changed).find(hasBox), floater = element && floaterOf(element);
-      if (!element || !ancestry(element).some(each => each === (panel ?? document.body))) {
-        if (changed !== document.documentElement) continue;
-      }
-      if (floater && (isFixed(floater) || (onScreen(floater) && shareOf(floater) < SMALLEST_STAGE))) continue;
-      const [top, bottom] = stretchOf(element ?? changed, "changed");
-      reacting.add(element ?? changed);
-      if (bottom - top > 3 * height && !isRebuilt && places.length < 3) yield [top, bottom, "restyled"];
-      else yield [top, bottom, "changed"];
-      for (const y of places) yield [y + height / 2, y + height, "changed"];
-    }
-    faded = fadedBlocks(course).filter(each => !floaterOf(each) || !isFixed(floaterOf(each) ?? each));
-    for (const element of faded) {
+    for (const [changed, { places, isUndone, isRebuilt }] of reactions) {
+      const element = ancestry(changed).find(hasBox);
+      if (!element || changes.restless.has(changed) || document.head?.contains(changed)) continue;
+      if ((panel && !holds(panel, element)) || isFurniture(element)) continue;
       reacting.add(element);
-      yield stretchOf(element, "blank");
-    }
-    if (!hearsScroll()) return;
-    for (const [top, bottom] of blankStretches(course)) yield [top - start, bottom - start, "blank"];
-    for (const element of course.everything()) {
-      if (tagOf(element) === "canvas" && hasBox(element) && !floaterOf(element)) yield stretchOf(element, "restyled");
+      const isWrapper = boxOf(element).height > 3 * height && !isRebuilt;
+      const reason = !isUndone ? "passed" : isWrapper ? "restyled" : "undone";
+      yield doubtAbout(element, reason);
+      for (const y of places) yield [y + height / 2, y + height / 2 + 1, reason];
     }
   }
-  /** @returns {Generator<[top: number, bottom: number, reason: Reason]>} */
+  /** @returns {Generator<Doubt>} */
+  function* emptyPlaces() {
+    faded = fadedBlocks(course).filter(each => !isFurniture(each));
+    for (const element of faded) {
+      reacting.add(element);
+      yield doubtAbout(element, "blank");
+    }
+    if (!hearsScroll(scroller)) return;
+    const start = course.origin()[1];
+    for (const [top, bottom] of blankStretches(course)) yield [top - start, bottom - start, "blank"];
+    for (const element of course.everything()) {
+      if (tagOf(element) === "canvas" && hasBox(element) && !floaterOf(element)) yield doubtAbout(element, "restyled");
+    }
+  }
+  /** @returns {Generator<Doubt>} */
   function* foreignFrames() {
     for (const element of panel ? [] : course.everything().filter(isForeign)) {
       const { top, bottom } = letThrough(element, boxOf(element));
@@ -157,6 +172,7 @@ const planTour = (edits, inPanel) => {
   // Much that is faded waits for the pointer, and much that is blank is meant to be. If the first few such places
   // show nothing new, the others will not.
   let fruitless = 0, hasBorneFruit = false;
+  let faint = followFaint(edits, []);
   /** @type {() => Promise<void>} */
   let goHome;
 
@@ -193,7 +209,7 @@ const planTour = (edits, inPanel) => {
     /** @param {number} top @param {number} bottom @param {boolean} framesOnly */
     stops(top, bottom, framesOnly) {
       const { height } = view(), last = Math.max(0, scroller.scrollHeight - scroller.clientHeight), lefts = columns();
-      const stretches = height ? [...framesOnly ? [] : doubts(), ...foreignFrames()] : [];
+      const stretches = height ? [...framesOnly ? [] : [...changedPlaces(), ...emptyPlaces()], ...foreignFrames()] : [];
       // Rows that are drawn or not look alike anywhere on the screen. What fades is best seen near its middle.
       const rebuilt = [...reacting].filter(each => reactions.get(each)?.isRebuilt);
       const isGradual = faded.length || (panel ? !rebuilt.length : rebuilt.length < reacting.size);
@@ -209,6 +225,7 @@ const planTour = (edits, inPanel) => {
         if (isLast) break;
       }
       if (!stops.length) return stops;
+      faint = followFaint(edits, reacting);
       for (const element of course.everything().filter(isFixed)) stages.set(element, null);
       if (!panel && !edits.subject) stretchBackdrops(edits);
       return stops;
@@ -217,23 +234,30 @@ const planTour = (edits, inPanel) => {
     // Shows a place until it is at rest. Returns whether there is anything to see there.
     /** @param {number} y @param {number} x @param {Reason} reason */
     async linger(y, x, reason) {
-      if (reason === "blank" && !hasBorneFruit && fruitless >= FRUITLESS_VISITS) return false;
+      const known = new Set(reactions.keys());
+      const isGivenUp = reason === "blank" && !hasBorneFruit && fruitless >= FRUITLESS_VISITS;
       await stopAt(y, x);
+      const changed = noteChanges();
+      if (reason === "passed" || isGivenUp) {
+        await frame();
+        changed.push(...noteChanges());
+        if (!changed.some(each => reacting.has(each))) return false;
+      }
       await changes.rest(reason === "restyled" || reason === "foreign");
-      const before = new Set(reactions.keys()), hasChanged = noteChanges();
+      changed.push(...noteChanges());
       finishEntrances(() => true);
-      const isFruitful = faded.some(each => !isFaded(each))
-        || (hasChanged && [...reactions.keys()].some(each => !before.has(each) && onScreen(each) && !floaterOf(each)));
-      hasBorneFruit ||= isFruitful;
+      hasBorneFruit ||= faded.some(each => !isFaded(each))
+        || changed.some(each => !known.has(each) && !floaterOf(each));
       if (reason === "blank" && !hasBorneFruit) fruitless++;
-      noteLook([...reacting].filter(each => onScreen(each)));
+      faint.noteLooks(onScreen);
       sight();
-      return reason !== "blank" || hasBorneFruit || hasChanged;
+      return reason !== "blank" || hasBorneFruit || changed.some(each => reacting.has(each) || !floaterOf(each));
     },
 
     // Returns whether what was not visited slowly is likely to be missing.
     async end() {
       await goHome();
+      faint.keepShown();
       edits.virtualList = findVirtualList() ?? edits.virtualList;
       return !!edits.virtualList || (hasBorneFruit && faded.some(isFaded));
     },
