@@ -101,7 +101,7 @@ def test_the_event_stream_filters_and_resumes_from_its_cursor_and_shows_gaps(cli
     assert gap.startswith("Gap: events ") and len(rest) == 500  # the rows around it were trimmed away
     assert "Gap: " in client.eval("gaps.innerText")["value"]
 
-    client.type("#from", "0\n", clear=True)
+    client.eval("from.value = 0; match.value = 'last'")
     counts = set()
     for _ in range(3):
         client.eval("apply.click()")
