@@ -52,6 +52,12 @@ def _from_npm(*packages):
     return lambda folder: _run(folder, "npm", "install", "--ignore-scripts", "--prefix", ".", *packages)
 
 
+def _from_conda_forge(*packages):
+    return lambda folder: _run(
+        folder, "micromamba", "create", "-qy", "-p", folder / "env", "-c", "conda-forge", *packages
+    )
+
+
 def _build_adminlte(folder):
     """Its package has the demo's pages, but leaves it to a script to gather their plugins."""
     _run(folder, "npm", "pack", "--silent", "admin-lte@3.2.0")
@@ -99,6 +105,8 @@ APPLICATIONS = {
     ),
     # / has a load function of 2 s; /form
     "gradio": Application(_from_pypi("gradio>=5,<7"), "{home}/bin/python gradio_report.py {port}"),
+    # /user/login, as ada with the password gauge-1234; /ada/gauges/issues/new has labels
+    "gitea": Application(_from_conda_forge("gitea=1.25"), "{python} gitea_site.py {home}/env/bin {port}"),
     # /admin/, as admin with the password admin; /admin/pages/3/edit/ is the editor
     "wagtail": Application(_from_pypi("wagtail~=7.0"), "{home}/bin/python wagtail_site.py {port}"),
     # /pdfjs.html shows a PDF of 14 pages

@@ -1,4 +1,4 @@
-"""Four tasks in real applications, done through an agent's tools with no script and no pause.
+"""Tasks in real applications, done through an agent's tools with no script and no pause.
 
 Each ends by checking the application's own data.
 """
@@ -104,17 +104,60 @@ async def swagger_ui(agent, origin, data):
     )
 
 
+async def gradio(agent, origin, data):
+    """Fill in a form with a dropdown, a slider and a box, in one call."""
+    await agent.go(f"{origin}/form")
+    await agent.look()
+    form = [
+        (agent.seen("(textbox|textarea).*Station"), "textbox", "Bergen"),
+        (agent.seen("(combobox|listbox).*Unit"), "combobox", "inches"),
+        (agent.seen("number.*Days"), "textbox", "14"),
+        (agent.seen("checkbox.*Include snow"), "checkbox", True),
+    ]
+    await agent.fill(form)
+    await agent.click(agent.seen("button.*Save"))
+    assert json.loads((data / "saved.json").read_text()) == ["Bergen", "inches", 14, True]
+
+
+async def gitea(agent, origin, data):
+    """Log in, and open an issue with a label."""
+    await agent.go(f"{origin}/user/login?redirect_to=/ada/gauges/issues/new")
+    await agent.look("Password")
+    login = [
+        (agent.seen("textbox.*Username"), "textbox", "ada"),
+        (agent.seen("password.*Password"), "textbox", "gauge-1234"),
+    ]
+    await agent.fill(login, submit=True)
+    await agent.look()
+    issue = [
+        (agent.seen("textbox.*Title"), "textbox", "The gauge leaks"),
+        (agent.seen("textbox.*Leave a comment"), "textbox", "Since Monday.\n\n- cracked\n- rusty"),
+    ]
+    await agent.fill(issue)
+    await agent.choose(agent.seen("combobox.*Labels"), "bug")
+    await agent.click(agent.seen("button.*Create Issue"))
+
+    with closing(sqlite3.connect(data / "gitea/data/gitea.db")) as database:
+        issues = database.execute(
+            "SELECT issue.name, replace(content, char(13), ''), label.name FROM issue"
+            " LEFT JOIN issue_label ON issue_id = issue.id LEFT JOIN label ON label.id = label_id"
+        ).fetchall()
+    assert issues == [(*(text for _, _, text in issue), "bug")], issues
+
+
+# These are also done through Playwright's server, for the benchmark.
 TASKS = {
     "Django": ("django", django),
     "JupyterLab": ("jupyterlab", jupyterlab),
     "Streamlit": ("streamlit", streamlit),
     "Swagger UI": ("libraries", swagger_ui),
 }
+ALL_TASKS = TASKS | {"Gradio": ("gradio", gradio), "Gitea": ("gitea", gitea)}
 
 
 def perform(name, start_agent):
     """Do a task on a fresh application, and return the agent with its counts."""
-    application, task = TASKS[name]
+    application, task = ALL_TASKS[name]
 
     async def work(origin, data, folder):
         async with start_agent(folder) as agent:

@@ -1,7 +1,9 @@
 """A Gradio report whose load function works for 2 s, and a form."""
 
+import json
 import sys
 import time
+from pathlib import Path
 
 import gradio as gr
 
@@ -13,6 +15,7 @@ def read_gauges():
 
 def save(station, unit, days, snow):
     time.sleep(1.5)
+    Path("saved.json").write_text(json.dumps([station, unit, days, snow]))
     return f"Saved {station} in {unit} for {days} days, {'with' if snow else 'without'} snow"
 
 
