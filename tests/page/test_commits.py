@@ -153,6 +153,31 @@ def test_select_works_a_list_of_links_and_one_that_moves(client, site, page, opt
     assert value(client, f"{shown}.textContent") == option
 
 
+# It stays open until it is left, says that it is open for ever, and marks no item as chosen.
+LABELS = """<div id=c role=combobox tabindex=0 aria-controls=l>Labels<div id=l role=listbox hidden>
+<div>bug</div><div>feature</div></div></div><p id=o></p><input id=i><script>chosen = new Set();
+c.onfocus = () => { l.hidden = false; c.ariaExpanded = true };
+l.onclick = ({target}) => chosen.delete(target.textContent) || chosen.add(target.textContent);
+c.onblur = () => { l.hidden = true; o.textContent = [...chosen].join(", ") }</script>"""
+# Its options with a role have no size, and are only the first.
+VIRTUAL = """<input id=c role=combobox aria-controls=l readonly><p id=o></p><div id=box hidden>
+<div id=l role=listbox style="width:0;height:0;overflow:hidden"><div role=option>bug</div></div>
+<div>bug</div><div>feature</div></div><input id=i><script>
+c.onclick = () => c.ariaExpanded = !(box.hidden = false);
+box.onclick = e => { o.textContent = e.target.textContent; c.ariaExpanded = !(box.hidden = true) }</script>"""
+
+
+@pytest.mark.parametrize(
+    ("page", "shown"), [(LABELS, "bug, feature"), (VIRTUAL, "feature")], ids=["labels", "virtual"]
+)
+def test_select_works_a_list_whose_roles_mislead(client, site, page, shown):
+    client.navigate(site.page(page))
+    for option in ("bug", "feature", "feature"):
+        client.select("#c", option)
+    client.fill("#i", "next")
+    assert value(client, "o.textContent") == shown
+
+
 def test_a_switch_is_read_by_what_it_tells(client, site):
     client.navigate(site.url("switch-aria.html"))
     for checked in (True, True, False):

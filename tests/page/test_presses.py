@@ -1,6 +1,7 @@
 """A press reaches the element that was asked for, or no element; `drag`; and taking turns."""
 
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -121,6 +122,19 @@ def test_a_sandboxed_frame_and_a_hidden_root_still_take_clicks(client, site):
     client.check("input")
     client.click("#host")
     assert value(client, "went") and "(checked)" in client.snapshot()["text"]
+
+
+def test_a_mark_finds_the_original_and_never_a_copy(client, site):
+    client.navigate(site.page("<button onclick='hit = this'>Delete</button>"))
+    (mark,) = re.findall(r"\[capd=\w+\]", client.snapshot()["text"])
+    client.eval("first = document.querySelector('button'); first.before(first.cloneNode(true))")
+    client.click(mark)
+    assert value(client, "hit === first")
+    client.eval("first.before(first.cloneNode(true))")
+    assert client.snapshot()["text"].splitlines()[2].startswith(mark)
+    client.eval("first.replaceWith(first.cloneNode(true))")
+    with fails("NOT_FOUND", "new snapshot"):
+        client.click(mark, timeout_ms=300)
 
 
 BOARD = """<div id=todo style="height:100px"><p id=c style="user-select:none">Card</div>

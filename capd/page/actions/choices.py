@@ -1,5 +1,6 @@
 """`select` and `check`: choosing among options and ticking boxes, native or drawn by a script."""
 
+import operator
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -122,15 +123,32 @@ async def choose_drawn(field: Field, names: list[str]) -> ReadBack:
                 raise CapdError("ACTION_FAILED", problem, value=await field.do("shownChoice"))
 
     with giving_input(field.tab):
-        for name in names:
-            await _open_at(field, name)
-            if not await field.do("isAmongSeveral", name):
-                await Target(
-                    field.tab, f"click that option of {field.name}", partial(_option, field, name)
-                ).click()
+        chosen_before = await _click_options(field, names)
         with unless_it_navigates(field.tab):
-            await _close(field)
+            # Where several can be chosen and none says that it is, a click may have undone one.
+            await _click_options(
+                field, [name for name in chosen_before if not await _stays_chosen(field, name)]
+            )
     return field.read_back(confirm)
+
+
+async def _click_options(field: Field, names: list[str]) -> list[str]:
+    """Returns those that the field showed already."""
+    chosen_before = []
+    for name in names:
+        await _open_at(field, name)
+        if await field.do("isAmongSeveral", name):
+            continue
+        if await field.do("isChosen", name):
+            chosen_before.append(name)
+        await Target(field.tab, f"click that option of {field.name}", partial(_option, field, name)).click()
+    with unless_it_navigates(field.tab):
+        await _close(field)
+    return chosen_before
+
+
+async def _stays_chosen(field: Field, name: str) -> bool:
+    return bool(await read_until(partial(field.do, "isChosen", name), operator.not_, _CLOSING_SECONDS))
 
 
 async def search_for(field: Field, text: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from functools import partial
 from typing import NamedTuple
 
 from ...common.waiting import time_left
@@ -33,6 +34,14 @@ class _Reading(NamedTuple):
     is_secret: bool
 
 
+class _Offer(NamedTuple):
+    """What had opened beside a field before it was left."""
+
+    entered: str
+    labels: list[str]
+    is_exact: bool  # one of them is the text
+
+
 @dataclass
 class Edit:
     """Text that has been entered into a field."""
@@ -56,10 +65,14 @@ class Edit:
         await self._let_page_answer()
         if not await field.do("canBeLeft"):
             return field.read_back(self._confirm_in_place)
-        if field.kind != "picker" and (await field.do("hasNewsBeside") or await field.do("optionLabels")):
-            return await self._commit_among_suggestions()
+        offer = None
+        if field.kind != "picker" and (
+            (labels := await field.do("optionLabels")) or await field.do("hasNewsBeside")
+        ):
+            entered = await field.do("text")
+            offer = _Offer(entered, labels, await field.do("offers", entered))
         await field.do("leave")
-        return field.read_back(self._confirm_after_leaving)
+        return field.read_back(partial(self._confirm_after_leaving, offer))
 
     async def _require_held(self) -> None:
         if self.field.kind != "code" and (held := await read_until(self._difference, _is_none)) is not None:
@@ -71,12 +84,13 @@ class Edit:
             await self._require_held()
         return await self._suggestions()
 
-    async def _confirm_after_leaving(self) -> None:
+    async def _confirm_after_leaving(self, offer: _Offer | None = None) -> Json | None:
         if await self.field.do("isShown"):
+            if offer and (result := await self._if_it_only_searches(offer)) is not None:
+                return result
             await self._require_held()
             await learn_held(self.field)
-            await self.field.do("comeBack")
-            return None
+            return await self._come_back(offer, is_dropped=False)
         async with self.field.successor() as redrawn:
             if redrawn and redrawn.kind == self.field.kind:
                 return await Edit(redrawn, self.operation, self.text)._confirm_after_leaving()
@@ -85,34 +99,38 @@ class Edit:
         problem = f"{self.field.name} closed when it was left, and the page does not show its text"
         raise CapdError("ACTION_FAILED", problem, Remedy("submit", "to end with Enter instead, give {}"))
 
-    async def _commit_among_suggestions(self) -> Json | ReadBack:
-        """Only leaving the field tells whether it keeps its text, or just searches. It is then reopened."""
+    async def _if_it_only_searches(self, offer: _Offer) -> Json | None:
+        """A field that drops its text when it is left takes only its options. Choose one, or reopen them."""
         field, is_fill = self.field, isinstance(self.operation, Fill)
-        entered, labels = await field.do("text"), await field.do("optionLabels")
-        is_offered, had_news = await field.do("offers", entered), await field.do("hasNewsBeside")
-        await field.do("leave")
-        await self._let_page_answer()
-        if not await field.do("isShown"):
-            return field.read_back(self._confirm_after_leaving)
-        is_dropped = await self._difference() is not None or (entered and not await field.do("text"))
-        if is_dropped and is_offered and is_fill:
-            return await choose_drawn(field, [entered])
-        is_search = any(entered.casefold() in label.casefold() for label in labels)
-        if is_dropped and not (is_search or (labels and field.is_list and not is_fill)):
-            return field.read_back(self._confirm_after_leaving)
-        has_closed = (
-            not await field.do("optionLabels") if labels else had_news and not await field.do("hasNewsBeside")
-        )
+        if not offer.entered or (await field.do("text") and await self._difference() is None):
+            return None
+        if offer.is_exact and is_fill:
+            choice = await choose_drawn(field, [offer.entered])
+            await self._let_page_answer()
+            return await choice.confirm() or {}
+        if _any_holds(offer.labels, offer.entered) or (offer.labels and field.is_list and not is_fill):
+            return await self._come_back(offer, is_dropped=True)
+        return None
+
+    async def _come_back(self, offer: _Offer | None, *, is_dropped: bool) -> Json:
+        """Give the field the focus again, and bring back what leaving it has closed."""
+        field = self.field
         await field.do("comeBack")
-        if (is_dropped or has_closed) and entered and field.kind == "line" and await field.do("hasFocus"):
-            await search_for(field, entered)
+        if offer is None or not offer.entered or field.kind != "line" or not await field.do("hasFocus"):
+            return {}
+        if is_dropped or not await field.do("optionLabels" if offer.labels else "hasNewsBeside"):
+            await search_for(field, offer.entered)
+            await self._let_page_answer()
         if is_dropped:
             await field.do("markAsSearch")
-        return field.read_back(self._confirm_in_place)
+        return await self._suggestions()
 
     async def _suggestions(self) -> Json:
+        """What else opens beside a field, such as a calendar, has nothing to do with its text."""
         labels = [] if self.field.is_secret else await self.field.do("optionLabels")
-        return {"suggestions": [label[:80] for label in labels[:_LISTED_SUGGESTIONS]]} if labels else {}
+        if labels and (self.field.is_list or _any_holds(labels, self.text)):
+            return {"suggestions": [label[:80] for label in labels[:_LISTED_SUGGESTIONS]]}
+        return {}
 
     async def _let_page_answer(self) -> None:
         operation, tab = self.operation, self.field.tab
@@ -152,6 +170,10 @@ class Edit:
             remedies = []
         self.field.is_secret |= held.is_secret
         return self.field.altered(held.text, *remedies)
+
+
+def _any_holds(labels: list[str], text: str) -> bool:
+    return any(text.casefold() in label.casefold() for label in labels)
 
 
 def _is_none(value: object) -> bool:

@@ -20,6 +20,7 @@ from .outcome import ReadBack
 from .pointer import Aimed, Target, guarded, through_frames
 
 _FIRST_MOVES = (2, 6, 12, 18)  # px: pages take a smaller move for a shaky click
+_PAST = 2  # px
 _STEPS = 10
 _HOLD_SECONDS = 0.25  # some lists lift an item only when it is held, or make room only after a moment
 _AIMS = 5
@@ -95,9 +96,9 @@ async def drag(tab: Tab, operation: Drag) -> ReadBack:
 
     async def carry(source: Aimed) -> bool:
         await move_mouse(tab, source.point)
-        watch = held.enter_context(ending(await act.watch_drag(source.element[0])))
+        watch = held.enter_context(ending(await act.watch_drag(source.element[0], True)))
         async with first_match(tab, operation.to, "visible") as place:  # or it appears once the drag begins
-            ends = [held.enter_context(ending(await act.watch_drag(each))) for each in place[:1]]
+            ends = [held.enter_context(ending(await act.watch_drag(each, False))) for each in place[:1]]
         watches[:] = watch, *ends
         with giving_input(tab):
             if not await _take_hold(tab, hand, source):
@@ -137,11 +138,17 @@ async def _bring(tab: Tab, hand: _Hand, source: Aimed, place: Element) -> str | 
         goal = await through_frames(tab, place, await act.middle_of(place[0]), even_if_covered=True)
         if isinstance(goal, str):
             return goal
-        await hand.glide(goal.point)
+        await hand.glide(end := _just_past(goal.point, tab.mouse))
         await trio.sleep(_HOLD_SECONDS)
-        await hand.move(goal.point)
+        await hand.move(end)
         # A list that sorts as it goes has moved the item to where the other one was.
         ends = [each for each in (place[0], source.element[0]) if each.world is place[0].world]
         if any([await act.stays_under(each, goal.own_point) for each in ends]):
             return None
     return "keeps moving"
+
+
+def _just_past(middle: Point, start: Point) -> Point:
+    """A list makes room only when the item has passed the middle of another."""
+    x, y = (to + max(-_PAST, min(_PAST, to - begin)) for to, begin in zip(middle, start, strict=True))
+    return x, y

@@ -42,7 +42,7 @@ _ACTION_FOR: dict[Kind, tuple[str, str]] = {
 class Field:
     tab: Tab
     selector: str | None  # None for whatever has the focus
-    held: ExitStack  # releases `script`
+    held: ExitStack  # releases `script` and `frames`
     script: Handle  # the object that `field.js` made
     frames: Element  # the <iframe>s that it is in
     kind: Kind
@@ -152,7 +152,9 @@ async def field_of(
 ) -> AsyncIterator[Field]:
     with ExitStack() as held:
         script = held.enter_context(await act.field_of(element[0], look_inside))
-        yield Field(tab, selector, held, script, element[1:], *await script.method("describe"))
+        copies = [await owner.part("valueOf") for owner in element[1:]]  # which last as long as the field
+        frames = [held.enter_context(owner) for owner in copies if owner]
+        yield Field(tab, selector, held, script, frames, *await script.method("describe"))
 
 
 async def read_until(

@@ -1,30 +1,35 @@
 // Tells whether a drag has done anything. While it lasts, pages change a great deal, and then put it all back.
 const { boxOf, own } = require("../dom/native.js");
+const { tidy } = require("../dom/text.js");
 const { allIn, ancestry, parentOf } = require("../dom/tree.js");
 
-// What a drop would change: the words of the page, and the element's markup and its place.
-/** @param {Element} element */
-const stateOf = element => {
+// Without what a page announces only to screen readers, as it does of a drag that fails too.
+const pageText = () => allIn(document, "[aria-live]").filter(region => region.offsetWidth <= 1)
+  .reduce((text, region) => text.replace(tidy(region.textContent), ""), tidy(document.documentElement.innerText));
+
+// What a drop would change. What was dragged is left with new styles and classes in any case.
+/** @param {Element} element @param {boolean} isDragged */
+const stateOf = (element, isDragged) => {
   const { x, y, width, height } = boxOf(element);
   const [left, top] = ancestry(parentOf(element))
     .reduce(([across, down], each) => [across + each.scrollLeft, down + each.scrollTop], [x, y]);
-  const markup = element.outerHTML.replace(/ (style|class|draggable|aria-[a-z]+|capd)="(|false)"/g, "");
+  const markup = isDragged ? "" : element.outerHTML.replace(/ (style|class)=""/g, "");
   const values = allIn(document, "input").map(input => input.value);
-  return JSON.stringify([[left, top, width, height].map(Math.round), markup, values, document.title,
-    document.documentElement.innerText]);
+  return JSON.stringify([[left, top, width, height].map(Math.round), markup, values, document.title, tidy(pageText())]);
 };
 
 // Watches one end of a drag: what is dragged, or where to.
-/** @param {Element} element */
-const watchDrag = element => {
-  const before = stateOf(element), parent = own(element, "parentNode"), previous = own(element, "previousSibling");
+/** @param {Element} element @param {boolean} isDragged */
+const watchDrag = (element, isDragged) => {
+  const before = stateOf(element, isDragged);
+  const parent = own(element, "parentNode"), previous = own(element, "previousElementSibling");
   let wasDropped = false;
   const watching = new AbortController();
   addEventListener("drop", () => wasDropped = true, { capture: true, signal: watching.signal });
   return {
     hadEffect: () => wasDropped || element.outerHTML.includes("<canvas")  // which changes unseen
-      || own(element, "parentNode") !== parent || own(element, "previousSibling") !== previous
-      || stateOf(element) !== before,
+      || own(element, "parentNode") !== parent || own(element, "previousElementSibling") !== previous
+      || stateOf(element, isDragged) !== before,
     end: () => watching.abort(),
   };
 };

@@ -12,6 +12,7 @@ const { allIn, focusedElement, holds } = require("../dom/tree.js");
 const { isPainted, isVisible } = require("../dom/visibility.js");
 
 const LISTS = "[role=combobox], [role=listbox], [aria-haspopup=listbox]";
+const MENUS = "[role=menu], [aria-haspopup=menu], [aria-haspopup=true]";
 const SLIDERS = "[role=slider], [role=spinbutton]";
 const FIELDS = "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
 const PICKED = ["date", "time", "datetime-local", "month", "week", "range", "color"];
@@ -31,7 +32,8 @@ const fieldOf = (element, lookInside) => {
     if (tagOf(element) === "select") return closest(element, LISTS) ?? element;
     if (matches(element, FIELDS)) return element;
     if (element.isContentEditable) return lookInside && closest(element, "[contenteditable]") || element;
-    const around = closest(element, "label")?.control ?? closest(element, `${BOXES}, ${LISTS}, ${SLIDERS}`);
+    const around = closest(element, "label")?.control ?? closest(element, `${BOXES}, ${LISTS}, ${SLIDERS}`)
+      ?? (lookInside && !allIn(element, FIELDS).some(isVisible) ? closest(element, MENUS) : null);
     if (around) return around;
     if (matches(element, "html, body") || !lookInside && matches(element, `[tabindex], ${CONTROLS}`)) return element;
     const inside = [FIELDS, `${BOXES}, ${LISTS}, ${SLIDERS}`].map(css => allIn(element, css))
@@ -75,7 +77,7 @@ const fieldOf = (element, lookInside) => {
     isShown: () => isVisible(field),
     // In the order of the last fields of `Field`.
     describe: () => [
-      kind, startTagOf(field), matches(field, LISTS), isSecretField(field),
+      kind, startTagOf(field), matches(field, `${LISTS}, ${MENUS}`), isSecretField(field),
       /Mac|iP/.test(navigator.platform) ? "Meta" : "Control",
     ],
 
@@ -105,7 +107,8 @@ const fieldOf = (element, lookInside) => {
 
     // Returns the tag of another field, if that holds a search which this edit would drop.
     beginEdit() {
-      const last = edit, isUnfinished = last && last.field === focusedElement() && last.search === last.field.value;
+      const last = edit;
+      const isUnfinished = last?.search && last.field === focusedElement() && last.search === last.field.value;
       if (last?.field === field && hadFocus) last.search = undefined;
       else edit = kind === "code" ? undefined : { field, beside: watchBeside(field) };
       return isUnfinished && last.field !== field ? startTagOf(last.field) : null;

@@ -3,6 +3,7 @@
 // or "field", which is that too or one in a switch, and prefers a field that has the text as its name.
 const { CONTROLS, nameOf, roleOf } = require("../dom/controls.js");
 const { MODALS } = require("../dom/layers.js");
+const { dropCopiedMarks } = require("../dom/marks.js");
 const { closest, labelsOf, matches, own } = require("../dom/native.js");
 const { isFrame } = require("../dom/panels.js");
 const { Refusal } = require("../dom/refusal.js");
@@ -27,6 +28,7 @@ const find = (selector, state) => {
     } catch {
       throw new Refusal("is not valid CSS, and does not begin with `text=`");
     }
+    if (selector.includes("[capd")) dropCopiedMarks();
     for (const root of roots(document)) {
       for (const element of root.querySelectorAll(selector)) if (fits(element)) return element;
     }

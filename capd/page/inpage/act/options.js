@@ -1,8 +1,9 @@
 // The options of a field: those of a <select>, or of a list that a script draws.
 const { ITEMS } = require("./suggestions.js");
 const { checkedState, nameOf } = require("../dom/controls.js");
+const { isEmpty } = require("../dom/geometry.js");
 const { isInert } = require("../dom/layers.js");
-const { attribute, closest, matches, tagOf } = require("../dom/native.js");
+const { attribute, boxOf, closest, matches, tagOf } = require("../dom/native.js");
 const { tidy } = require("../dom/text.js");
 const { frame } = require("../dom/timing.js");
 const { allIn, ancestry, focusedElement, holds, ownText } = require("../dom/tree.js");
@@ -59,32 +60,47 @@ const drawnOptions = (field, newItems) => {
   const list = () => {
     const id = attribute(field, "aria-controls") ?? attribute(field, "aria-owns");
     const named = id ? field.getRootNode().getElementById(id) : null;
-    return named ?? (field.role === "listbox" ? field : field.querySelector("[role=listbox], [role=menu]"));
+    const inner = allIn(field, "[role=listbox], [role=menu]").at(-1);  // an earlier one has what is chosen
+    return named ?? inner ?? (field.role === "listbox" ? field : null);
   };
+  // A virtual list may keep options with no size for screen readers, beside the ones that it draws.
   /** @param {Scope | null} root @param {string} css */
-  const shownIn = (root, css) => root ? allIn(root, css).filter(option => isVisible(option) && labelOf(option)) : [];
+  const shownIn = (root, css) => !root ? []
+    : allIn(root, css).filter(option => isVisible(option) && !isEmpty(boxOf(option)) && labelOf(option));
+  /** @param {Element | null | undefined} box */
+  const wordsIn = box => box && !holds(box, field) ? shownIn(box, "*").filter(each => ownText(each).trim()) : [];
   const ways = [
-    () => shownIn(field, "[role=option]"),
     () => shownIn(list(), "[role=option]"),
+    () => shownIn(field, "[role=option]"),
     () => shownIn(document, "[role=option]").filter(option => !ofOthers.has(option)),
     () => shownIn(list(), ITEMS).filter(item => !item.querySelector(ITEMS)),
-    newItems,
+    () => wordsIn(list()),
+    () => isExpanded() && list()?.querySelector("[role=option]") ? wordsIn(list()?.parentElement) : [],
+    () => list() ? [] : newItems(),
   ];
+  // A page may forget to say that its list has closed.
+  const isExpanded = () => field.ariaExpanded === "true" && isVisible(list() ?? field);
   const options = () => ways.values().map(way => way()).find(all => all.length) ?? [];
 
   /** @type {Set<string>} */
   const knownLabels = new Set();
+  /** @type {Element[]} */
+  let lastOptions = [];
   /** @param {Element} option */
   const isTicked = option => option.ariaSelected === "true" || checkedState(option) === "true";
   // The labels that stand outside the list, nearest to the field.
   const shownLabels = () => {
-    const listed = [list(), ...options()].filter(each => each && each !== field);
+    const listed = new Set([list(), ...lastOptions].filter(each => each !== field));
     /** @param {Element} part */
-    const isOutside = part => isVisible(part) && !listed.some(each => each && holds(each, part));
+    const isOutside = part => isVisible(part) && !ancestry(part).some(each => listed.has(each));
+    /** @param {Element} part */
+    const wordsOf = part => {
+      const words = part === field && field.value || ownText(part);
+      return [words, ...knownLabels.has(tidy(words)) ? [] : words.split(","), part.textContent];
+    };
     /** @param {Element} area */
     const labelsIn = area => [area, ...allIn(area, "*")]
-      .flatMap(part => [part === field ? part.value : "", ownText(part), part.textContent]
-        .map(tidy).filter(words => knownLabels.has(words) && isOutside(part)));
+      .flatMap(part => wordsOf(part).map(tidy).filter(words => knownLabels.has(words) && isOutside(part)));
     return surroundings.values().filter(area => area.isConnected).map(labelsIn).find(all => all.length) ?? [];
   };
   /** @type {Map<string, { option: Element, labels: string[] }>} */
@@ -93,13 +109,15 @@ const drawnOptions = (field, newItems) => {
   const pick = name => {
     const all = options(), option = optionNamed(all, name);
     for (const each of all) knownLabels.add(labelOf(each)).add(firstLineOf(each));
-    if (option) picked.set(name, { option, labels: [labelOf(option), firstLineOf(option)] });
+    if (!option) return null;
+    picked.set(name, { option, labels: [labelOf(option), firstLineOf(option)] });
+    lastOptions = all;
     return option;
   };
 
   return {
-    isExpanded: () => field.isConnected && field.ariaExpanded === "true",
-    isOpen: () => field.ariaExpanded === "true" || field.role === "listbox",
+    isExpanded,
+    isOpen: () => isExpanded() || field === list(),
     optionLabels: () => options().map(labelOf),
     option: pick,
     /** @param {string} name */

@@ -1,6 +1,7 @@
 // What is rendered under `root`, as lines. A control gets the attribute capd="eN", which makes its selector.
 // A number among the lines stands for the content of that `frame`. `cut` says that some is not drawn.
 const { CODE_EDITORS, CONTROLS, isField, labelOf, nameOf, roleOf } = require("../dom/controls.js");
+const { markOf } = require("../dom/marks.js");
 const { attribute, isElement, isText, matches, own, tagOf } = require("../dom/native.js");
 const { overlays } = require("../dom/overlays.js");
 const { isFrame, isVirtual, pageScroller, scrolls } = require("../dom/panels.js");
@@ -33,7 +34,7 @@ const snapshot = (root, next, room, behindHeading) => {
   const frames = [];
   /** @type {Map<Element, Row>} */
   const gridRows = new Map();
-  const marks = new Set(), offered = new Set(), first = next;
+  const offered = new Set();
   /** @type {(Panel & { line: number })[]} */
   const panels = [];  // each scroller, with what is drawn in it, and the place of its last line
   let text = "", verbatim = false, prefix = "", cut = false;
@@ -79,14 +80,8 @@ const snapshot = (root, next, room, behindHeading) => {
   };
   /** @param {Element} element */
   const selectorOf = element => {
-    // It keeps its mark from one snapshot to the next, unless that came with a copy of another element.
-    let mark = attribute(element, "capd") ?? "";
-    if (!offered.has(element) && (!/^e\d+$/.test(mark) || Number(mark.slice(1)) >= first || marks.has(mark))) {
-      element.setAttribute("capd", mark = `e${next++}`);
-    }
-    marks.add(mark);
     offered.add(element);
-    return `[capd=${mark}]`;
+    return `[capd=${markOf(element, () => `e${next++}`)}]`;
   };
   /** @param {string} kind @param {string} name */
   const titled = (kind, name) => name ? `${kind}: ${short(name)}` : kind;
