@@ -161,6 +161,7 @@ class PdfResult(_Saved):
     notes: list[Note]
     partial: NotRequired[bool]
     truncated: NotRequired[bool]
+    uncovered: NotRequired[list[dict[str, str]]]
 
 
 class ScreenshotResult(PdfResult):

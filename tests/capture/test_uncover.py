@@ -40,6 +40,7 @@ def test_a_banner_is_noted_or_else_hidden_with_its_backdrop_and_lock(client, sit
     client.reload()
     shot = client.screenshot(full_page=True)
     assert (column(picture(shot), 250), shot["notes"], client.eval("clicks")) == (BANDS, [], {"value": 0})
+    assert len(shot["uncovered"]) == 1
     client.click("main div", timeout_ms=5_000)
     client.scroll("bottom")
     assert client.eval("scrollY") == {"value": 2000}
@@ -55,6 +56,12 @@ def test_a_banner_is_noted_or_else_hidden_with_its_backdrop_and_lock(client, sit
         f"<div class='over bar'>Wie können wir Ihnen heute helfen? Schreiben Sie uns.<input>{CHOICE}</div>",
         f"<div class=over style='inset:0 80% 0 0'>Chapter one is about cookies. {CHOICE}</div>",
         f"<div class=dim></div><div class='over box' role=dialog>Delete this file? {CHOICE}</div>",
+        "<div class='over bar'>Payment failed. Card declined by issuing bank. <button>Retry</button></div>",
+        f"<div class='over bar'>Ihre Sitzung läuft in fünf Minuten ab. Bitte speichern Sie. {CHOICE}</div>",
+        "<div class=dim></div><div class='over box' role=dialog>Möchten Sie diese Datei wirklich endgültig "
+        "löschen? <button>Ja</button><button>Abbrechen</button></div>",
+        "<div class='over box' role=dialog>We will erase your personal data. <button>Delete</button></div>",
+        f"<div class='over bar'>Privacy settings saved. {CHOICE}</div>",
         f"<div style='position:absolute;top:0;background:red'>We use cookies in this pie. {CHOICE}</div>",
         f"<style>main {{ display: none }}</style><div class=over style='inset:0'>"
         f"Bake cookies now. {CHOICE}</div>",
@@ -71,5 +78,7 @@ def test_it_works_without_a_picture_and_can_be_turned_off(client, site):
     client.open(uncover=True)
     client.navigate(site.page(f"{PAGE}<div id=b class='over bar'>We use cookies here. {CHOICE}</div>"))
     client.wait(selector="#b", state="hidden", timeout_ms=5_000)
+    assert client.screenshot()["uncovered"] == [{"element": "div#b", "text": "We use cookies here. OK"}]
+    assert client.screenshot(mask=["#b"])["uncovered"] == [{"element": "div#b"}]
     client.open(uncover=False)
     assert codes(client.screenshot()) == ["COVERED"]

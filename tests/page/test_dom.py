@@ -7,7 +7,7 @@ import pytest
 from capd.page.inpage.loader import standalone
 
 LIBRARY = 'globalThis[Symbol.for("capd")]'
-MODULES = ("controls", "covers", "overlays", "panels")  # with what they import, all of them
+MODULES = ("controls", "consent", "covers", "overlays", "panels")  # with what they import, all of them
 ROWS = "<p style='height:50px;margin:0'>row</p>" * 20
 
 
@@ -141,5 +141,6 @@ def test_whether_a_list_is_virtual(ask, html, expected):
 )
 def test_what_lies_over_the_page_and_whether_it_blocks(ask, html, expected):
     html = f"<style>nav, div {{ position: fixed }}</style><button>Buy</button>{ROWS}{html}"
-    kinds = ask(html, "covers", "dom.findCovers().map(cover => cover.kind)")
+    asks = f"{LIBRARY}.require('dom/consent.js').asksForConsent"
+    kinds = ask(html, "covers", f"dom.findCovers({asks}).map(cover => cover.kind)")
     assert (kinds, ask(html, "overlays", "dom.overlays().blocking")) == expected

@@ -2,6 +2,8 @@
 
 from ...page.inpage import picture
 from ...page.tabs.frames import reveal_closed_roots
+from ...page.tabs.tab import Tab
+from ...wire import Json
 from ...wire.notes import Note
 from ...wire.remedies import Remedy
 from .documents import EditedDocuments
@@ -22,6 +24,14 @@ async def covering(documents: EditedDocuments) -> Note | None:
             "COVERED", "a dialog lies over the page", (Remedy("hide", "close it first, or name it in {}"),)
         )
     return None
+
+
+async def uncovered(tab: Tab, *, has_masks: bool = False) -> Json:
+    """The field of a result that says what `uncover` hid. A banner's text may be among what is masked."""
+    if not tab.options.uncover:
+        return {}
+    banners = await tab.loading.of_one_document(lambda: picture.hidden_banners(tab.channel))
+    return {"uncovered": [{"element": each["element"]} if has_masks else each for each in banners]}
 
 
 async def missing_fonts(documents: EditedDocuments, *, viewport_only: bool) -> Note | None:

@@ -19,6 +19,8 @@ from ...wire.remedies import MORE_TIME, Remedy
 from ..artifacts import Artifacts
 from .area import Area, Box, layout_of
 from .files import blank_note, describe, only_colour
+from .moving import moving_in_page
+from .notes import uncovered
 from .pixels import box_picture
 from .preparation import PreparedPage, prepared
 from .readiness import of_one_document, patience
@@ -43,6 +45,8 @@ _INCHES = {
 async def pdf(tab: Tab, operation: Pdf, artifacts: Artifacts) -> Json:
     with artifacts.creating(operation.path, "page", ".pdf") as artifact:
         facts = await of_one_document(tab, partial(_print, tab, operation, artifact.draft))
+        facts["notes"] += await moving_in_page(tab)
+        facts |= await uncovered(tab)
     return {"id": artifact.id, "path": str(artifact.path), **facts}
 
 

@@ -50,7 +50,7 @@ async def title_if_ready(tab: Tab) -> Json | None:
     def is_loading() -> bool:
         return tab.loading.document.traffic.busy_until(_PAINTED) > trio.current_time()
 
-    if len(tab.frame_ids) > 1 or is_loading():
+    if len(tab.frame_ids) > 1 or tab.loading.document.moving or is_loading():
         return None
     facts = await picture.title_if_ready(tab.channel)
     return None if is_loading() else facts

@@ -22,6 +22,8 @@ from .elements import Element, Inventory
 from .files import PictureLimits, blank_note, describe, only_colour
 from .foreign_frames import has_coarse_frames
 from .masks import MaskedTexts, MaskFailure, masked
+from .moving import moving_in_picture
+from .notes import uncovered
 from .patched_elements import patched
 from .pixels import Picture, composing, viewport_picture, without_pointer
 from .preparation import PreparedPage, prepared
@@ -58,7 +60,7 @@ async def screenshot(tab: Tab, operation: Screenshot, artifacts: Artifacts, **fo
         elif operation.elements:
             listing = files.enter_context(artifacts.creating(operation.elements, "", ""))
         shot = await _take_until_masks_hold(tab, operation, picture.draft, forms)
-        facts = await describe(picture.draft)
+        facts = await describe(picture.draft) | await uncovered(tab, has_masks=bool(operation.mask))
         if not (operation.selector or operation.clip) and (colour := await only_colour(picture.draft, facts)):
             shot.is_one_colour = True
             shot.result["notes"] += filter(None, [blank_note(colour)])
@@ -108,6 +110,7 @@ async def _take(tab: Tab, operation: Screenshot, file: Path, forms: dict[str, bo
                 shot = await _take_when_steady(page, witness, operation, area, file, forms)
             else:
                 shot = Shot(content=await _take_viewport(tab, operation, file, forms))
+        page.note(await moving_in_picture(tab, area))
         shot.result = page.report()
         return shot
 

@@ -58,6 +58,8 @@ interface Pending {
   worksUnseen: boolean;
   hasTimeout: boolean;
   awaitsWorker: boolean;
+  hearsMouse: boolean;
+  awaitsAnyInput: boolean;
   timers: [delay: number, due: number][];
 }
 interface OnScreen {
@@ -65,7 +67,11 @@ interface OnScreen {
   texts: { text: string; element: Element }[];
   roots: (Document | ShadowRoot)[];
   textLength: number;
+  animations: Animation[];
+  appearing: Set<Element>;
+  hasForeignFrame: boolean;
 }
+type ScreenMark = { element: Element; box: DOMRect; key: string; ink: number; text?: string };
 
 type GridLine = { origin: number; step: number; drift: number };
 type Grid = GridLine[] | null;

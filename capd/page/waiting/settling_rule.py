@@ -91,6 +91,7 @@ class Rule:
         return None
 
     def _moves_to_some_end(self, sample: Sample, network: Report) -> bool:
+        """An animation beside a silent stream is a spinner of the page's own making."""
         is_busy_sign = network.silent_stream and sample.drew and self._motion.is_continuous
         return is_busy_sign or self._motion.is_entrance
 

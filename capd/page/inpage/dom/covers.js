@@ -2,14 +2,14 @@
 // "backdrop", or "closed" for a shadow root that `reveal_closed_roots` must open first.
 // A banner is known by its markup, or by a sentence that asks for consent and a button. It has nothing to fill in,
 // and nowhere to go.
-const { asksForConsent } = require("./consent.js");
 const { overlap, shareOf, viewport, zIndexOf } = require("./geometry.js");
 const { DIALOGS, isLayer } = require("./layers.js");
 const { attribute, boxOf, closest, matches, tagOf } = require("./native.js");
 const { ancestors, ancestry, childElements, elementAt, everything, holds, ownText, shadowOf } = require("./tree.js");
 const { fills, isPainted } = require("./visibility.js");
 
-const findCovers = () => {
+/** @param {(prose: string, buttons: string[]) => boolean} asksForConsent As in `consent.js`. */
+const findCovers = asksForConsent => {
   const MARKUP = /cookie|consent|gdpr|ccpa|privacy/i;
   const NAMING = ["id", "class", "aria-label", "title", "src"];
   const BUTTON = "button, [role=button], [onclick], input:is([type=button], [type=submit]), "

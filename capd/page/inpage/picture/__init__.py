@@ -76,6 +76,10 @@ async def cover_kinds(edits: Handle, /) -> list[Literal["banner", "dialog", "bac
 async def uncover_now(edits: Handle, /) -> None: ...
 
 
+@entry("picture/uncover.js")
+async def hidden_banners(page: Channel, /) -> list[dict[str, str]]: ...
+
+
 @entry("picture/glyphs.js")
 async def missing_glyphs(edits: Handle, viewport_only: bool, /) -> list[int]: ...
 

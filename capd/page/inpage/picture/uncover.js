@@ -1,6 +1,7 @@
 // Hides consent banners and their backdrops as they appear, and lifts the scroll lock. It clicks nothing.
+const { asksForConsent } = require("../dom/consent.js");
 const { findCovers } = require("../dom/covers.js");
-const { matches, own } = require("../dom/native.js");
+const { attribute, matches, own, tagOf } = require("../dom/native.js");
 const { childElements, everything, parentOf } = require("../dom/tree.js");
 const { hasBox } = require("../dom/visibility.js");
 const { makeEdits } = require("./edits.js");
@@ -8,13 +9,23 @@ const { upkeep } = require("./upkeep.js");
 
 /** @type {Edits | undefined} */
 let previous;
+/** @type {{ element: string, text: string }[]} */
+let hidden = [];
+
+/** @param {Element} banner */
+const describe = banner => ({
+  element: `${tagOf(banner)}${own(banner, "id") && `#${own(banner, "id")}`}`.slice(0, 100),
+  text: (banner.innerText || attribute(banner, "title") || "").replace(/\s+/g, " ").trim().slice(0, 200).toWellFormed(),
+});
+const hiddenBanners = () => (upkeep.uncover(), hidden);
 
 /** @param {boolean} on */
 const install = on => {
   previous?.undo();
+  hidden = [];
   if (!on || window !== top) return;
   const edits = previous = makeEdits(), { lend, restyle, undos } = edits;
-  let hasHidden = false, timer = 0;
+  let timer = 0;
 
   // A banner's wrappers take no room, and often draw its backdrop.
   /** @param {Element} element @returns {Element} */
@@ -49,13 +60,15 @@ const install = on => {
   };
 
   const sweep = () => {
-    const covers = findCovers();
+    const covers = findCovers(asksForConsent);
     /** @param {string} kind */
     const of = kind => covers.filter(cover => cover.kind === kind).map(cover => cover.element);
-    for (const banner of of("banner").map(outermost)) hide(banner);
-    hasHidden ||= of("banner").length > 0;
+    for (const banner of of("banner")) {
+      if (hidden.length < 20) hidden.push(describe(banner));
+      hide(outermost(banner));
+    }
     const ownDialog = of("dialog").some(dialog => hasBox(dialog));
-    if (hasHidden && !ownDialog) {
+    if (hidden.length && !ownDialog) {
       of("backdrop").forEach(hide);
       unlock();
     }
@@ -77,4 +90,4 @@ const install = on => {
   sweep();
 };
 
-module.exports = { install };
+module.exports = { install, hiddenBanners };

@@ -17,7 +17,7 @@ const EVERYWHERE = new DOMRect(-1e7, -1e7, 2e7, 2e7);
 const regions = new Map();
 let nextNumber = 0, sampledAt = 0;
 /**
- * @type {{ marks: Mark[], canvases: Mark[], shown: Map<Element, DOMRect>, offScreen: Set<Element>,
+ * @type {{ marks: ScreenMark[], canvases: ScreenMark[], shown: Map<Element, DOMRect>, offScreen: Set<Element>,
  *   animations: Animation[], scroll: string } | undefined}
  */
 let previous;
@@ -54,26 +54,29 @@ const regionFor = (element, box, anchor, places) => {
 const placesOfRegions = () => new Map(regions.entries()
   .filter(([, region]) => hasBox(region.anchor)).map(([number, region]) => [number, placeOf(region)]));
 
-/** @param {Mark[]} marks @param {Mark[]} others */
+/** @param {ScreenMark[]} marks @param {ScreenMark[]} others */
 const without = (marks, others) => {
   const keys = new Set(others.map(mark => mark.key));
   return marks.filter(mark => !keys.has(mark.key));
 };
-/** @param {Animation[]} animations @returns {(mark: Mark) => boolean} */
+/** @param {Animation[]} animations @returns {(mark: ScreenMark) => boolean} */
 const isMovedBy = animations => {
   const effects = animations.map(animation => /** @type {Effect} */ (animation.effect));
   const targets = new Set(effects.filter(effect => !effect.pseudoElement).map(effect => effect.target));
   return ({ element }) => targets.size > 0 && ancestry(element).some(each => targets.has(each));
 };
-/** @param {Mark} mark */
+/** @param {ScreenMark} mark */
 const wordingOf = mark => mark.text?.replace(/\d+/g, "0");
 
-/** @param {Mark[]} came @param {Mark[]} went @param {Animation[]} animations @param {Map<Element, DOMRect>} shown */
+/**
+ * @param {ScreenMark[]} came @param {ScreenMark[]} went @param {Animation[]} animations
+ * @param {Map<Element, DOMRect>} shown What was on the screen before.
+ */
 const describe = (came, went, animations, shown) => {
   // A picture shows CSS animations at rest, so they are no change. A transition is how a script moves things.
   const isAnimated = isMovedBy(animations.filter(animation => !(animation instanceof CSSTransition)));
   const isEased = isMovedBy(animations);
-  /** @param {Mark[]} marks */
+  /** @param {ScreenMark[]} marks */
   const inkOf = marks => marks.reduce((sum, mark) => isEased(mark) ? sum : sum + mark.ink, 0);
   // Off the screen that is not known, and is taken for granted.
   /** @param {Element} element */
@@ -83,7 +86,7 @@ const describe = (came, went, animations, shown) => {
   };
   const oldTexts = new Map(went.map(({ element, text }) => [element, text]));
   // What only gets new text will stay. Anything else may be a slide, which is gone by the time of the picture.
-  /** @param {Mark} mark */
+  /** @param {ScreenMark} mark */
   const anchorFor = ({ element, text }) => {
     const stays = isFixed(element) || !shareOf(element) || (oldTexts.get(element) ?? text) !== text;
     const outer = ancestry(stays ? element : parentOf(element));
@@ -119,7 +122,7 @@ const findChanges = async ({ shown, animations }, touched) => {
   sampledAt = performance.now();
   if (before?.scroll !== scroll) return {};
 
-  /** @param {Mark} mark */
+  /** @param {ScreenMark} mark */
   const isNews = ({ element, text }) =>
     !offScreen.has(element) || before.offScreen.has(element) || Boolean(text && touched.get(element));
   const [old, current] = [before, now].map(each => [...each.marks, ...each.canvases]);

@@ -6,13 +6,13 @@ const { fills, isPainted } = require("../dom/visibility.js");
 
 const THUMBNAIL = 48;
 
-/** @param {Element} element @param {DOMRect} box @param {string} look @param {number} strength @returns {Mark} */
+/** @param {Element} element @param {DOMRect} box @param {string} look @param {number} strength @returns {ScreenMark} */
 const markOf = (element, box, look, strength) => ({
   element, box, ink: box.width * box.height * strength,
   key: `${[box.x, box.y, box.width, box.height].map(length => length.toFixed(1))} ${look}`,
 });
 
-/** @param {Element} element @param {number} opacity @returns {Generator<Mark>} */
+/** @param {Element} element @param {number} opacity @returns {Generator<ScreenMark>} */
 function* marksOf(element, opacity) {
   const style = getComputedStyle(element), range = new Range();
   if (element.ownerSVGElement) {
@@ -48,7 +48,7 @@ const marksOfElements = elements => {
   });
 };
 
-/** @param {HTMLCanvasElement} canvas @returns {Mark[]} */
+/** @param {HTMLCanvasElement} canvas @returns {ScreenMark[]} */
 const markOfCanvas = canvas => {
   const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
     new OffscreenCanvas(THUMBNAIL, THUMBNAIL).getContext("2d", { willReadFrequently: true }));
@@ -72,7 +72,7 @@ const markOfCanvas = canvas => {
 /** @param {Element[]} elements */
 const marksOfCanvases = async elements => {
   const canvases = /** @type {HTMLCanvasElement[]} */ (elements.filter(each => tagOf(each) === "canvas").slice(0, 12));
-  /** @type {Mark[]} */
+  /** @type {ScreenMark[]} */
   let marks = [];
   if (!canvases.length) return marks;
   await pause(250, end => requestAnimationFrame(() => {
