@@ -23,6 +23,7 @@ from .markdown import to_markdown
 from .picture.area import layout_of
 from .picture.pdf import pdf
 from .picture.preparation import prepared
+from .picture.reach import BY_WHEEL
 from .picture.readiness import of_one_document
 from .picture.screenshot import Shot, screenshot
 
@@ -84,8 +85,7 @@ async def _read_full_page(tab: Tab, operation: Content, forms: dict[str, bool]) 
         picture = Screenshot(full_page=True, max_height=height, animations=operation.animations)
         async with prepared(tab, picture) as page:
             await page.arrange()
-            # Where a picture would stop, text goes on, unless the page itself was still growing.
-            notes = [note for note in page.notes if note.code != "CUT" or MORE_TIME in note.remedies]
+            notes = list(filter(_holds_for_text, page.notes))
             return await read_content(tab, **forms) | {"notes": notes}
 
     try:
@@ -94,6 +94,11 @@ async def _read_full_page(tab: Tab, operation: Content, forms: dict[str, bool]) 
         if error.code != "TOO_LARGE" or not (height := error.details.get("maxHeight")):
             raise
         return await read_down_to(height)
+
+
+def _holds_for_text(note: Note) -> bool:
+    """Where a picture stops, text goes on, unless the page has not brought the rest."""
+    return note.code != "CUT" or MORE_TIME in note.remedies or note == BY_WHEEL
 
 
 async def _gather_rows(tab: Tab, gaps: Gaps, operation: Content, *, is_whole: bool) -> set[str]:

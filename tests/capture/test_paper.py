@@ -47,11 +47,12 @@ def test_all_that_is_green_is_on_the_paper(client, site, tmp_path, case, least):
     [
         table(12),
         f"<pre style=overflow:auto>{'word ' * 100}LAST</pre>",
-        f"<div style='height:500px;overflow:auto'>{LINES}LAST</div><p style=height:2000px>",
         f"<div style='height:60px;overflow:hidden'>{'word ' * 95}LAST</div>",
         f"{LINES}<footer style='position:fixed;bottom:0;width:100%;background:red'>LAST</footer>",
+        f"<style>@media (width < 900px) {{ nav {{ position: fixed; top: 0 }} }}</style><nav>LAST</nav>{LINES}",
+        f"<div style='height:600px;overflow:auto'>{LINES}LAST</div><p style=height:2000px>",
     ],
-    ids=["wide page", "long line", "tall scroller", "text that wraps", "bar at the foot"],
+    ids=["wide page", "long line", "text that wraps", "bar at the foot", "a phone's bar", "tall scroller"],
 )
 def test_the_last_word_is_printed_once_and_the_page_is_left_as_it_was(client, site, page):
     client.navigate(site.page(page))
@@ -66,13 +67,21 @@ def test_the_last_word_is_printed_once_and_the_page_is_left_as_it_was(client, si
     [
         (f"<div style=overflow:auto>{table(40)}</div>", ["CUT"]),
         (f"<div style=overflow:hidden>{table(40)}</div>", []),
+        (f"<div style='position:fixed;left:-300px;width:300px;height:100%;overflow:auto'>{LINES}</div>a", []),
         (f"<div style='height:100px;overflow:auto'>{LINES}</div>", []),
     ],
-    ids=["too wide", "cropped on purpose", "small scroller"],
+    ids=["too wide", "cropped on purpose", "drawer", "small scroller"],
 )
 def test_what_cannot_fit_is_cut(client, site, page, notes):
     client.navigate(site.page(page))
     assert codes(client.pdf()) == notes
+
+
+def test_a_chart_that_follows_its_box_does_not_grow_back(client, site):
+    follow = "new ResizeObserver(() => c.width = box.clientWidth).observe(box)"
+    chart = f"<div id=box><canvas id=c style=background:#0f0></canvas></div><script>{follow}</script>"
+    client.navigate(site.page(chart))
+    assert codes(client.pdf()) == []
 
 
 def test_a_footer_that_is_made_for_paper_is_on_every_sheet(client, site):

@@ -104,6 +104,7 @@ PAGES = {
         *PRICES,
     ),
     "a bold head": ("<table><tr style=font-weight:bold><td>Tea<td>Price<tr><td>Green<td>1</table>", *PRICES),
+    "headings in cells": ("<table><tr><th>Tea<th>Price<tr><td><h3>Green</h3><td>1</table>", *PRICES),
     "grid": (GRID, *ORDERED),
     "grid with no numbers": (re.sub(r" aria-rowindex=\d", "", GRID), *ORDERED),
     "pinned columns": (
@@ -167,6 +168,13 @@ def test_frames_of_any_origin_are_read_in_their_place(reader, site):
     assert read(reader, site.page(saved))["text"] == content["text"]
 
 
+@pytest.mark.parametrize("tag", ["iframe", "embed"])
+def test_a_pdf_in_a_frame_is_a_link_and_cut(reader, site, tag):
+    site.routes["/a.pdf"] = lambda request: request.reply(b"%PDF-1.4", content_type="application/pdf")
+    content = read(reader, site.page(f"<{tag} src=/a.pdf>"))
+    assert (content["markdown"], codes(content)) == (f"[Embedded page]({site.url('a.pdf')})\n", ["CUT"])
+
+
 @pytest.mark.parametrize(
     "page",
     [
@@ -200,9 +208,18 @@ def test_a_full_page_has_what_scrolling_brings_with_no_screenshot(reader, site):
     assert content["notes"] == []
 
 
-@pytest.mark.parametrize(
-    "options", [{"fullPage": True}, {"screenshot": {"kind": "screenshot", "fullPage": True}}]
-)
+HIDES_AGAIN = """<p style=height:2000px>First<p id=late style=visibility:hidden>Second<p style=height:2000px>
+<script>new IntersectionObserver(([seen]) => late.style.visibility = seen.isIntersecting ? "visible" : "hidden")
+  .observe(late)</script>"""
+FULL_PAGES = [{"fullPage": True}, {"screenshot": {"kind": "screenshot", "fullPage": True}}]
+
+
+@pytest.mark.parametrize("options", FULL_PAGES)
+def test_a_full_page_has_what_shows_only_on_the_screen(reader, site, options):
+    assert read(reader, site.page(HIDES_AGAIN), **options)["text"].split() == ["First", "Second"]
+
+
+@pytest.mark.parametrize("options", FULL_PAGES)
 def test_a_virtual_list_is_read_whole(reader, site, options):
     content = read(reader, site.url("text-virtual-list.html"), **options)
     for form in ("text", "markdown", "html"):

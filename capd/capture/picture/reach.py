@@ -1,5 +1,7 @@
 """Checks that a capture of the whole page has all that the page has laid out."""
 
+from collections.abc import Iterable
+
 from ...page.inpage import picture, read
 from ...page.inpage.picture import Obstacle
 from ...wire.notes import Note
@@ -7,6 +9,11 @@ from ...wire.remedies import Remedy
 from .area import Area, Box
 from .documents import EditedDocument, EditedDocuments, Window
 
+BY_WHEEL = Note(
+    "CUT",
+    "the page moves its content by the mouse wheel, and has more than it shows",
+    (Remedy("viewport", "a taller {} may show more of it"),),
+)
 _NOTES: dict[Obstacle, Note] = {
     "down": Note(
         "CUT",
@@ -18,11 +25,7 @@ _NOTES: dict[Obstacle, Note] = {
         "a large part of the page scrolls sideways",
         (Remedy("viewport", "a wider {} shows more of it"),),
     ),
-    "wheel": Note(
-        "CUT",
-        "the page moves its content by the mouse wheel, and has more than it shows",
-        (Remedy("viewport", "a taller {} may show more of it"),),
-    ),
+    "wheel": BY_WHEEL,
 }
 _EMPTY_FRAME = Note(
     "CUT",
@@ -34,7 +37,8 @@ _EMPTY_FRAME = Note(
 async def out_of_reach(documents: EditedDocuments, area: Area | None = None) -> list[Note]:
     """`CUT` for what a reader could scroll to in an arranged page, and its capture lacks.
 
-    With the `area` of a picture, the notes have boxes, and are only for what lies in it.
+    With the `area` of a picture, the notes have boxes, and are only for what lies in it. Without, only the
+    wheel's counts: a PDF and text bring in what scrolls, and check that themselves.
     """
     boxes: dict[Obstacle, list[Box]] = {obstacle: [] for obstacle in _NOTES}
     windows = await _large_windows(documents)
@@ -45,7 +49,8 @@ async def out_of_reach(documents: EditedDocuments, area: Area | None = None) -> 
                 boxes[obstacle].append(window.place(Box.of(box)))
 
     await documents.each(search)
-    return [note for obstacle in _NOTES if (note := located(_NOTES[obstacle], boxes[obstacle], area))]
+    obstacles: Iterable[Obstacle] = _NOTES if area else ["wheel"]
+    return [note for obstacle in obstacles if (note := located(_NOTES[obstacle], boxes[obstacle], area))]
 
 
 async def _large_windows(documents: EditedDocuments) -> dict[EditedDocument, Window]:

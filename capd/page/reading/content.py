@@ -96,25 +96,28 @@ class _Reader:
         return reading
 
     async def _frame(self, parent: Frame, number: int, embedded: Embedded, seconds: float) -> dict[str, str]:
-        link = {"markdown": embedded.link}
+        """What goes into a frame's slot, in each form."""
+        forms, is_unread = {"markdown": embedded.link}, True
         with trio.move_on_after(seconds), suppress(CapdError):
-            with await read.frame_owner(parent, number) as owner:
-                try:
-                    frame = await frame_in(self.tab, owner)
-                except KeyError:  # it shows an image, or nothing
-                    return link
-            reading = await self.document(frame, seconds * 0.8)  # so that a stuck one loses no parent
-            if reading.url.startswith("chrome-error:"):
-                return link
-            if reading.url == "about:blank" and embedded.link:
+            reading = await self._inside(parent, number, seconds * 0.8)  # a stuck frame loses no parent
+            if not reading or reading.url.startswith("chrome-error:"):
+                is_unread = embedded.is_pdf
+            elif reading.url == "about:blank" and embedded.link:  # it has not loaded
                 self.gaps.awaits_scrolling |= embedded.is_lazy
-                return link
-            if reading.content_type != "application/pdf":
-                return link | {
-                    form: self._embedded(form, text) for form, text in reading.forms.items() if text
-                }
-        self.gaps.unread_frames += 1
-        return link
+                is_unread = embedded.is_pdf
+            elif reading.content_type != "application/pdf":
+                forms |= {form: self._embedded(form, text) for form, text in reading.forms.items() if text}
+                is_unread = False
+        self.gaps.unread_frames += is_unread
+        return forms
+
+    async def _inside(self, parent: Frame, number: int, seconds: float) -> Reading | None:
+        with await read.frame_owner(parent, number) as owner:
+            try:
+                frame = await frame_in(self.tab, owner)
+            except KeyError:  # an <object> that shows an image, or nothing
+                return None
+        return await self.document(frame, seconds)
 
     def _embedded(self, form: str, written: str) -> str:
         """HTML becomes attributes of its frame. The sandbox keeps its scripts from running as the page's."""

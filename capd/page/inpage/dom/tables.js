@@ -39,19 +39,21 @@ const tableAsHead = row => {
   return inner?.textContent.trim() === row.textContent.trim() ? inner : null;
 };
 
+/** @param {Element} row @param {Element[]} cells */
+const isHeadRow = (row, cells) => matches(row, "thead tr") || cells.some(cell => matches(cell, "[role=columnheader]"))
+  || cells.some(cell => tagOf(cell) === "th")
+    && cells.every(cell => matches(cell, "th:not([scope=row])") || !cell.textContent.trim() && cell === cells[0]);
+
 // A table that only places things on the page is none.
 /** @param {Element} element */
 const isTable = element => {
   if (matches(element, GRIDS)) return true;
   if (tagOf(element) !== "table" || matches(element, "[role=presentation], [role=none]")) return false;
   const firstRow = element.querySelector("tr"), head = firstRow && tableAsHead(firstRow);
-  return [...element.querySelectorAll("table, h1, h2, h3, h4, h5, h6, pre, blockquote")].every(each => each === head);
+  const isHeaded = !!firstRow && isHeadRow(firstRow, childElements(firstRow));
+  return [...element.querySelectorAll("table, h1, h2, h3, h4, h5, h6, pre, blockquote")].every(block => block === head
+    || isHeaded && tagOf(block) !== "table" && !(tagOf(block) === "pre" && block.textContent.trim().includes("\n")));
 };
-
-/** @param {Element} row @param {Element[]} cells */
-const isHeadRow = (row, cells) => matches(row, "thead tr") || cells.some(cell => matches(cell, "[role=columnheader]"))
-  || cells.some(cell => tagOf(cell) === "th")
-    && cells.every(cell => matches(cell, "th:not([scope=row])") || !cell.textContent.trim() && cell === cells[0]);
 
 /** @param {Element} element @returns {Row} */
 const rowOf = element => {

@@ -1,10 +1,11 @@
 // Paper is narrower than the screen, and nothing on it scrolls. While Chrome prints, this measures the layout that it
 // prints, and mends what would hide a part of the page. Chrome has counted its sheets by then, so it must print again.
-const { floats, isFixed, isLifted, isViewport, shareOf, zIndexOf } = require("../dom/geometry.js");
+const { floats, isFixed, isLifted, isViewport, zIndexOf } = require("../dom/geometry.js");
 const { boxOf, closest, isElement, isText, matches } = require("../dom/native.js");
 const { longestGap } = require("../dom/panels.js");
 const { ancestry, childElements, childrenOf, everything } = require("../dom/tree.js");
 const { clipperOf, hasBox, isPainted } = require("../dom/visibility.js");
+const { makeEdits } = require("./edits.js");
 
 /** @typedef {"X" | "Y"} Axis */
 /** @typedef {{ box: Element, axis: Axis, ratio: number }} Overflow How much longer than a box its content is. */
@@ -12,6 +13,17 @@ const { clipperOf, hasBox, isPainted } = require("../dom/visibility.js");
 const PICTURES = "img, svg, canvas, video, iframe, input";
 const SMALLEST_ZOOM = 0.3;
 const MOST_ROUNDS = 4;
+
+const pageWidth = () => document.documentElement.clientWidth;
+// It is not in a drawer that is parked beside the page.
+/** @param {Element} element */
+const isInSight = element => isPainted(element) && !ancestry(element).some(each => {
+  const style = getComputedStyle(each), { left, right, bottom, height } = boxOf(each);
+  if (style.position !== "fixed") return clipperOf(each, style, null);
+  // A sheet's height is not the screen's, so only a style tells what lies below it.
+  const isBelow = parseFloat(style.bottom) + height <= new DOMMatrix(style.transform).f + 1;
+  return left >= pageWidth() - 1 || right <= 0 || bottom <= 0 || isBelow;
+});
 
 // Each text and picture in an element, but for what an inner box clips.
 /** @param {Element} element @param {Axis} axis @returns {Generator<{ owner: Element, area: DOMRect }>} */
@@ -53,7 +65,7 @@ const overflows = () => everything(document).flatMap(box => {
   if (isRoot || box.scrollWidth > box.clientWidth + 1) axes.push("X");
   if (!isRoot && box.scrollHeight > box.clientHeight + 1) axes.push("Y");
   return axes.filter(axis => isRoot || !isViewport(box) && getComputedStyle(box)[`overflow${axis}`] !== "visible")
-    .map(axis => ({ box, axis, ratio: ratioOf(box, axis) })).filter(({ ratio }) => ratio > 1 && isPainted(box));
+    .map(axis => ({ box, axis, ratio: ratioOf(box, axis) })).filter(({ ratio }) => ratio > 1 && isInSight(box));
 });
 
 /** @param {Overflow} overflow */
@@ -64,9 +76,33 @@ const isScrollable = ({ box, axis }) => box === document.documentElement
 /** @param {Overflow} overflow */
 const isMeant = overflow => {
   const { box, axis } = overflow;
-  if (!isScrollable(overflow) || ancestry(box).some(each => floats(each))) return true;
+  const isSidebar = box.clientWidth < innerWidth / 3 && ancestry(box).some(each => floats(each));
+  if (isSidebar || !isScrollable(overflow)) return true;
   const holdsLines = axis === "X" && (matches(box, "pre, table") || !!box.querySelector("pre, table, [role=row]"));
   return box.clientHeight < innerHeight / 2 && !holdsLines;
+};
+
+// The selectors that print styles fix, as they do a letter's foot.
+/** @param {CSSStyleSheet | CSSRule} holder @returns {string[]} */
+const fixedForPrint = (holder, isForPrint = false) => {
+  if ("media" in holder && /print/.test(String(holder.media)) && !/screen|not/.test(String(holder.media))) {
+    isForPrint = true;
+  }
+  if (holder instanceof CSSStyleRule) {
+    return isForPrint && holder.style.position === "fixed" ? [holder.selectorText] : [];
+  }
+  try {
+    return "cssRules" in holder ? [...holder.cssRules].flatMap(rule => fixedForPrint(rule, isForPrint)) : [];
+  } catch {
+    return [];  // a sheet of another origin
+  }
+};
+// Chrome puts what is fixed on every sheet, over its text. A backdrop and a watermark may stay there.
+const repeatedBars = () => {
+  const bars = everything(document).filter(element => isFixed(element) && isInSight(element) && !(zIndexOf(element) < 0)
+    && (getComputedStyle(element).pointerEvents !== "none" || element.offsetHeight < innerHeight / 2));
+  const meant = bars.length ? [...document.styleSheets].flatMap(sheet => fixedForPrint(sheet)) : [];
+  return bars.filter(bar => !meant.some(css => matches(bar, css)));
 };
 
 // The block that keeps a text from wrapping, if that is why the text is long.
@@ -83,24 +119,19 @@ const tooWideAround = (owner, edge) => {
 };
 
 /** @param {Edits} edits */
-const watchPrinting = ({ force, lend, undos }) => {
+const watchPrinting = ({ lend, undos }) => {
   const meant = Map.groupBy(overflows().filter(isMeant), ({ box }) => box);
   const losses = () => overflows().filter(({ box, axis }) => !meant.get(box)?.some(each => each.axis === axis));
-  // Chrome puts these on every sheet, over its text. What is fixed only on paper is meant to be there.
-  const bars = new Map(everything(document)
-    .filter(element => isFixed(element) && isPainted(element) && shareOf(element) > 0 && !(zIndexOf(element) < 0))
-    .filter(element => shareOf(element) < 0.9 || getComputedStyle(element).pointerEvents !== "none")
-    .map(element => [element, boxOf(element).top > innerHeight / 2 && boxOf(element).width > innerWidth / 2]));
-  /** @type {Map<Element, string[]>} */
+  /** @type {Map<Element, Record<string, string>>} */
   const mends = new Map();
+  const onPaper = makeEdits();  // they last for one printing, or the page's scripts would answer them
   const outcome = { isMended: false, isCut: false };
 
   /** @param {Element} element @param {Record<string, string>} style */
   const mend = (element, style) => {
-    if (mends.get(element)?.includes(JSON.stringify(style))) return;
-    mends.set(element, [...mends.get(element) ?? [], JSON.stringify(style)]);
-    force(element, style);
-    outcome.isMended = true;
+    outcome.isMended ||= Object.entries(style).some(([name, value]) => mends.get(element)?.[name] !== value);
+    mends.set(element, { ...mends.get(element), ...style });
+    onPaper.force(element, style);
   };
   // Long lines are wrapped, and anything else is drawn smaller.
   /** @param {Overflow} overflow */
@@ -137,9 +168,10 @@ const watchPrinting = ({ force, lend, undos }) => {
   const paper = matchMedia("print");
   const inspect = () => {
     if (!paper.matches) return;
-    for (const [bar, isAtFoot] of bars) {
-      if (!isFixed(bar)) continue;
-      mend(bar, isAtFoot ? { position: "relative", top: "auto", bottom: "auto" } : { position: "absolute" });
+    for (const bar of repeatedBars()) {
+      const isAtFoot = String(bar.computedStyleMap().get("top")) === "auto"
+        && String(bar.computedStyleMap().get("bottom")) !== "auto" && bar.offsetWidth > pageWidth() / 2;
+      mend(bar, isAtFoot ? { position: "relative", bottom: "auto" } : { position: "absolute" });
     }
     for (const image of everything(document).filter(each => matches(each, "img[loading=lazy]") && hasBox(each))) {
       if (!image.complete) lend(image, "loading", "eager");
@@ -151,8 +183,11 @@ const watchPrinting = ({ force, lend, undos }) => {
     }
     outcome.isCut = lost.length > 0;
   };
-  paper.addEventListener("change", inspect);
-  undos.push(() => paper.removeEventListener("change", inspect));
+  const watching = new AbortController(), { signal } = watching;
+  addEventListener("beforeprint", () => mends.forEach((style, element) => onPaper.force(element, style)), { signal });
+  paper.addEventListener("change", inspect, { signal });
+  addEventListener("afterprint", () => onPaper.undo(), { signal });
+  undos.push(() => watching.abort(), () => onPaper.undo());
 
   return {
     // Of the last printing.

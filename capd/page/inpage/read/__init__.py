@@ -13,6 +13,7 @@ from ..loader import entry
 
 class Embedded(Struct, rename="camel"):
     link: str  # what Markdown has for it, if it cannot be read
+    is_pdf: bool
     is_lazy: bool
 
 

@@ -16,12 +16,13 @@ const aboutFrame = frame => {
   /** @type {Part[]} */
   const parts = [{ kind: "text", text: attribute(frame, "title") || "Embedded page", keepsLines: false }];
   const link = url ? asPlainHtml([{ kind: "group", parts, gap: "", marks: [{ name: "a", url }] }]) : "";
-  return { link, isLazy: attribute(frame, "loading") === "lazy" };
+  const isPdf = attribute(frame, "type") === "application/pdf" || /\.pdf($|[?#])/i.test(url ?? "");
+  return { link, isPdf, isLazy: attribute(frame, "loading") === "lazy" };
 };
 
 /** @param {string[]} wanted @param {number} mostCharacters */
 const content = (wanted, mostCharacters) => {
-  const root = own(document, "documentElement"), xml = root && xmlSource(), reader = makeReader(gathered);
+  const root = own(document, "documentElement"), xml = root && xmlSource(), reader = makeReader(document, gathered);
   const body = own(document, "body") ?? root;
   /** @type {Part[]} */
   const parts = xml ? [{ kind: "code", code: xml, language: "xml" }] : body ? reader.read(body) : [];

@@ -77,7 +77,8 @@ const piecesAround = formula => {
 };
 
 // Each formula's TeX, by the element that shows it.
-const formulas = () => new Map(allIn(document, FORMULAS)
+/** @param {Scope} scope */
+const formulas = scope => new Map(allIn(scope, FORMULAS)
   .map(formula => [typesetAround(formula) ?? piecesAround(formula) ?? formula, texOf(formula)]));
 
 module.exports = { formulas };

@@ -96,9 +96,9 @@ const hasContent = parts => parts.some(part =>
   part.kind === "group" ? hasContent(part.parts) : part.kind === "text" ? !!part.text.trim() : part.kind !== "break");
 
 // `gathered` has all rows of the lists and tables that draw only a few at a time.
-/** @param {Map<Element, ReadRow[]>} gathered */
-const makeReader = gathered => {
-  const texs = formulas();
+/** @param {Scope} scope @param {Map<Element, ReadRow[]>} [gathered] */
+const makeReader = (scope, gathered = new Map()) => {
+  const texs = formulas(scope);
   /** @type {Element[]} */
   const frames = [];
   /** @type {Element[]} */
@@ -132,6 +132,7 @@ const makeReader = gathered => {
       case "textarea": return [words(element.value || element.placeholder, true)];
       case "select": return [words([...element.selectedOptions].map(option => option.label).join(", "))];
       case "iframe": case "frame": case "object": case "embed":
+        if (tagOf(element) === "object" && element.innerText?.trim()) return null;  // it shows that instead
         if (element.clientWidth <= 1 || element.clientHeight <= 1) return [];
         return [{ kind: "frame", number: frames.push(element) - 1 }];
       default: return NO_TEXT.test(tagOf(element)) ? [] : null;

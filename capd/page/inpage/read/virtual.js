@@ -30,7 +30,7 @@ const stretchOf = ({ scroller, isSideways }, element) => {
 };
 /** @param {Element} scroller */
 const drawnIn = scroller => {
-  const reader = makeReader(new Map());
+  const reader = makeReader(scroller);
   reader.read(scroller);
   return reader.drawn;
 };
@@ -105,7 +105,7 @@ const holderIn = async track => {
 // The rows that a holder has now, each with its place in pixels. A row's number counts for several.
 /** @param {Element} holder @param {Track} track */
 const rowsNow = (holder, track) => {
-  const reader = makeReader(new Map());
+  const reader = makeReader(holder);
   if (isTable(holder)) {
     return rowsOf(holder).map(row => {
       const place = row.index * 10 || (row.isHead ? PINNED : stretchOf(track, row.cells[0].element).start);
@@ -178,7 +178,7 @@ const gather = async (holder, tracks, mayGoOn) => {
 // Reads the virtual lists, within `ms` and down to `depth`, and leaves them where they were. Says how far it got.
 /** @param {number} ms @param {number | null} depth @returns {Promise<"none" | "some" | "all">} */
 const gatherRows = async (ms, depth) => {
-  const deadline = performance.now() + ms, reader = makeReader(new Map());
+  const deadline = performance.now() + ms, reader = makeReader(document);
   reader.read(document.documentElement);
   const tracks = suspects(reader);
   const homes = tracks.map(({ scroller }) => ({ scroller, top: scroller.scrollTop, left: scroller.scrollLeft }));
