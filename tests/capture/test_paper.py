@@ -49,7 +49,8 @@ def test_all_that_is_green_is_on_the_paper(client, site, tmp_path, case, least):
         f"<pre style=overflow:auto>{'word ' * 100}LAST</pre>",
         f"<div style='height:60px;overflow:hidden'>{'word ' * 95}LAST</div>",
         f"{LINES}<footer style='position:fixed;bottom:0;width:100%;background:red'>LAST</footer>",
-        f"<style>@media (width < 900px) {{ nav {{ position: fixed; top: 0 }} }}</style><nav>LAST</nav>{LINES}",
+        f"<style>@media (width < 900px) {{ nav {{ position: fixed; top: 0 }} }}</style>"
+        f"<nav>LAST</nav>{LINES}",
         f"<div style='height:600px;overflow:auto'>{LINES}LAST</div><p style=height:2000px>",
     ],
     ids=["wide page", "long line", "text that wraps", "bar at the foot", "a phone's bar", "tall scroller"],

@@ -209,8 +209,8 @@ def test_a_full_page_has_what_scrolling_brings_with_no_screenshot(reader, site):
 
 
 HIDES_AGAIN = """<p style=height:2000px>First<p id=late style=visibility:hidden>Second<p style=height:2000px>
-<script>new IntersectionObserver(([seen]) => late.style.visibility = seen.isIntersecting ? "visible" : "hidden")
-  .observe(late)</script>"""
+<script>new IntersectionObserver(([seen]) =>
+  late.style.visibility = seen.isIntersecting ? "visible" : "hidden").observe(late)</script>"""
 FULL_PAGES = [{"fullPage": True}, {"screenshot": {"kind": "screenshot", "fullPage": True}}]
 
 

@@ -82,6 +82,15 @@ def test_how_much_of_its_height_is_let_through(ask, html, expected):
 
 
 @table(
+    ("<div id=x>a <b>b</b><div>c</div><i hidden>d</i><i style=visibility:hidden>e</i>", "a b c"),
+    ("<p id=x><template shadowrootmode=open>dark <slot></slot></template>light", "dark light"),
+    ("<div id=x>pin <input value=1><p contenteditable style=-webkit-text-security:disc>1234", "pin"),
+)
+def test_the_words_that_it_shows(ask, html, expected):
+    assert ask(html, "text", "dom.tidy(dom.shownText(x))") == expected
+
+
+@table(
     ("<input id=x type=checkbox checked>", "true"),
     ("<input id=x type=radio>", "false"),
     ("<input id=x type=checkbox checked aria-checked=false>", "true"),

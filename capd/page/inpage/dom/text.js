@@ -2,6 +2,7 @@
 const { attribute, isElement, isText, matches, tagOf } = require("./native.js");
 const { isSecretField, showsDots } = require("./secret.js");
 const { childrenOf } = require("./tree.js");
+const { hasBox } = require("./visibility.js");
 
 /** @param {unknown} words */
 const tidy = words => String(words ?? "").replaceAll("\u200b", "").replace(/\s+/g, " ").trim();
@@ -30,6 +31,18 @@ const wordsIn = (root, skips, seen) => {
     return display === "inline" && tagOf(node) !== "br" ? words : ` ${words} `;
   };
   return wordsOf(root);
+};
+
+// The words that `element` shows outside its fields. `read/parts.js` also reads what their layout means.
+/** @param {Element} element @returns {string} */
+const shownText = element => {
+  const style = getComputedStyle(element);
+  if (style.display !== "contents" && !hasBox(element) || matches(element, "textarea") || isSecretField(element)) {
+    return "";
+  }
+  const words = [...childrenOf(element)]
+    .map(node => isElement(node) ? shownText(node) : isText(node) && showsText(style) ? node.data : "").join("");
+  return isBlock(style) || tagOf(element) === "br" ? ` ${words} ` : words;
 };
 
 // An editable element's text, line by line. `innerText` counts an empty line twice, and a paragraph's margin.
@@ -64,4 +77,4 @@ const editedText = root => {
   return lines.join("\n").replaceAll("\u00a0", " ").replace(/[\u200b\ufeff]/g, "");
 };
 
-module.exports = { tidy, showsText, isBlock, keepsLines, wordsIn, editedText };
+module.exports = { tidy, showsText, isBlock, keepsLines, wordsIn, shownText, editedText };

@@ -11,7 +11,7 @@ const LESS = "\ufdd2", GREATER = "\ufdd3";
 
 /** @param {string} text */
 const escaped = text => text.replace(/[&<>"]/g, character => `&#${character.charCodeAt(0)};`);
-/** @param {Mark} mark @param {"" | "/"} slash */
+/** @param {TextMark} mark @param {"" | "/"} slash */
 const tagFor = ({ name, url }, slash) => {
   if (name === "sup" || name === "sub") return `${LESS}${slash}${name}${GREATER}`;
   return `<${slash}${name}${url && !slash ? ` href="${escaped(url)}"` : ""}>`;
@@ -22,14 +22,14 @@ const asPlainHtml = parts => {
   /** @type {string[]} */
   const out = [];
   // Markdown has no link or emphasis around blocks, so these are opened anew for each run of text.
-  /** @type {Mark[]} */
+  /** @type {TextMark[]} */
   let marks = [];
   let opened = marks;
   /** @type {string[]} */
   const blocks = [];
   let last = "", firstOfLine = "";
 
-  /** @param {Mark[]} wanted */
+  /** @param {TextMark[]} wanted */
   const setMarks = wanted => {
     let same = 0;
     while (same < opened.length && opened[same] === wanted[same]) same++;
@@ -89,7 +89,7 @@ const asPlainHtml = parts => {
     }
   };
 
-  /** @param {Mark[]} added @param {() => void} add */
+  /** @param {TextMark[]} added @param {() => void} add */
   const withMarks = (added, add) => {
     const before = marks;
     for (const mark of added) {

@@ -55,7 +55,7 @@ const scriptOf = (element, style, outer) => {
   const rise = /top/.test(verticalAlign) ? 1 : parseFloat(verticalAlign) || -parseFloat(style.top);
   return rise > 0 ? "sup" : rise < 0 ? "sub" : null;
 };
-/** @param {Element} element @param {Style} style @param {Style | null} outer @returns {Mark[]} */
+/** @param {Element} element @param {Style} style @param {Style | null} outer @returns {TextMark[]} */
 const marksOf = (element, style, outer) => {
   const url = tagOf(element) === "a" && absolute(element, attribute(element, "href"));
   const names = [style.textDecorationLine.includes("line-through") && "del", scriptOf(element, style, outer),

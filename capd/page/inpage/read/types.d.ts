@@ -2,10 +2,10 @@
 
 // What sets a group apart from its neighbours.
 type Gap = "" | " " | "\n" | "\n\n";
-type Mark = { name: string; url?: string };
+type TextMark = { name: string; url?: string };
 
 type TextPart = { kind: "text"; text: string; keepsLines: boolean; transform?: string };
-type GroupPart = { kind: "group"; parts: Part[]; gap: Gap; marks: Mark[]; block?: string; start?: string };
+type GroupPart = { kind: "group"; parts: Part[]; gap: Gap; marks: TextMark[]; block?: string; start?: string };
 // Every row has a list of parts for each column.
 type TablePart = { kind: "table"; head: Part[][] | null; rows: Part[][][] };
 type Part = TextPart | GroupPart | TablePart
