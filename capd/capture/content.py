@@ -21,6 +21,7 @@ from ..wire.remedies import MORE_TIME, Remedy
 from .artifacts import Artifacts
 from .markdown import to_markdown
 from .picture.area import layout_of
+from .picture.moving import moving_in_page
 from .picture.pdf import pdf
 from .picture.preparation import prepared
 from .picture.reach import BY_WHEEL
@@ -75,6 +76,8 @@ async def _capture(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
     if "markdown" in captured:
         captured["markdown"], lost = await to_markdown(captured["markdown"])
         captured["notes"] += lost
+    if not asked:
+        captured["notes"] += await moving_in_page(tab)
     return captured
 
 

@@ -86,3 +86,9 @@ def test_boxes_are_in_the_pictures_pixels(client, site):
     assert codes(client.pdf()) == ["MOVING"]
     client.eval("it.remove()")
     assert client.screenshot(full_page=True)["notes"] == []
+
+
+def test_text_says_the_same(client, site):
+    client.navigate(url_of(site, *CLOCK))
+    [outcome] = client.run([{"kind": "job.content", "text": True}])["results"]
+    assert codes(outcome["result"]) == ["MOVING"]
