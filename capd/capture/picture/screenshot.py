@@ -145,9 +145,6 @@ async def _take_when_steady(
                     page.note_unseen(area, witness.unseen_from)
                 bounds = Box(0, 0, *area.size)
                 shot.elements = patched(shot.elements, testimony.elements, picture.stitcher.patches, bounds)
-                if picture.stitcher.patches and any(forms.values()):  # the text must have those parts too
-                    await page.keep_shown()
-                    shot.content = await read_content(tab, **forms) | {"title": shot.content["title"]}
             return shot
         await next_frames(tab.channel)
         await page.hold_animations()
