@@ -16,7 +16,6 @@ from capd.jobs.bulk.faults import retry_after
 from capd.jobs.bulk.names import slug
 from capd.jobs.lists import open_list
 from capd.page.actions.keys import key_events
-from capd.page.network.tab_network import is_blocked
 from capd.settings.places import home_places
 from capd.settings.values import resolve
 from capd.spool.cursors import Cursors
@@ -29,6 +28,7 @@ from capd.wire.networks import Network, find_network
 from capd.wire.operations import KINDS
 from capd.wire.requests import parse_request
 from capd.wire.steps import admit
+from capd.wire.url_globs import matches_url
 
 PIECES = [
     *"\0\t\r\n \"'\\/:@?#%[]{}<>,;|*+-.=0é²İ٣😀\u2028\ufeff",
@@ -94,7 +94,7 @@ PARSERS = {
         {LOGIN: 1, IPV6: 1, f"http://{UMLAUT}/": 0},
     ),
     "block": (
-        lambda glob: is_blocked([glob], LOGIN),
+        lambda glob: matches_url([glob], LOGIN),
         (),
         {"*/*/*.woff2": False, "shop": True, "*/a/*": True},
     ),

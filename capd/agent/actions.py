@@ -18,6 +18,7 @@ from . import arguments
 from .arguments import Arguments
 from .events import EventReader
 from .output import ANSWER_BYTES, Output, attach, size_of, start_of
+from .routing import change_route
 from .session import Session, literal
 from .traffic import list_requests, show_request
 
@@ -91,6 +92,8 @@ class Actions:
                 return show_request(self._session, self._output, request_id)
             case arguments.Requests():
                 return list_requests(self._session, failed=asked.failed)
+            case arguments.Route():
+                return change_route(self._session, asked)
             case arguments.Events():
                 return self.events.read(asked)
             case arguments.Video():

@@ -187,6 +187,19 @@ class Requests(Arguments, tag="browser_requests", kw_only=True):
     failed: bool = False
 
 
+class Route(Arguments, tag="browser_route", kw_only=True):
+    """Mock, delay or abort your tab's requests that match a url glob. With only `url`, stop that."""
+
+    effect, positional = "prepares", ("url",)
+    url: str
+    method: str | None = None
+    status: int | None = None
+    body: str | None = None
+    file: str | None = None
+    delay_ms: float | None = None
+    abort: bool = False
+
+
 class Events(Arguments, tag="browser_events", kw_only=True):
     """What is new since your last call, errors first: console, requests and navigations. Call again while
     `more` is true."""

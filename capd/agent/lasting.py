@@ -27,6 +27,7 @@ class Memory(Struct, rename="camel", kw_only=True):
     events_cursor: str | None = None
     errors_shown_to: int = 0
     instance: str | None = None
+    routes: list[Json] = []
 
 
 def memory_file(places: Places, name: str) -> Path:
@@ -59,7 +60,7 @@ def lasting_actions(places: Places, name: str, options: Json, *, insist: bool) -
     session = Session(places, options=memory.options, lasting_name=name)
     actions = Actions(session, Output(places.state / "tool-output"))
     if is_live:
-        session.first_cursor = memory.first_cursor or 0
+        session.first_cursor, session.routes = memory.first_cursor or 0, memory.routes
         actions.events.cursor, actions.events.errors_shown_to = memory.events_cursor, memory.errors_shown_to
     if memory.instance and memory.options.get("publicOnly"):  # another's namesake may have no guard
         session.instances[name] = memory.instance
@@ -69,4 +70,5 @@ def lasting_actions(places: Places, name: str, options: Json, *, insist: bool) -
         session.close()
         memory.first_cursor, memory.events_cursor = session.first_cursor, actions.events.cursor
         memory.errors_shown_to, memory.instance = actions.events.errors_shown_to, session.instances.get(name)
+        memory.routes = session.routes
         rewrite(file, msgspec.json.encode(memory))

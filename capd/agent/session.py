@@ -43,6 +43,7 @@ class Session:
         self.options = options
         self.first_cursor: str | int | None = None  # none of its events comes before this
         self.cancelled = False
+        self.routes: list[Json] = []  # a new tab gets them too
         self._places, self._lasts = places, lasting_name is not None
         self._front_end: FrontEnd = "browse" if self._lasts else "tools"
         self._calls = _Interruptible(places, start=True, front_end=self._front_end)
@@ -102,7 +103,7 @@ class Session:
             raise CapdError("TARGET_GONE", with_advice(problem, [_NEW_TAB], WORDINGS[self._front_end]))
         size = dict(zip(("width", "height"), DEFAULT_SIZE, strict=True))
         opening = literal("open", ephemeral=not self._lasts, viewport=size, bodies=True, **self.options)
-        opening["allowFolders"] = self._folders()
+        opening |= {"allowFolders": self._folders(), "routes": self.routes}
         if first.get("kind") == "open" and isinstance(first.get("isolated"), bool):
             opening["isolated"] = first["isolated"]
         self._send([opening])
@@ -135,7 +136,9 @@ def literal(kind: str, **fields: Any) -> Json:
 
 
 def _names_a_file(step: Json) -> bool:
-    return step.get("kind") == "upload" or str(step.get("url")).lower().startswith("file:")
+    return (
+        step.get("kind") == "upload" or "routes" in step or str(step.get("url")).lower().startswith("file:")
+    )
 
 
 def _uses_the_page(step: Json) -> bool:

@@ -49,7 +49,7 @@ def _mended(head: bytes) -> bytes:
     return b"\r\n".join([status, *headers, b"\r\n"])
 
 
-class _Peer:
+class Peer:
     """One side of the proxy: a stream, and the state of HTTP on it."""
 
     def __init__(self, stream: trio.SocketStream, role: type[h11.CLIENT] | type[h11.SERVER]) -> None:
@@ -80,7 +80,7 @@ class _Peer:
         if data := self.http.send(event):
             await self.stream.send_all(data)
 
-    async def pass_body_to(self, other: "_Peer") -> None:
+    async def pass_body_to(self, other: "Peer") -> None:
         while isinstance(event := await self.receive(), h11.Data):
             await other.send(event)
         await other.send(h11.EndOfMessage())
@@ -123,17 +123,17 @@ class Guard:
 
     async def _attend(self, stream: trio.SocketStream) -> None:
         try:
-            await self._relay(_Peer(stream, h11.SERVER))
+            await self._relay(Peer(stream, h11.SERVER))
         except* _BROKEN:
             pass
         except* Exception:
             _log.exception("the proxy of a `publicOnly` session failed")
 
-    async def _relay(self, chrome: _Peer) -> None:
-        server: _Peer | None = None
+    async def _relay(self, chrome: Peer) -> None:
+        server: Peer | None = None
         dialled: Endpoint | None = None
         try:
-            while request := await self._admitted(chrome):
+            while request := await self.admitted(chrome):
                 url = request.target.decode()
                 endpoint = endpoint_of(f"https://{url}" if request.method == b"CONNECT" else url)
                 if not (
@@ -144,7 +144,7 @@ class Guard:
                 ):
                     if server:
                         server.stream.socket.close()
-                    server, dialled = _Peer(await self._dial(endpoint), h11.CLIENT), endpoint
+                    server, dialled = Peer(await self._dial(endpoint), h11.CLIENT), endpoint
                 if request.method == b"CONNECT":
                     await _tunnel(chrome, server)
                     return
@@ -155,7 +155,7 @@ class Guard:
             if server:
                 server.stream.socket.close()
 
-    async def _admitted(self, chrome: _Peer) -> h11.Request | None:
+    async def admitted(self, chrome: Peer) -> h11.Request | None:
         """Return the next request if it has the password. Otherwise ask for that."""
         with trio.move_on_after(_LOGIN_SECONDS):
             request = await chrome.receive()
@@ -212,7 +212,7 @@ async def _connect(addresses: list[str], port: int) -> trio.SocketStream:
     raise ConnectionError(failure)
 
 
-async def _forward(request: h11.Request, chrome: _Peer, server: _Peer) -> None:
+async def _forward(request: h11.Request, chrome: Peer, server: Peer) -> None:
     origin = urlsplit(request.target)
     path = request.target[len(origin.scheme) + len("://") + len(origin.netloc) :]
     headers = [pair for pair in request.headers.raw_items() if not pair[0].lower().startswith(b"proxy-")]
@@ -231,14 +231,14 @@ async def _forward(request: h11.Request, chrome: _Peer, server: _Peer) -> None:
         nursery.cancel_scope.cancel()
 
 
-async def _until_hung_up(chrome: _Peer, forwarding: trio.CancelScope) -> None:
+async def _until_hung_up(chrome: Peer, forwarding: trio.CancelScope) -> None:
     """Give up on a silent server when Chrome does. Chrome sends nothing else before it has its response."""
     await trio.lowlevel.wait_readable(chrome.stream.socket)
     if not await chrome.stream.socket.recv(1, socket.MSG_PEEK):
         forwarding.cancel()
 
 
-async def _tunnel(chrome: _Peer, server: _Peer) -> None:
+async def _tunnel(chrome: Peer, server: Peer) -> None:
     async def pipe(source: trio.SocketStream, sink: trio.SocketStream) -> None:
         while data := await source.receive_some(_BLOCK_BYTES):
             await sink.send_all(data)

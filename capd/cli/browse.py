@@ -95,7 +95,7 @@ def _call(tool: str, *, as_json: bool, **given: Any) -> None:
     keywords: Json = {
         field: list(v) if isinstance(v, tuple) else v for field, v in given.items() if v not in (None, ())
     }
-    if keywords.get("url") not in (None, "back", "reload"):
+    if tool == "browser_navigate" and keywords.get("url") not in (None, "back", "reload"):
         try:
             keywords["url"] = page_url(keywords["url"])  # a local file too, as in the other commands
         except ValueError as error:

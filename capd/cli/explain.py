@@ -58,7 +58,9 @@ def _lines(found: Explanation) -> Iterator[str]:
             (
                 milliseconds(s.ms),
                 f"{s.score:.4f}",
-                "(after an input) " * s.after_input + ", ".join(s.elements),
+                "(after an input) " * s.after_input
+                + ", ".join(s.elements)
+                + (f", by {s.came_in}" if s.came_in else ""),
             )
             for s in sorted(found.shifts or (), key=lambda shift: -shift.score)
         ],

@@ -123,7 +123,11 @@ def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
             fields["steps"] = _steps(fields["steps"]) if fields["steps"] else ()
             if many_devices:
                 arguments["devices"] = fields.pop("device")
-            command(page=PageOptions.from_keywords(**fields), **arguments)
+            try:
+                page = PageOptions.from_keywords(**fields)
+            except ValueError as error:
+                raise click.UsageError(str(error)) from None
+            command(page=page, **arguments)
 
         return _adding(options)(with_page)
 

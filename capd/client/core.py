@@ -19,7 +19,7 @@ PathLike = str | os.PathLike[str]
 RECEIVE_BYTES = 120 << 10  # from 128 KiB on, each buffer would be mapped and unmapped
 
 _decode = msgspec.json.Decoder(Json).decode
-_PATH_FIELDS = ("path", "dir", "auth", "elements", "files")
+_PATH_FIELDS = ("path", "dir", "auth", "elements", "files", "archive", "routes")
 
 
 def batch(operations: Iterable[Mapping[str, Any]], session: str, client: str | None) -> Json:
@@ -36,6 +36,8 @@ def with_absolute_paths(operation: Any, folder: PathLike = "") -> Any:
     def absolute(path: object) -> object:
         if isinstance(path, list | tuple):
             return list(map(absolute, path))
+        if isinstance(path, Mapping):  # a route
+            return {name: absolute(value) if name == "file" else value for name, value in path.items()}
         is_reference = isinstance(path, str) and path.startswith("{{") and has_references
         if path and isinstance(path, str | os.PathLike) and not is_reference:
             return str(Path(folder, path).absolute())

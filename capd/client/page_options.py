@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from ..common.archive_files import archive_digest, file_sha256
 from ..secrets.fingerprints import fingerprint, header_fingerprints, script_fingerprint
 from ..wire import Json
 from ..wire.devices import DEFAULT_SIZE, read_size
@@ -17,6 +18,7 @@ from ..wire.operations.actions import Action
 from ..wire.operations.opening import SHARED_OPTIONS, HttpAuth
 from ..wire.operations.page import Milestone
 from ..wire.requests import Request, request_line
+from ..wire.routes import Route, read_routes
 from ..wire.steps import admit
 from ..wire.urls import has_scheme, origin_of, with_scheme
 from .core import PathLike, with_absolute_paths
@@ -46,7 +48,9 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
         """Check a Python caller's keywords. Raises ValueError, naming the wrong one."""
         if isinstance(size := options.get("viewport"), str):
             options["viewport"] = read_size(size)
-        return msgspec.convert({**options, "auth": auth and str(Path(auth).absolute())}, cls)
+        if isinstance(routes := options.get("routes"), str | os.PathLike):
+            options["routes"] = read_routes(Path(routes))
+        return msgspec.convert(with_absolute_paths({**options, "auth": auth}), cls)
 
     def check(self) -> None:
         """Refuse once, before a job begins, what the daemon would refuse for every page."""
@@ -86,6 +90,10 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
             each.wire_name: each.option.flag.record(getattr(self, each.name) or None)
             for each in SHARED_OPTIONS
             if each.option.flag
+        }
+        shared |= {
+            "archive": self.archive and archive_digest(self.archive),
+            "routes": _fingerprint_of(self.routes),
         }
         return {
             "viewport": self.viewport,
@@ -141,6 +149,14 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
 
     def timed(self, kind: str, **fields: Any) -> Json:
         return operation(kind, timeout_ms=self.timeout * 1000, **fields)
+
+
+def _fingerprint_of(routes: list[Route] | None) -> str | None:
+    """A route's file counts by its content, wherever it lies."""
+    by_content = [
+        msgspec.structs.replace(each, file=each.file and file_sha256(each.file)) for each in routes or ()
+    ]
+    return fingerprint(by_content) if by_content else None
 
 
 def check_operations(operations: object) -> None:

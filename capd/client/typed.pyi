@@ -13,6 +13,17 @@ class _Viewport(TypedDict):
     scale: NotRequired[float | None]
     mobile: NotRequired[bool | None]
 
+class _Route(TypedDict):
+    url: str
+    method: NotRequired[str | None]
+    status: NotRequired[int | None]
+    headers: NotRequired[Mapping[str, str] | None]
+    json: NotRequired[Any]
+    body: NotRequired[str | None]
+    file: NotRequired[PathLike | None]
+    delayMs: NotRequired[float | None]
+    abort: NotRequired[bool | None]
+
 class _Geolocation(TypedDict):
     latitude: float
     longitude: float
@@ -91,8 +102,10 @@ class BlockingMethods:
         scale: float | None = ..., isolated: bool | None = ..., ephemeral: bool | None = ...,
         revive: bool | None = ..., domains: Sequence[str] | None = ..., auth: PathLike | None = ...,
         headers: Mapping[str, str] | None = ..., header_hosts: Sequence[str] | None = ...,
-        user_agent: str | None = ..., block: Sequence[str] | None = ..., hide: Sequence[str] | None = ...,
-        uncover: bool | None = ..., dialogs: Literal["accept", "dismiss", "leave"] | None = ...,
+        user_agent: str | None = ..., block: Sequence[str] | None = ...,
+        routes: PathLike | Sequence[_Route] | None = ..., archive: PathLike | None = ...,
+        live: Sequence[str] | None = ..., hide: Sequence[str] | None = ..., uncover: bool | None = ...,
+        dialogs: Literal["accept", "dismiss", "leave"] | None = ...,
         downloads: Literal["deny", "keep"] | None = ..., color_scheme: Literal["dark", "light"] | None = ...,
         reduced_motion: bool | None = ..., locale: str | None = ..., timezone: str | None = ...,
         clock: str | None = ..., geolocation: _Geolocation | None = ...,
@@ -464,8 +477,10 @@ class AsyncMethods:
         scale: float | None = ..., isolated: bool | None = ..., ephemeral: bool | None = ...,
         revive: bool | None = ..., domains: Sequence[str] | None = ..., auth: PathLike | None = ...,
         headers: Mapping[str, str] | None = ..., header_hosts: Sequence[str] | None = ...,
-        user_agent: str | None = ..., block: Sequence[str] | None = ..., hide: Sequence[str] | None = ...,
-        uncover: bool | None = ..., dialogs: Literal["accept", "dismiss", "leave"] | None = ...,
+        user_agent: str | None = ..., block: Sequence[str] | None = ...,
+        routes: PathLike | Sequence[_Route] | None = ..., archive: PathLike | None = ...,
+        live: Sequence[str] | None = ..., hide: Sequence[str] | None = ..., uncover: bool | None = ...,
+        dialogs: Literal["accept", "dismiss", "leave"] | None = ...,
         downloads: Literal["deny", "keep"] | None = ..., color_scheme: Literal["dark", "light"] | None = ...,
         reduced_motion: bool | None = ..., locale: str | None = ..., timezone: str | None = ...,
         clock: str | None = ..., geolocation: _Geolocation | None = ...,

@@ -7,10 +7,13 @@ import trio
 from msgspec import Raw
 
 from ..common.scratch import restore_scratch
+from ..page.tabs.tab import TabGroup
+from ..secrets.redaction import Redactor
 from ..wire import Json, limits, replies
 from ..wire.errors import CapdError
 from ..wire.notes import notes_of
 from ..wire.operations import Operation
+from ..wire.operations.actions import Action
 from ..wire.references import Results
 from ..wire.remedies import MORE_TIME, Wording
 from ..wire.replies import Outcome, Spooled
@@ -98,6 +101,7 @@ async def _perform(context: Context, operation: Operation, wording: Wording) -> 
             if isinstance(result, dict):
                 if tab := context.core.sessions.last_tab(context.session):
                     tab.group.targets.files.note_made(result)
+                    result = _with_misses(tab.group, operation, result)
                 if result.get("notes"):
                     result = result | {"notes": [note.worded(wording) for note in notes_of(result)]}
             return result if isinstance(result, Raw) else Raw(msgspec.json.encode(result or {}))
@@ -109,6 +113,16 @@ async def _perform(context: Context, operation: Operation, wording: Wording) -> 
         raise CapdError("INTERNAL", f"a fault in capd, which the daemon's log shows: {error!r}") from None
     what = getattr(operation, "method", None) or f"`{operation.kind()}`"
     raise CapdError("TIMEOUT", f"{what} did not finish within {operation.timeout_ms:g} ms", MORE_TIME)
+
+
+def _with_misses(group: TabGroup, operation: Operation, result: Json) -> Json:
+    """Whatever has notes tells what the archive lacked. An action tells only what is news."""
+    if not (group.targets.replay and "notes" in result):
+        return result
+    misses = group.targets.replay.misses.notes(
+        Redactor(group.secrets).text, only_new=isinstance(operation, Action)
+    )
+    return result | {"notes": [*result["notes"], *misses]}
 
 
 def _outcome(context: Context, step: Step, result: Raw, inline_bytes: int | None) -> Outcome:

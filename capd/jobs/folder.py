@@ -24,6 +24,7 @@ UNDECIDED = "undecided"  # what an upgrade gives an option that the next run may
 _MAY_CHANGE = ("allowHosts", "headerHosts")
 # The defaults of these have changed between releases. A job keeps those that it began with.
 _INHERITED = {"waitUntil": "wait_until", "dialogs": "dialogs"}
+_ANSWERS = ("archive", "routes")  # like the pages themselves, they may be others when all is done again
 
 
 class _Format(Struct):
@@ -108,7 +109,9 @@ class JobFolder:
         """
         if (record := self.record()) is None:
             return None
-        if changes := _changes(record.options, options, *_MAY_CHANGE, *(_INHERITED if anew else ())):
+        if changes := _changes(
+            record.options, options, *_MAY_CHANGE, *((*_INHERITED, *_ANSWERS) if anew else ())
+        ):
             raise self._refusal(f"the options have changed since it was begun ({changes})")
         if input is not None and not anew and (changes := _changes(record.input, input)):
             reason = f"the input list has changed since it was begun ({changes})"

@@ -22,6 +22,8 @@ Span = tuple[int, int]
 
 _LAYERS = 4  # such as JSON in JSON, in a URL, in HTML
 _TAIL_BYTES = 96  # of a long token in base64: it is useless without them, and each spelling takes memory
+_WINDOW_BYTES = 2 << 20
+_OVERLAP_BYTES = 256 << 10  # far more than the longest token, however it is escaped
 _ESCAPE = re.compile(
     rb"%[\da-fA-F]{2}|%u[\da-fA-F]{4}|&#?\w{2,8};|\\u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}"
     rb"|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|\\[bfnrt\\/\"'`]"
@@ -43,12 +45,18 @@ class Search:
         if not (self._secrets or self._fragments):
             return []
         joined: list[Span] = []
-        for start, end in sorted(self._find(data, fragments, _LAYERS)):
+        for start, end in sorted(self._find_in_windows(data, fragments)):
             if joined and start < joined[-1][1]:
                 joined[-1] = joined[-1][0], max(end, joined[-1][1])
             else:
                 joined.append((start, end))
         return joined
+
+    def _find_in_windows(self, data: bytes, fragments: bool) -> Iterator[Span]:
+        """One search of a large body would hold the GIL, and so the event loop."""
+        for at in range(0, len(data), _WINDOW_BYTES):
+            window = data[at : at + _WINDOW_BYTES + _OVERLAP_BYTES]
+            yield from ((at + start, at + end) for start, end in self._find(window, fragments, _LAYERS))
 
     def _find(self, data: bytes, fragments: bool, layers: int) -> list[Span]:
         found = _matches(self._secrets, data)

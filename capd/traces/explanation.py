@@ -7,10 +7,12 @@ navigation, or of the trace if it has none.
 import heapq
 import os
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, pairwise
+from math import isclose
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ import msgspec
 from msgspec import Struct
 
 from ..wire.urls import without_logins
+from .chain import Chains, Link
 from .index import MOST_OF_A_KIND, TraceIndex
 from .network import Request
 from .page import LongTask, PageTrace
@@ -30,18 +33,22 @@ _HEAVIEST = 10
 _HOLD_UPS = 3
 _LONGEST_TEXT = 2_000
 _STAMP_MS = 2_000  # the pointer may glide to its target first
+_STAMPS_A_FRAME = 10
+_NEWCOMER = re.compile(r"capd shift (\d+(?:\.\d+)?) (.*)", re.DOTALL)
+_PROMPT_PAINT_MS = 100
 _SAME_FRAME_MS = 0.01
 _ID = re.compile(r"#(.*)")
 _TIMELINE = "devtools.timeline"
 
 
 class HoldUp(Struct):
-    """A long task or a render-blocking request, and how much of one of LCP's delays it covers."""
+    """A long task or a request, and how much of one of LCP's delays it covers."""
 
     part: str
     kind: str  # "request", or the task's kind
     url: str | None
     duration: float
+    blocking: bool = True  # false for a request that held back no paint, but what the page did next
 
 
 class Lcp(Struct, rename="camel"):
@@ -57,6 +64,7 @@ class Shift(Struct, rename="camel"):
     score: float
     elements: list[str]
     after_input: bool = False
+    came_in: str | None = None  # the element that was added or shown, and pushed the others
 
 
 class Task(Struct, rename="camel"):
@@ -104,6 +112,7 @@ class Explanation(Struct, kw_only=True):
     blocking: list[Download] | None = None
     inp: Interaction | None = None
     heaviest: list[Download] | None = None
+    waited: list[Download] | msgspec.UnsetType = msgspec.UNSET  # of a flow's step: its chain of requests
     navigations: list[Visit] = []
     missing: dict[str, str] = {}
     warnings: list[str] = []
@@ -166,8 +175,9 @@ class Explainer:
             result.missing["lcp.parts"] = "the trace does not have the timing of the document's request"
         return result
 
-    def between(self, whole: Explanation, start: float, end: float) -> Explanation:
+    def between(self, whole: Explanation, start: float, end: float, duration: float) -> Explanation:
         """Return the part of an explanation that is about one stretch of the trace's clock."""
+        chain = self._chains.longest_within(start, end)
         first, last = self._since(start), end - self._page.origin
         interactions = self._page.interactions(start, end)
         return Explanation(
@@ -175,6 +185,13 @@ class Explainer:
             shifts=[shift for shift in whole.shifts or () if first <= shift.ms < last],
             tasks=[task for task in whole.tasks or () if first <= task.ms < last],
             inp=self.interaction(interactions[0]) if interactions else None,
+            waited=[
+                Download(
+                    _url(each.url) or "", round(until - each.start, 1), self._since(each.start), each.bytes
+                )
+                for each, until in reversed(chain)
+                if until - each.start >= duration / 10
+            ],
         )
 
     def blamed(self, tasks: list[LongTask]) -> list[Activity | None]:
@@ -239,9 +256,17 @@ class Explainer:
         lcp.parts = _split(
             load.time, ttfb=first_byte, loadDelay=asked, loadTime=arrived, renderDelay=paint.time
         )
+        ready = max(arrived, first_byte)
+        is_first = all(
+            paint.time <= first.time + 1 for first in self._page.marks(self._index.contentful_paints)
+        )
+        to_image = self._chains.before_request(image, first_byte) if image else []
+        # An image that is painted as soon as it has come waited for nothing else.
+        is_prompt = image is not None and paint.time - ready < _PROMPT_PAINT_MS
+        to_paint = [] if is_prompt else self._chains.before_paint(paint.time, ready, is_first=is_first)
         held = [
-            *self._hold_ups("loadDelay", first_byte, asked),
-            *self._hold_ups("renderDelay", max(arrived, first_byte), paint.time),
+            *self._hold_ups("loadDelay", first_byte, asked, to_image),
+            *self._hold_ups("renderDelay", ready, paint.time, to_paint),
         ]
         lcp.held_by = sorted(held, key=lambda hold_up: -hold_up.duration)
         return lcp
@@ -260,8 +285,8 @@ class Explainer:
         during = (r for r in self._page.requests.values() if self._page.origin <= r.start < paint.time)
         return urls[-1], next((request for request in during if urls[-1] in request.urls), None)
 
-    def _hold_ups(self, part: str, start: float, end: float) -> Iterator[HoldUp]:
-        """The scripts, other work and render-blocking requests that cover most of a delay."""
+    def _hold_ups(self, part: str, start: float, end: float, chain: list[Link]) -> Iterator[HoldUp]:
+        """The scripts, other work, blocking requests and links of a chain that cover most of a delay."""
         covered: Counter[tuple[str, str | None]] = Counter()
         clipped = (
             LongTask(max(task.start, start), min(task.end, end), task.thread)
@@ -272,12 +297,19 @@ class Explainer:
         for task, culprit in zip(tasks, self.blamed(tasks), strict=True):
             key = (culprit.kind, _url(culprit.url)) if culprit else ("other", None)
             covered[key] += task.duration  # type: ignore[assignment]
-        for request in self._blocking_requests():
-            overlap = min(request.arrived or end, end) - max(request.start, start)
-            covered["request", _url(request.url)] += overlap  # type: ignore[assignment]
-        for (kind, url), ms in covered.most_common(_HOLD_UPS):
+        blocking = [Link(request, request.arrived or end) for request in self._blocking_requests()]
+        chained = [link for link in chain if all(link.request is not each.request for each in blocking)]
+        for request, until in blocking + chained:
+            overlap = min(until, end) - max(request.start, start)
+            covered["request", _url(request.url)] += max(0, overlap)  # type: ignore[assignment]
+        awaited = {("request", _url(link.request.url)) for link in chained}
+        for (kind, url), ms in covered.most_common(_HOLD_UPS + len(chained)):
             if ms >= max(1, (end - start) / 10):
-                yield HoldUp(part, kind, url, round(ms, 1))
+                yield HoldUp(part, kind, url, round(ms, 1), (kind, url) not in awaited)
+
+    @cached_property
+    def _chains(self) -> Chains:
+        return Chains(self._page)
 
     def _cls(self) -> float:
         self._need("loading")
@@ -298,9 +330,20 @@ class Explainer:
                     for n in shift.nodes
                 ],
                 is_excused,
+                self._newcomer(shift.time, shift.score),
             )
             for shift, is_excused in sorted(largest, key=lambda pair: pair[0].time)
         ]
+
+    def _newcomer(self, time: float, score: float) -> str | None:
+        """Return the name that `capd perf` left in the trace just after a shift, under its score."""
+        at = bisect_left(self._index.stamps, time, key=lambda stamp: stamp.time)
+        for stamp in self._index.stamps[at : at + _STAMPS_A_FRAME]:
+            if (named := _NEWCOMER.fullmatch(stamp.message)) and isclose(
+                float(named[1]), score, rel_tol=1e-4
+            ):
+                return _text(named[2])
+        return None
 
     def _tasks(self) -> list[Task]:
         if not self._index.work.has_tasks:

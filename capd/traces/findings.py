@@ -68,6 +68,8 @@ class _Words:
     def about(self, found: Explanation) -> Iterator[str]:
         if found.lcp:
             yield from self._lcp(found.lcp)
+        if found.waited:
+            yield "It waited for " + ", then ".join(map(self._wait, found.waited)) + "."
         if found.inp:
             yield self._interaction(found.inp)
         if found.tasks:
@@ -79,7 +81,9 @@ class _Words:
             moved = (
                 self._list(map(shorten, dict.fromkeys(worst.elements))) if worst.elements else "the content."
             )
-            yield f"The largest layout shift, {worst.score:.3f} at {milliseconds(worst.ms)}, moved {moved}"
+            cause = f"was caused by {shorten(worst.came_in)}, which came in and " if worst.came_in else ""
+            what = f"The largest layout shift, {worst.score:.3f} at {milliseconds(worst.ms)}"
+            yield f"{what}, {cause}moved {moved}"
         if found.blocking:
             yield "The first paint waited for " + self._list(map(self._wait, found.blocking))
         if heavy := [request for request in found.heaviest or () if request.bytes >= _NOTABLE_BYTES]:
@@ -101,6 +105,8 @@ class _Words:
 
     def _hold_up(self, hold_up: HoldUp) -> str:
         time = milliseconds(hold_up.duration)
+        if not hold_up.blocking:
+            return f"the page waited {time} for {self._name(hold_up.url or '')}"
         if hold_up.kind == "request":
             return f"{self._name(hold_up.url or '')} blocked rendering for {time}"
         if hold_up.url:

@@ -82,8 +82,13 @@ class Node(Record, kw_only=True):
 
 class Timing(Struct, rename="camel", gc=False):
     request_time: float = 0  # seconds; the others are ms from it
-    receive_headers_start: float | None = None
     receive_headers_end: float = 0
+
+
+class Initiator(Struct, rename="camel", gc=False):
+    fetch_type: str = ""
+    type: str = ""
+    url: str = ""
 
 
 class RequestEvent(Record, kw_only=True):
@@ -94,6 +99,7 @@ class RequestEvent(Record, kw_only=True):
     resource_type: str = "Other"
     priority: str = ""
     render_blocking: str = ""
+    initiator: Initiator | None = None
     timing: Timing | None = None
     finish_time: float = 0  # seconds
     encoded_data_length: float = 0

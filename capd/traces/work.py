@@ -23,6 +23,7 @@ LONG_TASK_MS = 50
 
 _SHORTEST_MS = 0.2  # briefer calls are very many, and explain nothing
 _MOST_ACTIVITIES = 100_000  # further functions go unnamed
+_MOST_TIMER_RUNS = 10_000
 _LEAST_SHARE = 0.2  # of a stretch, for something to be blamed for it
 # An animation frame's script, like a timer, takes in the promises that it resolves, even other scripts'.
 _DOUBT = {"timeline": 0, "samples": 0, "animation frame": 1, "timer": 2}
@@ -130,6 +131,8 @@ class Work:
         self._open_scripts: dict[Thread, tuple[float, _FrameScript]] = {}
         self._profiles: dict[tuple[int, str | int], _Profile] = {}
         self._timers: dict[tuple[str, int], Activity] = {}
+        self._timers_set_at: dict[tuple[str, int], float] = {}
+        self._timer_runs: dict[Thread, list[tuple[float, float, float]]] = defaultdict(list)
         self.takers = {
             "RunTask": self._take_task,
             "EvaluateScript": self._take_call,
@@ -164,6 +167,11 @@ class Work:
         for began, ended, number in zip(spans.starts, spans.ends, spans.numbers, strict=True):
             if began < end and ended > start:
                 yield activities[number].kind
+
+    def timer_set_at(self, threads: set[Thread], time: float) -> float | None:
+        """When the timer was set that was running at this time, if one was."""
+        runs = (run for thread in threads for run in self._timer_runs[thread])
+        return next((set_at for start, end, set_at in runs if start <= time <= end), None)
 
     def _number(self, activity: Activity) -> int:
         if len(self._numbers) >= _MOST_ACTIVITIES and activity not in self._numbers:
@@ -204,6 +212,9 @@ class Work:
         timer = _decode_timer(event.args).data
         if len(self._timers) >= _MOST_ACTIVITIES:
             self._timers.clear()
+        if len(self._timers_set_at) >= _MOST_ACTIVITIES:
+            self._timers_set_at.clear()
+        self._timers_set_at[timer.frame, timer.timer_id] = event.ts / 1000
         if url := next((call.url for call in reversed(timer.stack_trace) if call.url), None):
             self._timers[timer.frame, timer.timer_id] = Activity("timer", "script", sys.intern(url))
 
@@ -212,6 +223,12 @@ class Work:
             timer = _decode_timer(event.args).data
             if activity := self._timers.get((timer.frame, timer.timer_id)):
                 self._add(event, activity)
+            runs, set_at = (
+                self._timer_runs[event.pid, event.tid],
+                self._timers_set_at.get((timer.frame, timer.timer_id)),
+            )
+            if set_at and len(runs) < _MOST_TIMER_RUNS:
+                runs.append((event.ts / 1000, (event.ts + event.dur) / 1000, set_at))
 
     def _take_profile(self, event: Event) -> None:
         start = _decode_profile(event.args).data.start_time or event.ts

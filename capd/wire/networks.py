@@ -4,6 +4,8 @@ import re
 
 from msgspec import Struct
 
+BYTES_A_KBIT = 1024 / 8
+
 
 class Network(Struct, frozen=True, rename="camel"):
     """As Chrome applies it: a response takes at least the latency. A rate of 0 is no limit."""

@@ -39,7 +39,18 @@ class Note(Struct, frozen=True, omit_defaults=True):
 
 def merged(*notes: Iterable[Note]) -> list[Note]:
     """Join lists of notes. A repeat is dropped, but two causes with one code are both kept."""
-    return list(dict.fromkeys(note for each in notes for note in each))
+    joined = list(dict.fromkeys(note for each in notes for note in each))
+    return [
+        note
+        for at, note in enumerate(joined)
+        if not any(_takes_in(later, note) for later in joined[at + 1 :])
+    ]
+
+
+def _takes_in(later: Note, earlier: Note) -> bool:
+    """A picture lists all that the archive lacked, also what the navigation and the steps have listed."""
+    is_a_list = later.code == earlier.code == "NOT_ARCHIVED"
+    return is_a_list and {*earlier.text.split("; ")} <= {*later.text.split("; ")}
 
 
 def notes_of(result: Json) -> list[Note]:

@@ -7,8 +7,8 @@ import pytest
 import trio
 
 from capd import CapdError
-from capd.page.network.tab_network import is_blocked
 from capd.wire.operations.opening import HttpAuth, Open
+from capd.wire.url_globs import matches_url
 from tests.support.fake_chrome import NO_ANSWER, fake_tab
 
 OLD = {"timezone": "Europe/Paris", "hide": [".old"], "headers": {"A": "1"}, "locale": "fr"}
@@ -137,7 +137,7 @@ async def test_a_redirect_ends_one_hop_and_begins_the_next(tmp_path):
 
 
 def test_globs_are_literal_but_for_stars_and_never_backtrack():
-    assert not is_blocked(["*/*/*/*/*/*.woff2"], "http://tracker" + "/a" * 100_000)
-    assert is_blocked(["*/*/*/*.woff2", "tracker"], "http://tracker" + "/a" * 100_000)
-    assert is_blocked(["a[1]?x"], "http://h/a[1]?x=2")
-    assert not is_blocked(["a[1]?x"], "http://h/a1-x")
+    assert not matches_url(["*/*/*/*/*/*.woff2"], "http://tracker" + "/a" * 100_000)
+    assert matches_url(["*/*/*/*.woff2", "tracker"], "http://tracker" + "/a" * 100_000)
+    assert matches_url(["a[1]?x"], "http://h/a[1]?x=2")
+    assert not matches_url(["a[1]?x"], "http://h/a1-x")

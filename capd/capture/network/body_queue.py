@@ -12,13 +12,17 @@ from ...page.network.exchanges import Exchange
 BodyReader = Callable[[Exchange], Awaitable[Body | None]]  # None if bodies are not wanted
 
 _LAST_BODIES_SECONDS = 20
+_LARGE_BYTES = 1 << 20
 
 
 class BodyQueue:
     """Gives `keep` each exchange that was added, once and with its body."""
 
-    def __init__(self, read: BodyReader, keep: Callable[[Exchange, Body | None], object]) -> None:
-        self._read, self._keep = read, keep
+    def __init__(
+        self, read: BodyReader, keep: Callable[[Exchange, Body | None], object], *, in_thread: bool = False
+    ) -> None:
+        """With `in_thread`, a large body is kept from a worker thread."""
+        self._read, self._keep, self._in_thread = read, keep, in_thread
         self._waiting = OrderedDict[Exchange, None]()
         self._added = Signal()
 
@@ -51,4 +55,8 @@ class BodyQueue:
             body = await self._read(exchange)
             if exchange in self._waiting:
                 del self._waiting[exchange]
-                self._keep(exchange, body)
+                if self._in_thread and body and len(body.content or b"") > _LARGE_BYTES:
+                    with trio.CancelScope(shield=True):
+                        await trio.to_thread.run_sync(self._keep, exchange, body)
+                else:
+                    self._keep(exchange, body)

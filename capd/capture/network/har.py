@@ -1,5 +1,8 @@
 """`har.*`: a session's requests as HAR 1.2, from a tab's events or from the spool's."""
 
+import codecs
+import io
+from base64 import b64encode
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -29,6 +32,8 @@ METHODS = [*exchanges.METHODS, "Page.frameNavigated", "Page.lifecycleEvent"]
 
 _MILESTONES = {"DOMContentLoaded": "onContentLoad", "load": "onLoad"}
 
+_PIECE_BYTES = 3 << 18  # base64 takes three bytes at a time
+
 _encode = msgspec.json.Encoder().encode
 
 
@@ -52,10 +57,10 @@ class _Page:
 
 
 class Har:
-    def __init__(self, stored: ExchangeFile, read_body: BodyReader) -> None:
-        self.bodies = BodyQueue(read_body, stored.add)
+    def __init__(self, stored: ExchangeFile, read_body: BodyReader, *, has_proxy: bool = False) -> None:
+        self.bodies = BodyQueue(read_body, stored.add, in_thread=True)
         self._stored = stored
-        self._exchanges = Exchanges(self._add)
+        self._exchanges = Exchanges(self._add, has_proxy=has_proxy)
         self._pages: dict[str, _Page] = {}  # by loader id, as is the next
         self._document_starts: dict[str, tuple[float, float]] = {}
 
@@ -102,7 +107,28 @@ class Har:
             own = by_session.get(exchange.session, [])
             begun = bisect_right(own, exchange.wall_time, key=_started)
             page_ref = {"pageref": own[begun - 1].id} if begun else {}
-            yield page_ref | redactor.redacted(har_entry.entry(exchange, body))
+            content = body.content if body else None
+            if content is None or len(content) <= _PIECE_BYTES:
+                yield page_ref | redactor.redacted(har_entry.entry(exchange, body))
+                continue
+            entry = redactor.redacted(har_entry.entry(exchange, Body(b"")))
+            entry["response"]["content"] |= _long_content(redactor.body(content)) | {"size": len(content)}
+            yield page_ref | entry
+
+
+def _long_content(body: bytes) -> Json:
+    """Encode a body in pieces. In one call it would hold the GIL, and so the event loop."""
+    pieces = [memoryview(body)[start : start + _PIECE_BYTES] for start in range(0, len(body), _PIECE_BYTES)]
+    string, encoding = io.BytesIO(), {}
+    string.write(b'"')
+    try:
+        string.writelines(_encode(text)[1:-1] for text in codecs.iterdecode(map(bytes, pieces), "utf-8"))
+    except UnicodeDecodeError:
+        string.truncate(string.seek(1))
+        string.writelines(b64encode(piece) for piece in pieces)
+        encoding = {"encoding": "base64"}
+    string.write(b'"')
+    return {"text": msgspec.Raw(string.getvalue()), **encoding}
 
 
 def _started(page: _Page) -> float:
@@ -129,7 +155,7 @@ async def record_har(tab: Tab, operation: StartHar, artifacts: Artifacts, contro
         artifacts.creating(operation.path, "requests", ".har", secret=True, keep_partial=True) as artifact,
         exchange_file() as stored,
     ):
-        har = Har(stored, partial(read_kept_body, tab))
+        har = Har(stored, partial(read_kept_body, tab), has_proxy=bool(tab.group.targets.proxy))
         try:
             with tab.group.tabs[0].alive(), tab.group.listeners.listening(har.take):
                 control.begin(path=str(artifact.path))

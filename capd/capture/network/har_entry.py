@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urljoin
 
+from ...page.network.archive.har import GIVEN_UP, NO_ANSWER
 from ...page.network.bodies import Body, as_text, posted_bytes
 from ...page.network.exchanges import Exchange
 from ...wire import Json
@@ -42,7 +43,7 @@ def _request(exchange: Exchange, version: str) -> Json:
     request = exchange.request
     headers = _headers(request)
     cookies = [pair for line in _values(headers, "cookie") for pair in line.split(";")]
-    posted = posted_bytes(exchange)
+    posted = posted_bytes(exchange.request)
     described = {
         "method": request["method"],
         "url": request["url"],
@@ -90,6 +91,12 @@ def _response(exchange: Exchange, response: Json, version: str, body: Body | Non
 
 def _content(exchange: Exchange, mime_type: str, body: Body | None) -> Json:
     content: Json = {"size": exchange.body_bytes, "mimeType": mime_type}
+    if (
+        exchange.error
+        and not (body and body.content)
+        and (not exchange.response or exchange.error != GIVEN_UP)
+    ):
+        content["_file"] = NO_ANSWER
     if body is None:
         return content
     if body.content is None:

@@ -36,7 +36,7 @@ async def record_warc(tab: Tab, operation: StartWarc, artifacts: Artifacts, cont
 
 
 async def _collect(tab: Tab, stored: ExchangeFile, control: Control, path: str) -> None:
-    bodies = BodyQueue(tab.network.body, stored.add)
+    bodies = BodyQueue(tab.network.body, stored.add, in_thread=True)
     under_way: dict[Exchange, None] = {}
 
     def began(exchange: Exchange) -> None:

@@ -11,6 +11,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from ... import __version__
+from ...page.network.archive.warc import WIRE_BYTES
 from ...page.network.bodies import posted_bytes
 from ...page.network.exchanges import Exchange
 from ...secrets.redaction import Redactor
@@ -50,7 +51,7 @@ class Archive:
 
     def _request(self, exchange: Exchange) -> Any:
         host, _, target = self._address(exchange).partition("://")[2].partition("/")
-        if posted := posted_bytes(exchange):
+        if posted := posted_bytes(exchange.request):
             posted = self._redactor.posted(posted)
         headers = _without(self._headers(exchange.request), "host", *_OF_THE_TRANSFER[1:])
         headers.insert(0, ("Host", host))
@@ -73,6 +74,10 @@ class Archive:
         reason = self._redactor.text(response.get("statusText", "")).encode("ascii", "ignore").decode()
         head = StatusAndHeaders(f"{response['status']} {reason}", headers, protocol="HTTP/1.1")
         fields = {"WARC-IP-Address": response.get("remoteIPAddress", "").strip("[]")}
+        fields |= {
+            "WARC-Protocol": response.get("protocol", ""),
+            WIRE_BYTES: str(int(exchange.wire_bytes or 0) or ""),
+        }
         if body is None:
             cause = "disconnect" if exchange.error else "length" if exchange.finished else "time"
             fields["WARC-Truncated"] = cause

@@ -1,7 +1,11 @@
 """`job.waterfall.*`: the times and sizes of a session's requests, one row for each hop."""
 
+from dataclasses import replace
+
 import trio
 
+from ...page.inpage.loader import standalone
+from ...page.javascript import WORLD
 from ...page.network.exchanges import Exchange
 from ...page.tabs.tab import Tab
 from ...page.waiting.quiet import counts_as_request, hearing_requests
@@ -36,11 +40,11 @@ class Waterfall:
         if exchange.response and "response" not in row:
             row["response"] = _headers_arrived(exchange, exchange.response)
         if exchange.finished:
-            self._open.pop(exchange).update(_described(exchange))
+            self._open.pop(exchange).update(_described(exchange, row.get("response")))
 
     def result(self) -> Json:
         for exchange, row in self._open.items():
-            row.update(_described(exchange))
+            row.update(_described(exchange, row.get("response")))
         return {"requests": self._rows, "truncated": self._truncated}
 
 
@@ -53,7 +57,19 @@ def _headers_arrived(exchange: Exchange, response: Json) -> float:
     return exchange.last_heard * 1000
 
 
-def _described(exchange: Exchange) -> Json:
+def _is_left_unread(exchange: Exchange) -> bool:
+    """Chrome holds a body that it may not cache until the page reads it, and gives up on one never read."""
+    if exchange.kind != "Fetch" or not exchange.response or exchange.error not in (None, "net::ERR_ABORTED"):
+        return False
+    headers = {name.lower(): value for name, value in exchange.response.get("headers", {}).items()}
+    is_stream = headers.get("content-type", "").startswith("text/event-stream")
+    return not is_stream and str(exchange.body_bytes) in ("0", headers.get("content-length"))
+
+
+def _described(exchange: Exchange, response: float | None) -> Json:
+    is_over = exchange.finished and not exchange.error
+    if not is_over and response is not None and _is_left_unread(exchange):
+        return _described(replace(exchange, finished=True, error=None, last_heard=response / 1000), response)
     received = exchange.wire_bytes_so_far if exchange.wire_bytes is None else exchange.wire_bytes
     return {
         "id": exchange.request_id,
@@ -70,8 +86,15 @@ def _described(exchange: Exchange) -> Json:
 async def record_waterfall(tab: Tab, _start: StartWaterfall, _artifacts: Artifacts, control: Control) -> Json:
     waterfall = Waterfall()
     with tab.alive(), hearing_requests(tab, waterfall.take), hearing_credentials(tab) as heard:
-        control.begin(limit=MOST_REQUESTS)
-        await control.stopping.wait()
+        source = standalone("read/newcomers.js", "install")
+        script = await tab.channel.call(
+            "Page.addScriptToEvaluateOnNewDocument", source=source, worldName=WORLD
+        )
+        try:
+            control.begin(limit=MOST_REQUESTS)
+            await control.stopping.wait()
+        finally:
+            tab.channel.post("Page.removeScriptToEvaluateOnNewDocument", identifier=script["identifier"])
     result, redactor = waterfall.result(), Redactor(tab.group.secrets, heard)
 
     def redact() -> None:
@@ -79,4 +102,4 @@ async def record_waterfall(tab: Tab, _start: StartWaterfall, _artifacts: Artifac
             row["url"] = redactor.text(row["url"])
 
     await trio.to_thread.run_sync(redact)
-    return result
+    return result | {"notes": []}

@@ -13,7 +13,7 @@ from ...wire.remedies import MORE_TIME
 from ..callers import Caller
 from ..core import Core
 from ..events.waits import Waits
-from .remedies import with_remedy
+from .remedies import not_archived, with_remedy
 
 Op = TypeVar("Op", bound=Operation)
 
@@ -60,6 +60,8 @@ class Context:
             # The error cannot tell: Chrome fails a tunnel alike for a wrong password and a dead host.
             if tab.options.proxy and url == tab.network.refused_by_proxy:
                 error.details["proxyLoginRefused"] = True
+            if (replay := tab.group.targets.replay) and (cause := replay.misses.about(url)):
+                raise not_archived(error, url, cause) from None
             raise with_remedy(error, url, own.guard if own else None) from None
 
 

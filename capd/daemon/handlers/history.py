@@ -56,7 +56,9 @@ async def request(context: Context, operation: ReadRequest) -> object:
             f"{operation.request_id!r} is not among the recent requests of session {context.session!r}",
         )
     body = await tab.group.body(exchange)
-    posted, post_encoding = as_text(sent) if (sent := posted_bytes(exchange)) is not None else (None, None)
+    posted, post_encoding = (
+        as_text(sent) if (sent := posted_bytes(exchange.request)) is not None else (None, None)
+    )
     text, encoding = as_text(body.content) if body.content is not None else (None, None)
     response = exchange.response or {}
     optional = {"postEncoding": post_encoding, "encoding": encoding, "missing": body.missing}

@@ -7,6 +7,7 @@ from http import HTTPStatus
 from typing import Any
 
 import msgspec
+import trio
 
 from ...page import logins
 from ...page.actions import choices, history, pointer, text_entry
@@ -28,6 +29,7 @@ from ...wire.operations.page import Eval, Navigate, SaveAuth, Snapshot
 from ...wire.remedies import Remedy
 from ...wire.urls import with_scheme
 from .context import HANDLERS, Context, handles
+from .served_files import take_files
 from .side_effects import SideEffects
 
 _SCHEMES_OF_THE_WEB = ("http:", "https:", "data:", "about:blank")
@@ -38,6 +40,9 @@ async def open_(context: Context, operation: Open) -> object:
     if operation.auth:
         operation.auth = str(context.core.configuration.captures_folder() / operation.auth)
     before = context.core.sessions.last_tab(context.session)
+    if operation.archive or operation.routes:
+        folder = context.core.configuration.captures_folder()
+        await trio.to_thread.run_sync(take_files, operation, folder, before.group.targets if before else None)
     tab = await context.core.sessions.open(context.session, operation, context.caller)
     ids = {"session": context.session, "sessionId": tab.channel.id, "targetId": tab.target_id}
     return ids | _replacement(before)
@@ -59,6 +64,8 @@ async def navigate(context: Context, operation: Navigate) -> object:
             )
         if (file := path_of(operation.url)) is not None:
             tab.group.targets.files.require(file, tab.options.allow_folders)
+        if (replay := tab.group.targets.replay) and await replay.begin_page(operation.url):
+            await sessions.open(context.session, Open(revive=False), context.caller)  # which sets the clock
         if tab.group.targets.has_lost_mouse and tab.opener is None:
             await navigation.navigate(tab, Navigate(url=STEPPING_STONE, wait_until="commit"))
             tab.group.targets.has_lost_mouse = False

@@ -25,3 +25,10 @@ def with_remedy(error: CapdError, url: str, guard: Guard | None) -> CapdError:
         return CapdError(error.code, f"could not load {url[:500]}: {failure}", *remedies, **details)
     remedies = [remedy for start, remedy in _REMEDIES.items() if net_error.startswith(start)]
     return CapdError(error.code, error.cause, *error.remedies, *remedies, **error.details)
+
+
+def not_archived(error: CapdError, url: str, cause: str) -> CapdError:
+    if error.code != "NAVIGATION_FAILED":
+        return error
+    remedy = Remedy("live", "{} can let it through")
+    return CapdError(error.code, f"could not load {url[:500]}: {cause}", remedy, **error.details)

@@ -9,6 +9,7 @@ import trio
 
 from ...page import logins
 from ...page.logins import StorageState
+from ...page.network.archive.library import Archives
 from ...page.tabs.tab import Tab
 from ...secrets.known import SessionSecrets
 from ...wire import Json, limits
@@ -42,6 +43,7 @@ class Sessions:
         self._rewinds, self._guarded = rewinds, guarded
         self._nursery, self._chrome, self._events, self._recordings = nursery, chrome, events, recordings
         self.secrets = SessionSecrets()
+        self._archives = Archives(nursery)
         self._by_name: dict[str, Session] = {}
         self._callers: set[Caller] = set()
 
@@ -217,8 +219,9 @@ class Sessions:
             options = msgspec.structs.replace(options, rewind=seconds)
         context = session.context if isolated and session.tabs is tabs else None
         if isolated and context is None:
+            archive = await self._archives.open(options.archive) if options.archive else None
             with creating("context"):
-                context = await make_context(self._nursery, tabs, link, options)
+                context = await make_context(self._nursery, tabs, link, options, archive)
         tab = await session.replace_tab(tabs, context, options, auth)
         tab.group.secrets = self.secrets.of(session.name)
         self._rewinds.update(session.name, tab.group)

@@ -118,7 +118,7 @@ class Session:
 
 
 def is_guarded(options: Open) -> bool:
-    return bool(options.public_only or options.proxy)
+    return bool(options.public_only or options.proxy or options.archive)
 
 
 def _take_over(new: Tab, old: Tab) -> None:

@@ -39,6 +39,7 @@ async def prepared_tab(
     async def attempt() -> Tab:
         with creating("tab"):
             tab = await tabs.new_tab(name, context.id if context else None)
+        tab.group.targets.replay = context.replay if context else None
         try:
             with tab.alive():
                 await tab.group.targets.apply(options)

@@ -59,8 +59,11 @@ class Plan(Struct, frozen=True, kw_only=True):
 
     @property
     def isolates_pages(self) -> bool:
-        """Tell whether each page starts afresh. A WARC would lack what an earlier page had cached."""
-        return self.isolate or "warc" in self.capture
+        """Tell whether each page starts afresh. A WARC would lack what an earlier page had cached.
+
+        And an archive would go on with the repeats of a request where the page before had stopped.
+        """
+        return self.isolate or "warc" in self.capture or bool(self.page.archive and not self.share_state)
 
     @property
     def private_kinds(self) -> tuple[Kind, ...]:

@@ -153,6 +153,8 @@ def _as_keyword(name: str, value: Any, folder: Path) -> Any:
             if not (folder / value).is_file():
                 raise ValueError(f"`auth`: no such file: {folder / value}")
             return folder / value
+        case "archive" | "routes", _:
+            return with_absolute_paths({name: value}, folder)[name]
         case "steps", str():
             return _as_keyword(name, list(read_steps((folder / value).read_text("utf-8-sig"))), folder)
         case "steps", list():

@@ -231,7 +231,8 @@ def _differences(before: Collection, after: Collection) -> Iterator[str]:
             first, second = (
                 msgspec.json.encode(s.settings.get(name)).decode()[:100] for s in (before, after)
             )
-            yield f"the settings differ: {name} was {first}, then {second}"
+            what = "the archives differ: the digest" if name == "archive" else f"the settings differ: {name}"
+            yield f"{what} was {first}, then {second}"
 
 
 def _one_sided(old: dict[str, list[Run]], new: dict[str, list[Run]]) -> Iterator[str]:

@@ -5,7 +5,7 @@ import platform
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import psutil
 from msgspec import Struct
@@ -82,6 +82,7 @@ class Run(Struct, kw_only=True, rename="camel"):
 
 
 Measurement = Run | Step
+M = TypeVar("M", Run, Step)
 
 
 def steps_of(runs: list[Run]) -> dict[str, list[Step]]:
@@ -103,10 +104,17 @@ def has_note(runs: list[Run], code: NoteCode) -> bool:
 
 
 def median_run(runs: list[Run]) -> Run | None:
-    """Return the good run with the median LCP, which stands for all in the findings and the pictures."""
+    """Return the good run with the median LCP, which stands for all while no budget is broken."""
     good = [(run.metrics, run) for run in runs if run.metrics]
     good.sort(key=lambda pair: (pair[0].get("lcp") or 0, pair[0].get("load") or 0))
     return good[(len(good) - 1) // 2][1] if good else None
+
+
+def typical(measurements: Sequence[M], metric: str) -> M | None:
+    """Return the run or the step with a metric's median. Of two, it is the worse, which shows the fault."""
+    measured = (each for each in measurements if values_of([each], metric))
+    ranked = sorted(measured, key=lambda each: values_of([each], metric))
+    return ranked[len(ranked) // 2] if ranked else None
 
 
 class Request(Struct, kw_only=True, rename="camel"):

@@ -13,9 +13,10 @@ import msgspec
 from ...common.stylesheet import base_stylesheet
 from ...traces.explanation import Explanation
 from ...traces.findings import PART_NAMES, findings
+from .causes import Broken, example_run
 from .metrics import METRICS, STEP_METRICS, shown
-from .records import Collection, Details, Frame, Run, median_run
-from .summary import Summary
+from .records import Collection, Details, Frame, Run
+from .summary import Summary, broken_of
 from .waterfall import Waterfall, round_up
 
 
@@ -23,6 +24,7 @@ class Example(NamedTuple):
     """The run of a page that is drawn in full. It has no waterfall if its details are gone."""
 
     run: Run
+    metric: str  # whose median it has
     findings: Explanation | None
     filmstrip: Sequence[Frame] = ()
     waterfall: Waterfall | None = None
@@ -34,7 +36,7 @@ def render_report(root: Path, collection: Collection, summary: Summary) -> str:
     )
     template = environment.from_string((files(__package__) / "report.html.jinja").read_text("utf-8"))
     pages = [
-        (page, sorted(runs, key=lambda run: run.run), _example(root, runs))
+        (page, sorted(runs, key=lambda run: run.run), _example(root, runs, broken_of(page, summary.budgets)))
         for page, runs in zip(summary.pages, collection.by_page().values(), strict=True)
     ]
     return template.render(
@@ -54,16 +56,17 @@ def render_report(root: Path, collection: Collection, summary: Summary) -> str:
     )
 
 
-def _example(root: Path, runs: list[Run]) -> Example | None:
-    if (run := median_run(runs)) is None:
+def _example(root: Path, runs: list[Run], broken: Broken) -> Example | None:
+    run, metric = example_run(runs, broken)
+    if run is None:
         return None
     found = run.findings
     try:
         details = msgspec.json.decode((root / (run.details or "")).read_bytes(), type=Details)
     except (OSError, ValueError):
-        return Example(run, found)  # traces are large, so people delete their folder
+        return Example(run, metric, found)  # traces are large, so people delete their folder
     frames = [next(same) for _, same in groupby(details.filmstrip, key=lambda frame: frame.jpeg)]
-    return Example(run, found, frames, Waterfall(details, run.metrics or {}, found))
+    return Example(run, metric, found, frames, Waterfall(details, run.metrics or {}, found, run.steps or []))
 
 
 def _setting(value: object) -> str:

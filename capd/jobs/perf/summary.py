@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from ...traces.findings import findings
 from ...wire.notes import Note
+from .causes import page_findings
 from .metrics import EVERY_STEP, METRICS, STEP_METRICS, Limits, limit_name, shown, shown_apart
 from .records import (
     Collection,
@@ -16,7 +16,6 @@ from .records import (
     Page,
     Run,
     has_note,
-    median_run,
     steps_of,
     values_of,
 )
@@ -45,7 +44,7 @@ class PageSummary(Struct):
     failed: int
     metrics: dict[str, Statistics | None]
     steps: list[StepSummary] = []
-    findings: list[str] = []  # of the median run
+    findings: list[str] = []
 
 
 class Budget(Struct):
@@ -84,6 +83,8 @@ def summarize(collection: Collection, limits: Limits, *, reused: int = 0, strict
     by_page = collection.by_page()
     pages = [_page_summary(page, runs) for page, runs in by_page.items()]
     budgets = [budget for page in pages for budget in _budgets(page, limits)]
+    for page, runs in zip(pages, by_page.values(), strict=True):
+        page.findings = page_findings(runs, broken_of(page, budgets))
     warnings = [w for page, runs in by_page.items() for w in _warnings(page, runs)]
     walled = [page for page, runs in by_page.items() if limits and has_note(runs, "WALL")]
     warnings += [f"{page.label}: no budget can pass, since a bot check was measured" for page in walled]
@@ -98,6 +99,10 @@ def summarize(collection: Collection, limits: Limits, *, reused: int = 0, strict
     return Summary(FORMAT, VERSION, passed, pages, budgets, warnings, *about)
 
 
+def broken_of(page: PageSummary, budgets: list[Budget]) -> list[tuple[str | None, str]]:
+    return [(each.step, each.metric) for each in budgets if each.label == page.label and each.broken]
+
+
 def _page_summary(page: Page, runs: list[Run]) -> PageSummary:
     failed = sum(bool(run.error) for run in runs)
     metrics = {metric: _statistics(values_of(runs, metric)) for metric in METRICS}
@@ -105,8 +110,7 @@ def _page_summary(page: Page, runs: list[Run]) -> PageSummary:
         StepSummary(label, {metric: _statistics(values_of(each, metric)) for metric in STEP_METRICS})
         for label, each in steps_of(runs).items()
     ]
-    words = findings(run.findings) if (run := median_run(runs)) and run.findings else []
-    return PageSummary(page.label, page.url, len(runs) - failed, failed, metrics, steps, words)
+    return PageSummary(page.label, page.url, len(runs) - failed, failed, metrics, steps)
 
 
 def _statistics(values: list[float]) -> Statistics | None:

@@ -114,7 +114,7 @@ class Timeline:
             url=visit and visit.url,
             soft=bool(visit and visit.is_soft),
             parts=self._parts(tasks, start, until),
-            findings=self._explainer.between(self.explanation, start, until).shortened(),
+            findings=self._explainer.between(self.explanation, start, until, end - start).shortened(),
         )
 
     def _activity(self) -> list[float]:

@@ -18,9 +18,10 @@ from ...traces.index import TraceIndex
 from ...wire import Json
 from ...wire.arrival_notes import redirected
 from ...wire.errors import CapdError
-from ...wire.notes import Note
+from ...wire.notes import Note, notes_of
 from ...wire.operations.jobs import ENDLESS_KINDS
 from ...wire.replies import only_result
+from ...wire.url_globs import is_live, matches_url
 from .conditions import Conditions
 from .filmstrip import filmstrip
 from .metrics import METRICS, Parts, Values, rounded
@@ -76,7 +77,8 @@ async def measure(socket: Path, url: str, conditions: Conditions, trace: Path) -
             if page.steps:  # only now, because Chrome stops looking for the largest paint at any input
                 await client.run(_marked(replace(page, js=None).acting()))
                 ended = await _until_quiet(client, page, conditions.settle)
-            hops = only_result(await client.run([operation("job.waterfall.stop")]))["requests"]
+            waterfall = only_result(await client.run([operation("job.waterfall.stop")]))
+    hops = waterfall["requests"]
     if saved["dataLoss"]:
         raise CapdError("CAPTURE_FAILED", "Chrome's trace buffer filled up (dataLoss)", dataLoss=True)
 
@@ -100,6 +102,8 @@ async def measure(socket: Path, url: str, conditions: Conditions, trace: Path) -
             *redirected(url, document.get("url", loaded.url), loaded.url),
             *(note for note in arrival if note.code == "WALL"),
             *([] if quiet else [UNSETTLED]),
+            *notes_of(waterfall),
+            *_idle_globs(page, [hop["url"] for hop in hops]),
         ],
         quiet=quiet,
         final_url=loaded.url,
@@ -119,7 +123,8 @@ async def _session(socket: Path, page: PageOptions) -> AsyncIterator[AsyncClient
         socket, session=f"perf-{uuid.uuid4().hex[:8]}", start=False, front_end="flags"
     ) as client:
         try:
-            await client.run([page.opening(ephemeral=True)])
+            # With any `network`, an archive's answers have their first size, and the warm-up packs them.
+            await client.run([page.opening(ephemeral=True, network="none" if page.archive else page.network)])
             yield client
         finally:
             # Leaving would close it too, but perhaps only once the next run is under way.
@@ -162,6 +167,22 @@ def _refuse_error_page(loaded: _Document) -> None:
         raise CapdError("NAVIGATION_FAILED", message)
     if (loaded.http_status or 0) >= 400:
         raise CapdError("NAVIGATION_FAILED", f"{loaded.url} answered with HTTP {loaded.http_status}")
+
+
+def _idle_globs(page: PageOptions, urls: list[str]) -> list[Note]:
+    """A typo in a glob would pass for a script that costs nothing."""
+    options = [
+        ("--block", page.block or [], matches_url),
+        ("the route", [route.url for route in page.routes or ()], matches_url),
+        ("--live", page.live or [], is_live),
+    ]
+    idle = [
+        f"{name} {glob!r}"
+        for name, globs, matches in options
+        for glob in globs
+        if not any(matches([glob], url) for url in urls)
+    ]
+    return [Note("NO_MATCH", f"no request matched {' or '.join(idle)}")] if idle else []
 
 
 def _read(trace: Path) -> TraceIndex:

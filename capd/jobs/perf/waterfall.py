@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...traces.explanation import Explanation, Task
 from ...traces.findings import short_url, shorten
 from .metrics import Values, shown
-from .records import Details, Request
+from .records import Details, Request, Step
 
 MOST_ROWS = 300
 
@@ -29,8 +29,10 @@ class Row(NamedTuple):
 
 
 class Waterfall:
-    def __init__(self, details: Details, metrics: Values, findings: Explanation | None) -> None:
-        requests = details.requests
+    def __init__(
+        self, details: Details, metrics: Values, findings: Explanation | None, steps: list[Step]
+    ) -> None:
+        requests, self.steps = details.requests, steps
         self._tasks: dict[str | None, list[Task]] = {}
         for task in details.tasks:
             self._tasks.setdefault(task.url, []).append(task)
@@ -39,6 +41,7 @@ class Waterfall:
         times = [
             0,
             *self.milestones.values(),
+            *(step.start for step in steps),
             *(time for task in details.tasks if task.url for time in (task.ms, task.ms + task.duration)),
             *(t for r in requests for t in (r.start, r.response, r.end) if t),
         ]
@@ -54,6 +57,14 @@ class Waterfall:
         """Return where a time lies, in percent of the axis."""
         return round(100 * (time - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)
 
+    def steps_begun(self, after: float | None, until: float | None) -> list[Step]:
+        """Return the steps that began between two rows or frames. None stands for either end."""
+        return [
+            step
+            for step in self.steps
+            if (after is None or step.start > after) and (until is None or step.start <= until)
+        ]
+
     def _row(self, request: Request) -> Row:
         path, mark, query = short_url(request.url, self._page).partition("?")
         cut = path.rstrip("/").rfind("/") + 1
@@ -67,6 +78,8 @@ class Waterfall:
         roles = {
             "LCP": lcp and lcp.url == request.url,
             "blocks rendering": request.blocking,
+            "LCP waited for it": lcp
+            and any(not each.blocking and each.url == request.url for each in lcp.held_by),
             f"ran for {shown('tbt', sum(task.duration for task in tasks))}": tasks,
         }
         return Row(
@@ -78,7 +91,7 @@ def _chosen(rows: list[Row]) -> list[Row]:
     """Keep LCP's row, the worst by each measure, and then the earliest."""
     numbers = range(len(rows))
     kept = {
-        *[n for n in numbers if "LCP" in rows[n].roles][:_NOTABLE],
+        *[n for n in numbers if any(role.startswith("LCP") for role in rows[n].roles)][:_NOTABLE],
         *[n for n in numbers if rows[n].request.blocking][:_NOTABLE],
         *heapq.nlargest(_NOTABLE, numbers, key=lambda n: sum(task.duration for task in rows[n].tasks)),
         *[n for n in numbers if rows[n].request.failed][:_NOTABLE],

@@ -1,16 +1,20 @@
 """Response bodies. Chrome keeps them, within capd's limits, until they are asked for."""
 
+import io
 from base64 import b64decode, b64encode
 from typing import NamedTuple
 
+import msgspec
 import trio
+from msgspec import Raw, Struct
 
 from ...browser.connection import Channel
-from ...wire import limits
+from ...wire import Json, limits
 from ...wire.errors import CapdError
 from ...wire.operations.opening import Open
 from ...wire.options import Command
 from .exchanges import Exchange
+from .json_strings import read_string
 
 # Only bodies that are kept outside the renderer are the bytes that were sent, and outlive the page.
 KEEP_BODIES = Command(
@@ -19,7 +23,11 @@ KEEP_BODIES = Command(
 )
 
 _NO_CONTENT = (101, 204, 205)
-_CHARACTERS_A_TURN = 1 << 20
+
+
+class _Reply(Struct, rename="camel"):
+    body: Raw
+    base64_encoded: bool
 
 
 class Body(NamedTuple):
@@ -42,12 +50,12 @@ def as_text(content: bytes) -> tuple[str, str | None]:
         return b64encode(content).decode(), "base64"
 
 
-def posted_bytes(exchange: Exchange) -> bytes | None:
+def posted_bytes(request: Json) -> bytes | None:
     """Return what a request sent, unless Chrome left it out, as it does with a file or a blob."""
-    entries = exchange.request.get("postDataEntries")
+    entries = request.get("postDataEntries")
     if entries and all("bytes" in entry for entry in entries):
         return b"".join(b64decode(entry["bytes"]) for entry in entries)
-    text: str | None = exchange.request.get("postData")
+    text: str | None = request.get("postData")
     return None if text is None else text.encode()
 
 
@@ -67,10 +75,10 @@ async def read_body(tab_channel: Channel, exchange: Exchange, options: Open) -> 
     own = tab_channel.connection.channels.get(exchange.channel_id, tab_channel)
     for channel in dict.fromkeys([own, tab_channel]):
         try:
-            found = await channel.call("Network.getResponseBody", requestId=exchange.request_id)
+            reply = await channel.send("Network.getResponseBody", requestId=exchange.request_id).raw()
         except CapdError:
             continue
-        content = await _decoded(found["body"]) if found["base64Encoded"] else found["body"].encode()
+        content = await _decoded(reply)
         return Body(content) if len(content) <= limits.BODY_BYTES else _TOO_LARGE
     if exchange.error or not exchange.finished:
         return Body(None, f"it broke off: {exchange.error}" if exchange.error else "it is still arriving")
@@ -78,10 +86,11 @@ async def read_body(tab_channel: Channel, exchange: Exchange, options: Open) -> 
     return Body(None, f"it was dropped: a tab keeps the last {most} MiB of bodies, until it closes")
 
 
-async def _decoded(text: str) -> bytes:
-    """Undo base64 in pieces, with a turn for other tasks after each. A thread would hold the GIL as long."""
-    pieces = []
-    for start in range(0, len(text), _CHARACTERS_A_TURN):
-        pieces.append(b64decode(text[start : start + _CHARACTERS_A_TURN]))
+async def _decoded(reply: Raw) -> bytes:
+    """Decode a large body in pieces, with a turn for other tasks after each."""
+    found, content = msgspec.json.decode(reply, type=_Reply), io.BytesIO()
+    string = io.BytesIO(memoryview(found.body)[1:-1])
+    for piece in read_string(string, len(found.body) - 2, is_base64=found.base64_encoded):
+        content.write(piece)
         await trio.lowlevel.checkpoint()
-    return b"".join(pieces)
+    return content.getvalue()

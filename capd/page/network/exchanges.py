@@ -5,10 +5,12 @@ among them, come in separate `ExtraInfo` events, which may be early or late, and
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ...browser.connection import Message
 from ...wire import Json
+from ...wire.urls import endpoint_of
 
 _MOST_OPEN = 10_000  # Chrome never tells the end of some, such as those of a frame that was removed
 
@@ -100,9 +102,13 @@ class Exchanges:
     """
 
     def __init__(
-        self, done: Callable[[Exchange], object], changed: Callable[[Exchange], object] = lambda _: None
+        self,
+        done: Callable[[Exchange], object],
+        changed: Callable[[Exchange], object] = lambda _: None,
+        *,
+        has_proxy: bool = False,
     ) -> None:
-        self._done, self._changed = done, changed
+        self._done, self._changed, self._has_proxy = done, changed, has_proxy
         self._chains: dict[tuple[str | None, str], _Chain] = {}
 
     def take(self, event: Message) -> None:
@@ -137,7 +143,16 @@ class Exchanges:
 
     def _finish(self, key: tuple[str | None, str]) -> None:
         for exchange in self._chains.pop(key).merged():
+            if exchange.response and (self._has_proxy or _came_from_elsewhere(exchange, exchange.response)):
+                exchange.response.pop("remoteIPAddress", None)  # it is not the server's
             self._done(exchange)
+
+
+def _came_from_elsewhere(exchange: Exchange, response: Json) -> bool:
+    """Tell of a proxy that the session does not know of, such as the system's. Chrome does not say so."""
+    with suppress(ValueError):
+        return response.get("remotePort") != endpoint_of(exchange.url)[1]
+    return False
 
 
 def _requested(chain: _Chain, params: Json, event: Message) -> None:

@@ -1,24 +1,21 @@
 """A tab's requests: the one place where they are joined into exchanges, and the one owner of `Fetch`.
 
-Chrome holds a request that matches a `Fetch` pattern until it is answered, so every one is answered here.
+Chrome holds a request that matches a `Fetch` pattern until it is answered, so `interception.py` answers each.
 """
 
 from collections import deque
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
-from functools import lru_cache
-from typing import Protocol
 
 from ...browser.connection import Channel, Message
 from ...common.listeners import Listeners
 from ...wire import Json, limits
 from ...wire.operations.opening import Open
 from ...wire.options import Command
+from ...wire.url_globs import spelled_out
 from ...wire.urls import Login, Proxy
 from .bodies import KEEP_BODIES, Body, keeps_bodies, read_body
 from .exchanges import Exchange, Exchanges
-from .extra_headers import ExtraHeaders
-from .local_files import LocalFiles, path_of
+from .interception import Interception, Rules
 
 _CHALLENGES_REMEMBERED = 1_000
 
@@ -30,13 +27,14 @@ def commands(options: Open, proxy: Proxy | None, *, in_headless_shell: bool) -> 
     yield Command("Network.enable", {} if wanted else {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1})
     if keeps_bodies(options):
         yield KEEP_BODIES
-    patterns = [glob.replace("\\", "\\\\").replace("?", "\\?") for glob in _globs(options.block or [])]
+    globs = [*(options.block or []), *(route.url for route in options.route_list())]
+    patterns = [glob.replace("\\", "\\\\").replace("?", "\\?") for glob in spelled_out(globs)]
     # Chrome tells only of the challenges of requests that it paused. The headless shell declines the others,
     # but full Chromium holds them for a person to answer.
     all_challenges = bool(proxy and proxy.login) or not in_headless_shell
     if options.allow_folders is not None:
         patterns.append("file:*")
-    if all_challenges or options.headers:
+    if all_challenges or options.headers or options.archive:
         patterns = ["*"]
     elif options.http_auth:
         patterns.append(f"{options.http_auth.origin}/*")
@@ -46,15 +44,6 @@ def commands(options: Open, proxy: Proxy | None, *, in_headless_shell: bool) -> 
         )
     else:
         yield Command("Fetch.disable", {})
-
-
-class Rules(Protocol):
-    """What a session wants of its requests, as it stands now."""
-
-    options: Open
-    proxy: Proxy | None
-    headers: ExtraHeaders
-    files: LocalFiles
 
 
 class Network:
@@ -69,7 +58,8 @@ class Network:
         self.completed = Listeners[Exchange]()
         self.refused_by_proxy: str | None = None  # the last document for which it took no login
         self._channel, self._rules = channel, rules
-        self._exchanges = Exchanges(self.completed.notify, self._changed)
+        self._exchanges = Exchanges(self.completed.notify, self._changed, has_proxy=bool(rules.proxy))
+        self._interception = Interception(channel, rules)
         self._recent: dict[str, Exchange] = {}
         self._recent_bytes = 0
         self._answered_challenges: deque[tuple[str, str]] = deque(maxlen=_CHALLENGES_REMEMBERED)
@@ -88,10 +78,12 @@ class Network:
 
     def take(self, event: Message) -> None:
         if event.method == "Fetch.requestPaused":
-            self._paused(self._channel.connection.channels[event.session_id], event.decoded())
+            self._interception.take(self._channel.connection.channels[event.session_id], event.decoded())
         elif event.method == "Fetch.authRequired":
             self._challenged(self._channel.connection.channels[event.session_id], event.decoded())
         else:
+            if event.method == "Network.webSocketCreated":
+                self._interception.take_socket(event.decoded()["url"])
             self._exchanges.take(event)
 
     def _changed(self, exchange: Exchange) -> None:
@@ -101,22 +93,6 @@ class Network:
             while self._recent_bytes > limits.RECENT_REQUESTS_BYTES and len(self._recent) > 1:
                 self._recent_bytes -= _weight(self._recent.pop(next(iter(self._recent))))
         self.listeners.notify(exchange)
-
-    def _paused(self, channel: Channel, params: Json) -> None:
-        url = params["request"]["url"]
-        if self._is_forbidden(url):
-            channel.post("Fetch.failRequest", requestId=params["requestId"], errorReason="BlockedByClient")
-        elif not channel.client_intercepts:
-            overrides = self._rules.headers.overrides(params)
-            channel.post("Fetch.continueRequest", requestId=params["requestId"], **overrides)
-
-    def _is_forbidden(self, url: str) -> bool:
-        options, file = self._rules.options, path_of(url)
-        if file is not None and (
-            options.public_only or not self._rules.files.allows(file, options.allow_folders)
-        ):
-            return True
-        return is_blocked(options.block or [], url)
 
     def _challenged(self, channel: Channel, params: Json) -> None:
         if channel.client_intercepts:
@@ -142,20 +118,3 @@ class Network:
 def _weight(exchange: Exchange) -> int:
     """Estimate an exchange's memory. Chrome gives the posted text twice."""
     return 8_000 + len(exchange.url) + 2 * len(exchange.request.get("postData", ""))
-
-
-def is_blocked(block: list[str], url: str) -> bool:
-    """Match a URL against `block`. Unlike a plain regular expression, `fnmatch` never backtracks."""
-    return any(fnmatchcase(url, _only_stars(glob)) for glob in _globs(block))
-
-
-@lru_cache(maxsize=4_096)
-def _only_stars(glob: str) -> str:
-    return glob.replace("[", "[[]").replace("?", "[?]")
-
-
-def _globs(typed: list[str]) -> Iterator[str]:
-    """A glob need not spell out the scheme or the query, and plain text matches anywhere."""
-    for glob in typed:
-        glob = f"*{glob}" if "*" in glob else f"*{glob}*"
-        yield from (glob, f"{glob}?*")

@@ -10,6 +10,8 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ...browser.connection import Call, Channel, Message
 from ...wire.errors import CapdError
 from ...wire.operations.opening import OPTIONS, OWN_DOMAINS, Open
@@ -22,6 +24,7 @@ from ..network import tab_network as network
 from ..network.bodies import KEEP_BODIES, keeps_bodies
 from ..network.extra_headers import ExtraHeaders
 from ..network.local_files import LocalFiles
+from ..network.replay import Replay
 
 _ADD_SCRIPT = "Page.addScriptToEvaluateOnNewDocument"
 _EFFECTS = list(dict.fromkeys(each.option.effect for each in OPTIONS if each.option.effect))
@@ -29,6 +32,7 @@ _REFUSABLE = [effect for effect in _EFFECTS if effect.refusable]
 _CERTAIN = [effect for effect in _EFFECTS if not effect.refusable]
 # No site shares its process, and only a page in a new one has a mouse again.
 STEPPING_STONE = "data:text/html,<!--capd-->"
+_ANSWERED_BY_FETCH = ("block", "routes", "http_auth", "headers")
 _UNSET = Open(domains=[])  # the state in which Chrome makes a target
 
 
@@ -49,6 +53,7 @@ class Targets:
         self.proxy = proxy
         self.headers = ExtraHeaders(_UNSET)
         self.files = LocalFiles()
+        self.replay: Replay | None = None
         self.in_headless_shell = chrome_version.startswith("HeadlessChrome/")
         self._main, self._chrome_version = main, chrome_version
         self._others: dict[str | None, Target] = {}
@@ -71,6 +76,9 @@ class Targets:
         if self.options.locale and event.method == "Page.frameStartedNavigating":
             target.channel.post("Emulation.setLocaleOverride", locale=self.options.locale)
 
+    def kind_of(self, channel: Channel) -> str:
+        return self._others.get(channel.id, self._main).kind
+
     def remove(self, session_id: str) -> None:
         self._others.pop(session_id, None)
 
@@ -89,6 +97,8 @@ class Targets:
     async def changing_to(self, options: Open) -> AsyncIterator[None]:
         """Do the same, and change back if the block fails."""
         old, old_headers, main = self.options, self.headers, self._main
+        if self.replay and not options.clock:
+            options = replace(options, clock=self.replay.clock)
         await self._check(options)
         self._mute(old, options)
         first = [] if self._started else [*_watching(main), *self._network(options)]
@@ -116,7 +126,7 @@ class Targets:
             return []
         self.has_lost_mouse = not options.has_touch() and (old.has_touch() or self.has_lost_mouse)
         steps = _new(self._network(old), self._network(options))
-        if (old.block, old.http_auth, old.headers) != (options.block, options.http_auth, options.headers):
+        if any(getattr(old, name) != getattr(options, name) for name in _ANSWERED_BY_FETCH):
             steps = list(self._network(options))  # a client's own `Fetch` commands may have come between
             for target in (self._main, *self._others.values()):
                 target.channel.client_intercepts = False

@@ -16,16 +16,15 @@ from msgspec import Meta
 from .. import Json
 from ..devices import DEFAULT_SIZE, find_device
 from ..hosts import read_allowed_host, read_host_glob
-from ..networks import NETWORKS, Network, find_network
+from ..networks import BYTES_A_KBIT, NETWORKS, Network, find_network
 from ..options import EVERYWHERE, FRAMES, PAGES, Command, Flag, Option, Script, declared_in, effect
+from ..routes import HEADER_NAME, Route, Routes
 from ..urls import origin_of, read_proxy, without_login
 from .base import Fields, FilePath, Operation, Selector, doc
 
 DEFAULT_DOMAINS = ("Page", "Runtime", "Network", "Log")
 OWN_DOMAINS = {"Page", "Network", "Target", "Inspector", "Fetch"}  # capd listens to these, spooled or not
 
-_BYTES_A_KBIT = 1024 / 8
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CHROMES_OWN_HEADER = re.compile(
     "connection|content-length|cookie2|host|keep-alive|proxy-.*|set-cookie|te|trailer|transfer-encoding|upgrade",
     re.IGNORECASE,
@@ -153,8 +152,8 @@ def _slow_network(options: "Open", _: str) -> Iterator[Command]:
     conditions = {
         "offline": False,
         "latency": network.latency_ms,
-        "downloadThroughput": int(network.down_kbps * _BYTES_A_KBIT),
-        "uploadThroughput": int(network.up_kbps * _BYTES_A_KBIT),
+        "downloadThroughput": int(network.down_kbps * BYTES_A_KBIT),
+        "uploadThroughput": int(network.up_kbps * BYTES_A_KBIT),
     }
     yield Command("Network.emulateNetworkConditions", conditions)
 
@@ -166,7 +165,7 @@ def _slow_cpu(options: "Open", _: str) -> Iterator[Command]:
 
 @effect(FRAMES)
 def _no_webrtc(options: "Open", _: str) -> Iterator[Script]:
-    if options.public_only:
+    if options.public_only or options.archive:
         yield Script("main_world/no_webrtc.js", None)
 
 
@@ -211,7 +210,7 @@ def read_header(text: str) -> tuple[str, str]:
 
 def _check_headers(headers: dict[str, str]) -> None:
     for name, value in headers.items():
-        if not _HEADER_NAME.fullmatch(name):
+        if not HEADER_NAME.fullmatch(name):
             raise ValueError(f"{name!r} is no header's name")
         if _CHROMES_OWN_HEADER.fullmatch(name):
             raise ValueError(f"Chrome lets nobody else set {name}")
@@ -280,6 +279,21 @@ class Open(Operation, tag="open", kw_only=True):
         list[str] | None,
         doc("URLs not to load. `*` stands for any text."),
         Option(flag=Flag("GLOB", record=lambda globs: globs or [])),
+    ] = None
+    routes: Annotated[
+        FilePath | Routes | None,
+        doc("Answers to mock, requests to delay or abort: a list of routes, or a JSON file with one."),
+        Option(flag=Flag("FILE", parse=_existing_file)),
+    ] = None
+    archive: Annotated[
+        FilePath | None,
+        doc("Answer requests from this HAR file, WARC file or dataset, and fetch nothing else."),
+        Option(_no_webrtc, Flag("PATH"), of_context=True),
+    ] = None
+    live: Annotated[
+        list[Annotated[str, Meta(min_length=1)]] | None,
+        doc("URLs that go to the network in spite of the archive. `*` stands for any text."),
+        Option(flag=Flag("GLOB")),
     ] = None
     hide: Annotated[
         list[Selector] | None,
@@ -392,6 +406,13 @@ class Open(Operation, tag="open", kw_only=True):
                     raise ValueError(error if named in str(error) else f"{named}: {error}") from None
         if self.proxy and self.public_only:
             raise ValueError("`publicOnly` cannot work with `proxy`, which would choose the addresses itself")
+        if self.proxy and self.archive:
+            raise ValueError("`archive` cannot work with `proxy`, since capd is then the page's proxy itself")
+
+    def route_list(self) -> list[Route]:
+        """The daemon reads a file of routes as soon as it gets the operation."""
+        assert not isinstance(self.routes, str)
+        return self.routes or []
 
     def merged_with(self, new: "Open") -> "Open":
         """Return the options as they stand after `new`. A new device brings its own size."""
