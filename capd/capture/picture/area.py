@@ -98,7 +98,7 @@ class Area:
 
     box: Box
     layout: Layout
-    is_flat: bool = False  # known to be drawn in few layers
+    is_flat: bool = False  # known to be drawn in few layers, and in software
 
     @property
     def in_viewport(self) -> bool:

@@ -178,7 +178,8 @@ class PreparedPage:
         area, cut = await self.measure(toured.reached)
         if toured.unseen_from is not None:
             self.note_unseen(area, toured.unseen_from)
-        if is_plain and self._witness and len(tiles_of(area)) > 1:
+        is_in_software = self._tab.group.targets.in_headless_shell  # so no texture limits its size
+        if is_plain and is_in_software and self._witness and len(tiles_of(area)) > 1:
             area.is_flat = await picture.is_flat(self._tab.channel)
         return area, cut
 

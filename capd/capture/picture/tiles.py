@@ -18,7 +18,7 @@ from .layers import Layer, Patch
 # Larger captures repeat themselves, or run out of tile memory and come out blank in part.
 _TILE_SIDE = 4_000
 _TILE_PIXELS = 1280 * _TILE_SIDE
-_FLAT_TILES = 4  # one tile of a flat page is as tall as this many, which mostly spares it the joining
+_FLAT_TILES = 8  # one tile of a flat page is as tall as this many, which mostly spares it the joining
 
 
 def tiles_of(area: Area) -> list[Box]:
