@@ -22,6 +22,7 @@ from .words import excerpt
 _ROUNDING = 1  # a box that moves by a fraction of a pixel is snapped another way
 _REACH = 32  # of what an element draws outside its box, such as a bullet or a shadow
 _MEDIA = ("img", "canvas", "video", "svg")
+_STRIPES = ("background-color", "box-shadow")
 _LONGEST_TEXT = 500
 
 
@@ -72,22 +73,23 @@ class _Explanation:
         moves, pushes = self._moves()
         return [*own, *moves, *self._pixels(own), *pushes]
 
-    def _shows(self, *nodes: Node) -> bool:
+    def _shows(self, *nodes: Node, faintly: bool = False) -> bool:
         boxes = [node.box for node in nodes]
-        is_ignored = any(box.within(each).area * 2 > box.area for box in boxes for each in self._ignored)
-        return not is_ignored and self._residue.touches(*boxes)
+        shares = [box.within(each).area / max(1, box.area) for box in boxes for each in self._ignored]
+        if any(shares):
+            return max(shares) <= 0.5 and self._residue.touches(*boxes)
+        return self._residue.touches(*boxes) or (faintly and any(map(self._residue.grazes, boxes)))
 
     def _texts(self) -> Iterator[Change]:
         for pair in self._pairs:
             old, new = pair
             if old.text == new.text:
                 continue
-            shows = self._shows(old, new)
             if any(pair.growth):
                 self._pressure.add(new.owner, is_text=True)
             self._residue.claim(old.box, new.box)
             self._named.add(new)
-            if shows:
+            if self._shows(old, new, faintly=True):
                 yield pair.change(
                     "text",
                     excerpt(old.text, _LONGEST_TEXT, new.text),
@@ -97,15 +99,20 @@ class _Explanation:
     def _styles(self) -> Iterator[Change]:
         """One change for an element and its runs of text."""
         found: dict[Node, Change] = {}
+        old_fills, new_fills = ({_fill(node) for node in side} for side in (self._before, self._after))
         for pair in self._pairs:
             old, new = pair
             names = [name for name in old.style | new.style if old.style.get(name) != new.style.get(name)]
             if new.children and new.tag != "svg" and "color" in names:
                 names.remove("color")  # it shows only in the text, which tells of it itself
-            if not (names and self._shows(old, new)):
+            # A thin border between a darker and a lighter colour changes just as anti-aliasing does.
+            if not (names and self._shows(old, new, faintly=True)):
                 continue
             media = [each.box for each in islice(new.subtree(), 1, None) if each.tag in _MEDIA]
             self._residue.claim(old.box, new.box, sparing=media)
+            is_restriped = pair.offset[1] and _fill(new) in old_fills and _fill(old) in new_fills
+            if is_restriped and {*names} <= {*_STRIPES}:
+                continue  # a row that was pushed into the place of another
             self._named.update((new, new.owner))
             if any(pair.growth) or "padding" in names:
                 self._pressure.add(new.owner)
@@ -185,7 +192,8 @@ class _Explanation:
                 continue
             old, new = pair
             exact[pair.offset].append(new.box)
-            if new.is_text:  # which is drawn another way at another fraction of a pixel
+            # Text, a field's too, is drawn another way at another fraction of a pixel.
+            if new.is_text or (pair.offset[0] and "font-size" in new.style):
                 self._residue.claim(old.box, new.box)
             if new in self._named or _rides_along(pair) or self._pressure.surrounds(new):
                 continue
@@ -206,7 +214,7 @@ class _Explanation:
                 group[0].new.name,
                 Shift(Box.around(pair.new.box for pair in group), *group[0].offset),
             )
-            if group is pushed_aside or (not shift.dx and self._pressure.lies_above(group[0])):
+            if group is pushed_aside or (not shift.dx and self._pressure.lies_above(shift)):
                 pushes.append(Change.of_push(name, shift))
             else:
                 moves.append((name, shift))
@@ -258,8 +266,8 @@ class _Pressure:
         boxes = [node.box, *([node.partner.box] if node.partner else [])]
         return any(rows[box.slices[0]].any() for box in boxes)
 
-    def lies_above(self, pair: Pair) -> bool:
-        return self._top < max(pair.old.box.bottom, pair.new.box.bottom)
+    def lies_above(self, shift: Shift) -> bool:
+        return self._top < max(shift.source.bottom, shift.box.bottom)
 
 
 class _Places:
@@ -296,6 +304,10 @@ def _unpaired(nodes: list[Node], other_picture: Box, is_same_size: bool) -> Iter
 def _is_wrapper(node: Node) -> bool:
     """Whether it is on both sides, but listed only where it paints something."""
     return node.tag in ("div", "span") and bool(node.children) and all(each.partner for each in node.children)
+
+
+def _fill(node: Node) -> tuple[str | None, ...]:
+    return node.parent.selector if node.parent else None, node.tag, *map(node.style.get, _STRIPES)
 
 
 def _looks_gained(node: Node) -> tuple[dict[str, str | None], dict[str, str | None]]:

@@ -29,7 +29,7 @@ def explain(residue: Residue) -> list[Change]:
         # Where something would have come or gone, to make the shift.
         top = shift.box.y - max(0, growth) - _MARGIN
         gap = whole._replace(y=top, height=abs(growth) + _MARGIN)
-        if not (in_gap := [box for box in rest if box.within(gap).area * 2 > box.area]):
+        if not (in_gap := {box for box in rest if box.within(gap).area * 2 > box.area}):
             moves.append(Change.of_move(None, shift))
             continue
         rest = [box for box in rest if box not in in_gap]

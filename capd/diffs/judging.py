@@ -59,13 +59,11 @@ def _changes(before: Page, after: Page, ignored: list[Box]) -> list[Change]:
         return []
     residue = Residue(*read_pair(before.picture, after.picture), ignored)
     old_size, new_size = bounds(residue.before), bounds(residue.after)
-    if old_size == new_size and not residue.differing.any():
-        return []
     old, new = _elements(before, residue.before), _elements(after, residue.after)
-    if old is None or new is None:
-        changes = by_pixels.explain(residue)
-    else:
+    if old is not None and new is not None:
         changes = by_elements.explain(residue, old, new, ignored)
+    else:
+        changes = by_pixels.explain(residue) if residue.differing.any() else []
     if old_size != new_size and all(change.kind == "pixels" for change in changes):
         changes.insert(0, Change("resized", None, new_size, old_size, new_size, old_size))
     return changes or [Change("pixels", None, box, before_box=box) for box in clusters(residue.differing)]

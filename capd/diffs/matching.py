@@ -1,13 +1,14 @@
 """Finds each element's partner in the other picture.
 
 Parts that are unmistakable pair wherever they are, and then so do their parents. What lies between those
-pairs is aligned in order, by ever looser likeness.
+pairs is aligned in order, by ever looser likeness. What is then left on both sides has moved out of order.
 """
 
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from rapidfuzz.distance import Levenshtein
 
@@ -16,29 +17,28 @@ from .elements import Node
 Likeness = Callable[[Node], Hashable]
 
 _FEWEST_LETTERS = 8  # a shorter text, such as a number, may turn up elsewhere by chance
+_content: Likeness = attrgetter("digest", "selector")
+_place: Likeness = attrgetter("tag", "selector")
 _LIKENESSES: tuple[Likeness, ...] = (
     lambda node: (node.digest, node.selector, *node.style.values()),
-    lambda node: (node.digest, node.selector),
+    _content,
     lambda node: node.digest if node.letters else (node.digest, node.box.width, node.box.height),
-    lambda node: (node.tag, node.selector),
+    _place,
     lambda node: (node.tag, node.box.x, node.box.y),
 )
 
 
 def pair_up(before: list[Node], after: list[Node]) -> None:
     """Set `partner` in the nodes that have one."""
-    originals = _unmistakable(before)
-    for key, node in _unmistakable(after).items():
-        if (original := originals.get(key)) and not (node.partner or original.partner):
-            for old, new in zip(original.subtree(), node.subtree(), strict=True):
-                _pair(old, new)
+    _pair_wholes(_unmistakable(before), _unmistakable(after))
     for node in reversed(after):
         outer, old_outer = node.parent, node.partner and node.partner.parent
-        if outer and old_outer and (outer.tag, outer.selector) == (old_outer.tag, old_outer.selector):
+        if outer and old_outer and _place(outer) == _place(old_outer):
             _pair(old_outer, outer)
     anchors = [(-1, -1), *_pairs_in_order(after), (len(before), len(after))]
     for (old_start, new_start), (old_end, new_end) in pairwise(anchors):
         _align(before[old_start + 1 : old_end], after[new_start + 1 : new_end], _LIKENESSES)
+    _pair_wholes(*(_lone([node for node in nodes if not node.partner]) for nodes in (before, after)))
 
 
 def _pair(old: Node, new: Node) -> None:
@@ -46,15 +46,22 @@ def _pair(old: Node, new: Node) -> None:
         old.partner, new.partner = new, old
 
 
-def _unmistakable(nodes: list[Node]) -> dict[Hashable, Node]:
-    contents = Counter((node.digest, node.selector) for node in nodes)
-    places = Counter((node.tag, node.selector) for node in nodes)
-    return {
-        (node.digest, node.selector): node
-        for node in nodes
-        if contents[node.digest, node.selector] == 1
-        and (node.letters >= _FEWEST_LETTERS or places[node.tag, node.selector] == 1)
-    }
+def _pair_wholes(before: list[Node], after: list[Node]) -> None:
+    originals = {_content(node): node for node in before}
+    for node in after:
+        if (original := originals.get(_content(node))) and not (node.partner or original.partner):
+            for old, new in zip(original.subtree(), node.subtree(), strict=True):
+                _pair(old, new)
+
+
+def _lone(nodes: list[Node]) -> list[Node]:
+    counts = Counter(map(_content, nodes))
+    return [node for node in nodes if counts[_content(node)] == 1]
+
+
+def _unmistakable(nodes: list[Node]) -> list[Node]:
+    counts = Counter(map(_place, nodes))
+    return [node for node in _lone(nodes) if node.letters >= _FEWEST_LETTERS or counts[_place(node)] == 1]
 
 
 def _pairs_in_order(after: list[Node]) -> list[tuple[int, int]]:

@@ -58,8 +58,10 @@ def _read(file: Path) -> Pixels:
         pixels = np.empty((image.height, image.width), np.uint32)
         rows = max(1, _STRIP_PIXELS // image.width)
         for top in range(0, image.height, rows):
-            strip = image.crop((0, top, image.width, min(top + rows, image.height))).convert("RGBA")
-            colours = np.asarray(strip)
+            strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+            if strip.mode == "I;16":  # which `convert` would clip, and not scale
+                strip = strip.point(lambda level: level / 256)
+            colours = np.asarray(strip.convert("RGBA"))
             pixels[top : top + rows] = colours.view(np.uint32)[..., 0]
             if image.has_transparency_data:
                 pixels[top : top + rows][colours[..., 3] == 0] = 0  # whatever colour it hides

@@ -27,6 +27,14 @@ def visible_differences(before: Pixels, after: Pixels, among: Mask | None = None
     return differing
 
 
+def differ_at_all(before: Pixels, after: Pixels) -> bool:
+    """By more than rounding, even if it looks like anti-aliasing."""
+    distances = (
+        _distance(_with_border(before, band), _with_border(after, band)) for band in _bands(before != after)
+    )
+    return any(distance.max() > _UNSEEN_LEVELS for distance in distances)
+
+
 def keep_edges(mask: Mask, picture: Pixels) -> None:
     """Clear the mask wherever the picture is flat."""
     for band in _bands(mask):
@@ -59,13 +67,17 @@ def _is_visible(before: Channels, after: Channels) -> Mask:
     """
     old, new = before[1:-1, 1:-1], after[1:-1, 1:-1]
     (old_low, old_high), (new_low, new_high) = _range_around(before), _range_around(after)
-    distance = np.maximum(old, new) - np.minimum(old, new)
     contrast = np.minimum(old_high - old_low, new_high - new_low)
-    is_strong = distance > np.maximum(contrast // 2, _UNSEEN_LEVELS)
+    is_strong = _distance(old, new) > np.maximum(contrast // 2, _UNSEEN_LEVELS)
     is_new_shade = _is_outside(new, old_low, old_high) | _is_outside(old, new_low, new_high)
     change = after.astype(np.int16) - before
     is_one_sided = np.abs(_around(change, np.add)) * 4 > _around(np.abs(change), np.add) * 3
     return _any_channel(is_strong | (is_new_shade & is_one_sided))
+
+
+def _distance(one: Channels, other: Channels) -> Channels:
+    distance: Channels = np.maximum(one, other) - np.minimum(one, other)
+    return distance
 
 
 def _is_outside(levels: Channels, lowest: Channels, highest: Channels) -> Mask:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .boxes import Box, Shift
 from .pictures import Pixels, bounds
-from .pixels import Mask, clusters, keep_edges, visible_differences
+from .pixels import Mask, clusters, differ_at_all, keep_edges, visible_differences
 
 _RIM = 3  # glyphs and anti-aliasing reach a little past a box
 _FRAME = 12  # a border, with its rounded corners
@@ -28,9 +28,14 @@ class Residue:
         self._shifts: list[Shift] = []
         self._resized: list[tuple[Box, Box]] = []
 
-    def touches(self, *boxes: Box | None) -> bool:
+    def touches(self, *boxes: Box) -> bool:
         """Whether the pictures differ in any of the boxes, explained or not."""
-        return any(box and self.differing[box.padded(_RIM).slices].any() for box in boxes)
+        return any(self.differing[box.padded(_RIM).slices].any() for box in boxes)
+
+    def grazes(self, box: Box) -> bool:
+        """Whether they differ there, if only as anti-aliasing does."""
+        part = box.padded(_RIM).within(bounds(self.before)).within(bounds(self.after)).slices
+        return differ_at_all(self.before[part], self.after[part])
 
     def claim(self, old: Box | None, new: Box | None, *, sparing: Sequence[Box] = ()) -> None:
         """Take an element's boxes as explained, but for some parts of the new one."""

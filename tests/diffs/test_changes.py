@@ -10,7 +10,7 @@ ROWS = "".join(f"<tr><td>{word}<td>{n + 5}<td><a href=/>Edit</a>" for n, word in
 PAGE = f"""<style>body {{ margin: 0; font: 15px/1.37 sans-serif; color: #333 }}
     td {{ border: 1px solid #ccc }} table {{ width: 300px; table-layout: fixed }}
     aside {{ width: 130px; background: #eef }} main {{ padding: 9px; flex: 1 }}
-    .tick::before {{ content: "+ " }}</style>
+    tr:nth-child(odd) {{ background: #eee }} .tick::before {{ content: "+ " }}</style>
     <header><a href=/>Pricing</a> <a href=/>Blog</a></header>
     <div style=display:flex><aside>{"".join(f"<div>{word}</div>" for word in WORDS * 2)}</aside>
     <main><h1>Our shop</h1><p class=price>30 days</p>{PARAGRAPHS}<button id=buy>Buy</button>
@@ -106,3 +106,8 @@ def test_an_insertion_is_found_without_elements(compared):
 def test_a_shape_that_is_smoothed_another_way_is_the_same(compared):
     page = "<svg width=300 height=150><circle cx=40 cy=40 r=30 /><path d='M90 9L190 70' stroke=blue /></svg>"
     assert compared("$('svg').setAttribute('viewBox', '0.2 0.1 300 150')", page) == []
+
+
+def test_a_border_that_changes_like_anti_aliasing_is_a_change(compared):
+    page = "<p style='height:30px;background:black;border-bottom:1px solid #777'></p>"
+    assert named(compared("$('p').style.borderColor = '#999'", page)) == [("style", "body > p")]

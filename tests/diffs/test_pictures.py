@@ -47,6 +47,7 @@ def test_a_slight_colour_is_a_change_and_rounding_is_not(changes):
 
 def test_the_encoding_does_not_count_and_transparency_does(changes):
     assert not changes(written("a").convert("L"), written("a").convert("RGBA"))
+    assert changes(Image.new("I;16", (9, 9), 20_000), Image.new("I;16", (9, 9), 50_000))
     clear_red, clear_blue, blue = (Image.new("RGBA", (9, 9), each) for each in ("#f000", "#00f0", "#00ff"))
     assert not changes(clear_red, clear_blue)
     assert changes(clear_blue, blue)

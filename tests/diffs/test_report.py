@@ -3,11 +3,12 @@
 import shutil
 
 import pytest
+from PIL import Image
 
 import capd
 from tests.diffs.datasets import dataset
 from tests.support.errors import fails
-from tests.support.pictures import picture
+from tests.support.pictures import RED, colours, picture
 
 HOSTILE = "</script><img src=x onerror='hacked = 1'>"
 
@@ -86,6 +87,18 @@ def test_it_fits_a_phone_in_the_dark(client, report):
         client.press(key)
         assert value(client, "document.documentElement.scrollWidth") <= 375
     assert max(picture(client.screenshot()).getpixel((1, 1))) < 50
+
+
+def test_a_tall_picture_opens_at_its_change(client, tmp_path):
+    files = tmp_path / "a.png", tmp_path / "b.png"
+    image = Image.new("RGB", (300, 5000), "white")
+    image.save(files[0])
+    image.paste("red", (100, 4000, 120, 4020))
+    image.save(files[1])
+    capd.diff(*files, tmp_path)
+    client.navigate((tmp_path / "index.html").as_uri())
+    client.press("b")
+    assert RED in colours(picture(client.screenshot()))
 
 
 def test_a_report_replaces_only_a_report(tmp_path):
