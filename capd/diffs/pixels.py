@@ -13,6 +13,7 @@ Mask = NDArray[np.bool_]
 Channels = NDArray[np.uint8]  # by row, column and channel
 
 _UNSEEN_LEVELS = 2  # of 255: what rounding and dithering leave
+_FEWEST_RESMOOTHED = 60  # more pixels than a small digit has
 _BAND_ROWS = 64
 _GAP = 24  # differences that are closer than this are one
 
@@ -25,6 +26,22 @@ def visible_differences(before: Pixels, after: Pixels, among: Mask | None = None
     for band in _bands(differing):
         differing[band.slices] &= _is_visible(_with_border(before, band), _with_border(after, band))
     return differing
+
+
+def clear_resmoothed(mask: Mask, before: Pixels, after: Pixels) -> None:
+    """Where a text or a shape is drawn a fraction of a pixel off, a few of its many edges look like changes.
+
+    One small digit looks no different, but the edges around it stay as they were.
+    """
+    for box in clusters(mask):
+        around = box.padded(_GAP).slices
+        old, new = before[around], after[around]
+        differing = old != new
+        if np.count_nonzero(differing) < max(_FEWEST_RESMOOTHED, 10 * np.count_nonzero(mask[box.slices])):
+            continue
+        parts = ((_with_border(old, band), _with_border(new, band)) for band in _bands(differing))
+        if all(_is_mild(*part) for part in parts) and _keeps_its_ink(old[differing], new[differing]):
+            mask[box.slices] = False
 
 
 def differ_at_all(before: Pixels, after: Pixels) -> bool:
@@ -73,6 +90,17 @@ def _is_visible(before: Channels, after: Channels) -> Mask:
     change = after.astype(np.int16) - before
     is_one_sided = np.abs(_around(change, np.add)) * 4 > _around(np.abs(change), np.add) * 3
     return _any_channel(is_strong | (is_new_shade & is_one_sided))
+
+
+def _is_mild(before: Channels, after: Channels) -> bool:
+    contrast = np.maximum(*(high - low for low, high in map(_range_around, (before, after))))
+    most = np.maximum(contrast // 5 * 3, _UNSEEN_LEVELS)
+    return bool((_distance(before[1:-1, 1:-1], after[1:-1, 1:-1]) <= most).all())
+
+
+def _keeps_its_ink(before: Pixels, after: Pixels) -> bool:
+    change = after[:, None].view(np.uint8).astype(np.int16) - before[:, None].view(np.uint8)
+    return bool((np.abs(change.sum(axis=0)) * 2 <= np.abs(change).sum(axis=0)).all())
 
 
 def _distance(one: Channels, other: Channels) -> Channels:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .boxes import Box, Shift
 from .pictures import Pixels, bounds
-from .pixels import Mask, clusters, differ_at_all, keep_edges, visible_differences
+from .pixels import Mask, clear_resmoothed, clusters, differ_at_all, keep_edges, visible_differences
 
 _RIM = 3  # glyphs and anti-aliasing reach a little past a box
 _FRAME = 12  # a border, with its rounded corners
@@ -21,6 +21,7 @@ class Residue:
         whole = Box.around([bounds(before), bounds(after)])
         self.differing: Mask = np.ones((whole.height, whole.width), bool)
         self.differing[shared.slices] = visible_differences(before[shared.slices], after[shared.slices])
+        clear_resmoothed(self.differing[shared.slices], before[shared.slices], after[shared.slices])
         for box in ignored:
             self.differing[box.padded(_RIM).slices] = False
         self._old = self.differing[bounds(before).slices].copy()

@@ -39,11 +39,10 @@ def _cause(change: Change) -> str:
         return f"{subject} changed its {', '.join(before)}"
     if isinstance(before, str) and isinstance(after, str):
         return f"{subject} changed its text from {_quoted(before, after)} to {_quoted(after, before)}"
+    if isinstance(words := before or after, str) and words:
+        return f"{_quoted(words)} was {change.kind} at {subject}"
     if change.kind in ("added", "removed"):
-        words = before or after
-        return f"{subject} was {change.kind}" + (
-            f": {_quoted(words)}" if isinstance(words, str) and words else ""
-        )
+        return f"{subject} was {change.kind}"
     if change.kind == "resized":
         return f"{change.selector or 'the picture'} changed its size"
     return f"{subject} {'moved' if change.kind == 'moved' else 'changed its pixels'}"

@@ -103,9 +103,12 @@ def test_an_insertion_is_found_without_elements(compared):
     assert moved["after"][1] - moved["before"][1] in (35, 36)
 
 
-def test_a_shape_that_is_smoothed_another_way_is_the_same(compared):
+def test_what_is_smoothed_another_way_is_the_same(compared):
     page = "<svg width=300 height=150><circle cx=40 cy=40 r=30 /><path d='M90 9L190 70' stroke=blue /></svg>"
     assert compared("$('svg').setAttribute('viewBox', '0.2 0.1 300 150')", page) == []
+    page = "<p style='text-rendering:geometricPrecision'>We deliver 30 apples to your door."
+    assert compared("$('p').style.marginLeft = '0.3px'", page) == []
+    assert named(compared("$('p').style.marginLeft = '1px'", page)) == [("moved", "body > p")]
 
 
 def test_a_border_that_changes_like_anti_aliasing_is_a_change(compared):
