@@ -14,6 +14,7 @@ from .results import Change
 
 _SEGMENT = 32
 _FEWEST_VOTES = 12
+_ROUNDING = 4  # one CSS pixel, on a phone
 _MOST_SHIFTS = 16
 _MARGIN = 48  # around the voters, for the plain things that slid with them
 _WEIGHTS = np.random.default_rng(0).integers(1 << 63, size=_SEGMENT, dtype=np.uint64) | 1
@@ -45,7 +46,7 @@ def _joined(shifts: list[Shift]) -> list[Shift]:
     """A shift by a fraction of a pixel is rounded up for some lines, and down for others."""
     joined: dict[int, Shift] = {}
     for shift in shifts:
-        first = joined.get(shift.dy - 1) or joined.get(shift.dy + 1) or shift
+        first = next((each for each in joined.values() if abs(each.dy - shift.dy) <= _ROUNDING), shift)
         joined[first.dy] = first._replace(box=Box.around([first.box, shift.box]))
     return list(joined.values())
 

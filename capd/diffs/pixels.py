@@ -13,7 +13,7 @@ Mask = NDArray[np.bool_]
 Channels = NDArray[np.uint8]  # by row, column and channel
 
 _UNSEEN_LEVELS = 2  # of 255: what rounding and dithering leave
-_FEWEST_RESMOOTHED = 60  # more pixels than a small digit has
+_FEWEST_RESMOOTHED = 45  # more pixels than a small digit has
 _BAND_ROWS = 64
 _GAP = 24  # differences that are closer than this are one
 
@@ -37,7 +37,8 @@ def clear_resmoothed(mask: Mask, before: Pixels, after: Pixels) -> None:
         around = box.padded(_GAP).slices
         old, new = before[around], after[around]
         differing = old != new
-        if np.count_nonzero(differing) < max(_FEWEST_RESMOOTHED, 10 * np.count_nonzero(mask[box.slices])):
+        count = np.count_nonzero(differing)
+        if count < _FEWEST_RESMOOTHED or count < 10 * np.count_nonzero(mask[box.slices]):
             continue
         parts = ((_with_border(old, band), _with_border(new, band)) for band in _bands(differing))
         if all(_is_mild(*part) for part in parts) and _keeps_its_ink(old[differing], new[differing]):

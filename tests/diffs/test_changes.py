@@ -96,6 +96,11 @@ def test_what_is_pushed_out_of_the_viewport_is_not_removed(compared):
     assert named(compared(INSERT, full_page=False)) == [ADDED, PUSHED]
 
 
+def test_rounding_on_a_phones_screen_is_no_change(compared, client):
+    client.open(viewport={"width": 560, "height": 400, "scale": 2.625})
+    assert named(compared(INSERT)) == [ADDED, PUSHED]
+
+
 def test_an_insertion_is_found_without_elements(compared):
     added, moved = compared(INSERT, elements=False)
     assert (added["kind"], moved["kind"]) == ("added", "moved")
