@@ -41,7 +41,7 @@ def clear_resmoothed(mask: Mask, before: Pixels, after: Pixels) -> None:
         if count < _FEWEST_RESMOOTHED or count < 10 * np.count_nonzero(mask[box.slices]):
             continue
         parts = ((_with_border(old, band), _with_border(new, band)) for band in _bands(differing))
-        if all(_is_mild(*part) for part in parts) and _keeps_its_ink(old[differing], new[differing]):
+        if all(_is_mild(*part) for part in parts) and _goes_both_ways(old[differing], new[differing]):
             mask[box.slices] = False
 
 
@@ -95,13 +95,14 @@ def _is_visible(before: Channels, after: Channels) -> Mask:
 
 def _is_mild(before: Channels, after: Channels) -> bool:
     contrast = np.maximum(*(high - low for low, high in map(_range_around, (before, after))))
-    most = np.maximum(contrast // 5 * 3, _UNSEEN_LEVELS)
+    most = np.maximum(contrast // 4 * 3, _UNSEEN_LEVELS)  # what half a pixel does to a thin stroke
     return bool((_distance(before[1:-1, 1:-1], after[1:-1, 1:-1]) <= most).all())
 
 
-def _keeps_its_ink(before: Pixels, after: Pixels) -> bool:
+def _goes_both_ways(before: Pixels, after: Pixels) -> bool:
+    """Unlike a change of colour, which makes a channel only lighter or only darker."""
     change = after[:, None].view(np.uint8).astype(np.int16) - before[:, None].view(np.uint8)
-    return bool((np.abs(change.sum(axis=0)) * 2 <= np.abs(change).sum(axis=0)).all())
+    return bool((np.abs(change.sum(axis=0)) * 4 < np.abs(change).sum(axis=0) * 3).any())
 
 
 def _distance(one: Channels, other: Channels) -> Channels:
