@@ -16,7 +16,7 @@ PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 # The page names each workload where its table belongs.
 SLOT = re.compile(r"(<!-- bench\.([\w.]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _COMPARISON = re.compile(
-    r"^\| (.+?) \|.+?\| (Playwright MCP|Playwright|Puppeteer|Lighthouse|shot-scraper|odiff|DevTools' engine).*?"
+    r"^\| (.+?) \|.+?\| (Playwright MCP|Playwright|Puppeteer|Lighthouse|shot-scraper|DevTools' engine).*?"
     r"\| ([\d.]+) \| ([≤≥]).*?(met|missed)",
     re.MULTILINE,
 )

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from ..wire.errors import CapdError
+from ..common.extras import needs_extra
 from .results import Approval, Comparison
 
 PathLike = str | os.PathLike[str]
@@ -50,7 +50,7 @@ def approved(new: PathLike, baseline: PathLike, keys: tuple[str, ...]) -> Approv
 
 def require_extra() -> None:
     if not (find_spec("numpy") and find_spec("rapidfuzz")):
-        raise CapdError("BAD_REQUEST", "comparing pictures needs `pip install 'capd[diff]'`")
+        raise needs_extra("comparing pictures", "diff")
 
 
 def _plain(result: msgspec.Struct) -> dict[str, Any]:
