@@ -30,7 +30,7 @@ HERE = Path(__file__).parent
 REFERENCES = RESULTS / "bulk-references"
 
 _WITH_LOGINS = ("django", "wagtail")
-_REFERENCE_TABS, _REFERENCE_SECONDS = "8", 8
+_REFERENCE_TABS, _REFERENCE_SECONDS = "14", 15
 
 
 class Run(NamedTuple):
