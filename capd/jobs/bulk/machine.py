@@ -15,7 +15,7 @@ from .controller import Load
 BYTES_A_CORE = 1 << 30
 CORES_A_CHROME = 4  # a fifth of the work is on its main thread, which cannot use a second core
 
-_RESCAN_SECONDS = 2
+_WEIGHING_SECONDS = 1  # it means reading the table of all processes
 
 
 class _Quota(NamedTuple):
@@ -100,6 +100,15 @@ class _Times(NamedTuple):
     of_quota: float
 
 
+class _Memory(NamedTuple):
+    """As it was last weighed. Until the next time, `used` is taken to follow the number of tabs."""
+
+    clock: float
+    tabs: int
+    used: int
+    allowed: int
+
+
 class Gauge:
     """Reads the machine's load, and that of the `daemons` with all their processes."""
 
@@ -107,22 +116,31 @@ class Gauge:
         self._cores, self._cgroups = cores, cgroups or Cgroups()
         self._daemons = daemons
         self._processes: list[psutil.Process] = []
-        self._scanned = (-math.inf, 0)  # when, and at how many tabs
+        self._weighed = _Memory(-math.inf, 1, 0, 0)
         self._times = self._read_times()
 
     def read(self, open_tabs: int) -> Load:
         before, now = self._times, self._read_times()
         self._times, seconds = now, now.clock - before.clock
         busy = max(seconds - (now.idle - before.idle), now.of_quota - before.of_quota) / seconds
-        if now.clock > self._scanned[0] + _RESCAN_SECONDS or open_tabs != self._scanned[1]:
-            self._processes, self._scanned = list(self._scan()), (now.clock, open_tabs)
-        runnable = used = 0
+        if now.clock >= self._weighed.clock + _WEIGHING_SECONDS:
+            self._weigh(now.clock, open_tabs)
+        runnable = 0
         for process in self._processes:
             with suppress(psutil.Error):
                 runnable += process.status() == psutil.STATUS_RUNNING
+        _, tabs, used, allowed = self._weighed
+        return Load(seconds, busy, runnable, used * max(1, open_tabs) // tabs, allowed)
+
+    def _weigh(self, clock: float, open_tabs: int) -> None:
+        self._processes, used = list(self._scan()), 0
+        for process in self._processes:
+            with suppress(psutil.Error):
                 memory = process.memory_info()
                 used += memory.rss - getattr(memory, "shared", 0)
-        return Load(seconds, busy, runnable, used, allowed_bytes(self._cores, used, self._cgroups))
+        self._weighed = _Memory(
+            clock, max(1, open_tabs), used, allowed_bytes(self._cores, used, self._cgroups)
+        )
 
     def _read_times(self) -> _Times:
         own = _own_cpus()
