@@ -86,9 +86,11 @@ def tuned(pages, peer, choices, *more):
     return f"{peer.__name__.title()}, {tabs} tabs", partial(given(peer, *more), tabs)
 
 
-def race(pages, other, ours=capd_bulk, count_right=len):
+def race(pages, other, ours=capd_bulk, judges=(len, len)):
     """Return capd's samples and the other's, each as one Run of lists."""
-    contenders = {command: partial(measure, pages, command, count_right) for command in (ours, other)}
+    contenders = {
+        each: partial(measure, pages, each, judge) for each, judge in zip((ours, other), judges, strict=True)
+    }
     return [Run(*zip(*runs, strict=True)) for runs in alternate(contenders, ROUNDS).values()]
 
 
@@ -130,17 +132,16 @@ def apps(results):
         pages = [origins[name] + path for name in paths for path in paths[name]]
         home = stack.enter_context(tempfile.TemporaryDirectory())
         Path(home, "config.toml").write_text(f"flags = {json.dumps([LOOPBACK_ONLY])}")
-        references = take_references(pages)
+        Path(home, "steps.json").write_text(json.dumps([{"kind": "wait", "ms": _REFERENCE_SECONDS * 1000}]))
 
-        def count_right(pictures):
-            wrong = [url for url, *pair in zip(pages, pictures, references, strict=True) if differs(*pair)]
-            print("wrong:", *wrong)
-            return len(pages) - len(wrong)
+        def capd(*job):
+            return ["env", f"CAPD_HOME={home}", *capd_bulk(*job)]
 
-        name, peer = with_shortest_wait(pages, count_right)
-        ours, theirs = race(
-            pages, peer, lambda *job: ["env", f"CAPD_HOME={home}", *capd_bulk(*job)], count_right
-        )
+        patiently = ("--tabs", _REFERENCE_TABS, "--timeout", "120", "--steps", Path(home, "steps.json"))
+        judge_theirs = judge(pages, "playwright", partial(waiting(_REFERENCE_SECONDS), _REFERENCE_TABS))
+        judge_ours = judge(pages, "capd", given(capd, *patiently))
+        name, peer = with_shortest_wait(pages, judge_theirs)
+        ours, theirs = race(pages, peer, capd, (judge_ours, judge_theirs))
     results.ratio(
         "Real applications", "right pictures/s", ours.right_rate, name, theirs.right_rate, at_least=2
     )
@@ -151,12 +152,19 @@ def waiting(seconds):
     return given(playwright, f"--wait={seconds}", f"--flag={LOOPBACK_ONLY}")
 
 
-def take_references(pages):
-    """Have Playwright take each page after a long wait. That also warms the servers."""
-    shutil.rmtree(REFERENCES, ignore_errors=True)
+def judge(pages, tool, after_a_long_wait):
+    """Take a tool's references, which also warms the servers. Returns a counter of its right pictures."""
+    shutil.rmtree(folder := REFERENCES / tool, ignore_errors=True)
     with workspace(pages) as (urls, _):
-        subprocess.run(waiting(_REFERENCE_SECONDS)(_REFERENCE_TABS, urls, REFERENCES), check=True)
-    return sorted(REFERENCES.iterdir())
+        subprocess.run(after_a_long_wait(urls, folder), check=True)
+    references = sorted(folder.rglob("*.png"))
+
+    def count_right(pictures):
+        wrong = [url for url, *pair in zip(pages, pictures, references, strict=True) if differs(*pair)]
+        print(f"wrong from {tool}:", *wrong)
+        return len(pages) - len(wrong)
+
+    return count_right
 
 
 def with_shortest_wait(pages, count_right):

@@ -13,7 +13,8 @@ A page's cost shows only once it has come. So, as in TCP's slow start, each page
 import math
 from typing import NamedTuple
 
-_QUEUE, _OVERLOAD = 2, 4  # of the job's processes that want a core, for each core
+_FULL = 0.97  # of the cores' time
+_QUEUE, _OVERLOAD = 1.5, 3.5  # of the job's processes that want a core, for each core
 _SMOOTHING_SECONDS = 2
 _LEAST_BUSY = 0.05
 _TABS_A_SECOND = 1  # earned whatever happens, which gets a job past hosts that never answer
@@ -97,7 +98,9 @@ class Controller:
     def _for_cpu(self, tabs: Tabs) -> int:
         waiting = self._working.value - self._runnable.value
         wanted = round(max(0, waiting) / max(self._busy.value, _LEAST_BUSY) + _QUEUE * self._cores)
-        may_grow = tabs.working >= self.limit and not self._is_overloaded()
+        # If it is others who fill the cores, the job still takes its share.
+        has_room = self._busy.value < _FULL or self._runnable.value < self._cores
+        may_grow = tabs.working >= self.limit and has_room and not self._is_overloaded()
         most = max(self.limit, int(self._earned)) if may_grow else self.limit
         return max(self._least, min(wanted, most))
 
