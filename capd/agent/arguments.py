@@ -115,7 +115,7 @@ class Hover(_fields_of(actions.Hover, "selector"), tag="browser_hover"):
     effect, positional = "prepares", ("selector",)
 
 
-class Drag(_fields_of(actions.Drag, "selector", "to", "dialog"), tag="browser_drag"):
+class Drag(_fields_of(actions.Drag, "selector", "to", *_ANSWER), tag="browser_drag"):
     """Drag an element onto another."""
 
     positional = ("selector", "to")

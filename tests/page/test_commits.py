@@ -48,6 +48,8 @@ def test_the_page_hears_of_the_change_and_enter_can_follow(client, site, verb):
         ("fill", "<input id=i role=spinbutton oninput='ariaValueNow = Math.min(10, value)'>", "25", "10"),
         ("fill", "<p id=i contenteditable onblur=\"textContent = 'old'\">old</p>", "new", "old"),
         ("fill", "<input id=i type=date onblur=\"value = '2026-01-01'\">", "2020-01-01", "2026-01-01"),
+        ("fill", "<input id=i onblur=\"this.after(value + ' is taken'); value = ''\">", "ada", ""),
+        ("fill", "<input id=i oninput=\"setTimeout(() => outerHTML = '<input id=i>')\">", "new", ""),
         ("type", "<input id=i maxlength=3>", "abcdef", "abc"),
         ("type", "<input id=i type=number>", "many", ""),
         ("type", "<input id=i oninput=\"value = value.replace('.', '')\">", "1.5", "15"),
@@ -213,7 +215,9 @@ def test_a_slider_says_what_it_cannot_take(client, site):
 def test_a_form_that_the_browser_refuses_is_said_to_be(client, site):
     client.navigate(site.url("form-refused.html"))
     client.eval("e.oninput = () => e.checkValidity()", discard=True)
-    assert "invalid" not in client.fill("#e", "ada") and "invalid" not in client.press("x")
+    assert "invalid" not in client.fill("#e", "ada") and "invalid" not in client.press("Space")
+    client.press("Backspace")
+    client.press("x")
     for result in (client.click("#go"), client.press("Enter"), client.type("#e", "m\n")):
         ((name, message),) = [(each["name"], each["message"]) for each in result["invalid"]]
         assert name == "Email" and "@" in message

@@ -49,3 +49,10 @@ def test_a_permission_in_the_profile_ends_with_its_session(daemon, client, site)
         assert value(client, STATE.format("camera")) == "granted"
         other.session_close()
     client.wait(expression=f"await {STATE.format('camera')} != 'granted'", timeout_ms=5_000)
+
+
+def test_the_commands_take_a_position(daemon, site, tmp_path):
+    page, picture = site.url("geolocation.html"), tmp_path / "shot.png"
+    flags = ("--geolocation", "-33.9,18.4", "--permission", "notifications", "--wait-for", "text=-33.9")
+    daemon.capd("shot", page, "-o", picture, *flags)
+    assert picture.exists()

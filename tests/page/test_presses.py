@@ -91,7 +91,7 @@ def test_a_press_that_misses_its_frame_or_hits_another_reaches_nothing(client, s
 
 
 @pytest.mark.parametrize(
-    "answer", ["remove()", "hidden = true", "veil.hidden = false", "outerHTML = outerHTML"]
+    "answer", ["this.remove()", "hidden = true", "veil.hidden = false", "outerHTML = outerHTML"]
 )
 @pytest.mark.parametrize("tag", ["button", "x-button"])
 def test_a_press_that_the_page_answers_at_once_is_not_repeated(client, site, answer, tag):
@@ -148,7 +148,7 @@ BY_POINTER = """<script>c.onpointerdown = down => {
   };
 }</script>"""
 NATIVE = """<script>c.draggable = true; c.ondragstart = e => e.dataTransfer.setData("text", "c");
-done.ondragover = e => e.preventDefault();
+ondragover = done.ondragover = e => e.preventDefault();
 done.ondrop = e => done.append(window[e.dataTransfer.getData("text")])</script>"""
 
 

@@ -1,7 +1,6 @@
 """Ends an edit as a person does, by leaving the field, and reads back what the page has made of it."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
@@ -80,21 +79,33 @@ class Edit:
             raise self._changed(held)
 
     async def _confirm_in_place(self) -> Json:
-        if await self.field.do("isShown"):  # or the page has taken the text, and moved on
+        if await self.field.do("isShown"):
             await self._require_held()
+        else:
+            await self._confirm_if_redrawn()  # or the page has taken the text, and moved on
         return await self._suggestions()
 
-    async def _confirm_after_leaving(self, offer: _Offer | None = None) -> Json | None:
+    async def _confirm_if_redrawn(self) -> bool:
+        field = self.field
+        async with field.successor() as redrawn:
+            if redrawn is None or (redrawn.tag, redrawn.label) != (field.tag, field.label):
+                return False
+            await Edit(redrawn, self.operation, self.text)._require_held()
+            await redrawn.do("comeBack")
+            return True
+
+    async def _confirm_after_leaving(self, offer: _Offer | None) -> Json | None:
         if await self.field.do("isShown"):
             if offer and (result := await self._if_it_only_searches(offer)) is not None:
                 return result
             await self._require_held()
             await learn_held(self.field)
             return await self._come_back(offer, is_dropped=False)
-        async with self.field.successor() as redrawn:
-            if redrawn and redrawn.kind == self.field.kind:
-                return await Edit(redrawn, self.operation, self.text)._confirm_after_leaving()
-        if self.field.is_secret or await self.field.do("pageShows", self.text):
+        if (
+            await self._confirm_if_redrawn()
+            or self.field.is_secret
+            or await self.field.do("pageShows", self.text)
+        ):
             return None
         problem = f"{self.field.name} closed when it was left, and the page does not show its text"
         raise CapdError("ACTION_FAILED", problem, Remedy("submit", "to end with Enter instead, give {}"))
@@ -143,22 +154,20 @@ class Edit:
     async def _difference(self) -> _Reading | None:
         """What the field holds, if that is not the text."""
         held = _Reading(*await self.field.do("reading"))
-        agrees: Callable[[str, str], bool] = _is_filled if isinstance(self.operation, Fill) else _is_typed
+        agrees = _is_filled if isinstance(self.operation, Fill) else _is_typed
         if (
             held.told
             and (told := _number_in(held.told)) is not None
             and _number_in(held.text) not in (None, told)
         ):
             return held._replace(text=held.told)
-        if agrees(held.text, self.text) or not held.is_painted:
+        if agrees(held.text, self.text) or not (held.text or held.is_painted):  # a terminal draws its own
             return None
-        # A field of tags, or a chat, takes the text out of the field and shows it.
-        words = re.findall(r"\w+", self.text)
-        was_taken = (
-            words and len(held.text) < len(self.text) and self.text.strip().endswith(held.text.strip())
-        )
-        if was_taken and all([await self.field.do("pageShows", word) for word in words[:3]]):
-            return None
+        # A field of tags moves the text into the page, but for what follows the last separator.
+        taken = self.text.removesuffix(held.text) if self.text.endswith(held.text) else ""
+        for tags in ([taken], taken.split(","), taken.split()):
+            if taken.strip(" ,") and await self.field.do("pageHasTags", [tag for tag in tags if tag.strip()]):
+                return None
         return held
 
     def _changed(self, held: _Reading) -> CapdError:

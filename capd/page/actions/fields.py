@@ -47,6 +47,7 @@ class Field:
     frames: Element  # the <iframe>s that it is in
     kind: Kind
     tag: str
+    label: str
     is_list: bool  # a script draws options for it
     is_secret: bool
     modifier: str  # of the page's keyboard shortcuts

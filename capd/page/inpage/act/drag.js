@@ -23,11 +23,16 @@ const stateOf = (element, isDragged) => {
 const watchDrag = (element, isDragged) => {
   const before = stateOf(element, isDragged);
   const parent = own(element, "parentNode"), previous = own(element, "previousElementSibling");
+  const watching = new AbortController(), { signal } = watching;
   let wasDropped = false;
-  const watching = new AbortController();
-  addEventListener("drop", () => wasDropped = true, { capture: true, signal: watching.signal });
+  addEventListener("drop", event => wasDropped = !isDragged && event.composedPath().includes(element),
+    { capture: true, signal });
+  // Some pages take every drop at the very top, only so that a file does not replace them.
+  let wasWelcome = true;
+  addEventListener("dragover", () => wasWelcome = true, { capture: true, signal });
+  document.documentElement.addEventListener("dragover", event => wasWelcome = event.defaultPrevented, { signal });
   return {
-    hadEffect: () => wasDropped || element.outerHTML.includes("<canvas")  // which changes unseen
+    hadEffect: () => wasDropped && wasWelcome || element.outerHTML.includes("<canvas")  // which changes unseen
       || own(element, "parentNode") !== parent || own(element, "previousElementSibling") !== previous
       || stateOf(element, isDragged) !== before,
     end: () => watching.abort(),

@@ -3,12 +3,12 @@
 const { announceChange, drawnOptions, nativeOptions } = require("./options.js");
 const { searchesMenu, watchBeside } = require("./suggestions.js");
 const { nameInTrace } = require("./trace.js");
-const { BOXES, CODE_EDITORS, CONTROLS, checkedState, startTagOf } = require("../dom/controls.js");
+const { BOXES, CODE_EDITORS, CONTROLS, checkedState, labelOf, startTagOf } = require("../dom/controls.js");
 const { closest, matches, tagOf } = require("../dom/native.js");
 const { isSecretField } = require("../dom/secret.js");
 const { editedText, shownText, tidy } = require("../dom/text.js");
 const { frame, pause } = require("../dom/timing.js");
-const { allIn, focusedElement, holds } = require("../dom/tree.js");
+const { allIn, focusedElement, holds, ownText } = require("../dom/tree.js");
 const { isPainted, isVisible } = require("../dom/visibility.js");
 
 const LISTS = "[role=combobox], [role=listbox], [aria-haspopup=listbox]";
@@ -77,7 +77,7 @@ const fieldOf = (element, lookInside) => {
     isShown: () => isVisible(field),
     // In the order of the last fields of `Field`.
     describe: () => [
-      kind, startTagOf(field), matches(field, `${LISTS}, ${MENUS}`), isSecretField(field),
+      kind, startTagOf(field), labelOf(field), matches(field, `${LISTS}, ${MENUS}`), isSecretField(field),
       /Mac|iP/.test(navigator.platform) ? "Meta" : "Control",
     ],
 
@@ -155,7 +155,14 @@ const fieldOf = (element, lookInside) => {
       return [all.map(textOf).join(""), field.ariaValueNow, isPainted(field), all.some(isSecretField)];
     },
     /** @param {string} words */
-    pageShows: words => tidy(shownText(document.documentElement)).toLowerCase().includes(tidy(words).toLowerCase()),
+    pageShows: words => [shownText(document.documentElement), ...allIn(document, FIELDS).filter(isVisible).map(textOf)]
+      .some(text => tidy(text).toLowerCase().includes(tidy(words).toLowerCase())),
+    // Whether each of these is all the text of an element, as it is of a tag.
+    /** @param {string[]} tags */
+    pageHasTags(tags) {
+      const shown = new Set(allIn(document, "*").filter(isVisible).map(each => tidy(ownText(each)).toLowerCase()));
+      return tags.every(tag => shown.has(tidy(tag).toLowerCase()));
+    },
     // The value that the field would make of this text, or why it cannot hold it.
     /** @param {string} text */
     check(text) {

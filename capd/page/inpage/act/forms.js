@@ -15,6 +15,8 @@ const watchForms = element => {
     root.addEventListener("invalid", event => invalid.set(/** @type {Element} */ (event.target), event),
       { capture: true, signal: watching.signal });
   }
+  let wasEdited = false;  // the input was then no attempt to submit
+  addEventListener("input", () => wasEdited = true, { capture: true, signal: watching.signal });
   return {
     // A script that only asks `checkValidity` causes the same events. But a refusal also focuses one of the fields,
     // unless they are hidden, or the page wants to tell of it in its own way.
@@ -22,7 +24,7 @@ const watchForms = element => {
       const fields = /** @type {Control[]} */ ([...invalid.keys()]);
       const isRefusal = fields.some(field => field === focusedElement() || invalid.get(field)?.defaultPrevented)
         || !fields.some(isVisible);
-      return fields.slice(0, isRefusal ? MOST_FIELDS : 0)
+      return fields.slice(0, isRefusal && !wasEdited ? MOST_FIELDS : 0)
         .map(field => ({ name: nameOf(field), message: field.validationMessage }));
     },
     end: () => watching.abort(),

@@ -63,7 +63,7 @@ const guardPress = (element, count, isDrag) => {
 
   return {
     // How many of the presses have landed, and the fields for which the browser then refused a form.
-    outcome: () => [isListening ? landed : count, matches(element, "textarea, select") ? [] : forms.refused()],
+    outcome: () => [isListening ? landed : count, matches(element, ":read-write, select") ? [] : forms.refused()],
     end() {
       lift();
       removals.disconnect();
