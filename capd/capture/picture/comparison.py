@@ -186,7 +186,7 @@ class Comparison:
                 spans[-1][1] = row + 1
             else:
                 spans.append([row, row + 1])
-        strips = []
+        strips: list[Edges] = []
         for first, last in spans:
             start, _, end, _ = differs.crop((0, first, differs.width, last)).getbbox() or (0, 0, 0, 0)
             # With a rim, for what fades out too gently to be told apart.
