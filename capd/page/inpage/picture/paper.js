@@ -124,7 +124,7 @@ const watchPrinting = ({ lend, undos }) => {
   const losses = () => overflows().filter(({ box, axis }) => !meant.get(box)?.some(each => each.axis === axis));
   /** @type {Map<Element, Record<string, string>>} */
   const mends = new Map();
-  const onPaper = makeEdits();  // they last for one printing, or the page's scripts would answer them
+  let onPaper = makeEdits();  // they last for one printing, or the page's scripts would answer them
   const outcome = { isMended: false, isCut: false };
 
   /** @param {Element} element @param {Record<string, string>} style */
@@ -184,7 +184,10 @@ const watchPrinting = ({ lend, undos }) => {
     outcome.isCut = lost.length > 0;
   };
   const watching = new AbortController(), { signal } = watching;
-  addEventListener("beforeprint", () => mends.forEach((style, element) => onPaper.force(element, style)), { signal });
+  addEventListener("beforeprint", () => {
+    onPaper = makeEdits();
+    mends.forEach((style, element) => onPaper.force(element, style));
+  }, { signal });
   paper.addEventListener("change", inspect, { signal });
   addEventListener("afterprint", () => onPaper.undo(), { signal });
   undos.push(() => watching.abort(), () => onPaper.undo());
