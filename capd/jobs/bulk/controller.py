@@ -14,7 +14,7 @@ import math
 from typing import NamedTuple
 
 _FULL = 0.97  # of the cores' time
-_QUEUE, _OVERLOAD = 1.5, 3.5  # of the job's processes that want a core, for each core
+_QUEUE, _OVERLOAD = 2, 4  # of the job's processes that want a core, for each core
 _SMOOTHING_SECONDS = 2
 _LEAST_BUSY = 0.05
 _TABS_A_SECOND = 1  # earned whatever happens, which gets a job past hosts that never answer
