@@ -50,6 +50,12 @@ def test_the_page_hears_of_the_change_and_enter_can_follow(client, site, verb):
         ("fill", "<input id=i type=date onblur=\"value = '2026-01-01'\">", "2020-01-01", "2026-01-01"),
         ("fill", "<input id=i onblur=\"this.after(value + ' is taken'); value = ''\">", "ada", ""),
         ("fill", "<input id=i oninput=\"setTimeout(() => outerHTML = '<input id=i>')\">", "new", ""),
+        (
+            "fill",
+            "<iframe srcdoc=\"<input id=i onblur='setTimeout(() => value = 1, 150)'>\"></iframe>",
+            "25",
+            "1",
+        ),
         ("type", "<input id=i maxlength=3>", "abcdef", "abc"),
         ("type", "<input id=i type=number>", "many", ""),
         ("type", "<input id=i oninput=\"value = value.replace('.', '')\">", "1.5", "15"),

@@ -149,7 +149,7 @@ class Edit:
             return await next_frames(tab.channel)
         seconds = _SUGGESTIONS_SECONDS if self.field.is_list else _ANSWER_SECONDS
         await settling.settle(tab, min(seconds, time_left() / 4))
-        return None
+        return await self.field.wait_for_unseen_timers()
 
     async def _difference(self) -> _Reading | None:
         """What the field holds, if that is not the text."""

@@ -27,6 +27,7 @@ Kind = Literal[
 ]
 
 _READ_BACK_SECONDS = 1
+_FRAME_TIMERS_SECONDS = 0.35
 _SHOWN_CHARACTERS = 2_000
 _ACTION_FOR: dict[Kind, tuple[str, str]] = {
     "select": ("is a select", "select"),
@@ -77,7 +78,17 @@ class Field:
 
     def read_back(self, confirm: Callable[[], Awaitable[Json | None]]) -> ReadBack:
         """Keep the field until the page has answered, and then `confirm`."""
-        return ReadBack(confirm, self.held.pop_all())
+
+        async def confirm_in_time() -> Json | None:
+            await self.wait_for_unseen_timers()
+            return await confirm()
+
+        return ReadBack(confirm_in_time, self.held.pop_all())
+
+    async def wait_for_unseen_timers(self) -> None:
+        """Settling knows only the main frame's timers."""
+        if self.frames:
+            await trio.sleep(min(_FRAME_TIMERS_SECONDS, time_left() / 4))
 
     async def begin_edit(self) -> None:
         if searched := await self.do("beginEdit"):
