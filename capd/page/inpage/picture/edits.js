@@ -5,8 +5,8 @@ const KEYFRAME_SETTINGS = ["offset", "computedOffset", "easing", "composite"];
 /** @type {Edits | null} */
 let current = null;
 
-/** @returns {Edits} */
-const makeEdits = () => {
+/** @param {Edits | null} [outer] those that these are made within, as a mask's are @returns {Edits} */
+const makeEdits = (outer = null) => {
   /** @type {Edits["undos"]} */
   const undos = [];
   let isOver = false;  // a step that was under way when the picture was given up goes on, but must change nothing
@@ -96,7 +96,7 @@ const makeEdits = () => {
     isOver: () => isOver,
 
     async undo() {
-      if (current === this) current = null;
+      if (current === this) current = outer && !outer.isOver() ? outer : null;
       isOver = true;
       const late = [];
       while (undos.length) late.push(undos.pop()?.());
@@ -106,7 +106,7 @@ const makeEdits = () => {
 };
 
 // Begins a picture's edits. A function that is given only an element finds them as the current ones.
-const beginEdits = () => current = makeEdits();
+const beginEdits = () => current = makeEdits(current);
 const currentEdits = () => /** @type {Edits} */ (current);
 
 module.exports = { makeEdits, beginEdits, currentEdits };
