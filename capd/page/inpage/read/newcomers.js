@@ -31,7 +31,9 @@ const install = () => {
 
   new PerformanceObserver(list => {
     for (const shift of list.getEntries()) {
-      const moved = Reflect.get(shift, "sources").flatMap((/** @type {{node: Node | null}} */ source) => source.node ?? []);
+      /** @type {{node: Node | null}[]} */
+      const sources = Reflect.get(shift, "sources");
+      const moved = sources.flatMap(source => source.node ?? []);
       const rivals = changes.flatMap(({ time, node, isNew }) =>
         time <= shift.startTime && time > shift.startTime - FRAME_MS && node instanceof Element
           ? [{ node, isNew, room: roomTaken(node, moved) }] : []).filter(rival => rival.room);
