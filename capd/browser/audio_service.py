@@ -7,20 +7,16 @@ Chromium 156 does so at one stop in ten.
 
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
-from weakref import WeakKeyDictionary
 
 import psutil
-import trio
 
 from .connection import Connection
-
-_turns = WeakKeyDictionary[Connection, trio.Lock]()
 
 
 @asynccontextmanager
 async def audio_service_paused(connection: Connection) -> AsyncIterator[None]:
     """Pause it until Chrome has taken in what the block sent. A remote browser's is out of reach."""
-    async with _turns.setdefault(connection, trio.Lock()):
+    async with connection.audio_service_turn:
         processes = (await connection.root.call("SystemInfo.getProcessInfo"))["processInfo"]
         with suppress(psutil.NoSuchProcess), ExitStack() as paused:
             for pid in (each["id"] for each in processes if each["type"] == "audio.mojom.AudioService"):

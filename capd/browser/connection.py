@@ -134,6 +134,7 @@ class Connection:
         self.channels: dict[str | None, Channel] = {None: self.root}
         self.closed = False
         self.runs_slid_windows: bool | None = None  # whether a window that is nearly off screen gets frames
+        self.audio_service_turn = trio.Lock()  # or one recording would resume it during another's stop
         self._transport = transport
         self._ids = count(1)
         # Weak, so that a call is forgotten once its caller has given up: Chrome may never answer it.
