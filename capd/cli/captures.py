@@ -68,8 +68,10 @@ class _Visit(NamedTuple):
             if not error.details.get("download"):
                 raise
             return True
-        is_viewer = self.page.timed("eval", expression="document.contentType === 'application/pdf'")
-        return bool(self.url and only_result(self.client.run([is_viewer]))["value"])
+        if not self.url:
+            return False
+        page = only_result(self.client.run([self.page.timed("job.content", wait_until="commit")]))
+        return bool(page["contentType"] == "application/pdf")
 
     def run(self, operations: list[Json]) -> None:
         outcomes = self.client.run(operations)["results"] if operations else []
