@@ -91,9 +91,10 @@ class Table:
         met = abs(statistics.median(ours) - statistics.median(theirs)) <= within
         self._add(work, unit, _spread(ours), f"{peer} {_spread(theirs)}", None, f"± {within:.3g}", met)
 
-    def beside(self, work, unit, ours, peer, theirs):
-        """Counts that may be zero, so with no ratio."""
-        self._add(work, unit, _spread(ours), f"{peer} {_spread(theirs)}", None, "", None)
+    def beside(self, work, unit, ours, peer, theirs, *, at_most=None):
+        """Counts that may be zero, so with no ratio. The target, if there is one, is on capd's median."""
+        target, met = _verdict(statistics.median(ours), None, at_most, "")
+        self._add(work, unit, _spread(ours), f"{peer} {_spread(theirs)}", None, target, met)
 
     def figure(self, work, unit, ours, *, at_least=None, at_most=None):
         """Samples of capd alone. The target, if there is one, is on their median."""

@@ -106,7 +106,7 @@ class _Words:
     def _hold_up(self, hold_up: HoldUp) -> str:
         time = milliseconds(hold_up.duration)
         if not hold_up.blocking:
-            return f"the page waited {time} for {self._name(hold_up.url or '')}"
+            return f"{self._name(hold_up.url or '')} kept the page waiting for {time}"
         if hold_up.kind == "request":
             return f"{self._name(hold_up.url or '')} blocked rendering for {time}"
         if hold_up.url:

@@ -115,7 +115,8 @@ _ACTIONS: dict[type[actions.Action], Callable[[Tab, Any], Awaitable[Done]]] = {
 async def act(context: Context, action: actions.Action) -> object:
     """The handler of every action."""
     async with context.turn():
-        return await _act(context, await context.current_tab(), action)
+        with context.explaining_failures(tab := await context.current_tab()):
+            return await _act(context, tab, action)
 
 
 async def _act(context: Context, tab: Tab, action: actions.Action) -> Json:

@@ -54,7 +54,7 @@ def test_a_hero_that_waits_for_an_api_is_blamed_on_that(shop):
     for found in (run["findings"], capd.explain(folder / run["trace"])):
         worst = found["lcp"]["heldBy"][0]
         assert worst["url"].endswith("/api/hero") and worst["duration"] > 1400
-    assert re.search(r"the page waited [\d,]+ ms for /api/hero", summary["pages"][0]["findings"][1])
+    assert re.search(r"/api/hero kept the page waiting for [\d,]+ ms", summary["pages"][0]["findings"][1])
 
 
 def test_a_step_names_the_request_that_it_waited_for(shop):

@@ -84,7 +84,7 @@ def test_the_findings_lead_and_the_steps_follow(report):
 def test_the_waterfall_is_read_without_a_mouse_and_keeps_the_rows_that_matter(report):
     report.set_requests(REQUESTS)
     assert "22 of the later requests are left out" in report.show()
-    rows = [" ".join(row.split()) for row in report.each(".waterfall tbody tr")]
+    rows = [" ".join(row.split()) for row in report.each(".waterfall tbody tr:not(.step)")]
     assert (
         rows[0].endswith("one.js ran for 1,500 ms 200 500 B 0 ms 400 ms")
         and "two.js net::ERR_CONNECTION_RESET" in rows[1]
@@ -129,7 +129,7 @@ def test_the_filmstrip_has_no_frame_twice_and_a_key_enlarges_one(report):
     pictures = report.each(".filmstrip img", "e.naturalWidth && e.src")
     assert all(pictures) and len(set(pictures)) == len(pictures) > 0
     small = report.boxes(".filmstrip img")[0]["height"]
-    report.each(".filmstrip details:first-child summary", "e.focus()")
+    report.each(".filmstrip details:first-of-type summary", "e.focus()")
     report.client.press("Enter")
     assert report.boxes(".filmstrip img")[0]["height"] > 1.5 * small
 

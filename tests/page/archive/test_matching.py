@@ -67,6 +67,10 @@ def test_matching(request_, recorded, expected):
         assert request_key(asked(request_)) == request_key(asked(recorded[expected[1][0]]))
 
 
+def test_a_posted_file_that_was_not_recorded_is_near():
+    assert match(asked("/up bytes"), [Asked("POST", "https://a.test/up", None)]) == (NEAR, [0])
+
+
 def test_a_recorded_range_answers_only_that_range():
     whole, part = Asked("GET", "https://a.test/v"), Asked("GET", "https://a.test/v", range="bytes=5-9")
     assert match(whole, [part]) is None

@@ -114,6 +114,9 @@ def test_misses_and_near_matches_are_told(client, replay):
     assert missed(client.click("button")) == [f"{SHOP}later is not in the archive"]
     assert missed(client.hover("button")) == []
     assert missed(client.screenshot()) == [f"{told}; {SHOP}later is not in the archive"]
+    client.eval("document.querySelector('button').onclick = () => location = '/next'", discard=True)
+    with fails("NAVIGATION_FAILED", "next: it is not in the archive"):
+        client.click("button")
     with fails("NAVIGATION_FAILED", "other: it is not in the archive; `live` can let it through"):
         client.navigate(SHOP + "other")
 

@@ -72,6 +72,9 @@ def match(asked: Asked, recorded: Sequence[Asked]) -> Match | None:
         return Match("exact", same)
     wanted = _fields(asked)
     scores = {position: _likeness(_fields(each), wanted) for position, each in rivals.items()}
+    scores |= {
+        n: _FLOOR for n, each in rivals.items() if each.url == asked.url and None in (each.body, asked.body)
+    }
     if (best := max(scores.values(), default=0)) < _FLOOR:
         return None
     nearest = [position for position, score in scores.items() if score == best]
