@@ -45,6 +45,7 @@ class Sessions:
         self.secrets = SessionSecrets()
         self._archives = Archives(nursery)
         self._by_name: dict[str, Session] = {}
+        self._titles: dict[str, str] = {}  # by target, as Chrome last gave them
         self._callers: set[Caller] = set()
 
     def live_tab(self, name: str) -> Tab | None:
@@ -139,18 +140,19 @@ class Sessions:
 
     async def describe(self) -> list[Json]:
         live = {name: tab for name, session in self._by_name.items() if (tab := session.live_tab)}
-        titles = {}
-        if live:
+        # Chrome answers nothing else while it hands over a large body, so then the last titles must do.
+        is_busy = any(each.network.large_reads for tab in live.values() for each in tab.group.tabs)
+        if live and not is_busy:
             with trio.move_on_after(_TITLE_SECONDS), suppress(CapdError):
                 root = next(iter(live.values())).channel.connection.root
-                titles = {
+                self._titles = {
                     t["targetId"]: t["title"] for t in (await root.call("Target.getTargets"))["targetInfos"]
                 }
         return [
             {
                 "name": name,
                 "url": tab.loading.document.url,
-                "title": titles.get(tab.target_id, ""),
+                "title": self._titles.get(tab.target_id, ""),
                 "sessionId": tab.channel.id,
             }
             for name, tab in live.items()

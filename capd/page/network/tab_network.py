@@ -57,6 +57,7 @@ class Network:
         self.listeners = Listeners[Exchange]()
         self.completed = Listeners[Exchange]()
         self.refused_by_proxy: str | None = None  # the last document for which it took no login
+        self.large_reads = 0  # of bodies, under way
         self._channel, self._rules = channel, rules
         self._exchanges = Exchanges(self.completed.notify, self._changed, has_proxy=bool(rules.proxy))
         self._interception = Interception(channel, rules)
@@ -74,7 +75,12 @@ class Network:
 
     async def body(self, exchange: Exchange) -> Body:
         """Return a response's body, with `Content-Encoding` undone, or why there is none."""
-        return await read_body(self._channel, exchange, self._rules.options)
+        is_large = max(exchange.body_bytes, exchange.wire_bytes or 0) > limits.MIB
+        self.large_reads += is_large
+        try:
+            return await read_body(self._channel, exchange, self._rules.options)
+        finally:
+            self.large_reads -= is_large
 
     def take(self, event: Message) -> None:
         if event.method == "Fetch.requestPaused":
