@@ -30,6 +30,7 @@ from bench.apps.pages import UNCHANGING
 from bench.apps.pictures import VIEWPORT, started
 from bench.apps.servers import LOOPBACK_ONLY
 from bench.harness import CHROME, RESULTS, ROUNDS, daemon, table
+from capd.jobs.perf.conditions import PRESETS
 from tests.support.hars import entry
 from tests.support.site import CASES, DOCS, serving
 
@@ -204,8 +205,9 @@ def serve_packed(site, folder):
         site.routes[f"/{file.relative_to(folder)}"] = partial(packed, file)
 
 
-def recorded_har(url, folder):
+def recorded_har(url, folder, device=None):
     with daemon() as socket, capd.Client(socket, start=False) as client:
+        client.open(device=device)
         record(client, url, folder / "page.har")
     return folder / "page.har"
 
@@ -219,7 +221,7 @@ def lcp():
         }
         for title, url in pages.items():
             with tempfile.TemporaryDirectory() as root:
-                har, times = recorded_har(url, Path(root)), {}
+                har, times = recorded_har(url, Path(root), PRESETS["mobile"].device), {}
                 for name, archive in (("live", None), ("archive", har)):
                     capd.perf(
                         url, Path(root, name), runs=ROUNDS, preset="mobile", settle=0.5, archive=archive
