@@ -91,4 +91,6 @@ def declared_in(struct: type[msgspec.Struct]) -> tuple[Declared, ...]:
                 declared.append(
                     Declared(field.name, field.encode_name, field.type, field.default, about, option)
                 )
+            case others if any(isinstance(each, Option) for each in others):
+                raise TypeError(f"annotate {field.name} with just its `doc`, and then its `Option`")
     return tuple(declared)

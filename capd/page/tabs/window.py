@@ -5,6 +5,8 @@ from that, whole. So with the window slid away but for one row of pixels, a page
 and next to nothing is drawn. All that a page can tell is its `screenY`.
 
 One row must stay. If none does, Chrome slows the page to a frame or two a second.
+Frames on demand would save a little more, but Chrome crashes when two tabs ask at once,
+and `Page.captureScreenshot` is then blank.
 """
 
 from ..inpage.picture import gets_frames
