@@ -49,6 +49,32 @@ def test_only_a_large_part_that_has_more_is_cut(client, site, layout, is_cut):
     assert codes(client.screenshot(full_page=True)) == ["CUT"] * is_cut
 
 
+SLIDES = "".join(
+    f"<div style='position:absolute;top:0;width:600px;height:400px;background:#0f0;transform:{place}'></div>"
+    for place in ("none", "translate(900px, 1600px)")
+)
+CENTRED = "<div style='position:absolute;left:50%;width:600px;height:900px;transform:translateX(-50%)'></div>"
+
+
+@pytest.mark.parametrize(
+    ("style", "content", "size", "notes"),
+    [
+        ("body { overflow: hidden; min-height: 420px }", SLIDES, (600, 400), []),
+        ("html { overflow: hidden }", SLIDES + WHEEL, (600, 400), ["CUT"]),
+        ("body { overflow: hidden }", f"{SLIDES}<div style='height:900px'></div>", (600, 900), []),
+        ("body { overflow: hidden }", CENTRED, (600, 900), []),
+        ("body { overflow-x: hidden }", SLIDES, (600, 2000), []),
+        ("", SLIDES, (1500, 2000), []),
+    ],
+)
+def test_what_transforms_carry_out_of_a_locked_viewport_is_left_out(
+    client, site, style, content, size, notes
+):
+    show(client, site.page(f"<style>body {{ margin: 0; background: #0f0 }} {style}</style>{content}"))
+    shot = client.screenshot(full_page=True)
+    assert (picture(shot).size, colours(picture(shot)), codes(shot)) == (size, {GREEN}, notes)
+
+
 @pytest.mark.on_both
 def test_an_embedded_pdf_is_drawn_or_cut(each_client, site):
     show(each_client, site.url("embedded-pdf.html"), width=1280, height=720)

@@ -74,6 +74,29 @@ def test_a_shell_grows_as_in_a_taller_window_but_its_content_does_not(client, si
     assert (column(picture(shot), 50), shot["notes"]) == ([(BLACK, 40), (GREY, 3530), (RED, 30)], [])
 
 
+@pytest.mark.parametrize(
+    ("place", "other", "expected"),
+    [
+        ("fixed", "", [(GREEN, 600), (BLUE, 100), (WHITE, 500)]),
+        ("sticky", "", [(GREEN, 600), (BLUE, 100), (WHITE, 500)]),
+        ("fixed", "position:fixed;bottom:0", [(GREEN, 600), (BLUE, 70), (RED, 30), (WHITE, 500)]),
+        ("fixed", "position:absolute;top:500px", [(GREEN, 400), (WHITE, 100), (RED, 30), (WHITE, 670)]),
+    ],
+)
+def test_a_sidebar_shows_all_its_entries_where_they_cover_nothing(client, site, place, other, expected):
+    show(
+        client,
+        site.page(f"""<body style="margin:0;height:1200px">
+            <nav style="position:{place};top:0;width:150px;height:100vh;overflow:hidden">
+            <div id=list style="height:100%;overflow:auto"><div style="height:600px;background:#0f0"></div>
+            <div style="height:100px;background:#00f"></div></div></nav>
+            <a style="width:150px;height:30px;background:red;{other}"></a>"""),
+    )
+    client.eval("list.scrollTop = 50")
+    shot = whole(client)
+    assert (column(picture(shot), 50), shot["notes"]) == (expected, [])
+
+
 def test_a_panel_with_a_scrollbar_of_its_own_making(client, site):
     show(
         client,

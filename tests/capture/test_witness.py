@@ -148,6 +148,49 @@ def test_a_section_that_shows_its_parts_in_turn_is_cut(client, site):
     assert (note["code"], note["boxes"]) == ("CUT", [[0, 500, 600, 400]])
 
 
+STEPS = """<style>body {{ margin: 0 }} .step {{ height: 300px; width: 100px; margin-bottom: 30px;
+    background: #00f }} .on {{ background: {} }}</style><div style="height:450px"></div>
+    <div class=step></div><div class=step></div><div class=step></div><div class=step></div>
+    <div style="height:400px"></div><script>const steps = [...document.querySelectorAll(".step")];
+    onscroll = () => {{ const now = steps.findLast(step => step.getBoundingClientRect().top < 130);
+        if (now) steps.forEach(step => step.classList.toggle("on", step === now)) }}</script>"""
+
+
+@pytest.mark.parametrize("lit", ["red", "#ccf"])
+def test_a_block_that_is_lit_in_its_turn_is_in_one_piece_or_cut(client, site, lit):
+    show(client, site.page(STEPS.format(lit)))
+    shot = client.screenshot(full_page=True)
+    blocks = [[0, top, 100, 300] for top in range(450, 1770, 330)]
+    torn = [box for box in blocks if len(colours(picture(shot).crop((0, box[1], 100, box[1] + 300)))) > 1]
+    assert sorted(box for note in shot["notes"] for box in note["boxes"]) == torn
+    assert lit != "red" or not torn
+
+
+def test_a_sticky_figure_is_as_it_began_and_is_cut(client, site):
+    show(
+        client,
+        site.page("""<body style="margin:0"><div style="height:350px"></div><div>
+            <div id=figure style="position:sticky;top:0;height:300px;background:#0f0">0</div>
+            <div style="position:relative;height:1500px;width:50px;background:#000"></div></div><script>
+            onscroll = () => { const step = Math.floor((scrollY - 150) / 400); if (step < 0) return;
+                figure.textContent = step + 1; figure.style.background = step ? "red" : "#0f0" }</script>"""),
+    )
+    shot = client.screenshot(full_page=True)
+    assert column(picture(shot), 40) == [(WHITE, 350), (GREEN, 300), (BLACK, 1500)]
+    assert [(note["code"], note["boxes"]) for note in shot["notes"]] == [("CUT", [[0, 350, 600, 300]])]
+
+
+def test_the_same_pixels_are_one_file_whether_or_not_the_screen_was_photographed(client, site):
+    show(
+        client,
+        site.page("""<body style="margin:0"><div style="height:900px"></div>
+            <div id=block style="height:300px;background:#0f0"></div>"""),
+    )
+    unwatched = client.screenshot(full_page=True)
+    client.eval("void (onscroll = () => block.dataset.at = scrollY)")
+    assert client.screenshot(full_page=True)["sha256"] == unwatched["sha256"]
+
+
 def test_a_menu_that_scrolling_would_close_stays_open(client, site):
     show(client, site.url("open-menu-full-page.html"))
     client.click("#b")

@@ -12,7 +12,7 @@ from itertools import groupby
 
 from PIL import Image, ImageChops
 
-from .layers import Edges, Evidence, Patch, Photograph
+from .layers import Edges, Evidence, Mending, Patch, Photograph
 
 MASK_COLOUR = "#ff00ff"
 
@@ -20,6 +20,8 @@ MASK_COLOUR = "#ff00ff"
 _GRAIN = 4  # finer differences are averaged
 _CELL = 16  # about a letter
 _NEAR = 64  # differences that are nearer than this are of one thing
+
+_SEAM = 2  # rows of the picture, to either side of where two patches meet
 
 _FAINTEST = 6  # of 255
 _PALE = 24  # a colour nearer than this to another is not clearly more
@@ -64,6 +66,17 @@ def _distance(a: Image.Image, b: Image.Image) -> Image.Image:
     return reduce(ImageChops.lighter, ImageChops.difference(a, b).split())
 
 
+def _has_edge(sheet: _Sheet, band: Edges) -> bool:
+    """Whether the band's first row differs from its last, along most of its width."""
+    if _shared(band, sheet.edges) != band:
+        return False
+    left, top, right, bottom = band
+    distance = _distance(
+        sheet.crop((left, top, right, top + 1)), sheet.crop((left, bottom - 1, right, bottom))
+    )
+    return sum(distance.histogram()[_PALE:]) > (right - left) / 2
+
+
 def _detail(image: Image.Image, cell: int) -> Image.Image:
     """How much each cell varies both across and down, which the straight edge of a box does not."""
     grey = image.convert("L")
@@ -86,21 +99,61 @@ class Comparison:
         self._tolerance = _FAINTEST + (0 if evidence.ratio.is_integer() else 128 // self._grain)
         self._patches: list[Patch] = []
 
-    def mend(self) -> list[Patch]:
-        """Returns where the pixels now come from. A later patch lies over an earlier one."""
+    def mend(self) -> Mending:
+        """Returns where the pixels now come from."""
         photographs = [
             each for each in self._evidence.photographs if _shared(each.edges, self._picture.edges)
         ]
-        for run in self._runs([each for each in photographs if each.role in ("screen", "panel")]):
+        screens = [each for each in photographs if each.role in ("screen", "panel")]
+        tiles = _Sheet(self._picture.image.copy()) if self._evidence.blocks else None
+        for run in self._runs(screens):
             self._mend_with_screens(run)
-        for photograph in (each for each in photographs if each.role in ("stage", "popup")):
+        torn = self._mend_tears(tiles, screens) if tiles else []
+        for photograph in (each for each in photographs if each.role == "stage"):
             sheet = self._open(photograph)
-            for box in photograph.boxes if photograph.role == "popup" else [sheet.edges]:
-                edges = self._on_picture(box, sheet)
-                if edges and (photograph.role == "popup" or self._verdict(self._picture, sheet, edges) > 0):
-                    self._picture.copy_from(sheet, edges)
-                    self._patches.append(Patch(edges, photograph.number))
-        return self._patches
+            edges = self._on_picture(sheet.edges, sheet)
+            if edges and self._verdict(self._picture, sheet, edges) > 0:
+                self._patch(sheet, edges, photograph.number)
+        for photograph in sorted(photographs, key=lambda each: each.role == "popup"):
+            for box in photograph.boxes:
+                sheet = self._open(photograph)
+                if edges := self._on_picture(box, sheet):
+                    self._patch(sheet, edges, photograph.number)
+        return Mending(self._patches, torn)
+
+    def _patch(self, sheet: _Sheet, edges: Edges, number: int | None) -> None:
+        self._picture.copy_from(sheet, edges)
+        self._patches.append(Patch(edges, number))
+
+    def _mend_tears(self, tiles: _Sheet, screens: list[Photograph]) -> list[Edges]:
+        """A block is torn if it has an edge, where two patches meet, that none of its sources has.
+
+        It is taken from one source that has all of it. Returns those that would lose by that.
+        """
+        picture, torn = self._picture, []
+        seams = {row for patch in self._patches for row in patch.edges[1::2]}
+        for block in filter(None, (self._on_picture(box, picture) for box in self._evidence.blocks)):
+            left, top, right, bottom = block
+            inner = seams.intersection(range(top + 2 * _SEAM, bottom - 2 * _SEAM))
+            bands = [(left, row - _SEAM, right, row + _SEAM) for row in inner]
+            if not (
+                bands := [band for band in bands if _has_edge(picture, band) and not _has_edge(tiles, band)]
+            ):
+                continue
+            sheets = {each.number: self._open(each) for each in screens if _shared(each.edges, block)}
+            if all(any(_has_edge(sheet, band) for sheet in sheets.values()) for band in bands):
+                continue
+            whole, number = tiles, None
+            for candidate, sheet in sheets.items():
+                if _shared(block, sheet.edges) == block and self._verdict(whole, sheet, block) > 0:
+                    whole, number = sheet, candidate
+            if self._verdict(whole, picture, block) > 0:
+                torn.append(block)
+                continue
+            self._patch(whole, block, number)
+            for kept in filter(None, (_shared(box, block) for box in self._evidence.kept)):
+                self._patch(tiles, kept, None)
+        return torn
 
     def _on_picture(self, edges: Edges, sheet: _Sheet) -> Edges | None:
         return (shared := _shared(edges, sheet.edges)) and _shared(shared, self._picture.edges)

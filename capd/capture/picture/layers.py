@@ -26,7 +26,7 @@ class Photograph(Struct):
     edges: Edges
     png: bytes
     masks: list[Edges]  # in its own pixels
-    boxes: list[Edges]  # of the popups that have closed since
+    boxes: list[Edges]  # taken whatever the picture has: popups that have closed, a stage's opening scene
 
 
 class Evidence(Struct, tag=True):
@@ -34,6 +34,7 @@ class Evidence(Struct, tag=True):
 
     photographs: list[Photograph]
     kept: list[Edges]  # what was hidden for the photographs, so that it shows once
+    blocks: list[Edges]  # what changes with the scrolling, and must be shown in one state
     undrawn: list[Edges]  # what Chrome draws only on the screen
     on_screen: Edges  # the viewport, as the tiles were taken
     background: str
@@ -43,6 +44,11 @@ class Evidence(Struct, tag=True):
 class Patch(Struct):
     edges: Edges
     number: int | None  # of the photograph that it is from, or nothing for the tiles
+
+
+class Mending(Struct):
+    patches: list[Patch] = []  # a later one lies over an earlier one
+    torn: list[Edges] = []  # blocks that are left in more than one state
 
 
 Layer = Tile | Mask | Evidence

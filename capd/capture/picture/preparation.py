@@ -175,6 +175,8 @@ class PreparedPage:
             await self._let_content_appear()
         if is_page:
             await picture.stretch_backdrops(self._top.edits)
+        if self._operation.full_page and not (panel or self._for_paper):
+            await picture.extend_sidebars(self._top.edits)
         area, cut = await self.measure(toured.reached)
         if toured.unseen_from is not None:
             self.note_unseen(area, toured.unseen_from)
@@ -227,10 +229,19 @@ class PreparedPage:
             pixels = box.grown(padding).within(layout.page).inward(layout.ratio)
         return pixels, layout, "element" if cut else None
 
+    async def _full_page(self, layout: Layout) -> Box:
+        page = layout.page
+        if layout.shows(page):
+            return page
+        width, height = await picture.locked_size(self._top.edits)
+        return page.within(Box(0, 0, width or page.width, height or page.height))
+
     async def _part_of_page(self) -> tuple[Box, Layout, str | None]:
         layout = await layout_of(self._tab)
+        if self._operation.full_page:
+            return await self._full_page(layout), layout, None
         if not (clip := self._operation.clip):
-            return layout.page if self._operation.full_page else layout.view.snapped(), layout, None
+            return layout.view.snapped(), layout, None
         asked = Box(clip.x, clip.y, clip.width, clip.height).snapped()
         box = asked.within(layout.page)
         if not (box.width and box.height):

@@ -21,6 +21,7 @@ from .area import Area, Box
 from .elements import Element, Inventory
 from .files import PictureLimits, blank_note, describe, only_colour
 from .foreign_frames import has_coarse_frames
+from .layers import Edges
 from .masks import MaskedTexts, MaskFailure, masked
 from .moving import moving_in_picture
 from .notes import uncovered
@@ -37,6 +38,7 @@ _MOVED = Note("UNSETTLED", "the page kept moving, so element boxes may be mispla
 _OVERFULL = Note(
     "CUT", "a section stands still while the scrolling shows its parts in turn, and only one is pictured"
 )
+_TORN = "a block changes with the scrolling, and its parts are pictured in different states"
 
 
 @dataclass
@@ -141,15 +143,23 @@ async def _take_when_steady(
         if shot:
             if testimony and picture.stitcher:
                 page.note(located(_OVERFULL, testimony.overfull, area))
-                if picture.stitcher.patches and witness.unseen_from is not None:  # the rest may need them too
+                mending, seen_rows = picture.stitcher.mending, area.size[1]
+                if mending.patches and witness.unseen_from is not None:  # the rest may need them too
                     page.note_unseen(area, witness.unseen_from)
+                    seen_rows = area.pixels(witness.unseen_from - area.box.y)
+                page.note(_torn_note([block for block in mending.torn if block[3] <= seen_rows]))
                 bounds = Box(0, 0, *area.size)
-                shot.elements = patched(shot.elements, testimony.elements, picture.stitcher.patches, bounds)
+                shot.elements = patched(shot.elements, testimony.elements, mending.patches, bounds)
             return shot
         await next_frames(tab.channel)
         await page.hold_animations()
         if operation.is_of_viewport or operation.selector:
             area, _ = await page.measure()
+
+
+def _torn_note(blocks: list[Edges]) -> Note | None:
+    boxes = tuple((left, top, right - left, bottom - top) for left, top, right, bottom in blocks)
+    return Note("CUT", _TORN, boxes=boxes) if boxes else None
 
 
 async def _take_tiles(

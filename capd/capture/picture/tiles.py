@@ -13,7 +13,7 @@ import trio
 from ...wire.errors import CapdError
 from ...wire.operations.stills import Screenshot
 from .area import Area, Box
-from .layers import Layer, Patch
+from .layers import Layer, Mending
 
 # Larger captures repeat themselves, or run out of tile memory and come out blank in part.
 _TILE_SIDE = 4_000
@@ -44,7 +44,7 @@ def tiles_of(area: Area) -> list[Box]:
 class Stitcher:
     def __init__(self, stream: trio.abc.SendStream) -> None:
         self._stream = stream
-        self.patches: list[Patch] = []  # known once the picture is written
+        self.mending = Mending()  # known once the picture is written
 
     async def add(self, layer: Layer) -> None:
         await self._stream.send_all(msgspec.json.encode(layer) + b"\n")
@@ -70,7 +70,7 @@ async def stitching(operation: Screenshot, area: Area, file: Path) -> AsyncItera
         if status := await process.wait():
             reason = last_line or f"exit status {status}"
             raise CapdError("CAPTURE_FAILED", f"could not join the screenshot's tiles: {reason}")
-        stitcher.patches = msgspec.json.decode(last_line, type=list[Patch])
+        stitcher.mending = msgspec.json.decode(last_line, type=Mending)
     finally:
         process.kill()
         with trio.CancelScope(shield=True):

@@ -28,6 +28,7 @@ class _Placing(Struct):
 
     photographs: list[_Placed]
     kept: list[Box]
+    blocks: list[Box]
     undrawn: list[Box]
     overfull: list[Box]
     background: str
@@ -94,8 +95,8 @@ class Witness:
             elements[number] = [_moved(element, *edges[:2]) for element in taken.elements]
         [on_screen] = edges_of([area.layout.view._replace(x=0, y=0)])
         background = "#0000" if self._operation.transparent else placing.background
-        kept, undrawn = edges_of(placing.kept), edges_of(placing.undrawn)
-        evidence = Evidence(photographs, kept, undrawn, on_screen, background, area.layout.ratio)
+        kept, blocks, undrawn = map(edges_of, (placing.kept, placing.blocks, placing.undrawn))
+        evidence = Evidence(photographs, kept, blocks, undrawn, on_screen, background, area.layout.ratio)
         return Testimony(evidence, elements, placing.overfull)
 
     async def _photograph(self, plan: str) -> None:

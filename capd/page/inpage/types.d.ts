@@ -84,10 +84,11 @@ interface Tour {
   course: Course;
   reacting: Set<Element>;
   stages: Map<Element, Stage | null>;
+  firstTexts: Map<Element, string>;  // of what is fixed or sticky, before any scrolling
   rest(onlyIfChanged?: boolean): Promise<void>;
 }
-// A section that stands still while the scrolling plays in it: all that it has shown, and the most at one time.
-type Stage = { shown: Set<Element>; most: number };
+// A section that stands still while the scrolling plays in it: the texts and images that each photograph of it shows.
+type Stage = { scenes: { parts: string[]; text: string }[] };
 
 // A picture's edits of one document, and what its steps leave for each other.
 interface Edits {

@@ -5,6 +5,7 @@ const { hiddenHeight, isShortPage, isWidget, pageScroller, scrolls } = require("
 const { allIn, ancestry, childElements, elementAt, everything, holds, ownText } = require("../dom/tree.js");
 const { hasColour, isPainted, letThrough } = require("../dom/visibility.js");
 const { hasInk, hearingAt } = require("./course.js");
+const { lockedSize } = require("./extent.js");
 
 const WIDEST_SCROLLBAR = 24;
 
@@ -74,13 +75,17 @@ const scrollsByWheel = element => {
 
 // Returns each large box that holds such content, and the way in which that is out of reach.
 /** @param {Edits} edits */
-const outOfReach = ({ panel }) => {
-  const isApplication = !!panel || isShortPage();
+const outOfReach = edits => {
+  const { panel } = edits, isApplication = !!panel || isShortPage();
   /** @type {[Element, string][]} */
   const found = [];
   // A frame that scrolls as a whole is to its page what a scroller is.
   const isCutFrame = top !== self && hiddenHeight(pageScroller()) > innerHeight / 2;
   if (isCutFrame) return [["down", viewport().toJSON()]];
+  const [, lockedHeight] = lockedSize(edits);
+  if (lockedHeight === innerHeight && hearingAt(elementAt(innerWidth / 2, innerHeight / 2) ?? pageScroller())?.wheel) {
+    return [["wheel", viewport().toJSON()]];
+  }
   for (const element of everything(document)) {
     if (element.clientHeight < 0.5 * innerHeight || found.some(([outer]) => holds(outer, element))) continue;
     const { overflowX, overflowY } = getComputedStyle(element);

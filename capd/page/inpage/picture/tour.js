@@ -1,6 +1,6 @@
 // Scrolls through a page or its panel: quickly, for the content that waits to be on the screen, and then slowly,
 // wherever the page may look otherwise on the screen than it does from afar.
-const { isFixed, overlap, shareOf } = require("../dom/geometry.js");
+const { floats, isFixed, overlap, shareOf } = require("../dom/geometry.js");
 const { boxOf, tagOf } = require("../dom/native.js");
 const { gapsBetween, longestGap } = require("../dom/panels.js");
 const { frame, pause } = require("../dom/timing.js");
@@ -54,8 +54,10 @@ const planTour = (edits, inPanel) => {
   panel?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   renderSkippedContent(edits);
   const changes = watchChanges(edits);
+  const firstTexts = new Map(course.everything().filter(each => floats(each)).map(each => [each, each.textContent]));
   /** @type {Tour} */
-  const { reacting, stages } = edits.tour = { course, reacting: new Set(), stages: new Map(), rest: changes.rest };
+  const tour = edits.tour = { course, reacting: new Set(), stages: new Map(), firstTexts, rest: changes.rest };
+  const { reacting, stages } = tour;
   let isSideways = false;  // whether the page is wider than the screen
 
   // What the page has changed, and the places at which that was on the screen.
@@ -125,7 +127,9 @@ const planTour = (edits, inPanel) => {
   /** @param {Element} element */
   const isFurniture = element => {
     const floater = floaterOf(element);
-    return !!floater && (isFixed(floater) || (onScreen(floater) && shareOf(floater) < SMALLEST_STAGE));
+    if (!floater) return false;
+    const stuck = new DOMRect(0, boxOf(floater).top, innerWidth, innerHeight);  // only its start may show yet
+    return isFixed(floater) || (onScreen(floater) && shareOf(floater, stuck) < SMALLEST_STAGE);
   };
   /** @returns {Generator<Doubt>} */
   function* changedPlaces() {

@@ -1,7 +1,7 @@
 // Readies the screen to be photographed during a tour, and says in the end where each photograph belongs.
-const { floats, isEmpty, isFixed, overlap, shareOf, viewport, zIndexOf } = require("../dom/geometry.js");
+const { floats, isEmpty, isFixed, isLifted, overlap, shareOf, viewport, zIndexOf } = require("../dom/geometry.js");
 const { boxOf, matches } = require("../dom/native.js");
-const { ancestors, ancestry, childElements, everything, holds, ownText } = require("../dom/tree.js");
+const { ancestors, ancestry, childElements, everything, holds, ownText, parentOf } = require("../dom/tree.js");
 const { fills, isPainted, letThrough } = require("../dom/visibility.js");
 const { courseOf, hasInk, isForeign } = require("./course.js");
 const { makeEdits } = require("./edits.js");
@@ -94,6 +94,29 @@ const beforeScrolling = popups => {
   return { role: "popup", box: viewport(), arrange() {}, placed };
 };
 
+// Whether a stage has shown more, in turn, than it ever did at one time.
+/** @param {Stage} stage */
+const isOverfull = ({ scenes }) => {
+  const all = new Set(scenes.flatMap(({ parts }) => parts));
+  return scenes.length > 0 && scenes.every(({ parts }) => parts.length < all.size);
+};
+// The first of its fullest scenes, but not one that is left over from the quick scrolling.
+/** @param {Element} element @param {Stage} stage @param {Tour} tour */
+const openingScene = (element, { scenes }, { firstTexts }) => {
+  const most = Math.max(...scenes.map(({ parts }) => parts.length));
+  const fullest = scenes.filter(({ parts }) => parts.length === most);
+  return fullest.find(({ text }) => text === firstTexts.get(element) || text !== element.textContent) ?? fullest[0];
+};
+// What slides over a sticky element only while that is stuck.
+/** @param {Element} element */
+const passersOf = element => {
+  const { position, marginBottom } = getComputedStyle(element), parent = parentOf(element);
+  if (!parent || position !== "sticky" || parseFloat(marginBottom) < 0) return [];
+  const siblings = childElements(parent), later = siblings.slice(siblings.indexOf(element) + 1);
+  const styles = later.map(each => getComputedStyle(each));
+  return styles.some(style => isLifted(style) || parseFloat(style.marginTop) < 0) ? [] : later;
+};
+
 /** @param {Edits} edits */
 const beginWitness = edits => {
   /** @type {Photograph[]} */
@@ -110,7 +133,7 @@ const beginWitness = edits => {
   const noteStages = ({ course, reacting, stages }, floaters) => {
     for (const element of floaters) {
       if (stages.has(element) || !floats(element) || shareOf(element, course.view()) < SMALLEST_STAGE) continue;
-      if (reacting.values().some(each => holds(element, each))) stages.set(element, { shown: new Set(), most: 0 });
+      if (reacting.values().some(each => holds(element, each))) stages.set(element, { scenes: [] });
     }
   };
   /** @param {Tour} tour @param {Element[]} floaters @returns {Photograph} */
@@ -137,21 +160,27 @@ const beginWitness = edits => {
       placed: () => ({ shift: movement() }),
     };
   };
-  /** @param {Element} element @param {Stage} stage @param {Course} course @param {Element[]} floaters */
-  const stageNow = (element, stage, course, floaters) => {
-    const box = overlap(boxOf(element), course.view()), movement = movementOf(element);
+  /** @param {Element} element @param {Stage} stage @param {Tour} tour @param {Element[]} floaters */
+  const stageNow = (element, stage, tour, floaters) => {
+    const { course } = tour, box = overlap(boxOf(element), course.view()), movement = movementOf(element);
     if (box.height < 0.9 * Math.min(boxOf(element).height, course.view().height)) return [];
-    const shown = everything(element).filter(each => (ownText(each).trim() || matches(each, "img"))
+    const shown = [element, ...everything(element)].filter(each => (ownText(each).trim() || matches(each, "img"))
       && isPainted(each) && !isEmpty(overlap(letThrough(each, boxOf(each)), box)));
-    for (const each of shown) stage.shown.add(each);
-    stage.most = Math.max(stage.most, shown.length);
+    const parts = new Set(shown.map(each => each instanceof HTMLImageElement ? each.currentSrc : ownText(each)));
+    const scene = { parts: [...parts], text: element.textContent };
+    stage.scenes.push(scene);
+    const others = floaters.filter(other => other !== element && !isBehind(other, course));
     /** @type {Photograph} */
     const photograph = {
       role: "stage",
       box,
-      arrange: ({ pin }) => floaters.filter(other => other !== element && !isBehind(other, course))
-        .forEach(other => pin(other, GONE)),
-      placed: () => ({ shift: movement() }),
+      arrange: ({ pin }) => [...others, ...passersOf(element)].forEach(other => pin(other, GONE)),
+      placed() {
+        const [across, down] = movement();
+        const isOpening = isOverfull(stage) && scene === openingScene(element, stage, tour);
+        const boxes = isOpening ? [new DOMRect(box.x + across, box.y + down, box.width, box.height)] : [];
+        return { shift: [across, down], boxes };
+      },
     };
     return [photograph];
   };
@@ -165,6 +194,12 @@ const beginWitness = edits => {
     ...[...stages].flatMap(([element, stage]) => stage ? [boxOf(element)] : []),
   ];
 
+  // What changes with the scrolling, and so may look otherwise on one screen than on the next.
+  /** @param {Tour} tour */
+  const changingBlocks = ({ course, reacting }) => [...reacting]
+    .filter(each => isPainted(each) && !course.floaterOf(each) && boxOf(each).height < 3 * innerHeight)
+    .map(each => letThrough(each, boxOf(each)));
+
   return {
     // Each of these two returns the number and the box of each photograph to take now.
     planScreen() {
@@ -172,7 +207,7 @@ const beginWitness = edits => {
       tours.add(tour);
       noteStages(tour, floaters);
       const staged = [...tour.stages]
-        .flatMap(([element, stage]) => stage ? stageNow(element, stage, course, floaters) : []);
+        .flatMap(([element, stage]) => stage ? stageNow(element, stage, tour, floaters) : []);
       return plan([screen(tour, floaters), ...staged]);
     },
     planPopups() {
@@ -195,7 +230,7 @@ const beginWitness = edits => {
       const { everything, floaterOf } = courseOf(edits, null);
       const frames = everything().filter(each => isForeign(each) && !floaterOf(each));
       const stages = [...tours].flatMap(tour => [...tour.stages]);
-      const overfull = stages.filter(([, stage]) => stage && stage.shown.size > stage.most);
+      const overfull = stages.filter(([, stage]) => stage && isOverfull(stage));
       const colours = [document.documentElement, document.body]
         .map(each => each && getComputedStyle(each).backgroundColor);
       return {
@@ -204,6 +239,7 @@ const beginWitness = edits => {
           return { role, shift, boxes: plain(boxes) };
         }),
         kept: plain([...tours].flatMap(keptBoxes)),
+        blocks: plain([...tours].flatMap(changingBlocks)),
         undrawn: plain(frames.map(each => letThrough(each, boxOf(each)))),
         overfull: plain(overfull.map(([element]) => boxOf(element))),
         background: colours.find(colour => colour?.startsWith("rgb(")) ?? "white",
