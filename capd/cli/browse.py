@@ -105,7 +105,8 @@ def _call(tool: str, *, as_json: bool, **given: Any) -> None:
         answer = actions.answer(lambda: asked)
     failed = answer["status"] == "error"
     if failed and not as_json:
-        raise CapdError(answer["code"], answer["error"])
+        held = f" (value: {answer['value']!r})" if "value" in answer else ""
+        raise CapdError(answer["code"], answer["error"] + held)
     if tool == "browser_snapshot" and "text" in answer and not as_json:
         _print_snapshot(answer)
     else:

@@ -38,6 +38,8 @@ def test_commands_share_a_session_that_lasts(daemon, site):
     ]
     assert ["first" in run("events").stdout for _ in range(2)] == [True, False]
     assert json.loads(run("check", "#a", "--json", expect=2).stdout)["code"] == "BAD_REQUEST"
+    run("eval", "a.onchange = () => a.value = 'kept'; 0")
+    assert "(value: 'kept')" in run("fill", "#a", "new", expect=1).stderr
     assert "other flags" in run("snapshot", "--public-only", expect=2).stderr
     assert json.loads(run("close").stdout)["closed"]
 

@@ -93,6 +93,55 @@ def test_a_page_may_format_the_value_or_show_it_elsewhere(client, site, verb, sc
     assert value(client, "o.value") == shown
 
 
+@pytest.mark.parametrize("field", ["<input id=i value=old>", "<p id=i contenteditable>old</p>"])
+def test_a_widget_that_hears_only_keys_gets_the_value(client, site, field):
+    script = "kept = 'old'; i.onkeyup = () => kept = i.value ?? i.textContent"
+    client.navigate(site.page(f"{field}<script>{script}</script>"))
+    client.fill("#i", "new")
+    assert value(client, "kept") == "new"
+
+
+@pytest.mark.parametrize(
+    ("mark", "submit", "message"),
+    [
+        ("cell.className = 'cell validation-fail'", False, "the page marks this value as invalid"),
+        ("cell.className = 'has-error'; cell.append('Too old')", True, "Too old"),
+        ("i.ariaInvalid = true; why.hidden = false", False, "At most 99"),
+        ("i.className = 'no-error invalid:border-error'", False, None),
+    ],
+)
+def test_a_value_that_the_page_marks_as_wrong_is_said_to_be(client, site, mark, submit, message):
+    client.navigate(
+        site.page(f"""<div id=cell><input id=i aria-label=Age aria-describedby=why></div>
+            <p id=why hidden>At most 99</p>
+            <script>i.onchange = () => {{ if (i.value > 99) {{ {mark} }} }}</script>""")
+    )
+    assert "invalid" not in client.fill("#i", "50", submit=submit)
+    invalid = client.fill("#i", "150", submit=submit).get("invalid")
+    assert invalid == (message and [{"name": "Age", "message": message}])
+
+
+def test_the_buttons_of_a_calendar_are_no_options(client, site):
+    client.navigate(
+        site.page("""<input id=i role=combobox aria-haspopup=dialog aria-controls=days
+            onfocus="days.hidden = false" onchange="value = value.replace('02-31', '03-03')">
+            <div id=days role=dialog hidden><button>Next month</button></div>""")
+    )
+    assert "suggestions" not in client.fill("#i", "2026-02-11")
+    with fails("ACTION_FAILED", "the page changed") as caught:
+        client.fill("#i", "2026-02-31")
+    assert "`select`" not in str(caught.value)
+
+
+def test_a_transparent_box_that_ignores_a_click_is_checked_by_its_label(client, site):
+    client.navigate(
+        site.page("""<input id=i type=checkbox style="opacity:0" onclick="return false">
+            <label for=i onclick="i.checked = !i.checked; return false">Gift</label>""")
+    )
+    client.check("#i")
+    assert value(client, "i.checked")
+
+
 def test_an_edit_that_only_enter_saves_says_so(client, site):
     page = "<input id=i onblur='hidden = true' onkeydown=\"if (event.key == 'Enter') saved = value\">"
     client.navigate(site.page(page))

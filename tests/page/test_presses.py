@@ -164,6 +164,30 @@ def test_a_drag_reaches_a_place_below_the_fold_or_says_that_it_was_not_taken(eac
     assert value(each_client, "c.parentNode.id") == "done"
 
 
+def test_a_drop_goes_to_a_free_part_of_its_place_or_nowhere(client, site):
+    client.navigate(
+        site.page("""<svg width=600 height=300><rect id=to x=300 y=100 width=40 height=40 />
+            <rect id=cover x=290 y=90 width=60 height=60 /><rect id=c y=100 width=20 height=20 /></svg>
+            <p id=o></p><script>got = []; onmouseup = e => got.push(e.target.id);
+            c.onmousedown = e => { e.preventDefault(); o.append("Selected") }</script>""")
+    )
+    with fails("ACTION_FAILED", "covered by <rect.*cover"):
+        client.drag("#c", "#to")
+    client.eval("cover.setAttribute('width', 35)")
+    client.drag("#c", "#to")
+    assert value(client, "got.filter(Boolean)") == ["to"]
+
+
+def test_what_is_carried_does_not_cover_the_place(client, site):
+    client.navigate(
+        site.page("""<p id=to>There</p><p id=c style="position:fixed;margin:0;top:200px">Card</p><script>
+            c.onmousedown = () => onmousemove = e => e.buttons
+              && Object.assign(c.style, {left: e.x - 9 + "px", top: e.y - 9 + "px"})</script>""")
+    )
+    client.drag("#c", "#to")
+    assert value(client, "c.offsetTop") < 50
+
+
 def test_a_drag_sorts_a_list_that_makes_room_as_it_goes(client, site):
     client.navigate(
         site.page("""<ul id=list><li draggable=true>A<li draggable=true>B<li draggable=true>C</ul><script>

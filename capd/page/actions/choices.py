@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 
 import trio
@@ -57,9 +57,15 @@ async def check(tab: Tab, operation: Check) -> ReadBack | None:
                 raise CapdError("ACTION_FAILED", problem, value=not operation.checked)
 
         await field.begin_edit()
+        await field.do("watchPress")
         with giving_input(tab):
             await field.click(verb)
             with unless_it_navigates(tab):
+                if label := await field.script.part("labelToTry"):
+                    with label:
+                        if not await read_until(is_done):
+                            place = partial(nullcontext, [label, *field.frames])
+                            await Target(tab, f"{verb} {field.name}", place).click()
                 if was_mixed and not await read_until(is_done):
                     await field.click(verb)
         return field.read_back(confirm)

@@ -49,13 +49,13 @@ class Edit:
     operation: Fill | Type
     text: str
 
-    async def submit(self) -> Json:
+    async def submit(self) -> Json | ReadBack:
         """End with Enter. A text that the page has changed is not sent."""
         with unless_it_navigates(self.field.tab):
             await self._require_held()
         async with submitting(self.field.tab) as result:
             await press_key(self.field.tab, "Enter")
-        return result
+        return result or self.field.read_back(self._objection)
 
     async def commit(self) -> Json | ReadBack:
         field = self.field
@@ -83,7 +83,7 @@ class Edit:
             await self._require_held()
         else:
             await self._confirm_if_redrawn()  # or the page has taken the text, and moved on
-        return await self._suggestions()
+        return await self._objection() | await self._suggestions()
 
     async def _confirm_if_redrawn(self) -> bool:
         field = self.field
@@ -100,7 +100,8 @@ class Edit:
                 return result
             await self._require_held()
             await learn_held(self.field)
-            return await self._come_back(offer, is_dropped=False)
+            objection = await self._objection()  # first, since the focus may clear it
+            return objection | await self._come_back(offer, is_dropped=False)
         if (
             await self._confirm_if_redrawn()
             or self.field.is_secret
@@ -119,7 +120,7 @@ class Edit:
             choice = await choose_drawn(field, [offer.entered])
             await self._let_page_answer()
             return await choice.confirm() or {}
-        if _any_holds(offer.labels, offer.entered) or (offer.labels and field.is_list and not is_fill):
+        if _any_holds(offer.labels, offer.entered) or (offer.labels and field.has_options and not is_fill):
             return await self._come_back(offer, is_dropped=True)
         return None
 
@@ -136,10 +137,15 @@ class Edit:
             await field.do("markAsSearch")
         return await self._suggestions()
 
+    async def _objection(self) -> Json:
+        """The field holds the text, but the page may mark it as wrong."""
+        objection = await self.field.do("objection", self.text)
+        return {"invalid": [objection]} if objection else {}
+
     async def _suggestions(self) -> Json:
         """What else opens beside a field, such as a calendar, has nothing to do with its text."""
         labels = [] if self.field.is_secret else await self.field.do("optionLabels")
-        if labels and (self.field.is_list or _any_holds(labels, self.text)):
+        if labels and (self.field.has_options or _any_holds(labels, self.text)):
             return {"suggestions": [label[:80] for label in labels[:_LISTED_SUGGESTIONS]]}
         return {}
 
@@ -171,7 +177,7 @@ class Edit:
         return held
 
     def _changed(self, held: _Reading) -> CapdError:
-        if self.field.is_list:
+        if self.field.has_options:
             remedies = [Remedy("select", "if it takes only its own options, use {}")]
         elif isinstance(self.operation, Fill):
             remedies = [Remedy("type", "if the field formats its text, use {}, which sends keys")]

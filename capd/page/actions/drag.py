@@ -107,7 +107,7 @@ async def drag(tab: Tab, operation: Drag) -> ReadBack:
             for distance in _FIRST_MOVES:
                 await hand.move((source.point[0] + distance, source.point[1]))
             async with visible_element(tab, operation.to) as place:
-                if problem := await _bring(tab, hand, source, place):
+                if problem := await _bring(tab, hand, source, place, ends[0] if ends else None):
                     raise CapdError("ACTION_FAILED", f"cannot {task}: that place {problem}")
             await hand.release()
         return True
@@ -132,7 +132,7 @@ async def _take_hold(tab: Tab, hand: _Hand, source: Aimed) -> bool:
     return hand.is_down
 
 
-async def _bring(tab: Tab, hand: _Hand, source: Aimed, place: Element) -> str | None:
+async def _bring(tab: Tab, hand: _Hand, source: Aimed, place: Element, watch: Handle | None) -> str | None:
     """Move to the place, and again if that has shifted. Returns what prevents it."""
     for _ in range(_AIMS):
         goal = await through_frames(tab, place, await act.middle_of(place[0]), even_if_covered=True)
@@ -144,8 +144,21 @@ async def _bring(tab: Tab, hand: _Hand, source: Aimed, place: Element) -> str | 
         # A list that sorts as it goes has moved the item to where the other one was.
         ends = [each for each in (place[0], source.element[0]) if each.world is place[0].world]
         if any([await act.stays_under(each, goal.own_point) for each in ends]):
-            return None
+            return await _avoid_cover(tab, hand, goal, watch) if watch else None
     return "keeps moving"
+
+
+async def _avoid_cover(tab: Tab, hand: _Hand, goal: Aimed, watch: Handle) -> str | None:
+    """If something else would take the drop, move on to a free part of the place."""
+    beyond = [now - aim for now, aim in zip(tab.mouse, goal.point, strict=True)]
+    cover = await watch.method("coverAt", [a + b for a, b in zip(goal.own_point, beyond, strict=True)])
+    if cover and (free := await watch.method("freePoint")):
+        aside = await through_frames(tab, goal.element, free, even_if_covered=True)
+        if isinstance(aside, str):
+            return aside
+        await hand.glide(aside.point)
+        cover = await watch.method("coverAt", free)
+    return f"is covered by {cover}" if cover else None
 
 
 def _just_past(middle: Point, start: Point) -> Point:

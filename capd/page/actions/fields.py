@@ -50,12 +50,17 @@ class Field:
     tag: str
     label: str
     is_list: bool  # a script draws options for it
+    opens_dialog: bool  # such as a calendar, whose buttons are no options
     is_secret: bool
     modifier: str  # of the page's keyboard shortcuts
 
     @property
     def name(self) -> str:
         return repr(self.selector) if self.selector else "the focused field"
+
+    @property
+    def has_options(self) -> bool:
+        return self.is_list and not self.opens_dialog
 
     async def do(self, method: str, *arguments: object) -> Any:
         return await self.script.method(method, *arguments)

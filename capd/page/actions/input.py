@@ -53,6 +53,14 @@ async def press_key(tab: Tab, chord: str) -> None:
         await tab.channel.call("Input.dispatchKeyEvent", **event)
 
 
+@asynccontextmanager
+async def keystroke(tab: Tab) -> AsyncIterator[None]:
+    """Enter text under a key that means nothing, as a phone's keyboard does. Some widgets hear only keys."""
+    await tab.channel.call("Input.dispatchKeyEvent", type="rawKeyDown", key="Unidentified")
+    yield
+    await tab.channel.call("Input.dispatchKeyEvent", type="keyUp", key="Unidentified")
+
+
 async def select_all(tab: Tab, modifier: str) -> None:
     """The page may answer the shortcut itself, as editors do. Otherwise Chrome runs the command."""
     for event in key_events(f"{modifier}+a"):

@@ -13,7 +13,15 @@ from ..tabs.tab import Tab
 from .choices import choose, choose_drawn
 from .commit import Edit
 from .fields import Field, field_at, focused_field
-from .input import giving_input, press_key, select_all, submitting, type_character, unless_it_navigates
+from .input import (
+    giving_input,
+    keystroke,
+    press_key,
+    select_all,
+    submitting,
+    type_character,
+    unless_it_navigates,
+)
 from .keys import key_events
 from .outcome import Done
 from .pointer import point_for_video
@@ -38,7 +46,8 @@ async def fill(tab: Tab, operation: Fill) -> Done:
             raise CapdError("BAD_REQUEST", f"cannot fill {field.name}: it {checked['problem']}")
         await field.focus("fill")
         with giving_input(tab):
-            await _enter(field, checked["value"])
+            async with keystroke(tab):
+                await _enter(field, checked["value"])
             return await _commit(Edit(field, operation, checked["value"]))
     return None
 

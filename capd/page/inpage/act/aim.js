@@ -137,4 +137,4 @@ const staysUnder = async (element, point) => {
   return isUnder(element, [point[0] - left, point[1] - top]);
 };
 
-module.exports = { aim, aimThrough, middleOf, isAimedAt, isAimedAtFrame, isUnder, staysUnder };
+module.exports = { onScreen, pointsOn, aim, aimThrough, middleOf, isAimedAt, isAimedAtFrame, isUnder, staysUnder };

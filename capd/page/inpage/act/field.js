@@ -1,10 +1,11 @@
 // The field that an element stands for, with what the form operations need to know of it and do to it.
 // Without `lookInside`, an element that can take the focus stands for itself.
+const { objectionTo } = require("./forms.js");
 const { announceChange, drawnOptions, nativeOptions } = require("./options.js");
 const { searchesMenu, watchBeside } = require("./suggestions.js");
 const { nameInTrace } = require("./trace.js");
 const { BOXES, CODE_EDITORS, CONTROLS, checkedState, labelOf, startTagOf } = require("../dom/controls.js");
-const { closest, matches, tagOf } = require("../dom/native.js");
+const { closest, labelsOf, matches, tagOf } = require("../dom/native.js");
 const { isSecretField } = require("../dom/secret.js");
 const { editedText, shownText, tidy } = require("../dom/text.js");
 const { frame, pause } = require("../dom/timing.js");
@@ -68,6 +69,7 @@ const fieldOf = (element, lookInside) => {
   const typedIn = new Set([field]);
   /** @type {Range | undefined} */
   let caret;
+  let isPressUnanswered = false;
 
   return {
     ...nativeOptions(field),
@@ -77,8 +79,8 @@ const fieldOf = (element, lookInside) => {
     isShown: () => isVisible(field),
     // In the order of the last fields of `Field`.
     describe: () => [
-      kind, startTagOf(field), labelOf(field), matches(field, `${LISTS}, ${MENUS}`), isSecretField(field),
-      /Mac|iP/.test(navigator.platform) ? "Meta" : "Control",
+      kind, startTagOf(field), labelOf(field), matches(field, `${LISTS}, ${MENUS}`),
+      field.ariaHasPopup === "dialog", isSecretField(field), /Mac|iP/.test(navigator.platform) ? "Meta" : "Control",
     ],
 
     // Focuses it with the caret at its end. Returns what prevents typing, if anything does.
@@ -154,6 +156,9 @@ const fieldOf = (element, lookInside) => {
       const all = [...typedIn];
       return [all.map(textOf).join(""), field.ariaValueNow, isPainted(field), all.some(isSecretField)];
     },
+    // A field that the page has emptied after taking its text may be marked only for being empty.
+    /** @param {string} entered */
+    objection: entered => isVisible(field) && (textOf(field) || !entered) ? objectionTo(field) : null,
     /** @param {string} words */
     pageShows: words => [shownText(document.documentElement), ...allIn(document, FIELDS).filter(isVisible).map(textOf)]
       .some(text => tidy(text).toLowerCase().includes(tidy(words).toLowerCase())),
@@ -209,6 +214,12 @@ const fieldOf = (element, lookInside) => {
       return text === "\n" ? "" : text;
     },
 
+    watchPress() {
+      field.addEventListener("pointerdown", () => isPressUnanswered = true, { once: true });
+      field.addEventListener("change", () => isPressUnanswered = false, { once: true });
+    },
+    // A transparent box may ignore a press on itself, which no person would aim at.
+    labelToTry: () => isPressUnanswered && !isPainted(field) && [...labelsOf(field)].find(isVisible) || null,
     isChecked: () => checkedState(field) === "true",
     isClear: () => checkedState(field) === "false",
 
