@@ -199,6 +199,25 @@ def test_a_drag_sorts_a_list_that_makes_room_as_it_goes(client, site):
     assert value(client, "list.textContent") == "BCA"
 
 
+@pytest.mark.parametrize("gap", ["held", "document.createElement('li')"], ids=["itself", "placeholder"])
+def test_a_row_that_is_dragged_by_its_handle_takes_the_place_of_the_other(client, site, gap):
+    rows = "".join(f"<li><div id={name} style='height:40px'>{name}</div>" for name in "abcd")
+    client.navigate(
+        site.page(f"""<style>li {{ height: 60px; user-select: none }}</style><ul id=list>{rows}</ul><script>
+            list.onmousedown = e => {{
+              const held = e.target.closest("li"), gap = {gap};
+              held.replaceWith(gap);
+              onmousemove = ({{target, y}}) => {{
+                const row = target.closest("li"), box = row?.getBoundingClientRect();
+                if (row && row != gap) row[y > box.y + box.height / 2 ? "after" : "before"](gap);
+              }};
+              onmouseup = () => {{ gap.replaceWith(held); onmousemove = null }};
+            }}</script>""")
+    )
+    client.drag("#a", "#c")
+    assert value(client, "list.textContent") == "bcad"
+
+
 def test_actions_and_pictures_in_one_session_take_turns(daemon, client, site):
     tall = "<div style=height:9000px></div>"
     client.navigate(site.page(f"{SPY}<input id=a><input id=b><button id=go>Go</button>{tall}"))

@@ -64,8 +64,8 @@ async def check(tab: Tab, operation: Check) -> ReadBack | None:
                 if label := await field.script.part("labelToTry"):
                     with label:
                         if not await read_until(is_done):
-                            place = partial(nullcontext, [label, *field.frames])
-                            await Target(tab, f"{verb} {field.name}", place).click()
+                            element = [label, *field.frames]
+                            await Target(tab, f"{verb} {field.name}", lambda: nullcontext(element)).click()
                 if was_mixed and not await read_until(is_done):
                     await field.click(verb)
         return field.read_back(confirm)

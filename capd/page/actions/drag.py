@@ -135,17 +135,26 @@ async def _take_hold(tab: Tab, hand: _Hand, source: Aimed) -> bool:
 async def _bring(tab: Tab, hand: _Hand, source: Aimed, place: Element, watch: Handle | None) -> str | None:
     """Move to the place, and again if that has shifted. Returns what prevents it."""
     for _ in range(_AIMS):
-        goal = await through_frames(tab, place, await act.middle_of(place[0]), even_if_covered=True)
+        goal = await through_frames(tab, place, await _middle_of(place[0], source), even_if_covered=True)
         if isinstance(goal, str):
             return goal
         await hand.glide(end := _just_past(goal.point, tab.mouse))
         await trio.sleep(_HOLD_SECONDS)
         await hand.move(end)
-        # A list that sorts as it goes has moved the item to where the other one was.
+        # A list that sorts as it goes has moved the item, or a placeholder, to where the other one was.
+        if watch and await watch.method("hasMadeRoom", goal.own_point):
+            return None
         ends = [each for each in (place[0], source.element[0]) if each.world is place[0].world]
         if any([await act.stays_under(each, goal.own_point) for each in ends]):
             return await _avoid_cover(tab, hand, goal, watch) if watch else None
     return "keeps moving"
+
+
+async def _middle_of(place: Handle, source: Aimed) -> Point | str:
+    middle = await act.middle_of(place)
+    if isinstance(middle, str) or place.world is not source.element[0].world:
+        return middle
+    return middle[0], middle[1] + await act.way_to_row_middle(place)
 
 
 async def _avoid_cover(tab: Tab, hand: _Hand, goal: Aimed, watch: Handle) -> str | None:

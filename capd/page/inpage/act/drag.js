@@ -1,7 +1,8 @@
 // Tells whether a drag has done anything. While it lasts, pages change a great deal, and then put it all back.
-const { onScreen, pointsOn } = require("./aim.js");
+const { isUnder, onScreen, pointsOn } = require("./aim.js");
 const { startTagOf } = require("../dom/controls.js");
-const { boxOf, own } = require("../dom/native.js");
+const { isLifted } = require("../dom/geometry.js");
+const { boxOf, own, tagOf } = require("../dom/native.js");
 const { tidy } = require("../dom/text.js");
 const { allIn, ancestry, everything, holds, parentOf } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
@@ -21,9 +22,31 @@ const stateOf = (element, isDragged) => {
   return JSON.stringify([[left, top, width, height].map(Math.round), markup, values, document.title, tidy(pageText())]);
 };
 
-// What would take a drop in the stead of `place`. That is not what the drag itself brings up or carries along.
+// What was last taken hold of in this document, and its ancestors, from which the drag may remove it.
+/** @type {Element[]} */
+let held = [];
+
+// How far the middle of a row lies below that of its handle `place`, when the handle of another row is held.
+// A list sorts by the middles of its rows. It is 0 if that would lead off the handle.
 /** @param {Element} place */
-const watchCovers = place => {
+const wayToRowMiddle = place => {
+  const row = ancestry(place).find(each => held.includes(parentOf(each) ?? each));
+  const other = row && held[held.indexOf(parentOf(row) ?? row) - 1];
+  if (!row || !other || tagOf(row) !== tagOf(other) || tagOf(place) !== tagOf(held[0])) return 0;
+  const outer = boxOf(row), inner = boxOf(place);
+  const way = outer.y + outer.height / 2 - (inner.y + inner.height / 2);
+  return Math.abs(way) < inner.height * 0.4 ? way : 0;
+};
+
+/** @param {Point} point @returns {Point} */
+const inViewport = ([x, y]) => {
+  const [left, top] = onScreen([0, 0]);
+  return [x - left, y - top];
+};
+
+// What would take a drop in the stead of `place`. A cover is nothing that the drag brings up or carries along.
+/** @param {Element} place */
+const watchPlace = place => {
   const boxes = new Map(everything(document).filter(isVisible).map(each => [each, boxOf(each)]));
   /** @param {Element} element @returns {Point} */
   const shiftOf = element => {
@@ -44,10 +67,15 @@ const watchCovers = place => {
   };
   return {
     /** @param {Point} point */
-    coverAt([x, y]) {
-      const [left, top] = onScreen([0, 0]), cover = coverAt([x - left, y - top]);
+    coverAt(point) {
+      const cover = coverAt(inViewport(point));
       return cover ? startTagOf(cover) : null;
     },
+    // Whether its row has moved aside for a placeholder, which is now at the point.
+    /** @param {Point} point */
+    hasMadeRoom: point => ancestry(place)
+      .flatMap(row => [own(row, "previousElementSibling") ?? [], own(row, "nextElementSibling") ?? []].flat())
+      .some(each => !boxes.has(each) && !isLifted(getComputedStyle(each)) && isUnder(each, inViewport(point))),
     freePoint: () => pointsOn(place).filter(point => !coverAt(point)).map(onScreen).at(0) ?? null,
   };
 };
@@ -55,6 +83,7 @@ const watchCovers = place => {
 // Watches one end of a drag: what is dragged, or where to.
 /** @param {Element} element @param {boolean} isDragged */
 const watchDrag = (element, isDragged) => {
+  if (isDragged) held = [...ancestry(element)];
   const before = stateOf(element, isDragged);
   const parent = own(element, "parentNode"), previous = own(element, "previousElementSibling");
   const watching = new AbortController(), { signal } = watching;
@@ -66,7 +95,7 @@ const watchDrag = (element, isDragged) => {
   addEventListener("dragover", () => wasWelcome = true, { capture: true, signal });
   document.documentElement.addEventListener("dragover", event => wasWelcome = event.defaultPrevented, { signal });
   return {
-    ...isDragged ? {} : watchCovers(element),
+    ...isDragged ? {} : watchPlace(element),
     hadEffect: () => wasDropped && wasWelcome || element.outerHTML.includes("<canvas")  // which changes unseen
       || own(element, "parentNode") !== parent || own(element, "previousElementSibling") !== previous
       || stateOf(element, isDragged) !== before,
@@ -74,4 +103,4 @@ const watchDrag = (element, isDragged) => {
   };
 };
 
-module.exports = { watchDrag };
+module.exports = { watchDrag, wayToRowMiddle };
