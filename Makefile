@@ -13,7 +13,7 @@ demo: .venv/.capd
 test: CHOICE = -m "not slow"
 test test-all: .venv/.dev
 	@.ci/install-programs test $(BIN)/python
-	$(BIN)/pytest -q -n 3 --dist worksteal $(CHOICE)
+	$(BIN)/pytest -q -n 4 --dist worksteal $(CHOICE)
 
 test-quick: .venv/.dev
 	$(BIN)/pytest -q -n 2 --dist worksteal -m "not needs_programs"

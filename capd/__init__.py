@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .traces.explanation import explain as explain
     from .wire.errors import CapdError as CapdError
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 _MODULES = {
     "AsyncClient": ".client.asynchronous",

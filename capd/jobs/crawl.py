@@ -63,6 +63,7 @@ class Crawl:
         self._robots: dict[str, Robots] = {}
         self._waiting: deque[tuple[str, int]] = deque()
         self._seen: set[str] = set()
+        self._considered: set[int] = set()  # a site's menus are on every page
         self._queries: dict[str, int] = {}
         self._warned: set[str] = set()
         self._origin = ""
@@ -88,7 +89,9 @@ class Crawl:
             self._seen.add(final)
             yield [final]
             for link in page.links:
-                self._consider(link, depth + 1)
+                if hash(link) not in self._considered:
+                    self._considered.add(hash(link))
+                    self._consider(link, depth + 1)
 
     async def _load(self, url: str) -> Visited:
         host = urlsplit(url).netloc

@@ -231,7 +231,7 @@ def test_a_second_video_on_a_tab_is_busy_and_harms_nothing(client, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "fields", [{"path": "a.gif"}, {"path": "a.mp4", "codec": "vp8"}, {"path": "a.webm", "codec": "h264"}]
+    "fields", [{"path": "a.avi"}, {"path": "a.mp4", "codec": "vp8"}, {"path": "a.webm", "codec": "h264"}]
 )
 def test_a_format_that_cannot_be_is_refused(client, fields):
     with fails("BAD_REQUEST", "path"):
@@ -239,7 +239,7 @@ def test_a_format_that_cannot_be_is_refused(client, fields):
 
 
 def test_the_command_refuses_an_unknown_ending_at_once(home):
-    assert ".webm" in home.capd("record", "127.0.0.1:1", "-o", "a.gif", expect=2).stderr
+    assert ".webm" in home.capd("record", "127.0.0.1:1", "-o", "a.avi", expect=2).stderr
     assert not home.is_listening()
 
 

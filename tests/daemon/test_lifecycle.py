@@ -87,7 +87,7 @@ async def test_an_idle_daemon_exits_but_not_while_it_is_needed(home, mock_clock,
     mock_clock.rate = 1
 
     async def run_daemon():
-        await serve._serve(find_places(), {}, idle, None)
+        await serve._serve(find_places(), {}, idle, None, None)
         ended.set()
 
     async def stays():
