@@ -38,7 +38,17 @@ def frames(video, crop=None):
     """Every stored frame as a picture, or only its top left corner."""
     width, height = crop or probe(video)["size"]
     command = ["ffmpeg", "-v", "error", "-i", _path(video), "-vf", f"crop={width}:{height}:0:0"]
-    command += ["-vsync", "passthrough", "-enc_time_base", "-1", "-pix_fmt", "rgb24", "-f", "rawvideo", "-"]
+    command += [
+        "-fps_mode",
+        "passthrough",
+        "-enc_time_base",
+        "1:90000",
+        "-pix_fmt",
+        "rgb24",
+        "-f",
+        "rawvideo",
+        "-",
+    ]
     data = subprocess.run(command, capture_output=True, check=True).stdout
     step = width * height * 3
     return [Image.frombytes("RGB", (width, height), data[at : at + step]) for at in range(0, len(data), step)]
