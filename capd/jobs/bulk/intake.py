@@ -51,7 +51,7 @@ class Intake:
     def _count(self, row: Row) -> None:
         self.rows += 1
         url = shown_url(row.url, is_valid=not row.problem)
-        self._digest.update(digested(row, shown_url(row.written_as, is_valid=False) or url))
+        self._digest.update(digested(row, row.written_as or url))
         if (self._plan.page.http_auth or self._plan.page.headers) and row.host and len(self.origins) < 2:
             with suppress(ValueError):  # such a row fails on its own
                 self.origins.add(origin_of(url))

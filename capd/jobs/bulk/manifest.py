@@ -19,7 +19,7 @@ from ...wire.errors import CapdError
 from ...wire.notes import Note
 from ..journal import Journal, read_lines
 from ..store import WORK, LocalStore, Store
-from .pending import Page, shown_url
+from .pending import Page
 from .plan import Kind, Plan, Shard
 from .upgrade import upgrade_line
 
@@ -70,7 +70,7 @@ class _Outcome(Struct, gc=False):
 def line_of(page: Page, plan: Plan, **fields: Any) -> Line:
     row, device = page.row, plan.device_of(page.number)
     fields.setdefault("notes", [])
-    url = shown_url(row.written_as, is_valid=False) or page.url
+    url = row.written_as or page.url
     return Line(index=row.index, url=url, device=device, attempts=page.attempts, meta=row.meta, **fields)
 
 

@@ -4,7 +4,6 @@ import re
 from pathlib import PurePosixPath
 
 from ..lists import Row
-from .pending import shown_url
 from .plan import KINDS, Kind, Plan
 
 _SUFFIXES = {
@@ -41,7 +40,7 @@ def file_names(row: Row, device: str | None, plan: Plan) -> dict[Kind, str]:
         folder = f"{row.index // 1_000_000:03}/{row.index // 1000 % 1000:03}"
         # The host, and not the URL's start, which may hold a password.
         path = row.url.partition("//")[2].partition("/")[2].partition("?")[0]
-        place = shown_url(row.written_as, is_valid=False) or f"{row.host}/{path}"
+        place = row.written_as or f"{row.host}/{path}"
         stem = f"{row.index:09}-{slug(place)}".rstrip("-")
         stems = {kind: f"{kind}/{folder}/{stem}" for kind in plan.capture}
     tag = f".{slug(device)}" if device and len(plan.devices) > 1 else ""

@@ -21,6 +21,7 @@ from ...wire.errors import CapdError
 from ...wire.operations.opening import SHARED_OPTIONS, read_header
 from ...wire.suggestions import did_you_mean
 from ..lists.rows import Row, to_row
+from .pending import shown_url
 from .plan import Plan, Shot
 
 MOST_SHOTS = 10_000
@@ -28,7 +29,7 @@ MOST_SHOTS = 10_000
 _MOST_BYTES = 16 << 20
 _VARIABLE = re.compile(r"\$\$\{|\$\{(\w+)\}")  # `$${` is a plain `${`, as a script's template needs
 _OF_THE_ROW = ("url", "output", "label")
-_LISTS = ("mask", *(each.name for each in SHARED_OPTIONS if get_origin(each.value_type) is list))
+_LISTS = {each.name for each in SHARED_OPTIONS if get_origin(each.value_type) is list}
 
 
 def _folded(key: str) -> str:
@@ -123,7 +124,7 @@ def _row(index: int, written: dict[str, Any], values: dict[str, Any], folder: Pa
     row = to_row(index, (typed, output, {"label": label} if label else {}, None), plan.allow_files)
     if row.problem:
         raise ValueError(row.problem)
-    return replace(row, written_as=url) if _VARIABLE.search(url) else row
+    return replace(row, written_as=shown_url(url, is_valid=False)) if _VARIABLE.search(url) else row
 
 
 def _shot(row: Row, values: dict[str, Any], secrets: list[str], folder: Path, plan: Plan) -> Shot:
