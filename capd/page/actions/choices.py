@@ -17,7 +17,7 @@ from ..tabs.tab import Tab
 from .fields import Field, field_at, read_until
 from .input import giving_input, press_key, select_all, type_character, unless_it_navigates
 from .outcome import ReadBack
-from .pointer import Target, point_for_video
+from .pointer import MouseTarget, point_for_video
 
 _LATE_OPTIONS_SECONDS = 2  # options often follow another field's change, or a search
 _UNSEARCHED_SECONDS = 0.5
@@ -65,7 +65,9 @@ async def check(tab: Tab, operation: Check) -> ReadBack | None:
                     with label:
                         if not await read_until(is_done):
                             element = [label, *field.frames]
-                            await Target(tab, f"{verb} {field.name}", lambda: nullcontext(element)).click()
+                            await MouseTarget(
+                                tab, f"{verb} {field.name}", lambda: nullcontext(element)
+                            ).click()
                 if was_mixed and not await read_until(is_done):
                     await field.click(verb)
         return field.read_back(confirm)
@@ -147,7 +149,9 @@ async def _click_options(field: Field, names: list[str]) -> list[str]:
             continue
         if await field.do("isChosen", name):
             chosen_before.append(name)
-        await Target(field.tab, f"click that option of {field.name}", partial(_option, field, name)).click()
+        await MouseTarget(
+            field.tab, f"click that option of {field.name}", partial(_option, field, name)
+        ).click()
     with unless_it_navigates(field.tab):
         await _close(field)
     return chosen_before

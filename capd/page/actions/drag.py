@@ -17,7 +17,7 @@ from ..reading.elements import Element, first_match, visible_element
 from ..tabs.tab import Tab
 from .input import button_event, ending, giving_input, move_mouse, unless_it_navigates
 from .outcome import ReadBack
-from .pointer import Aimed, Target, guarded, through_frames
+from .pointer import Aimed, MouseTarget, guarded, through_frames
 
 _FIRST_MOVES = (2, 6, 12, 18)  # px: pages take a smaller move for a shaky click
 _PAST = 2  # px
@@ -119,7 +119,7 @@ async def drag(tab: Tab, operation: Drag) -> ReadBack:
             )
 
     with ExitStack() as held, hand.ready():
-        await Target.matching(tab, operation.selector, "drag").reach(carry)
+        await MouseTarget.matching(tab, operation.selector, "drag").reach(carry)
         return ReadBack(confirm, held.pop_all())
 
 

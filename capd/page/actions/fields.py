@@ -17,7 +17,7 @@ from ..javascript import Handle
 from ..reading.elements import POLL_SECONDS, Element, first_match, focused_element, visible_element
 from ..tabs.tab import Tab
 from .outcome import ReadBack
-from .pointer import Target
+from .pointer import MouseTarget
 
 T = TypeVar("T")
 
@@ -127,7 +127,7 @@ class Field:
                     with await redrawn.element() as element:
                         yield [element, *redrawn.frames]
 
-        await Target(self.tab, f"{verb} {self.name}", locate).click()
+        await MouseTarget(self.tab, f"{verb} {self.name}", locate).click()
 
     @asynccontextmanager
     async def successor(self) -> AsyncIterator["Field | None"]:

@@ -34,7 +34,7 @@ class Aimed:
 
 
 @dataclass
-class Target:
+class MouseTarget:
     """What the mouse is to reach. It is looked up anew for each try, since a page may replace it."""
 
     tab: Tab
@@ -42,7 +42,7 @@ class Target:
     locate: Callable[[], AbstractAsyncContextManager[Element]]  # it yields nothing while that is gone
 
     @classmethod
-    def matching(cls, tab: Tab, selector: str, verb: str) -> "Target":
+    def matching(cls, tab: Tab, selector: str, verb: str) -> "MouseTarget":
         return cls(tab, f"{verb} {selector!r}", partial(visible_element, tab, selector, "usable"))
 
     async def reach(self, use: Callable[[Aimed], Awaitable[bool]], *, enabled: bool = True) -> None:
@@ -96,7 +96,7 @@ class Target:
 
 async def click(tab: Tab, operation: Click) -> Json:
     if operation.selector is not None:
-        target = Target.matching(tab, operation.selector, "click")
+        target = MouseTarget.matching(tab, operation.selector, "click")
         return await target.click(operation.button, operation.count)
     assert operation.x is not None and operation.y is not None
     width, height = await read.viewport_size(tab.channel)
@@ -109,13 +109,13 @@ async def click(tab: Tab, operation: Click) -> Json:
 
 
 async def hover(tab: Tab, operation: Hover) -> None:
-    await Target.matching(tab, operation.selector, "hover over").hover()
+    await MouseTarget.matching(tab, operation.selector, "hover over").hover()
 
 
 async def point_for_video(tab: Tab, selector: str) -> None:
     """While a video draws the pointer, move that to where the action will be."""
     if tab.pointer_shown:
-        await Target.matching(tab, selector, "reach").hover()
+        await MouseTarget.matching(tab, selector, "reach").hover()
 
 
 @asynccontextmanager

@@ -18,7 +18,7 @@ from ..tabs.frames import frame_channels
 from ..tabs.tab import Tab
 from .fields import field_of
 from .input import giving_input, unless_it_navigates
-from .pointer import Target
+from .pointer import MouseTarget
 
 _CHOOSER_SECONDS = 5
 
@@ -78,7 +78,7 @@ async def _chooser_input(tab: Tab, selector: str) -> Handle:
         with tab.listeners.listening(lambda e: e.method == "Page.fileChooserOpened" and send.send_nowait(e)):
             for channel in channels:
                 await channel.call("Page.setInterceptFileChooserDialog", enabled=True)
-            await Target.matching(tab, selector, "click").click()
+            await MouseTarget.matching(tab, selector, "click").click()
             with trio.move_on_after(min(_CHOOSER_SECONDS, time_left() / 2)):
                 event = await choosers.receive()
                 if "backendNodeId" in (chooser := event.decoded()):

@@ -7,7 +7,7 @@ from msgspec import Meta
 from .base import DAY_MS, FilePath, Operation, Selector, doc
 from .page import Milestone
 
-Target = Annotated[Selector, doc("CSS, or `text=…`.")]
+CssOrText = Annotated[Selector, doc("CSS, or `text=…`.")]
 Submit = Annotated[bool, doc("End with Enter, in place of leaving the field.")]
 Pixels = Annotated[float, Meta(ge=0, le=1e6)]
 
@@ -47,13 +47,13 @@ class Click(Action, tag="click", kw_only=True):
 class Hover(Action, tag="hover", kw_only=True):
     """Move the mouse over an element, and leave it there."""
 
-    selector: Target
+    selector: CssOrText
 
 
 class Drag(Action, tag="drag", kw_only=True):
     """Drag an element with the mouse, and drop it on another."""
 
-    selector: Target
+    selector: CssOrText
     to: Annotated[Selector, doc("Where to drop it.")]
 
 
@@ -85,14 +85,14 @@ class Press(Action, tag="press", kw_only=True):
 class Select(Action, tag="select", kw_only=True):
     """Choose in a select, or in a combobox that a script draws, and read the choice back."""
 
-    selector: Target
+    selector: CssOrText
     option: Annotated[str | list[str], doc("A label or a value, or a list of them.")]
 
 
 class Check(Action, tag="check", kw_only=True):
     """Click a checkbox, a radio button or a switch if it is not yet as asked, and read it back."""
 
-    selector: Target
+    selector: CssOrText
     checked: Annotated[bool, doc("With false, clear it.")] = True
 
 

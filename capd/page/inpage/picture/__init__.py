@@ -20,7 +20,7 @@ class Matches(Struct):
     matched: list[bool]  # for each selector
 
 
-@entry("picture/plain.js")
+@entry("picture/at_once.js")
 async def title_if_ready(page: Channel, /) -> Json | None: ...
 
 

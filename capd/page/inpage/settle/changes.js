@@ -5,7 +5,7 @@ const { boxOf, own, tagOf } = require("../dom/native.js");
 const { frame } = require("../dom/timing.js");
 const { ancestry, parentOf } = require("../dom/tree.js");
 const { hasBox, isPainted, letThrough } = require("../dom/visibility.js");
-const { marksOfCanvases, marksOfElements } = require("./marks.js");
+const { marksOfCanvases, marksOfElements } = require("./painted.js");
 const { askPending } = require("./pending.js");
 
 const MOST_REGIONS = 200, RECENT_MS = 1300, MARGIN = 2;
