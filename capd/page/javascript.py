@@ -13,6 +13,7 @@ from ..wire import Json
 from ..wire.errors import CapdError
 
 WORLD = "capd"
+MODULES = "capd:///"  # where a stack says that they are
 
 _METHOD = "(object, name, ...rest) => object[name](...rest)"
 _DOCUMENT_CHANGES = {
@@ -60,6 +61,24 @@ class ScriptError(CapdError):
 def _thrown(details: Json) -> str:
     thrown = details.get("exception", {})
     return str(thrown.get("description", thrown.get("value", details["text"])))[:4000]
+
+
+class UncaughtErrors:
+    """Logs what a module throws where no call awaits it: in a callback, or at the start of a document."""
+
+    def __init__(self) -> None:
+        self._has_logged = False  # only the first, since a page can give its own script any name
+
+    def take(self, event: Message) -> None:
+        if event.method != "Runtime.exceptionThrown" or self._has_logged:
+            return
+        details = event.decoded()["exceptionDetails"]
+        stack = [frame["url"] for frame in details.get("stackTrace", {}).get("callFrames", ())]
+        # What stands in for a built-in function throws for the page, if the page calls it wrongly.
+        blamed = stack if stack and stack[0].startswith(f"{MODULES}main_world/") else stack[:1]
+        if blamed and all(url.startswith(MODULES) for url in blamed):
+            self._has_logged = True
+            ScriptError.logged(_thrown(details))
 
 
 async def value_of(call: Call) -> Value:

@@ -60,6 +60,28 @@ async def test_an_error_names_its_module_and_line(home, site, monkeypatch):
             await runtime.run([{"kind": "navigate", "url": site.page("Words")}, {"kind": "snapshot"}])
 
 
+@pytest.mark.parametrize(
+    ("module", "fault"),
+    [
+        ("act/gate.js", "oops;"),
+        ("read/facts.js", "queueMicrotask(() => oops);"),
+        ("read/facts.js", "Promise.resolve().then(() => oops);"),
+        ("main_world/listeners.js", "if (location.host) oops;"),
+        (None, None),
+    ],
+)
+async def test_an_error_that_no_call_awaits_is_logged_but_not_the_pages_own(
+    home, site, monkeypatch, caplog, module, fault
+):
+    source = loader._source
+    monkeypatch.setattr(loader, "_source", lambda name: (fault if name == module else "") + source(name))
+    page = site.page("Words<script>setTimeout(() => own); matchMedia()</script>")
+    async with capd.Runtime() as runtime:
+        await runtime.run([{"kind": "navigate", "url": page}, {"kind": "snapshot"}])
+    logged = [record.getMessage() for record in caplog.records if "Traceback" in record.getMessage()]
+    assert [f"capd:///{module}" in each and "oops" in each for each in logged] == [True] * bool(module)
+
+
 @pytest.mark.parametrize("policy", ["script-src 'none'; require-trusted-types-for 'script'", "sandbox"])
 def test_no_policy_keeps_the_modules_out(client, site, policy):
     client.navigate(site.page("<input type=checkbox>", headers={"Content-Security-Policy": policy}))

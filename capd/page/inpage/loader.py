@@ -10,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, get_args, get_type_hint
 import msgspec
 
 from ...browser.connection import Call, Channel
-from ..javascript import Frame, Handle, ScriptError, World, is_paused, own_world
+from ..javascript import MODULES, Frame, Handle, ScriptError, World, is_paused, own_world
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -93,7 +93,7 @@ def _factory(module: str) -> str:
 
 
 def _named(source: str, module: str) -> str:
-    return f"{source}\n//# sourceURL=capd:///{module}"
+    return f"{source}\n//# sourceURL={MODULES}{module}"
 
 
 @cache

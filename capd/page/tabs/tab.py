@@ -16,7 +16,7 @@ from ...secrets.known import Secrets
 from ...wire import Json
 from ...wire.errors import CapdError, fresh
 from ...wire.operations.opening import Open, Viewport
-from ..javascript import keep_worlds
+from ..javascript import UncaughtErrors, keep_worlds
 from ..network.bodies import Body
 from ..network.exchanges import Exchange
 from ..network.tab_network import Network
@@ -53,6 +53,7 @@ class Tab:
         self.timed_out = False
         self.asked_for_tab_at = -math.inf  # by a middle click, whose new tab names no opener
         self.listeners = Listeners[Message]()  # of the page, its frames and its workers, spooled or not
+        self.listeners.add(UncaughtErrors().take)
         self.channel.frame_id = self.target_id
         self.channel.listeners.add(partial(keep_worlds, self.channel))
         self.channel.listeners.add(self._take)
