@@ -7,7 +7,6 @@ import trio
 from msgspec import Raw
 
 from ..common.scratch import restore_scratch
-from ..page.tabs.tab import TabGroup
 from ..secrets.redaction import Redactor
 from ..wire import Json, limits, replies
 from ..wire.errors import CapdError
@@ -99,11 +98,7 @@ async def _perform(context: Context, operation: Operation, wording: Wording) -> 
         with trio.move_on_after(operation.seconds):
             result = await HANDLERS[type(operation)](context, operation)
             if isinstance(result, dict):
-                if tab := context.core.sessions.last_tab(context.session):
-                    tab.group.targets.files.note_made(result)
-                    result = _with_misses(tab.group, operation, result)
-                if result.get("notes"):
-                    result = result | {"notes": [note.worded(wording) for note in notes_of(result)]}
+                result = _finished(context, operation, result, wording)
             return result if isinstance(result, Raw) else Raw(msgspec.json.encode(result or {}))
     except CapdError as error:
         error.cause = discreet_error(context.core.sessions.secrets.of_all([context.session]), error)
@@ -115,14 +110,17 @@ async def _perform(context: Context, operation: Operation, wording: Wording) -> 
     raise CapdError("TIMEOUT", f"{what} did not finish within {operation.timeout_ms:g} ms", MORE_TIME)
 
 
-def _with_misses(group: TabGroup, operation: Operation, result: Json) -> Json:
-    """Whatever has notes tells what the archive lacked. An action tells only what is news."""
-    if not (group.targets.replay and "notes" in result):
-        return result
-    misses = group.targets.replay.misses.notes(
-        Redactor(group.secrets).text, only_new=isinstance(operation, Action)
-    )
-    return result | {"notes": [*result["notes"], *misses]}
+def _finished(context: Context, operation: Operation, result: Json, wording: Wording) -> Json:
+    """Remember the files that a result names, add what the archive lacked to its notes, and word those."""
+    if tab := context.core.sessions.last_tab(context.session):
+        tab.group.targets.files.note_made(result)
+        if (replay := tab.group.targets.replay) and "notes" in result:
+            only_new = isinstance(operation, Action)  # an action tells only what is news
+            misses = replay.misses.notes(Redactor(tab.group.secrets).text, only_new=only_new)
+            result = result | {"notes": [*result["notes"], *misses]}
+    if result.get("notes"):
+        result = result | {"notes": [note.worded(wording) for note in notes_of(result)]}
+    return result
 
 
 def _outcome(context: Context, step: Step, result: Raw, inline_bytes: int | None) -> Outcome:

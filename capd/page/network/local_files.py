@@ -1,5 +1,6 @@
 """Which of this machine's files a session may load or upload."""
 
+import os
 from collections import deque
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -21,7 +22,7 @@ class LocalFiles:
         """Remember the files that an operation's result names."""
         for made in (result, *result.get("downloads", ())):
             if isinstance(path := made.get("dir") or made.get("path"), str):
-                self._own.append(path)
+                self._own.append(os.path.realpath(path))
 
     def allows(self, path: str, folders: list[str] | None) -> bool:
         if folders is None:
@@ -30,7 +31,8 @@ class LocalFiles:
             real = Path(path).resolve()
         except (ValueError, RuntimeError):  # a NUL, or a loop of links
             return False
-        return any(real.is_relative_to(Path(each).resolve()) for each in (*folders, *reversed(self._own)))
+        is_own = not {str(each) for each in (real, *real.parents)}.isdisjoint(self._own)
+        return is_own or any(real.is_relative_to(Path(each).resolve()) for each in folders)
 
     def require(self, path: str, folders: list[str] | None) -> None:
         if not self.allows(path, folders):
