@@ -22,8 +22,6 @@ from .login_check import require_login
 from .page_options import URL, Parsed, page_options, picture_options
 
 _FINISH_MS = 600_000  # an encoder may be far behind, and a trace large
-# `load` can come before the first paint, which belongs in the trace.
-_PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 _NOTED_AS = {"UNSETTLED": "partial", "CUT": "truncated"}
 _WARNINGS = {
     "partial": "the page had not finished loading",
@@ -241,7 +239,7 @@ def trace(visit: _Visit, output: str | None, categories: tuple[str, ...], **fiel
     visit.open()
     with visit.client.trace(output, categories=categories or None, timeout_ms=_FINISH_MS, **fields) as result:
         visit.load_and_act()
-        visit.client.wait(expression=_PAINTED)
+        visit.client.run([operation("job.painted")])
     from .explain import print_top_findings  # here, or every `shot` would import it
 
     print_top_findings(result["path"])

@@ -21,6 +21,7 @@ from ...wire.operations.jobs import (
     Leave,
     Links,
     Login,
+    Painted,
     Quiet,
     Script,
     StartConsole,
@@ -57,6 +58,12 @@ async def run_script(context: Context, operation: Script) -> object:
 async def list_links(context: Context, _: Links) -> object:
     async with context.tab() as tab:
         return {"links": await tab.loading.of_one_document(lambda: read.links(tab.channel, _MOST_LINKS))}
+
+
+@handles(Painted)
+async def wait_for_paint(context: Context, _: Painted) -> None:
+    async with context.tab() as tab:
+        await tab.loading.of_one_document(lambda: read.painted(tab.channel))
 
 
 @handles(Fetch)

@@ -102,11 +102,11 @@ async def _is_thrown_by(tab: Tab, expression: str, error: CapdError) -> bool:
     """Tell an exception of running code, such as `JSON.parse`'s, from code that can never run."""
     if error.code != "JS_ERROR" or not error.message.startswith("SyntaxError"):
         return error.code == "JS_ERROR"
-    return await _compiles(tab, f"async () => {{{expression}\n}}" if "await" in expression else expression)
+    return await _compiles(tab, expression, may_await="await" in expression)
 
 
-async def _compiles(tab: Tab, source: str) -> bool:
-    return await tab.loading.of_one_document(lambda: read.compiles(tab.channel, source))
+async def _compiles(tab: Tab, source: str, *, may_await: bool = False) -> bool:
+    return await tab.loading.of_one_document(lambda: read.compiles(tab.channel, source, may_await))
 
 
 def _as_result(value: Value) -> Json:

@@ -38,6 +38,10 @@ class Links(Operation, tag="job.links", kw_only=True):
     """Return the `links` of the page: each web URL once."""
 
 
+class Painted(Operation, tag="job.painted", kw_only=True):
+    """Wait until the page has drawn a frame. `load` can come before the first, which belongs in a trace."""
+
+
 class Fetch(Operation, tag="job.fetch", kw_only=True):
     """Save what a URL serves, asked for as the session asks for a page. The tab stays on its document.
 

@@ -75,7 +75,11 @@ async def invalid_selector(page: Channel, selectors: Sequence[str], /) -> str | 
 
 
 @entry("read/facts.js")
-async def compiles(page: Channel, source: str, /) -> bool: ...
+async def compiles(page: Channel, source: str, may_await: bool, /) -> bool: ...
+
+
+@entry("read/facts.js")
+async def painted(page: Channel, /) -> None: ...
 
 
 @entry("read/content.js")

@@ -11,6 +11,8 @@ const titleAndRefresh = () => {
   const refresh = document.querySelector("meta[http-equiv=refresh i]");
   return [own(document, "title"), refresh ? attribute(refresh, "content") ?? "" : ""];
 };
+// Unlike `nextFrames`, it waits for as long as rendering is blocked.
+const painted = () => new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(() => resolve(null))));
 const hasText = () => !!document.body?.innerText.trim();
 const wordsAndSource = () => [
   `${document.title} ${document.body?.innerText}`.slice(0, 3000),
@@ -21,10 +23,11 @@ const wordsAndSource = () => [
 const invalidSelector = selectors =>
   selectors.find(each => !CSS.supports(`selector(:not(${each}))`) || /[{}]/.test(each)) ?? null;
 
-/** @param {string} source */
-const compiles = source => {
+/** @param {string} source @param {boolean} mayAwait */
+const compiles = (source, mayAwait) => {
+  const script = mayAwait ? `async () => {${source}\n}` : source;
   try {
-    eval(`throw 0;${source}`);  // the first statement keeps all the others from running
+    eval(`throw 0;${script}`);  // the first statement keeps all the others from running
   } catch (error) {
     return !(error instanceof SyntaxError);
   }
@@ -37,5 +40,5 @@ const titleAndType = () => ({
 
 module.exports = {
   ping, rootElement, documentNode, viewportSize, pixelRatio, urlAndTitle, titleAndRefresh, hasText, wordsAndSource,
-  invalidSelector, compiles, titleAndType,
+  invalidSelector, compiles, painted, titleAndType,
 };

@@ -172,4 +172,4 @@ const asPlainHtml = parts => {
   return out.join("");
 };
 
-module.exports = { escaped, asPlainHtml };
+module.exports = { asPlainHtml };

@@ -4,7 +4,7 @@ const { CODE_EDITORS, CONTROLS, isField, labelOf, nameOf, roleOf } = require("..
 const { markOf } = require("../dom/marks.js");
 const { attribute, isElement, isText, matches, own, tagOf } = require("../dom/native.js");
 const { overlays } = require("../dom/overlays.js");
-const { isFrame, isVirtual, pageScroller, scrolls } = require("../dom/panels.js");
+const { hiddenHeight, isFrame, isVirtual, pageScroller, scrolls } = require("../dom/panels.js");
 const { GRIDS, rowsOf } = require("../dom/tables.js");
 const { isBlock, showsText, tidy, wordsIn } = require("../dom/text.js");
 const { allIn, childrenOf, parentOf, shadowOf } = require("../dom/tree.js");
@@ -155,7 +155,7 @@ const snapshot = (root, next, room, behindHeading) => {
   };
   /** @param {Element} element @param {Style} style @param {Around} around */
   const visitPanel = (element, style, around) => {
-    const panel = { element, drawn: [] }, end = element.scrollHeight - element.clientHeight;
+    const panel = { element, drawn: [] }, end = hiddenHeight(element);
     flush();
     const position = `(scrolls; at ${Math.round(element.scrollTop)} of ${end} px)`;
     add(`${selectorOf(element)} ${titled("panel", labelOf(element))} ${position}`);
@@ -257,7 +257,7 @@ const snapshot = (root, next, room, behindHeading) => {
     else if (style.display === "table-cell" && !around.inCell) text += " | ";
     const inside = visitOwn(node, style, parentStyle, around, visible);
     const isPanel = visible && usable && /auto|scroll/.test(style.overflowY) && scrolls(node)
-      && node.clientHeight >= 40 && node.scrollHeight - node.clientHeight >= 20;
+      && node.clientHeight >= 40 && hiddenHeight(node) >= 20;
     if (inside) (isPanel ? visitPanel : visitChildren)(node, style, inside);
     if (breaksLine) flush();
     if (isHeading || tag === "li") prefix = "";

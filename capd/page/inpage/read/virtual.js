@@ -1,5 +1,5 @@
 // Lists and grids that draw only the rows near the screen. Each row is read as a scroll brings it by.
-const { floats, isViewport } = require("../dom/geometry.js");
+const { floats, isViewport, viewport } = require("../dom/geometry.js");
 const { boxOf, closest } = require("../dom/native.js");
 const { isVirtual, pageScroller } = require("../dom/panels.js");
 const { GRIDS, isTable, rowsOf } = require("../dom/tables.js");
@@ -20,7 +20,7 @@ const DRAW_MS = 300;  // for rows to come, after a scroll
 const gathered = new Map();
 
 /** @param {Element} scroller */
-const viewOf = scroller => scroller === pageScroller() ? new DOMRect(0, 0, innerWidth, innerHeight) : boxOf(scroller);
+const viewOf = scroller => scroller === pageScroller() ? viewport() : boxOf(scroller);
 // Where an element is in all that a scroller holds, along the way that it scrolls.
 /** @param {Track} track @param {Element} element */
 const stretchOf = ({ scroller, isSideways }, element) => {
