@@ -58,9 +58,9 @@ def capd_client(request: pytest.FixtureRequest, capd_options: dict[str, Any]) ->
 @pytest.fixture
 def assert_picture(request: pytest.FixtureRequest) -> PictureAssertion:
     """Compares the tab of `capd_client`, or a picture from any tool, with the approved picture."""
-    from .diffs.api import require_extra
+    from .common.extras import require_extra
 
-    require_extra()
+    require_extra("comparing pictures", "diff")
     from .diffs.assertion import PictureAssertion
 
     return PictureAssertion(

@@ -18,9 +18,8 @@ from . import arguments
 from .arguments import Arguments
 from .events import EventReader
 from .output import ANSWER_BYTES, Output, attach, size_of, start_of
-from .routing import change_route
 from .session import Session, literal
-from .traffic import list_requests, show_request
+from .traffic import change_route, list_requests, show_request
 
 # An agent that has named the wrong element should hear so soon.
 _ELEMENT_MS = 10_000

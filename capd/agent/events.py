@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..wire import Json
-from ..wire.errors import CapdError
+from ..wire.errors import CapdError, is_error_status
 from .arguments import Events
 from .output import ANSWER_BYTES, Output, size_of
 from .session import Session
@@ -57,7 +57,7 @@ def _is_error(line: Json) -> bool:
         case "Log.entryAdded":
             return bool(params["entry"]["level"] == "error")
         case "Network.responseReceived":
-            return bool(params["response"]["status"] >= 400)
+            return is_error_status(params["response"]["status"])
         case "Network.loadingFailed":
             return not params.get("canceled")
     return line["method"] in ("Runtime.exceptionThrown", "Inspector.targetCrashed")

@@ -1,12 +1,17 @@
-"""`browser_requests`: the list of a session's requests, or one of them with its body."""
+"""`browser_requests`, which lists requests or shows one, and `browser_route`, which changes one route."""
 
 import base64
 import mimetypes
 import re
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
+
+import msgspec
 
 from ..wire import Json
-from ..wire.errors import CapdError
+from ..wire.errors import CapdError, request_failed
+from .arguments import Route
 from .events import STATIC_TYPES
 from .output import ANSWER_BYTES, Output, size_of, start_of
 from .session import Session
@@ -36,7 +41,7 @@ def list_requests(session: Session, *, failed: bool) -> Json:
 
     def importance(index: int) -> tuple[bool, bool, int]:
         request = requests[index]
-        has_failed = request["error"] is not None or (request["httpStatus"] or 0) >= 400
+        has_failed = request_failed(request["httpStatus"], request["error"])
         return has_failed, request["type"] not in STATIC_TYPES, index
 
     kept, room = {}, _LIST_BYTES
@@ -68,6 +73,28 @@ def show_request(session: Session, output: Output, request_id: str) -> Json:
         if answer.get(field):
             answer[field] = start_of(answer[field], most)
     return answer | {"truncated": True, "path": path}
+
+
+def change_route(session: Session, asked: Route) -> Json:
+    """The newest route wins, and takes the place of one for the same URL and method."""
+    fields = msgspec.to_builtins(asked).items()
+    route = {
+        name: value for name, value in fields if name != "tool" and value is not None and value is not False
+    }
+    if asked.file:
+        route["file"] = str(Path(asked.file).absolute())
+    with suppress(msgspec.DecodeError, RecursionError):
+        if isinstance(msgspec.json.decode(asked.body or ""), dict | list):
+            route["headers"] = {"Content-Type": "application/json"}
+    others = [
+        each
+        for each in session.routes
+        if each["url"] != asked.url or asked.method not in (None, each.get("method"))
+    ]
+    routes = [route, *others] if route.keys() - {"url", "method"} else others
+    session.one("open", routes=routes)
+    session.routes = routes
+    return {"routes": [each["url"] for each in routes]}
 
 
 def _summary(request: Json) -> Json:

@@ -1,11 +1,8 @@
 """The flags that `capd mcp` and `capd browse` share."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
-
 import click
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+from .common import adding
 
 _OPTIONS = (
     click.option("--logins", is_flag=True, help="Let the agent use the profile's logins."),
@@ -21,9 +18,4 @@ _OPTIONS = (
         help="With --public-only, allow this private host too. Repeatable.",
     ),
 )
-
-
-def agent_options(command: Command) -> Command:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+agent_options = adding(_OPTIONS)

@@ -173,7 +173,8 @@ def _command(tool: str, struct: type[Arguments]) -> click.Command:
     as_json = click.option(
         "--json", "as_json", is_flag=True, help="Print a snapshot or an error as JSON too."
     )
-    return socket_option(agent_options(_session_option(as_json(command))))
+    agent_options(_session_option(as_json(command)))
+    return socket_option(command)
 
 
 for _tool, _struct in TOOLS.items():

@@ -1,9 +1,15 @@
 """What most commands share: the socket, and how to print."""
 
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
 import click
 import msgspec
 
 from ..common.terminal import printable as printable
+
+Decorator = Callable[[Any], Any]
 
 TEXT_FILE = click.File(encoding="utf-8-sig")
 
@@ -22,6 +28,11 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 strict_option = click.option(
     "--strict", is_flag=True, help="Exit with 1 if there is any note or failure. The files are still written."
 )
+
+
+def adding(options: Sequence[Decorator]) -> Decorator:
+    """Join the decorators of several options into one."""
+    return lambda command: reduce(lambda inner, add: add(inner), reversed(options), command)
 
 
 def example(*lines: str) -> str:

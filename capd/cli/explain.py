@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from ..traces.explanation import Explanation, explain_file
+from ..traces.explanation import explain_file
 from ..traces.findings import findings, milliseconds
+from ..traces.results import Explanation
 from ..wire.errors import CapdError
 from .common import example, json_option, print_json, printable, warn
 

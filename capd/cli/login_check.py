@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..wire import Json
-from ..wire.errors import CapdError
+from ..wire.errors import CapdError, is_error_status
 
 
 def require_login(before: Json, after: Json, steps: Sequence[Json]) -> None:
@@ -14,7 +14,7 @@ def require_login(before: Json, after: Json, steps: Sequence[Json]) -> None:
 
 def _sign_of_refusal(before: Json, after: Json, steps: Sequence[Json]) -> str | None:
     is_new_page = after["loaderId"] != before["loaderId"]
-    if is_new_page and (after["httpStatus"] or 0) >= 400:
+    if is_new_page and is_error_status(after["httpStatus"]):
         return f"the page answered with HTTP {after['httpStatus']}"
     if after["state"] is None:
         return "the site has set no cookie and stored nothing; check the password"

@@ -1,7 +1,7 @@
 """The page options of the capture commands, defined once."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Literal, TextIO, get_args, get_origin
 
 import click
@@ -14,9 +14,7 @@ from ..wire.operations.opening import SHARED_OPTIONS
 from ..wire.operations.page import Milestone
 from ..wire.operations.stills import PICTURE_OPTIONS
 from ..wire.options import Declared
-from .common import TEXT_FILE
-
-Command = Callable[..., None]
+from .common import TEXT_FILE, Decorator, adding
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg]
@@ -32,7 +30,7 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]
             self.fail(str(error), param, ctx)
 
 
-def _flag_of(declared: Declared, options: type[msgspec.Struct]) -> Callable[[Command], Command]:
+def _flag_of(declared: Declared, options: type[msgspec.Struct]) -> Decorator:
     """Make an option's flag from its declaration. `options` is the struct that will hold its value."""
     flag, value_type = declared.option.flag, declared.value_type
     assert flag is not None
@@ -64,16 +62,12 @@ def _flag_of(declared: Declared, options: type[msgspec.Struct]) -> Callable[[Com
     )
 
 
-def _adding(options: Sequence[Callable[[Any], Any]]) -> Callable[[Command], Command]:
-    return lambda command: functools.reduce(lambda inner, add: add(inner), reversed(options), command)
-
-
-def opening_options(*names: str) -> Callable[[Command], Command]:
+def opening_options(*names: str) -> Decorator:
     """Add the flags of some of `open`'s options to a command."""
-    return _adding([_flag_of(each, PageOptions) for each in SHARED_OPTIONS if each.name in names])
+    return adding([_flag_of(each, PageOptions) for each in SHARED_OPTIONS if each.name in names])
 
 
-picture_options: Callable[[Any], Any] = _adding([_flag_of(each, PictureOptions) for each in PICTURE_OPTIONS])
+picture_options = adding([_flag_of(each, PictureOptions) for each in PICTURE_OPTIONS])
 
 
 def _steps(file: TextIO) -> tuple[dict[str, Any], ...]:
@@ -89,10 +83,10 @@ URL = Parsed("url", page_url)
 _DEVICE = Parsed("name", lambda name: find_device(name).name)
 
 
-def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
+def page_options(*, many_devices: bool = False) -> Decorator:
     """Add the options to a command, which gets them as `page`, and with `many_devices` also `devices`."""
     option = click.option
-    options: list[Callable[[Any], Any]] = [
+    options: list[Decorator] = [
         option("--viewport", type=Parsed("size", read_size), metavar="WxH", help="[default: 1280x720]"),
         option("--scale", type=click.FloatRange(0.1, 10), metavar="N", help="Pixels for each CSS pixel."),
         option(
@@ -116,7 +110,7 @@ def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
         ),
     ]
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: Callable[..., None]) -> Any:
         @functools.wraps(command)
         def with_page(**arguments: Any) -> None:
             fields = {name: arguments.pop(name) for name in PageOptions.__struct_fields__}
@@ -129,6 +123,6 @@ def page_options(*, many_devices: bool = False) -> Callable[[Command], Command]:
                 raise click.UsageError(str(error)) from None
             command(page=page, **arguments)
 
-        return _adding(options)(with_page)
+        return adding(options)(with_page)
 
     return decorate

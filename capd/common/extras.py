@@ -4,11 +4,13 @@ import re
 import shlex
 import sys
 from collections.abc import Iterable
+from functools import cache
 from importlib.util import find_spec
 
 from ..wire.errors import CapdError
 
 
+@cache
 def requirements() -> dict[str, list[str]]:
     """Return each extra's packages, as capd's own metadata has them."""
     from importlib.metadata import requires
@@ -37,3 +39,8 @@ def install_command(extras: Iterable[str]) -> str:
 
 def needs_extra(what: str, extra: str) -> CapdError:
     return CapdError("BAD_REQUEST", f"{what} needs the extra `{extra}`; run: {install_command([extra])}")
+
+
+def require_extra(what: str, extra: str) -> None:
+    if not is_installed(extra):
+        raise needs_extra(what, extra)

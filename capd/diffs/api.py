@@ -1,13 +1,12 @@
 """`capd.diff` and `capd.approve`. What needs the extra is imported once it is known to be there."""
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from ..common.extras import needs_extra
+from ..common.extras import require_extra
 from .results import Approval, Comparison
 
 PathLike = str | os.PathLike[str]
@@ -22,7 +21,7 @@ def diff(a: PathLike, b: PathLike, output: PathLike | None = None) -> dict[str, 
 
 
 def compare(a: PathLike, b: PathLike, output: PathLike | None) -> Comparison:
-    require_extra()
+    require_extra("comparing pictures", "diff")
     from .comparison import compare_paths
     from .report import Report
 
@@ -42,15 +41,10 @@ def approve(new: PathLike, baseline: PathLike, *keys: str) -> dict[str, Any]:
 
 
 def approved(new: PathLike, baseline: PathLike, keys: tuple[str, ...]) -> Approval:
-    require_extra()
+    require_extra("comparing pictures", "diff")
     from .approval import approve_pages
 
     return approve_pages(Path(new), Path(baseline), keys)
-
-
-def require_extra() -> None:
-    if not (find_spec("numpy") and find_spec("rapidfuzz")):
-        raise needs_extra("comparing pictures", "diff")
 
 
 def _plain(result: msgspec.Struct) -> dict[str, Any]:

@@ -12,8 +12,9 @@ import msgspec
 from msgspec import Struct
 
 from ..common.files import replacing
+from ..settings.versions import Format
 from ..wire.errors import CapdError
-from .boxes import Box
+from .boxes import PixelBox
 from .elements import read_listing
 from .names import file_stem
 from .pages import Name, Page, Setting, Side
@@ -28,16 +29,11 @@ _RECORD, _ELEMENTS = ".page.json", ".elements.json"
 _IMAGES = (".png", ".jpg", ".jpeg", ".webp")
 
 
-class _Header(Struct):
-    format: str
-    version: int
-
-
 class _Record(Struct, omit_defaults=True, kw_only=True):
     key: str
     device: str | None = None
     address: str | None = None
-    moving: list[Box] = []
+    moving: list[PixelBox] = []
     setting: Setting
 
 
@@ -49,15 +45,10 @@ class Baseline:
             raise CapdError("BAD_REQUEST", f"{root} is not a folder, so it cannot be a baseline")
         has_files = any(root.glob("[!.]*"))  # asked first, since another process may be making it
         if (root / HEADER).exists():
-            header = _decode(root / HEADER, _Header)
+            header = _decode(root / HEADER, Format)
             if header.format != FORMAT:
                 raise CapdError("BAD_REQUEST", f"{root} holds a {header.format}, not a {FORMAT}")
-            if header.version > VERSION:
-                raise CapdError(
-                    "BAD_REQUEST",
-                    f"{root} has version {header.version} of its format, which is newer than this capd's "
-                    f"{VERSION}: upgrade capd",
-                )
+            header.refuse_newer(VERSION, root)
         elif has_files:
             raise CapdError("BAD_REQUEST", f"{root} is not empty, and is no baseline: it has no {HEADER}")
 
@@ -77,7 +68,7 @@ class Baseline:
         listing = page.elements and _listing_for_git(page.elements)
         self.root.mkdir(parents=True, exist_ok=True)
         if not (self.root / HEADER).exists():
-            _write(self.root / HEADER, _formatted(_Header(FORMAT, VERSION)))
+            _write(self.root / HEADER, _formatted(Format(FORMAT, VERSION)))
         suffix = page.picture.suffix.lower() if page.picture.suffix.lower() in _IMAGES else _IMAGES[0]
         with replacing(self._file(page.name, suffix)) as draft:
             shutil.copyfile(page.picture, draft)

@@ -6,18 +6,18 @@ from typing import NamedTuple
 Offset = tuple[int, int]
 
 
-class Box(NamedTuple):
+class PixelBox(NamedTuple):
     x: int
     y: int
     width: int
     height: int
 
     @classmethod
-    def between(cls, left: int, top: int, right: int, bottom: int) -> "Box":
+    def between(cls, left: int, top: int, right: int, bottom: int) -> "PixelBox":
         return cls(left, top, max(0, right - left), max(0, bottom - top))
 
     @classmethod
-    def around(cls, boxes: Iterable["Box"]) -> "Box":
+    def around(cls, boxes: Iterable["PixelBox"]) -> "PixelBox":
         lefts, tops, rights, bottoms = zip(*((b.x, b.y, b.right, b.bottom) for b in boxes), strict=True)
         return cls.between(min(lefts), min(tops), max(rights), max(bottoms))
 
@@ -38,30 +38,27 @@ class Box(NamedTuple):
         """Its rows and columns, to index an array with. What lies outside the array is left off."""
         return slice(max(0, self.y), max(0, self.bottom)), slice(max(0, self.x), max(0, self.right))
 
-    def within(self, other: "Box") -> "Box":
+    def within(self, other: "PixelBox") -> "PixelBox":
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
-        return Box.between(max(self.x, other.x), max(self.y, other.y), right, bottom)
+        return PixelBox.between(max(self.x, other.x), max(self.y, other.y), right, bottom)
 
-    def padded(self, margin: int) -> "Box":
-        return Box.between(self.x - margin, self.y - margin, self.right + margin, self.bottom + margin)
+    def padded(self, margin: int) -> "PixelBox":
+        return PixelBox.between(self.x - margin, self.y - margin, self.right + margin, self.bottom + margin)
 
-    def shifted(self, dx: int, dy: int) -> "Box":
-        return Box(self.x + dx, self.y + dy, self.width, self.height)
+    def shifted(self, dx: int, dy: int) -> "PixelBox":
+        return PixelBox(self.x + dx, self.y + dy, self.width, self.height)
 
-    def holds(self, other: "Box") -> bool:
+    def holds(self, other: "PixelBox") -> bool:
         return other.within(self) == other
-
-    def is_level_with(self, other: "Box") -> bool:
-        return self.y < other.bottom and other.y < self.bottom
 
 
 class Shift(NamedTuple):
     """A part of the picture that is elsewhere now. `box` is its new place."""
 
-    box: Box
+    box: PixelBox
     dx: int
     dy: int
 
     @property
-    def source(self) -> Box:
+    def source(self) -> PixelBox:
         return self.box.shifted(-self.dx, -self.dy)

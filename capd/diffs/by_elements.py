@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from .boxes import Box, Offset, Shift
+from .boxes import Offset, PixelBox, Shift
 from .elements import Element, Node, tree_of
 from .layout import Pair, Pressure, near, offset_of, rounding_at, scale_of, unpaired
 from .matching import pair_up
@@ -27,7 +27,7 @@ _LONGEST_TEXT = 500
 
 
 def explain(
-    residue: Residue, before: list[Element], after: list[Element], ignored: Sequence[Box]
+    residue: Residue, before: list[Element], after: list[Element], ignored: Sequence[PixelBox]
 ) -> list[Change]:
     if not (any(each.style for each in before) and any(each.style for each in after)):
         before, after = (
@@ -38,7 +38,7 @@ def explain(
 
 class _Explanation:
     def __init__(
-        self, residue: Residue, before: list[Node], after: list[Node], ignored: Sequence[Box]
+        self, residue: Residue, before: list[Node], after: list[Node], ignored: Sequence[PixelBox]
     ) -> None:
         pair_up(before, after)
         self._residue, self._before, self._after, self._ignored = residue, before, after, ignored
@@ -149,14 +149,14 @@ class _Explanation:
                 yield _change("resized", old, new, old.box, new.box)
 
     def _follow_moves(self) -> None:
-        boxes = defaultdict[Offset, list[Box]](list)
+        boxes = defaultdict[Offset, list[PixelBox]](list)
         for pair in self._moved:
             boxes[pair.offset].append(pair.new.box)
             # Text, a field's too, is drawn another way at another fraction of a pixel.
             if pair.new.is_text or (pair.offset[0] and "font-size" in pair.new.style):
                 self._residue.claim(pair.old.box, pair.new.box)
         for offset, alike in boxes.items():
-            region = Box.around(alike).padded(self._reach)
+            region = PixelBox.around(alike).padded(self._reach)
             for each in near(offset, 1):
                 self._residue.follow(Shift(region, *each))
 
@@ -178,7 +178,7 @@ class _Explanation:
         moves, pushes = [], []
         for group in filter(None, [*groups.values(), pushed_aside]):
             first = group[0]
-            shift = Shift(Box.around(pair.new.box for pair in group), *first.offset)
+            shift = Shift(PixelBox.around(pair.new.box for pair in group), *first.offset)
             if group is pushed_aside or (not shift.dx and self._pressure.lies_above(shift)):
                 pushes.append(Change.of_push(first.new.name, shift))
             else:
@@ -190,7 +190,7 @@ class _Explanation:
         """What is left, each by the smallest element around it. All within one canvas is one change."""
         halos = [change.box.padded(self._reach) for change in named if change.kind != "text"]
         places = _Places(self._after)
-        found = defaultdict[Node | Box, list[Box]](list)
+        found = defaultdict[Node | PixelBox, list[PixelBox]](list)
         for box in self._residue.rest():
             node = places.smallest_around(box)
             if node and node.tag in _MEDIA:
@@ -200,7 +200,7 @@ class _Explanation:
         for owner, boxes in found.items():
             node = owner if isinstance(owner, Node) else None
             dx, dy = offset_of(node) if node else (0, 0)
-            for box in [Box.around(boxes)] if node and node.tag in _MEDIA else boxes:
+            for box in [PixelBox.around(boxes)] if node and node.tag in _MEDIA else boxes:
                 yield Change("pixels", node.name if node else None, box, before_box=box.shifted(-dx, -dy))
 
 
@@ -211,7 +211,7 @@ class _Places:
             [(n.box.x, n.box.y, -n.box.right, -n.box.bottom) for n in self._nodes]
         ).reshape(-1, 4)
 
-    def smallest_around(self, box: Box) -> Node | None:
+    def smallest_around(self, box: PixelBox) -> Node | None:
         inner = np.array([box.x, box.y, -box.right, -box.bottom]) + _OVERHANG
         around = np.flatnonzero((self._edges <= inner).all(axis=1))
         return self._nodes[around[0]] if around.size else None

@@ -7,7 +7,7 @@ column of each picture votes for the distance between its two places.
 import numpy as np
 from numpy.typing import NDArray
 
-from .boxes import Box, Shift
+from .boxes import PixelBox, Shift
 from .pictures import Pixels, bounds
 from .residue import Residue
 from .results import Change
@@ -34,7 +34,7 @@ def explain(residue: Residue) -> list[Change]:
             moves.append(Change.of_move(None, shift))
             continue
         rest = [box for box in rest if box not in in_gap]
-        box = Box.around(in_gap)
+        box = PixelBox.around(in_gap)
         changes.append(
             Change("added", None, box) if growth > 0 else Change("removed", None, box, before_box=box)
         )
@@ -47,7 +47,7 @@ def _joined(shifts: list[Shift]) -> list[Shift]:
     joined: dict[int, Shift] = {}
     for shift in shifts:
         first = next((each for each in joined.values() if abs(each.dy - shift.dy) <= _ROUNDING), shift)
-        joined[first.dy] = first._replace(box=Box.around([first.box, shift.box]))
+        joined[first.dy] = first._replace(box=PixelBox.around([first.box, shift.box]))
     return list(joined.values())
 
 
@@ -65,7 +65,7 @@ def _find_shifts(before: Pixels, after: Pixels) -> list[Shift]:
     for count, dy in sorted(zip(counts.tolist(), candidates.tolist(), strict=True))[-_MOST_SHIFTS:]:
         if count >= max(_FEWEST_VOTES, counts.max() // 50):
             x, y = lefts[distances == dy], rows[distances == dy]
-            box = Box.between(int(x.min()), int(y.min()), int(x.max()) + _SEGMENT, int(y.max()) + 1)
+            box = PixelBox.between(int(x.min()), int(y.min()), int(x.max()) + _SEGMENT, int(y.max()) + 1)
             shifts.append(Shift(box, 0, dy))
     return sorted(shifts, key=lambda shift: shift.box.y)
 

@@ -12,7 +12,7 @@ from ..jobs.bulk.manifest import Line
 from ..jobs.bulk.names import slug
 from ..jobs.bulk.upgrade import FORMAT, VERSION, upgrade_record
 from ..jobs.folder import UNDECIDED, JobFolder, Record
-from ..wire.errors import CapdError
+from ..wire.errors import CapdError, is_error_status
 from .pages import Name, Page, Setting, Side
 
 _NUMBERED = re.compile(r"screenshot/\d+/\d+/")
@@ -75,7 +75,7 @@ def _page_of(line: Line, root: Path, setting: Setting, *, has_hosts: bool, has_d
         page.fault = f"{line.code}: {line.error}"
     elif page.picture is None:
         page.fault = "it has no screenshot"
-    elif (line.http_status or 0) >= 400:
+    elif is_error_status(line.http_status):
         page.fault = page.fault or f"HTTP_ERROR: it came with the status {line.http_status}"
     elif line.partial and not page.is_cut:
         page.fault = page.fault or "UNSETTLED: it had not finished loading"

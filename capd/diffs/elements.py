@@ -7,13 +7,13 @@ import msgspec
 from msgspec import Struct
 
 from ..wire.errors import CapdError
-from .boxes import Box
+from .boxes import PixelBox
 
 VERSION = 1
 
 
 class Element(Struct, omit_defaults=True, gc=False):
-    box: Box
+    box: PixelBox
     tag: str
     parent: int | None
     selector: str = ""  # 1.1.0 saved neither this nor a style

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..wire.errors import CapdError
 from . import by_elements, by_pixels
-from .boxes import Box
+from .boxes import PixelBox
 from .elements import Element, read_listing
 from .pages import Page
 from .pictures import Pixels, bounds, read_pair, size_of
@@ -47,13 +47,13 @@ def judge_or_raise(before: Page | None, after: Page | None) -> PageResult:
 def fault_of(page: Page) -> str | None:
     """Why a page can be neither judged nor approved."""
     if page.picture and page.moving and not page.fault:
-        whole = Box(0, 0, *size_of(page.picture))
+        whole = PixelBox(0, 0, *size_of(page.picture))
         if sum(box.within(whole).area for box in page.moving) * 2 > whole.area:
             return "MOVING: most of the picture kept changing by itself"
     return page.fault
 
 
-def _changes(before: Page, after: Page, ignored: list[Box]) -> list[Change]:
+def _changes(before: Page, after: Page, ignored: list[PixelBox]) -> list[Change]:
     assert before.picture and after.picture
     if _digest(before.picture) == _digest(after.picture):
         return []

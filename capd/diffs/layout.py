@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .boxes import Box, Offset, Shift
+from .boxes import Offset, PixelBox, Shift
 from .elements import Node
 
 _LINE_HEIGHT = 1.17  # of a run of text, by its font's size
@@ -35,7 +35,7 @@ class Pair(NamedTuple):
         outer = next((offset_of(each) for each in self.new.ancestors() if each.partner), (0, 0))
         return outer in near(self.offset, self.rounding)
 
-    def is_cut_off(self, before: Box, after: Box) -> bool:
+    def is_cut_off(self, before: PixelBox, after: PixelBox) -> bool:
         """Whether it has another size only since the edge of a picture hides more of it, or less."""
         sides = (self.old.box, before), (self.new.box, after)
         at_right = any(box.right >= picture.right for box, picture in sides)
@@ -98,7 +98,7 @@ def near(offset: Offset, rounding: int) -> list[Offset]:
     return [(dx, dy) for dx in across for dy in down]
 
 
-def unpaired(nodes: list[Node], picture: Box, other_picture: Box) -> Iterator[tuple[Node, bool]]:
+def unpaired(nodes: list[Node], picture: PixelBox, other_picture: PixelBox) -> Iterator[tuple[Node, bool]]:
     """The outermost nodes without a partner, and whether each has only slid out of the other picture.
 
     That is so if moving like the element before it takes it out of a picture or a panel that kept its size.

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from ..wire.notes import Note
-from .boxes import Box
+from .boxes import PixelBox
 
 Name = tuple[str, str | None]  # a key, and a device
 
@@ -28,7 +28,7 @@ class Page(Struct, kw_only=True):
     address: str | None = None  # its key, if that went by its URL
     picture: Path | None = None
     elements: Path | None = None
-    moving: list[Box] = []
+    moving: list[PixelBox] = []
     is_cut: bool = False
     fault: str | None = None  # why it cannot be judged
     setting: Setting = field(default_factory=Setting)
@@ -42,7 +42,7 @@ class Page(Struct, kw_only=True):
             if note.code in _SPOILING_NOTES:
                 self.fault = self.fault or f"{note.code}: {note.text}"
             elif note.code == "MOVING":
-                self.moving += [Box(*box) for box in note.boxes]
+                self.moving += [PixelBox(*box) for box in note.boxes]
             self.is_cut |= note.code == "CUT"
 
 

@@ -10,7 +10,7 @@ from PIL import JpegImagePlugin, PngImagePlugin, WebPImagePlugin
 from PIL.ImageFile import ImageFile
 
 from ..wire.errors import CapdError
-from .boxes import Box
+from .boxes import PixelBox
 
 Pixels = NDArray[np.uint32]  # by row and column, with the bytes of RGBA in each
 
@@ -25,8 +25,8 @@ _READERS: dict[bytes, type[ImageFile]] = {
 _STRIP_PIXELS = 1 << 22
 
 
-def bounds(array: NDArray[np.generic]) -> Box:
-    return Box(0, 0, array.shape[1], array.shape[0])
+def bounds(array: NDArray[np.generic]) -> PixelBox:
+    return PixelBox(0, 0, array.shape[1], array.shape[0])
 
 
 def size_of(file: Path) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .boxes import Box
+from .boxes import PixelBox
 from .pictures import Pixels, bounds
 
 Mask = NDArray[np.bool_]
@@ -60,14 +60,14 @@ def keep_edges(mask: Mask, picture: Pixels) -> None:
         mask[band.slices] &= _any_channel(highest - lowest > _UNSEEN_LEVELS)
 
 
-def clusters(mask: Mask) -> list[Box]:
+def clusters(mask: Mask) -> list[PixelBox]:
     """Cut along empty rows and columns, for as long as there are any."""
     found, pending = [], [bounds(mask)]
     while pending:
         box = pending.pop()
         part = mask[box.slices]
         pieces = [
-            Box.between(left, top, right, bottom).shifted(box.x, box.y)
+            PixelBox.between(left, top, right, bottom).shifted(box.x, box.y)
             for top, bottom in _runs(part.any(axis=1))
             for left, right in _runs(part[top:bottom].any(axis=0))
         ]
@@ -129,7 +129,7 @@ def _around(values: NDArray[Any], join: Callable[..., NDArray[Any]]) -> NDArray[
     return join(join(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])
 
 
-def _with_border(picture: Pixels, box: Box) -> Channels:
+def _with_border(picture: Pixels, box: PixelBox) -> Channels:
     """A box's pixels and those next to it. At the picture's edge, the last ones are repeated."""
     wanted = box.padded(1)
     there = wanted.within(bounds(picture))
@@ -140,12 +140,12 @@ def _with_border(picture: Pixels, box: Box) -> Channels:
     return np.pad(picture[there.slices], lacking, mode="edge")[..., None].view(np.uint8)
 
 
-def _bands(mask: Mask) -> Iterator[Box]:
+def _bands(mask: Mask) -> Iterator[PixelBox]:
     """Boxes that cover a mask, and are small enough for the work on one to stay in the cache."""
     for top in range(0, len(mask), _BAND_ROWS):
         rows = mask[top : top + _BAND_ROWS]
         if (columns := np.flatnonzero(rows.any(axis=0))).size:
-            yield Box.between(int(columns[0]), top, int(columns[-1]) + 1, top + len(rows))
+            yield PixelBox.between(int(columns[0]), top, int(columns[-1]) + 1, top + len(rows))
 
 
 def _runs(flags: Any) -> list[tuple[int, int]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from .boxes import Box, Shift
+from .boxes import PixelBox, Shift
 from .pictures import Pixels, bounds
 from .pixels import Mask, clear_resmoothed, clusters, differ_at_all, keep_edges, visible_differences
 
@@ -15,10 +15,10 @@ _FRAME = 12  # a border, with its rounded corners
 class Residue:
     """It has a mask for each picture, since what has moved is in one place before, and in another after."""
 
-    def __init__(self, before: Pixels, after: Pixels, ignored: Iterable[Box]) -> None:
+    def __init__(self, before: Pixels, after: Pixels, ignored: Iterable[PixelBox]) -> None:
         self.before, self.after = before, after
         shared = bounds(before).within(bounds(after))
-        whole = Box.around([bounds(before), bounds(after)])
+        whole = PixelBox.around([bounds(before), bounds(after)])
         self.differing: Mask = np.ones((whole.height, whole.width), bool)
         self.differing[shared.slices] = visible_differences(before[shared.slices], after[shared.slices])
         clear_resmoothed(self.differing[shared.slices], before[shared.slices], after[shared.slices])
@@ -27,18 +27,18 @@ class Residue:
         self._old = self.differing[bounds(before).slices].copy()
         self._new = self.differing[bounds(after).slices].copy()
         self._shifts: list[Shift] = []
-        self._resized: list[tuple[Box, Box]] = []
+        self._resized: list[tuple[PixelBox, PixelBox]] = []
 
-    def touches(self, *boxes: Box) -> bool:
+    def touches(self, *boxes: PixelBox) -> bool:
         """Whether the pictures differ in any of the boxes, explained or not."""
         return any(self.differing[box.padded(_RIM).slices].any() for box in boxes)
 
-    def grazes(self, box: Box) -> bool:
+    def grazes(self, box: PixelBox) -> bool:
         """Whether they differ there, if only as anti-aliasing does."""
         part = box.padded(_RIM).within(bounds(self.before)).within(bounds(self.after)).slices
         return differ_at_all(self.before[part], self.after[part])
 
-    def claim(self, old: Box | None, new: Box | None, *, sparing: Sequence[Box] = ()) -> None:
+    def claim(self, old: PixelBox | None, new: PixelBox | None, *, sparing: Sequence[PixelBox] = ()) -> None:
         """Take an element's boxes as explained, but for some parts of the new one."""
         spared = [(box, self._new[box.slices].copy()) for box in sparing]
         for mask, box in ((self._old, old), (self._new, new)):
@@ -47,7 +47,7 @@ class Residue:
         for box, flags in spared:
             self._new[box.slices] = flags
 
-    def claim_frame(self, old: Box, new: Box) -> None:
+    def claim_frame(self, old: PixelBox, new: PixelBox) -> None:
         """Take the outline of an element that has another size as explained, and the ground that it won."""
         self._resized.append((old, new))
         for mask, box in ((self._old, old), (self._new, new)):
@@ -66,7 +66,7 @@ class Residue:
             self._old[old.slices] &= unlike
             self._new[new.slices] &= unlike
 
-    def rest(self) -> list[Box]:
+    def rest(self) -> list[PixelBox]:
         """The boxes, in the new picture, of what is left. Ask once, at the end.
 
         A move lays bare some background, which has no counterpart and is no change. So a flat pixel counts
@@ -88,13 +88,13 @@ class Residue:
         return clusters(left)
 
 
-def _sides(outer: Box, hole: Box) -> list[Box]:
+def _sides(outer: PixelBox, hole: PixelBox) -> list[PixelBox]:
     """What is left of a box without another."""
     if not (hole := hole.within(outer)).area:
         return [outer]
     return [
-        Box.between(outer.x, outer.y, outer.right, hole.y),
-        Box.between(outer.x, hole.bottom, outer.right, outer.bottom),
-        Box.between(outer.x, hole.y, hole.x, hole.bottom),
-        Box.between(hole.right, hole.y, outer.right, hole.bottom),
+        PixelBox.between(outer.x, outer.y, outer.right, hole.y),
+        PixelBox.between(outer.x, hole.bottom, outer.right, outer.bottom),
+        PixelBox.between(outer.x, hole.y, hole.x, hole.bottom),
+        PixelBox.between(hole.right, hole.y, outer.right, hole.bottom),
     ]

@@ -4,11 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from .boxes import Box, Shift
+from .boxes import PixelBox, Shift
 
 Kind = Literal["text", "style", "added", "removed", "moved", "resized", "pixels"]
 Verdict = Literal["changed", "added", "removed", "unjudged", "same"]
-Value = str | dict[str, str | None] | Box | None
+Value = str | dict[str, str | None] | PixelBox | None
 
 _EDGE = 2
 
@@ -16,10 +16,10 @@ _EDGE = 2
 class Change(Struct, rename="camel", gc=False):
     kind: Kind
     selector: str | None
-    box: Box  # in the new picture, but for what was removed
+    box: PixelBox  # in the new picture, but for what was removed
     before: Value = None
     after: Value = None
-    before_box: Box | None = None
+    before_box: PixelBox | None = None
     pushed: bool = False  # a move that follows from another change
 
     @classmethod
@@ -41,7 +41,7 @@ class PageResult(Struct, rename="camel", gc=False):
     changes: list[Change] = []
     more_changes: int = 0
     reason: str | None = None
-    ignored: list[Box] = []
+    ignored: list[PixelBox] = []
 
 
 class Cause(Struct):

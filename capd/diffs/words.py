@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import get_args
 
-from .boxes import Box
+from .boxes import PixelBox
 from .results import Change, Comparison, PageResult, Verdict
 
 _QUOTE_CHARS = 80
@@ -54,7 +54,7 @@ def sentence(change: Change) -> str:
     if isinstance(before, dict) and isinstance(after, dict):
         values = (f"{name} from {before[name] or 'unset'} to {after[name] or 'unset'}" for name in before)
         return f"{change.selector} changed its {', '.join(values)}"
-    if isinstance(before, Box) and isinstance(after, Box):
+    if isinstance(before, PixelBox) and isinstance(after, PixelBox):
         if change.kind == "resized":
             return f"{cause} from {before.width} x {before.height} to {after.width} x {after.height}"
         ways = (after.x - before.x, "right", "left"), (after.y - before.y, "down", "up")

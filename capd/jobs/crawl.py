@@ -11,10 +11,11 @@ import trio
 
 from ..client.asynchronous import AsyncClient
 from ..client.page_options import PageOptions
-from ..wire.errors import CapdError
+from ..wire.errors import CapdError, is_error_status
 from ..wire.urls import origin_of, without_login
 from .bulk import faults
-from .bulk.robots import Fetch, Robots
+from .bulk.robots import Robots
+from .fetch import Fetch
 from .urls import MOST_URL_CHARS
 
 MOST_DEPTH = 20  # of links from the first page
@@ -105,7 +106,7 @@ class Crawl:
                 continue
             await trio.sleep(max(self._delay, robots.crawl_delay) if self._origin else 0)
             page = await self._visit(url)
-            if (page.status or 0) < 400:
+            if not is_error_status(page.status):
                 return page
             if page.status not in faults.TRANSIENT_STATUSES or attempt > _RETRIES:
                 raise CapdError("NAVIGATION_FAILED", f"it answered with HTTP {page.status}")

@@ -1,6 +1,7 @@
 """Fetches a file for a job, such as robots.txt or a sitemap, in the way that its session fetches pages."""
 
 import tempfile
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,9 @@ class Fetched(NamedTuple):
     retry_after: str | None
     body: bytes  # with any Content-Encoding undone
     cut: bool  # whether it was longer than the limit
+
+
+Fetch = Callable[[str, int], Awaitable[Fetched]]  # of a URL, and the most bytes to read
 
 
 async def fetch(

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, UnsetType
 
 from .. import __version__
 from ..client.page_options import PageOptions
 from ..common.locks import locked
 from ..secrets.fingerprints import differ
 from ..settings.fonts import fonts_digest
+from ..settings.versions import Format
 from ..wire.errors import CapdError
 from .store import open_store
 
@@ -27,16 +28,11 @@ _INHERITED = {"waitUntil": "wait_until", "dialogs": "dialogs"}
 _ANSWERS = ("archive", "routes")  # like the pages themselves, they may be others when all is done again
 
 
-class _Format(Struct):
-    format: str
-    version: int
-
-
-class Record(_Format):
+class Record(Format):
     capd: str
     options: dict[str, Any]
     input: dict[str, Any]
-    browsers: list[str] = []
+    browsers: list[str] = msgspec.field(default_factory=list)
     fonts: str | UnsetType = UNSET  # a digest of those that are installed
 
 
@@ -54,7 +50,7 @@ class JobFolder:
         upgrade: Callable[[Record], None] = lambda record: None,
     ) -> None:
         self.store = open_store(location)
-        self._format, self._upgrade = _Format(format, version), upgrade
+        self._format, self._upgrade = Format(format, version), upgrade
 
     @contextmanager
     def lock(self, name: str = "job", *, shared: bool = False, wait: bool = False) -> Iterator[None]:
@@ -79,15 +75,10 @@ class JobFolder:
         if (content := self.store.read(RECORD)) is None:
             return None
         try:
-            found = msgspec.json.decode(content, type=_Format)
+            found = msgspec.json.decode(content, type=Format)
             if found.format != self._format.format:
                 raise self._refusal(f"it holds a {found.format}, not a {self._format.format}")
-            if found.version > self._format.version:
-                raise CapdError(
-                    "BAD_REQUEST",
-                    f"{self.store.location} has version {found.version} of its format, which is newer than "
-                    f"this capd's {self._format.version}: upgrade capd",
-                )
+            found.refuse_newer(self._format.version, self.store.location)
             record = msgspec.json.decode(content, type=Record)
             self._upgrade(record)
             return record

@@ -6,7 +6,7 @@ import io
 import re
 import zlib
 from collections import deque
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote, unquote, urljoin, urlsplit
@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from protego import Protego
 
 from ..wire.errors import CapdError
-from .fetch import Fetched
+from .fetch import Fetch, Fetched
 from .lists import sitemaps
 from .lists.rows import GZIP_MAGIC, looks_like_url
 from .lists.sitemaps import Location
@@ -29,8 +29,6 @@ _CHUNK_BYTES = 1 << 20
 _USUAL_PLACES = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap.xml.gz", "/sitemap.txt")
 _NAMES_A_SITEMAP = re.compile(r"sitemap|(?:\.(?:xml|gz|txt|rss|atom)|/feed/?)$", re.IGNORECASE)
 _UNSAFE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
-
-Fetch = Callable[[str, int], Awaitable[Fetched]]  # a URL, and the most bytes to read
 
 
 class SitemapWalk:

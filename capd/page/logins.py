@@ -225,10 +225,7 @@ async def _visiting(tab: Tab) -> AsyncIterator[Callable[[str], Awaitable[Channel
         await navigate(tab, Navigate(url=origin, wait_until="load"))
         return tab.channel
 
-    side = await tab.side_channel()
-    try:
+    async with tab.side_channel() as side:
         side.listeners.add(answer)
         await side.call("Fetch.enable")
         yield visit
-    finally:
-        tab.detach(side)

@@ -13,6 +13,7 @@ from typing import Annotated
 
 import msgspec
 
+from ..settings.versions import Versioned
 from ..wire.errors import CapdError
 from .gaps import Gap
 
@@ -39,10 +40,6 @@ class State(msgspec.Struct, rename="camel"):
     gaps: list[Gap]
 
 
-class _Versioned(msgspec.Struct):
-    version: int
-
-
 def current_boot() -> str:
     """A name for this run of the kernel. Writes that were never synced are safe only as long as it lasts."""
     if sys.platform == "linux":
@@ -61,7 +58,7 @@ class StateFile:
         """The recorded state, or None if there is none that makes sense."""
         try:
             text = self._path.read_text("utf-8")
-            version = msgspec.json.decode(text, type=_Versioned).version
+            version = msgspec.json.decode(text, type=Versioned).version
             if version > FORMAT_VERSION:
                 raise CapdError(
                     "DAEMON_UNAVAILABLE",

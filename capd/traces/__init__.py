@@ -1,5 +1,5 @@
 """Reads Chrome's JSON traces, and explains them. It needs no browser and no daemon.
 
 `events` streams a file, `index` keeps the few events that matter, `explanation` draws conclusions from
-those, and `findings` puts the conclusions into words.
+those, `results` has their structs, and `findings` puts them into words.
 """

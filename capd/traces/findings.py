@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 
-from .explanation import Download, Explanation, HoldUp, Interaction, Lcp, Task
+from .results import Download, Explanation, HoldUp, Interaction, Lcp, Task
 
 PART_NAMES = {
     "ttfb": "time to first byte",

@@ -4,6 +4,7 @@ import posixpath
 import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from .errors import is_error_status
 from .notes import Note
 from .remedies import Remedy
 from .urls import without_login
@@ -41,7 +42,7 @@ def redirected(asked_for: str, fetched_from: str, url: str) -> list[Note]:
 
 
 def http_error(status: int | None) -> list[Note]:
-    if (status or 0) < 400:
+    if not is_error_status(status):
         return []
     remedies = (Remedy("httpAuth", "answer it with {}"), _GIVE_LOGIN) if status == 401 else ()
     return [Note("HTTP_ERROR", f"the page answered with HTTP {status}", remedies)]

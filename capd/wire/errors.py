@@ -1,4 +1,4 @@
-"""The one exception, and the codes that it carries over the socket."""
+"""The one exception, the codes that it carries over the socket, and when a request counts as failed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,6 +54,14 @@ class CapdError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def is_error_status(http_status: int | None) -> bool:
+    return (http_status or 0) >= 400
+
+
+def request_failed(http_status: int | None, error: str | None) -> bool:
+    return error is not None or is_error_status(http_status)
 
 
 def fresh(error: CapdError) -> CapdError:

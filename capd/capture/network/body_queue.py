@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
-from ...common.waiting import Signal
+from ...common.waiting import Signal, plain_nursery
 from ...page.network.bodies import Body
 from ...page.network.exchanges import Exchange
 
@@ -38,6 +38,12 @@ class BodyQueue:
         while True:
             await self._added.until(lambda: self._waiting)
             await self._read_next()
+
+    async def run_until(self, stopping: trio.Event) -> None:
+        async with plain_nursery() as nursery:
+            nursery.start_soon(self.run)
+            await stopping.wait()
+            nursery.cancel_scope.cancel()
 
     async def finish(self) -> None:
         """Keep all that still waits. If Chrome stops answering, the rest have no body."""

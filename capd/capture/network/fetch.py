@@ -79,8 +79,7 @@ async def _response(tab: Tab, operation: Fetch | FetchPdf) -> AsyncIterator[tupl
         await navigate(tab, navigation)
         raise CapdError("NAVIGATION_FAILED", f"{navigation.url[:500]} did not come from the network")
 
-    channel = await tab.side_channel()
-    try:
+    async with tab.side_channel() as channel:
         channel.listeners.add(send.send_nowait)
         # An older Chrome tells only this channel of a login's challenge, and only if it paused the request.
         patterns = [{"requestStage": stage, "resourceType": "Document"} for stage in ("Request", "Response")]
@@ -101,8 +100,6 @@ async def _response(tab: Tab, operation: Fetch | FetchPdf) -> AsyncIterator[tupl
         finally:
             channel.post("Fetch.failRequest", requestId=response["requestId"], errorReason="Aborted")
         await tab.loading.changed.until(lambda: not tab.loading.leaving)
-    finally:
-        tab.detach(channel)
 
 
 def _is_last(response: Json) -> bool:

@@ -14,7 +14,6 @@ import trio
 
 from ... import __version__
 from ...browser.connection import Message
-from ...common.waiting import plain_nursery
 from ...page.network import exchanges
 from ...page.network.bodies import Body, keeps_bodies
 from ...page.network.exchanges import Exchange, Exchanges
@@ -159,10 +158,7 @@ async def record_har(tab: Tab, operation: StartHar, artifacts: Artifacts, contro
         try:
             with tab.group.tabs[0].alive(), tab.group.listeners.listening(har.take):
                 control.begin(path=str(artifact.path))
-                async with plain_nursery() as nursery:
-                    nursery.start_soon(har.bodies.run)
-                    await control.stopping.wait()
-                    nursery.cancel_scope.cancel()
+                await har.bodies.run_until(control.stopping)
         finally:
             with trio.CancelScope(shield=True):
                 await har.finish()

@@ -5,7 +5,6 @@ from typing import IO
 
 import trio
 
-from ...common.waiting import plain_nursery
 from ...page.network.bodies import Body
 from ...page.network.exchanges import Exchange
 from ...page.tabs.tab import Tab
@@ -50,10 +49,7 @@ async def _collect(tab: Tab, stored: ExchangeFile, control: Control, path: str) 
 
     with tab.network.listeners.listening(began), tab.network.completed.listening(completed):
         control.begin(path=path)
-        async with plain_nursery() as nursery:
-            nursery.start_soon(bodies.run)
-            await control.stopping.wait()
-            nursery.cancel_scope.cancel()
+        await bodies.run_until(control.stopping)
     for exchange in under_way:
         bodies.add(exchange)
     await bodies.finish()
@@ -86,15 +82,11 @@ def _write(file: IO[bytes], stored: ExchangeFile, redactor: Redactor) -> list[st
 def _is_whole(exchange: Exchange, content: bytes | None) -> bool:
     if content is None or exchange.http_status == 200:
         return content is not None
-    return _headers(exchange).get("content-range", "").endswith(f"/{len(content)}")
-
-
-def _headers(exchange: Exchange) -> dict[str, str]:
-    return {name.lower(): value for name, value in (exchange.response or {}).get("headers", {}).items()}
+    return exchange.response_headers.get("content-range", "").endswith(f"/{len(content)}")
 
 
 def _has_no_body(exchange: Exchange) -> bool:
-    is_empty = exchange.http_status == 304 or _headers(exchange).get("content-length") == "0"
+    is_empty = exchange.http_status == 304 or exchange.response_headers.get("content-length") == "0"
     return is_empty or exchange.redirected or exchange.kind == "Preflight"
 
 

@@ -11,14 +11,13 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from ... import __version__
+from ...page.network.archive.entries import Headers, without
 from ...page.network.archive.warc import WIRE_BYTES
 from ...page.network.bodies import posted_bytes
 from ...page.network.exchanges import Exchange
 from ...secrets.redaction import Redactor
 from ...wire import Json
 from ...wire.urls import without_login
-
-_Headers = list[tuple[str, str]]
 
 _OF_THE_TRANSFER = ("content-encoding", "transfer-encoding", "content-length")
 _OF_THE_ENCODED_BYTES = ("content-md5", "digest", "content-digest", "repr-digest")
@@ -53,7 +52,7 @@ class Archive:
         host, _, target = self._address(exchange).partition("://")[2].partition("/")
         if posted := posted_bytes(exchange.request):
             posted = self._redactor.posted(posted)
-        headers = _without(self._headers(exchange.request), "host", *_OF_THE_TRANSFER[1:])
+        headers = without(self._headers(exchange.request), "host", *_OF_THE_TRANSFER[1:])
         headers.insert(0, ("Host", host))
         fields = {}
         if exchange.request.get("hasPostData"):
@@ -69,7 +68,7 @@ class Archive:
         headers = self._headers(response)
         if exchange.request["method"] != "HEAD":
             differs = body != sent or any(name.lower() == "content-encoding" for name, _ in headers)
-            headers = _without(headers, *_OF_THE_TRANSFER, *(_OF_THE_ENCODED_BYTES if differs else ()))
+            headers = without(headers, *_OF_THE_TRANSFER, *(_OF_THE_ENCODED_BYTES if differs else ()))
             headers.append(("Content-Length", str(len(body or b""))))
         reason = self._redactor.text(response.get("statusText", "")).encode("ascii", "ignore").decode()
         head = StatusAndHeaders(f"{response['status']} {reason}", headers, protocol="HTTP/1.1")
@@ -104,7 +103,7 @@ class Archive:
             warc_headers_dict={"WARC-Date": _date(exchange), **{k: v for k, v in fields.items() if v}},
         )
 
-    def _headers(self, message: Json) -> _Headers:
+    def _headers(self, message: Json) -> Headers:
         """Return the headers that may be kept. Chrome joins the values of a repeated one with line breaks."""
         headers = self._redactor.redacted({"headers": message.get("headers", {})})["headers"]
         return [
@@ -116,10 +115,6 @@ class Archive:
 
     def _address(self, exchange: Exchange) -> str:
         return self._redactor.text(without_login(exchange.url)[0].partition("#")[0])
-
-
-def _without(headers: _Headers, *names: str) -> _Headers:
-    return [(name, value) for name, value in headers if name.lower() not in names]
 
 
 def _date(exchange: Exchange) -> str:

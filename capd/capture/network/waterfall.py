@@ -61,7 +61,7 @@ def _is_left_unread(exchange: Exchange) -> bool:
     """Chrome holds a body that it may not cache until the page reads it, and gives up on one never read."""
     if exchange.kind != "Fetch" or not exchange.response or exchange.error not in (None, "net::ERR_ABORTED"):
         return False
-    headers = {name.lower(): value for name, value in exchange.response.get("headers", {}).items()}
+    headers = exchange.response_headers
     is_stream = headers.get("content-type", "").startswith("text/event-stream")
     return not is_stream and str(exchange.body_bytes) in ("0", headers.get("content-length"))
 

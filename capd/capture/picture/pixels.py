@@ -143,12 +143,9 @@ def _emulate_touch_again(tab: Tab) -> None:
 async def _cast_frame(tab: Tab, operation: Screenshot) -> bytes:
     send, frames = trio.open_memory_channel[Message](math.inf)
     await next_frames(tab.channel)  # or the first frame may be stale or white
-    channel = await tab.side_channel()
-    try:
+    async with tab.side_channel() as channel:
         with channel.listeners.listening(send.send_nowait):
             await channel.call("Page.startScreencast", **_encoding(operation))
             while (event := await frames.receive()).method != "Page.screencastFrame":
                 pass
         return msgspec.json.decode(event.params, type=_Image).data
-    finally:
-        tab.detach(channel)

@@ -116,7 +116,7 @@ class _Saving:
         rows = await trio.to_thread.run_sync(self._write_records)
         if self._earlier_seconds:
             self.missing.insert(0, self._aged_out(rows))
-        times, size, last = await trio.to_thread.run_sync(self._survey_frames)
+        times, size, last = await trio.to_thread.run_sync(self._measure_frames)
         end = self._start + self.seconds
         playback = Playback(self._start, end - self._active_seconds, end, self._activity, times)
         try:
@@ -186,7 +186,7 @@ class _Saving:
             for piece in reel.close():
                 backlog.put(piece)
 
-    def _survey_frames(self) -> tuple[list[float], Size, Record | None]:
+    def _measure_frames(self) -> tuple[list[float], Size, Record | None]:
         """Return their times, the largest size, so that a popup does not shrink the video, and the last."""
         times, size, last = [], (0, 0), None
         for last in _shown_since(self._tracks["frames"], self._start):

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from ...common.console import CONSOLE_EVENTS, console_message
 from ...wire import Json
+from ...wire.errors import is_error_status, request_failed
 
 Kind = Literal["step", "navigation", "request", "console", "browser", "event"]
 
@@ -144,7 +145,7 @@ def request_row(entry: Json) -> Row:
         datetime.fromisoformat(entry["startedDateTime"]).timestamp(),
         f"{request['method']} {request['url']}",
         "Network.requestWillBeSent",
-        str(status) if status >= 400 else error or str(status or "pending"),
+        str(status) if is_error_status(status) else error or str(status or "pending"),
         has_failed(entry),
         entry["time"] if status or error else None,
         {heading: text for heading, text in details.items() if text},
@@ -153,8 +154,8 @@ def request_row(entry: Json) -> Row:
 
 def has_failed(entry: Json) -> bool:
     """Judge an entry of HAR. An abort is the page's own choice."""
-    response = entry["response"]
-    return response["status"] >= 400 or response.get("_error") not in (None, "net::ERR_ABORTED")
+    status, error = entry["response"]["status"], entry["response"].get("_error")
+    return request_failed(status, None if error == "net::ERR_ABORTED" else error)
 
 
 def _body(content: Json) -> str:

@@ -53,15 +53,12 @@ async def record_trace(tab: Tab, operation: StartTrace, artifacts: Artifacts, co
     ):
         with tab.alive(), hearing_credentials(tab) as heard:
             # Started on the tab, a trace names the frames that DevTools looks for, and leaves other tabs out.
-            channel = await tab.side_channel()
-            try:
+            async with tab.side_channel() as channel:
                 await _start(channel, operation)
                 control.begin(path=str(artifact.path))
                 await control.stopping.wait()
                 complete = await _end(channel)
                 await read_stream(channel, complete["stream"], raw.write)
-            finally:
-                tab.detach(channel)
         redactor = Redactor(tab.group.secrets, heard, keep_secrets=operation.secrets)
         await trio.to_thread.run_sync(write_redacted, raw, artifact.draft, operation.ending, redactor)
         size = artifact.draft.stat().st_size

@@ -208,16 +208,13 @@ async def casting(
     `spooled`, each frame leaves a line in the spool, without its pixels. With `sampled`, Chrome is
     asked for one frame at a time, which is far cheaper at a low rate, but not even.
     """
-    channel = await tab.side_channel()
-    try:
+    async with tab.side_channel() as channel:
         params = {"maxFramesInFlight": 2 if sampled else _FRAMES_IN_FLIGHT, **params}
         cast = Cast(tab, channel, sink, fps, params, spooled=spooled, sampled=sampled)
         async with plain_nursery() as nursery:
             await nursery.start(cast.run)
             yield cast
             cast.end()
-    finally:
-        tab.detach(channel)
 
 
 async def one_frame(tab: Tab, **params: Any) -> bytes:
@@ -227,7 +224,7 @@ async def one_frame(tab: Tab, **params: Any) -> bytes:
     async def keep(frame: Frame) -> None:
         pictures.append(frame.data)
 
-    with trio.CancelScope() as glance:
+    with trio.CancelScope() as first_frame:
         async with casting(tab, keep, fps=1, **params):
-            glance.cancel()
+            first_frame.cancel()
     return pictures[0]

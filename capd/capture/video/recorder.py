@@ -1,7 +1,7 @@
 """Video from Chrome's own recorder, which gives AV1 and is the only source of sound."""
 
 from binascii import a2b_base64
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import AsyncExitStack, nullcontext, suppress
 from functools import partial
 
 import trio
@@ -37,9 +37,8 @@ async def film_natively(job: VideoJob) -> None:
         with suppress(DocumentGone):
             await picture.start_audio_service(tab.channel)
     width, height = await picture_size(tab)
-    with ExitStack() as stack:
-        channel = await tab.side_channel()
-        stack.callback(tab.detach, channel)
+    async with AsyncExitStack() as stack:
+        channel = await stack.enter_async_context(tab.side_channel())
         # ffmpeg starts first, or the time that it takes would be in the video.
         async with encoding(ffmpeg_commands.repack(job.ffmpeg, operation, job.artifact.draft)) as backlog:
             with tab.until_ended():
@@ -50,7 +49,7 @@ async def film_natively(job: VideoJob) -> None:
                     lag = await _let_the_recorder_start(channel, stream, backlog)
                     if operation.audio:
                         stack.enter_context(tab.listeners.listening(partial(_on_new_document, tab)))
-                        _allow_autoplay(tab.channel)
+                        main_world.play_held_back(tab.channel)
                     job.begin()
                     while await job.keep_recording():
                         await _read_so_far(channel, stream, backlog)
@@ -91,12 +90,7 @@ async def _check_sound_flags(tab: Tab) -> None:
 
 def _on_new_document(tab: Tab, event: Message) -> None:
     if event.method == "Page.domContentEventFired" and event.session_id == tab.channel.id:
-        _allow_autoplay(tab.channel)
-
-
-def _allow_autoplay(channel: Channel) -> None:
-    """Chrome lets a document make sound once it has had a gesture. Other tabs keep the usual policy."""
-    main_world.play_held_back(channel)
+        main_world.play_held_back(tab.channel)
 
 
 async def _let_the_recorder_start(channel: Channel, stream: str, backlog: DiskQueue) -> float:

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import AsyncIterator, Iterable
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 import trio
@@ -58,7 +58,7 @@ async def subtitling(job: VideoJob, artifacts: Artifacts) -> AsyncIterator[Path]
         if exchange.failed:
             say(request_row(har_entry.entry(exchange)))
 
-    with ExitStack() as stack:
+    async with AsyncExitStack() as stack:
         # With no path, or a relative one, it is as private as the video.
         is_private = not Path(job.operation.path or "").is_absolute()
         path = str(job.artifact.path.with_suffix(".vtt"))
@@ -67,8 +67,7 @@ async def subtitling(job: VideoJob, artifacts: Artifacts) -> AsyncIterator[Path]
         stack.enter_context(tab.listeners.listening(hear))
         stack.enter_context(tab.network.completed.listening(request_ended))
         if "Runtime" not in tab.options.spooled_domains():
-            channel = await tab.side_channel()
-            stack.callback(tab.detach, channel)
+            channel = await stack.enter_async_context(tab.side_channel())
             await channel.call("Runtime.enable")
             channel.listeners.add(hear)
         try:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from ...browser.connection import Message
 from ...page.network.exchanges import METHODS, Exchange, Exchanges
 from ...spool import Gap, Spool
+from ...wire.errors import request_failed
 from . import spool_reading
 
 _Key = tuple[str | None, str]  # a session and a request id
@@ -38,7 +39,7 @@ class Request(Struct, rename="camel"):
 
     @property
     def failed(self) -> bool:
-        return self.error is not None or (self.http_status or 0) >= 400
+        return request_failed(self.http_status, self.error)
 
 
 async def requests_after(spool: Spool, after: int, session: str | None) -> tuple[list[Request], bool, int]:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ import msgspec
 
 from ...client.page_options import PageOptions
 from ...client.picture_options import PictureOptions
-from ...common.extras import needs_extra
+from ...common.extras import require_extra
 from ...wire.devices import find_device
 from ...wire.errors import CapdError
 from .. import OnProgress
@@ -118,8 +117,8 @@ def _kinds(capture: str | Iterable[str]) -> list[str]:
     asked = {name.strip().lower() for names in _several(capture) for name in names.split(",")} - {""}
     if wrong := asked.difference(KINDS) if asked else {""}:
         raise ValueError(f"`capture` takes any of {', '.join(KINDS)}, not {min(wrong)!r}")
-    if "warc" in asked and not find_spec("warcio"):
-        raise needs_extra("capturing warc", "warc")
+    if "warc" in asked:
+        require_extra("capturing warc", "warc")
     if "elements" in asked:
         asked.add("screenshot")  # the boxes are in its pixels
     return [kind for kind in KINDS if kind in asked]

@@ -1,18 +1,16 @@
 """A host's robots.txt, as RFC 9309 reads it, and its Crawl-delay."""
 
 import time
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...wire.errors import CapdError
-from ..fetch import Fetched
+from ..fetch import Fetch
 from . import faults
 
 if TYPE_CHECKING:
     from protego import Protego
 
-Fetch = Callable[[str, int], Awaitable[Fetched]]  # of a URL and the most bytes
 
 _AGENT = "capd"
 _MOST_BYTES = 512 << 10

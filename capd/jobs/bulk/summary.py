@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from ...wire.errors import is_error_status
 from .manifest import Line
 
 
@@ -30,7 +31,7 @@ class Summary(Struct, rename="camel"):
         self.partial += line.partial
         self.blank += line.blank
         self.duplicates += line.duplicate_of is not None
-        if (line.http_status or 0) >= 400:
+        if is_error_status(line.http_status):
             _count(self.http_errors, str(line.http_status))
         for note in line.notes or ():
             _count(self.notes, note.code)

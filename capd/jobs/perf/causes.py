@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...traces.explanation import Explanation
 from ...traces.findings import findings
+from ...traces.results import Explanation
 from .metrics import limit_name
 from .records import Run, median_run, typical
 

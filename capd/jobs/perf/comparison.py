@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from typing import Any, Literal
@@ -10,7 +9,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from ...common.extras import needs_extra
+from ...common.extras import require_extra
 from ...secrets.fingerprints import differ
 from ...wire.errors import CapdError
 from .folder import read_collection
@@ -90,8 +89,7 @@ def compare(
         limits.check_steps(steps_of(old.runs + new.runs))
     except ValueError as error:
         raise CapdError("BAD_REQUEST", str(error)) from None
-    if find_spec("scipy") is None:
-        raise needs_extra("comparing", "stats")
+    require_extra("comparing", "stats")
     result: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(compare_collections(old, new, limits)))
     return result
 

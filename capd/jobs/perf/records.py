@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 import psutil
 from msgspec import Struct
 
-from ...traces.explanation import Explanation, Task
+from ...traces.results import Explanation, Task
+from ...wire.errors import request_failed
 from ...wire.notes import Note, NoteCode
 from ...wire.urls import without_login
 from .metrics import STEP_METRICS, Parts, Values
@@ -132,7 +133,7 @@ class Request(Struct, kw_only=True, rename="camel"):
 
     @property
     def failed(self) -> bool:
-        return self.error is not None or (self.http_status or 0) >= 400
+        return request_failed(self.http_status, self.error)
 
 
 class Frame(Struct):

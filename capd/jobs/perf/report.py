@@ -11,8 +11,8 @@ import jinja2
 import msgspec
 
 from ...common.stylesheet import base_stylesheet
-from ...traces.explanation import Explanation
 from ...traces.findings import PART_NAMES, findings
+from ...traces.results import Explanation
 from .causes import Broken, example_run
 from .metrics import METRICS, STEP_METRICS, shown
 from .records import Collection, Details, Frame, Run

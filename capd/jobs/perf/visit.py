@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from ...client.asynchronous import AsyncClient
 from ...client.methods import operation
 from ...client.page_options import PageOptions
-from ...traces.explanation import Explanation
 from ...traces.index import TraceIndex
+from ...traces.results import Explanation
 from ...wire import Json
 from ...wire.arrival_notes import redirected
-from ...wire.errors import CapdError
+from ...wire.errors import CapdError, is_error_status
 from ...wire.notes import Note, notes_of
 from ...wire.operations.jobs import ENDLESS_KINDS
 from ...wire.replies import only_result
@@ -165,7 +165,7 @@ def _refuse_error_page(loaded: _Document) -> None:
     if loaded.unreachable_url:
         message = f"the page went on to {loaded.unreachable_url}, which did not load"
         raise CapdError("NAVIGATION_FAILED", message)
-    if (loaded.http_status or 0) >= 400:
+    if is_error_status(loaded.http_status):
         raise CapdError("NAVIGATION_FAILED", f"{loaded.url} answered with HTTP {loaded.http_status}")
 
 

@@ -4,8 +4,8 @@ import heapq
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from ...traces.explanation import Explanation, Task
 from ...traces.findings import short_url, shorten
+from ...traces.results import Explanation, Task
 from .metrics import Values, shown
 from .records import Details, Request, Step
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from ...browser.connection import Message
 from ...wire import Json
+from ...wire.errors import request_failed
 from ...wire.urls import endpoint_of
 
 _MOST_OPEN = 10_000  # Chrome never tells the end of some, such as those of a frame that was removed
@@ -49,8 +50,13 @@ class Exchange:
         return self.response["status"] if self.response else None
 
     @property
+    def response_headers(self) -> dict[str, str]:
+        """By their names in lower case."""
+        return {name.lower(): value for name, value in (self.response or {}).get("headers", {}).items()}
+
+    @property
     def failed(self) -> bool:
-        return self.error is not None or (self.http_status or 0) >= 400
+        return request_failed(self.http_status, self.error)
 
 
 @dataclass(slots=True)

@@ -30,21 +30,19 @@ async def paused(tab: Tab, frame_id: str | None = None) -> AsyncIterator[None]:
     A frame in another process is paused apart, by its `frame_id`.
     The debugger does this and nothing else. Turning scripts off would lose timers and blank every canvas.
     """
-    channel = await tab.side_channel(frame_id)
-    was_paused = is_paused.set(True)
-    try:
-        with trio.CancelScope() as running:
-            channel.listeners.add(
-                lambda event: running.cancel() if event.method == "Debugger.paused" else None
-            )
-            channel.post("Debugger.enable", maxScriptsCacheSize=0)
-            await channel.call(
-                "Runtime.evaluate", expression="debugger"
-            )  # answered only where no script may run
-        yield
-    finally:
-        is_paused.reset(was_paused)
-        tab.detach(channel)
+    async with tab.side_channel(frame_id) as channel:
+        was_paused = is_paused.set(True)
+        try:
+            with trio.CancelScope() as running:
+                channel.listeners.add(
+                    lambda event: running.cancel() if event.method == "Debugger.paused" else None
+                )
+                channel.post("Debugger.enable", maxScriptsCacheSize=0)
+                # This is answered only where no script may run.
+                await channel.call("Runtime.evaluate", expression="debugger")
+            yield
+        finally:
+            is_paused.reset(was_paused)
 
 
 async def read_content(tab: Tab, **wanted: bool) -> Json:

@@ -48,12 +48,9 @@ async def _thrown(tab: Tab) -> str:
     """Word the document's last uncaught error, if any. Chrome repeats them to whoever starts to listen."""
     events: list[Message] = []
     with trio.move_on_after(_ASKING_SECONDS, shield=True), suppress(CapdError):
-        channel = await tab.side_channel()
-        try:
+        async with tab.side_channel() as channel:
             channel.listeners.add(events.append)
             await channel.call("Runtime.enable")
-        finally:
-            tab.detach(channel)
     for event in reversed(events):
         if event.method == "Runtime.exceptionThrown":
             first_line = console_message(event.method, event.decoded())[2].partition("\n")[0]

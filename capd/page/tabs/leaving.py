@@ -1,6 +1,7 @@
 """`job.leave`: ends a page, and readies its tab for the next."""
 
 from ..inpage import main_world
+from .frames import frame_channels
 from .tab import Tab
 from .window import slide_away
 
@@ -11,8 +12,7 @@ _MAY_OUTLIVE_A_PAGE = ("Ping", "Fetch")  # beacons and `keepalive`, whose answer
 async def leave_and_forget(tab: Tab) -> bool:
     """Leave, and empty the context of all but its HTTP cache. Returns False if it must be closed instead."""
     # Or a handler of `pagehide` could store something, or send for a cookie, after the clearing.
-    frames = [target.channel for target in tab.children.values() if target.kind == "iframe"]
-    for channel in (tab.channel, *frames):
+    for channel in (tab.channel, *frame_channels(tab)):
         await channel.call("Emulation.setScriptExecutionDisabled", value=True)
     if any(exchange.kind in _MAY_OUTLIVE_A_PAGE for exchange in tab.network.open) or not await leave(tab):
         return False

@@ -252,7 +252,7 @@ class Loading:
     def _answered(self, document: Document, exchange: Exchange) -> None:
         if response := exchange.response:
             document.http_status, document.mime_type = response["status"] or None, response.get("mimeType")
-            document.headers = {name.lower(): value for name, value in response["headers"].items()}
+            document.headers = exchange.response_headers
         if exchange.error and document is not self.document:
             document.error = exchange.error
             if exchange.error.startswith("net::ERR_ABORTED"):
@@ -266,9 +266,7 @@ class Loading:
         elif exchange.finished and not exchange.redirected:
             traffic.ended(exchange.request_id, now)
         elif exchange.response and not exchange.redirected:
-            traffic.answered(
-                exchange.request_id, lambda: exchange.body_bytes, has_end=_has_end(exchange.response)
-            )
+            traffic.answered(exchange.request_id, lambda: exchange.body_bytes, has_end=_has_end(exchange))
         elif not exchange.response:
             is_post = exchange.request.get("method") == "POST"
             is_leftover = (
@@ -278,9 +276,8 @@ class Loading:
             traffic.began(exchange.request_id, exchange.kind, exchange.url, now, is_post=is_post, frame=frame)
 
 
-def _has_end(response: Json) -> bool:
+def _has_end(exchange: Exchange) -> bool:
     """Tell whether a body is on its way that is no stream."""
-    headers = {name.lower(): value for name, value in response["headers"].items()}
-    if "content-length" in headers:
-        return bool(headers["content-length"] != "0")
-    return response["status"] == 200 and response.get("mimeType") == "application/json"
+    if (length := exchange.response_headers.get("content-length")) is not None:
+        return length != "0"
+    return exchange.http_status == 200 and (exchange.response or {}).get("mimeType") == "application/json"

@@ -101,9 +101,7 @@ class Tabs:
 
     def grant_permissions(self, context_id: str | None) -> None:
         """Bring a context into line with the options of its live sessions."""
-        tabs = [
-            tab for tab in self._open.values() if tab.group.context_id == context_id and not tab.end_error
-        ]
+        tabs = self._live_tabs(context_id)
         self._permissions.grant_only(context_id, {name for tab in tabs for name in permissions_of(tab)})
 
     def target_ids(self) -> list[str]:
@@ -147,7 +145,7 @@ class Tabs:
         if "openerId" in info:
             return next((tab for tab in self._open.values() if tab.target_id == info["openerId"]), None)
         if not self._creating[self._context_of(info)]:
-            for tab in self._neighbours_of(info):
+            for tab in self._live_tabs(self._context_of(info)):
                 if trio.current_time() < tab.asked_for_tab_at + _NEW_TAB_SECONDS:
                     tab.asked_for_tab_at = -math.inf
                     return tab
@@ -156,9 +154,7 @@ class Tabs:
     def _context_of(self, info: Json) -> str | None:
         return info["browserContextId"] if info["browserContextId"] in self._proxies else None
 
-    def _neighbours_of(self, info: Json) -> list[Tab]:
-        """List the live tabs in a target's context."""
-        context_id = self._context_of(info)
+    def _live_tabs(self, context_id: str | None) -> list[Tab]:
         return [
             tab for tab in self._open.values() if tab.group.context_id == context_id and not tab.end_error
         ]
@@ -182,7 +178,7 @@ class Tabs:
         """Chrome does not say who started it, so among the tabs of its context, prefer one of its origin."""
         url = info["url"].removeprefix("blob:")
         return max(
-            self._neighbours_of(info),
+            self._live_tabs(self._context_of(info)),
             key=lambda tab: any(url.startswith(f"{origin}/") for origin in tab.loading.origins),
             default=None,
         )

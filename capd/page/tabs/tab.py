@@ -2,8 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from itertools import count
 
@@ -88,8 +88,9 @@ class Tab:
                 raise
             self.timed_out = False
 
-    async def side_channel(self, frame_id: str | None = None) -> Channel:
-        """Attach an unspooled CDP session to this tab, or to a frame's process. End it with `detach`."""
+    @asynccontextmanager
+    async def side_channel(self, frame_id: str | None = None) -> AsyncIterator[Channel]:
+        """Attach an unspooled CDP session to this tab, or to a frame's process, for the block."""
         connection = self.channel.connection
         # Shielded, since a session whose id never reached us could not be detached.
         with trio.move_on_after(_ATTACH_SECONDS, shield=True) as attaching:
@@ -98,11 +99,11 @@ class Tab:
             )
         if attaching.cancelled_caught:
             raise CapdError("TIMEOUT", f"Chrome did not attach to the tab within {_ATTACH_SECONDS} s")
-        return connection.channel(attached["sessionId"], session=self.channel.session, private=True)
-
-    def detach(self, side_channel: Channel) -> None:
-        self.channel.connection.root.post("Target.detachFromTarget", sessionId=side_channel.id)
-        self.group.targets.keep_bodies_again()
+        try:
+            yield connection.channel(attached["sessionId"], session=self.channel.session, private=True)
+        finally:
+            connection.root.post("Target.detachFromTarget", sessionId=attached["sessionId"])
+            self.group.targets.keep_bodies_again()
 
     async def answers_within(self, seconds: float) -> bool:
         """Tell whether the page's main thread comes back, after an operation that timed out."""

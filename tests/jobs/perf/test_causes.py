@@ -8,8 +8,9 @@ import pytest
 import capd
 from capd.jobs.perf.causes import example_run, page_findings
 from capd.jobs.perf.folder import read_collection
-from capd.traces.explanation import Explainer, Explanation, Lcp, Shift
+from capd.traces.explanation import Explainer
 from capd.traces.page import PageTrace
+from capd.traces.results import Explanation, Lcp, Shift
 from tests.jobs.perf.folders import write_collection
 from tests.jobs.perf.test_measuring import IMAGE, slowly
 from tests.support.home import fresh_home

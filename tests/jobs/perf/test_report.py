@@ -12,7 +12,7 @@ from capd.jobs.perf.metrics import read_limits
 from capd.jobs.perf.records import Request, Step
 from capd.jobs.perf.report import render_report
 from capd.jobs.perf.summary import summarize
-from capd.traces.explanation import Explanation, HoldUp, Lcp, Task
+from capd.traces.results import Explanation, HoldUp, Lcp, Task
 
 SAMPLE = Path(__file__).parents[2] / "formats" / "perf-v1"
 SITE = "http://a.test/assets/a-very-long-folder/that-every-file-shares/and-that-goes-on/and-on/"

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from ....wire.arrival_notes import redirected
+from ....wire.errors import is_error_status
 from ..manifest import Line
 from ..plan import Kind
 
@@ -35,7 +36,7 @@ def card_of(line: Line, copies: int | None, scale: float) -> Card:
     notes = [(str(note.code), _message(note.text)) for note in line.notes or ()]
     passes = {
         line.status: True,
-        "http": (line.http_status or 0) >= 400,
+        "http": is_error_status(line.http_status),
         "blank": line.blank,
         "duplicate": line.duplicate_of is not None,
         "partial": line.partial,

@@ -25,6 +25,7 @@ def forget_name(page: Channel) -> None:
 
 
 def play_held_back(page: Channel) -> None:
+    """Chrome lets a document make sound once it has had a gesture. Other tabs keep the usual policy."""
     _post(page, standalone("main_world/autoplay.js", "playHeldBack"), userGesture=True)
 
 
