@@ -48,10 +48,16 @@ async def content(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
             if loading.document is document and (document.url == url or moves == _MOVES):
                 stills = (captured[kind].pop("notes") for kind in ("screenshot", "pdf") if kind in captured)
                 page = {"url": document.url, "httpStatus": document.http_status}
-                return page | captured | {"notes": merged(notes, *stills, captured["notes"])}
+                return page | captured | {"notes": _once(merged(notes, *stills, captured["notes"]))}
         await loading.changed.until(lambda: not loading.leaving)
         moves += loading.document is not document or document.url != url  # a download is no move
     raise CapdError("CAPTURE_FAILED", "the page kept replacing itself with another while it was captured")
+
+
+def _once(notes: list[Note]) -> list[Note]:
+    """What the picture says with boxes, a PDF or the text need not say again without."""
+    boxed = {replace(note, boxes=()) for note in notes if note.boxes}
+    return [note for note in notes if note not in boxed]
 
 
 async def _capture(tab: Tab, operation: Content, artifacts: Artifacts) -> Json:
