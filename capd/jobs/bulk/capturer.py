@@ -37,6 +37,7 @@ class Capture(Struct, kw_only=True):
     notes: list[Note] = []
     value: Raw = Raw(b"null")
     blank: bool = False
+    uncovered: list[dict[str, str]] | None = None
     files: dict[Kind, Path] = {}
     sha256: dict[Kind, str] = {}
 
@@ -150,6 +151,7 @@ class Capturer:
                 capture.add("elements", Path(picture["elements"]), picture["elementsSha256"])
         if pdf := content.get("pdf"):
             capture.add("pdf", Path(pdf["path"]), pdf["sha256"])
+        capture.uncovered = (pdf or picture or {}).get("uncovered")  # the later one lists all
         for kind in _READ:
             if kind in self._plan.capture:
                 self._path(kind).write_bytes(content.get(kind, "").encode())

@@ -51,6 +51,7 @@ class Line(Struct, rename="camel", kw_only=True, gc=False):
     partial: bool = False
     blank: bool = False
     notes: list[Note] | None = None  # None if they are not known
+    uncovered: list[dict[str, str]] | None = None  # None unless `uncover` was on for a picture or a PDF
     value: Raw = Raw(b"null")
     duplicate_of: int | None = None
     code: str | None = None

@@ -177,6 +177,7 @@ class Worker:
             "sha256": {kind: capture.sha256[kind] for kind in names},
             "partial": capture.partial,
             "blank": capture.blank,
+            "uncovered": capture.uncovered,
             "value": capture.value,
             "notes": capture.notes,
         }

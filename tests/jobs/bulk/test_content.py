@@ -45,6 +45,15 @@ def test_pages_settle_by_default_and_the_summary_counts_the_notes(home, site, ou
     assert "2  noted: REDIRECTED" in done.stderr
 
 
+def test_a_line_says_once_what_moves_and_lists_what_was_hidden(home, site, out):
+    url = site.page("""<p id=t></p><script>setInterval(() => t.textContent = Date.now(), 100)</script>
+        <div id=consent style="position: fixed; inset: auto 0 0">We use cookies. <button>OK</button></div>""")
+    capd.bulk([url], out, capture="screenshot,pdf", uncover=True, **SMALL)
+    [line] = verified(out)
+    assert [(note["code"], "boxes" in note) for note in line["notes"]] == [("MOVING", True)]
+    assert [each["element"] for each in line["uncovered"]] == ["div#consent"]
+
+
 @pytest.mark.parametrize(("browser", "full_page"), [("shell", False), ("shell", True), ("full", False)])
 def test_picture_text_and_html_are_of_one_moment(home, site, out, browser, full_page):
     home.configure(executablePath=browser_path(browser))
