@@ -1,5 +1,6 @@
 // Edits of a document's look, each with the means to take it back.
 const { attribute } = require("../dom/native.js");
+const { overrideStyle, withoutTransition, write } = require("./attributes.js");
 
 const KEYFRAME_SETTINGS = ["offset", "computedOffset", "easing", "composite"];
 /** @type {Edits | null} */
@@ -35,19 +36,6 @@ const makeEdits = (outer = null) => {
     animation.pause();
     undos.push(() => animation.cancel());
   };
-  // A transition that is cancelled before its first frame fires no event.
-  /** @param {Element} element @param {() => unknown} change */
-  const withoutTransition = (element, change) => {
-    const own = new Set(element.getAnimations());
-    change();
-    for (const each of element.getAnimations()) if (each instanceof CSSTransition && !own.has(each)) each.cancel();
-  };
-  /** @type {(element: Element, name: string, value: string | null) => unknown} */
-  const write = (element, name, value) => {
-    if (value === null) return element.hasAttribute(name) && element.removeAttribute(name);
-    if (name === "style") element.style.cssText = value;  // all that a strict policy allows
-    if (attribute(element, name) !== value) element.setAttribute(name, value);
-  };
   // Gives an attribute another value, unless the page gives it one of its own meanwhile.
   /** @type {Edits["lend"]} */
   const lend = (element, name, value) => {
@@ -59,12 +47,8 @@ const makeEdits = (outer = null) => {
   /** @type {Edits["restyle"]} */
   const restyle = (element, name, value) => {
     if (isOver) return;
-    const { style } = element, before = attribute(element, "style");
-    const own = style.getPropertyValue(name), priority = style.getPropertyPriority(name);
-    withoutTransition(element, () => style.setProperty(name, value, "important"));
-    const written = style.cssText;
-    undos.push(() => withoutTransition(element, () =>
-      style.cssText === written ? write(element, "style", before) : style.setProperty(name, own, priority)));
+    const takeBack = withoutTransition(element, () => overrideStyle(element, name, value));
+    undos.push(() => withoutTransition(element, takeBack));
   };
   // Pins a style, even against the page's `!important`. Values must be written as they compute.
   /** @type {Edits["force"]} */
