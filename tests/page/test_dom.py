@@ -146,6 +146,8 @@ def test_whether_a_list_is_virtual(ask, html, expected):
     ("", ([], False)),
     ("<nav style='inset:0 0 auto'><a href=/>Home</a></nav>", ([], False)),
     ("<div style='inset:auto 0 0'>We use cookies here. <button>OK</button>", (["banner"], False)),
+    ("<div style='inset:0'></div>", ([], True)),
+    ("<div style='inset:0;background:#0008;pointer-events:none;z-index:1'></div>", (["backdrop"], False)),
     ("<div style='inset:0;background:#0008'><p role=dialog style=height:99px>Sure?", (["dialog"], True)),
 )
 def test_what_lies_over_the_page_and_whether_it_blocks(ask, html, expected):

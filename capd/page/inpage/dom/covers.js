@@ -1,4 +1,4 @@
-// What lies over the page: `{element, kind}`, where the kind is "banner" (for consent), "dialog",
+// What hides the page from the eye: `{element, kind}`, where the kind is "banner" (for consent), "dialog",
 // "backdrop", or "closed" for a shadow root that `reveal_closed_roots` must open first.
 // A banner is known by its markup, or by a sentence that asks for consent and a button. It has nothing to fill in,
 // and nowhere to go.

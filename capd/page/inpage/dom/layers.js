@@ -1,4 +1,5 @@
-// What lies over a page. `covers.js` sorts that by kind, and `overlays.js` says whether it blocks the page.
+// What lies over a page. Two questions are asked of that, and neither answer follows from the other: what hides the
+// page from the eye (`covers.js`), as a banner does, and what keeps input from it (`overlays.js`), as a clear box does.
 const { floats, overlap, viewport } = require("./geometry.js");
 const { boxOf, closest, tagOf } = require("./native.js");
 const { allIn, elementAt, holds } = require("./tree.js");

@@ -1,4 +1,4 @@
-// Which of the layers over a page are dialogs, and whether they keep it from being used.
+// What takes a user's input in the page's place, whether or not it can be seen.
 const { CONTROLS } = require("./controls.js");
 const { isLifted } = require("./geometry.js");
 const { DIALOGS, isOnTop, middleOf } = require("./layers.js");
