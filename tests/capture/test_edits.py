@@ -22,5 +22,6 @@ def test_stacked_styles_leave_the_pages_own(client, site, own, meanwhile, expect
         const {{ makeEdits }} = globalThis[Symbol.for("capd")].require("picture/edits.js");
         const first = makeEdits(), second = makeEdits();
         first.restyle(x, "overflow", "hidden"); second.restyle(x, "overflow", "auto"); {meanwhile};
-        first.undo(); const between = x.style.overflow; second.undo(); [between, x.getAttribute("style")] }}""")
+        first.undo(); const between = x.style.overflow; second.undo();
+        [between, x.getAttribute("style")] }}""")
     assert left["value"] == ["auto", expected]

@@ -36,7 +36,8 @@ def test_what_cannot_be_brought_in_is_cut(client, site, case, box):
         (f"{LINES}<iframe srcdoc='{LINES}' width=500 height=200></iframe>", False),
         (f"{LINES}<div style='height:200px;overflow:auto'>{LINES}</div>", False),
         (f"{LINES}<pre style='overflow:auto'>{('code ' * 50 + chr(10)) * 40}</pre>", False),
-        (f"<nav style='position:fixed;width:150px;height:100%;overflow:auto'>{LINES}</nav>{LINES}", False),
+        (f"<nav style='position:fixed;width:150px;height:100%;overflow:auto'>{LINES}</nav>{LINES}", True),
+        (f"<nav style='position:fixed;right:0;height:100%;overflow:auto'>{LINES}</nav><b>A page</b>", True),
         (
             f"""<div style='height:100vh;overflow:hidden;position:relative'>An application<aside
             style='position:absolute;top:100%;height:300px;background:red'></aside></div>{WHEEL}""",

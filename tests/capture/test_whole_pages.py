@@ -94,7 +94,70 @@ def test_a_sidebar_shows_all_its_entries_where_they_cover_nothing(client, site, 
     )
     client.eval("list.scrollTop = 50")
     shot = whole(client)
-    assert (column(picture(shot), 50), shot["notes"]) == (expected, [])
+    cut = [] if BLUE in dict(expected) else [[[0, 0, 150, 400]]]
+    assert (column(picture(shot), 50), [note["boxes"] for note in shot["notes"]]) == (expected, cut)
+
+
+SIDEBAR = """<style>body {{ margin: 0 }} nav {{ display: flex; flex-direction: column; width: 150px; top: 0;
+    height: 100vh }} nav > b {{ flex: 0 0 120px; background: #000 }} main {{ flex: 1 }}
+    #list {{ flex: 1; overflow: auto }} #list > * {{ display: block; height: 100px; background: #0f0 }}
+    footer {{ height: 30px; background: red }} {}</style>
+    <div id=shell style="display:flex"><nav><b></b><div id=list>{}</div><b></b></nav>
+    <main><div style="height:450px;margin-left:200px;background:#00f"></div></main></div><footer></footer>"""
+FIXED = "nav { position: fixed } footer { margin-left: 150px }"
+SHELL = (
+    "html, body, #shell { height: 100%; overflow: hidden } footer { display: none } main { overflow: auto }"
+)
+
+
+@pytest.mark.parametrize(
+    ("style", "entries", "green", "rest", "is_cut"),
+    [
+        (FIXED, "<a href=/>a</a>" * 8, 800, [], False),
+        ("nav { position: sticky }", "<a href=/>a</a>" * 8, 800, [(RED, 30)], False),
+        (SHELL, "<a href=/>a</a>" * 8, 800, [], False),
+        (SHELL + "main div { max-height: 99px }", "<a href=/>a</a>" * 8, 800, [], False),
+        (FIXED, "<a href=/>a</a>" * 300, 160, [(WHITE, 80)], False),
+        (FIXED, "<div>a</div>" * 300, 160, [(WHITE, 80)], True),
+    ],
+    ids=["fixed", "sticky", "by a panel", "in a shell", "an index", "too long"],
+)
+def test_a_sidebar_makes_a_short_page_taller_up_to_a_point(client, site, style, entries, green, rest, is_cut):
+    show(client, site.page(SIDEBAR.format(style, entries)))
+    shot = whole(client)
+    assert column(picture(shot), 100) == [(BLACK, 120), (GREEN, green), (BLACK, 120), *rest]
+    assert [note["boxes"] for note in shot["notes"]] == [[[0, 120, 150, 160]]] * is_cut
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "expected", "notes"),
+    [
+        (20, 100, [(GREY, 100), (GREEN, 200), (GREY, 100)], []),
+        (20, 390, [(GREY, 390), (GREEN, 200), (GREY, 20)], []),
+        (20, 2500, [(GREY, 20), (GREEN, 200), (GREY, 180)], []),
+        (900, 100, [(GREY, 400)], ["CUT"]),
+    ],
+)
+def test_a_workspace_is_unrolled_only_where_it_is_used(client, site, x, y, expected, notes):
+    show(
+        client,
+        site.page(f"""<main style="position:fixed;inset:0;overflow:auto"><svg width=5000 height=5000>
+            <rect width=5000 height=5000 fill=#888 /><path d="M200 0V5000" stroke=red />
+            <path d="M0 4000H5000" stroke=red /><rect x={x} y={y} width=99 height=200 fill=#0f0 /></svg>"""),
+    )
+    shot = whole(client)
+    assert (column(picture(shot), 50), codes(shot)) == (expected, notes)
+
+
+@pytest.mark.parametrize(
+    ("content", "height"),
+    [("<hr>" + "a<br>" * 100, 2018), ("<p style='margin:0 0 3000px;height:600px;background:red'>", 620)],
+    ids=["bare text", "an empty end"],
+)
+def test_a_panel_is_unrolled_as_far_as_it_has_content(client, site, content, height):
+    show(client, site.page(f"<main style='position:fixed;inset:0;overflow:auto;line-height:20px'>{content}"))
+    shot = whole(client)
+    assert (shot["height"], shot["notes"]) == (height, [])
 
 
 def test_a_panel_with_a_scrollbar_of_its_own_making(client, site):

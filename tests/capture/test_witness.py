@@ -180,6 +180,47 @@ def test_a_sticky_figure_is_as_it_began_and_is_cut(client, site):
     assert [(note["code"], note["boxes"]) for note in shot["notes"]] == [("CUT", [[0, 350, 600, 300]])]
 
 
+PAINT = "const pen = it.getContext('2d'); pen.fillStyle = colour; pen.fillRect(0, 0, 300, 300)"
+
+
+@pytest.mark.parametrize(
+    ("top", "height", "width", "change"),
+    [
+        (0, 100, 600, "it.className = colour == 'red' ? 'small' : ''"),
+        (50, 100, 100, "it.style.background = colour"),
+        (50, 100, 100, PAINT),
+        (700, 300, 600, PAINT),
+    ],
+    ids=["a header's class", "a colour", "a canvas", "a canvas further down"],
+)
+def test_what_sticks_is_as_it_began(client, site, top, height, width, change):
+    show(
+        client,
+        site.page(f"""<style>body {{ margin: 0 }} #it {{ display: block; position: sticky; top: 0;
+            width: {width}px; height: {height}px; background: #0f0 }} #it.small {{ height: 40px }}</style>
+            <div style="height:{top}px"></div><canvas id=it></canvas><div style="height:1000px"></div><script>
+            const paint = colour => {{ {change} }}; onscroll = () =>
+                scrollY > {top} + 300 ? paint("red") : {top} > 400 && scrollY > 300 && paint("#0f0")
+            </script>"""),
+    )
+    shot = client.screenshot(full_page=True)
+    expected = [run for run in [(WHITE, top), (GREEN, height), (WHITE, 1000)] if run[1]]
+    assert (column(picture(shot), 50), shot["notes"]) == (expected, [])
+
+
+def test_a_table_of_contents_marks_what_it_did_at_the_top(client, site):
+    show(
+        client,
+        site.page("""<style>a { display: block; height: 300px; background: #00f; transition: 9s }
+            .on { background: #0f0 }</style><body style="margin:0;height:1600px">
+            <nav style="position:fixed;width:150px;height:100%;overflow:auto">
+            <a class=on></a><a></a><a></a></nav>
+            <script>onscroll = () => scrollY > 900 && document.querySelectorAll("a")
+                .forEach((entry, n) => entry.classList.toggle("on", n == 2))</script>"""),
+    )
+    assert column(picture(client.screenshot(full_page=True)), 50) == [(GREEN, 300), (BLUE, 600), (WHITE, 700)]
+
+
 def test_the_same_pixels_are_one_file_whether_or_not_the_screen_was_photographed(client, site):
     show(
         client,

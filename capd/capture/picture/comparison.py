@@ -12,7 +12,7 @@ from itertools import groupby
 
 from PIL import Image, ImageChops
 
-from .layers import Edges, Evidence, Mending, Patch, Photograph
+from .layers import Edges, Evidence, Mending, Patch, Photograph, Role
 
 MASK_COLOUR = "#ff00ff"
 
@@ -109,17 +109,23 @@ class Comparison:
         for run in self._runs(screens):
             self._mend_with_screens(run)
         torn = self._mend_tears(tiles, screens) if tiles else []
-        for photograph in (each for each in photographs if each.role == "stage"):
-            sheet = self._open(photograph)
-            edges = self._on_picture(sheet.edges, sheet)
-            if edges and self._verdict(self._picture, sheet, edges) > 0:
-                self._patch(sheet, edges, photograph.number)
-        for photograph in sorted(photographs, key=lambda each: each.role == "popup"):
-            for box in photograph.boxes:
+        self._take_boxes(photographs, "first")
+        # A stage is as it began, unless it clearly shows more at another time.
+        for role, least in (("opening", 0), ("stage", 1)):
+            for photograph in (each for each in photographs if each.role == role):
                 sheet = self._open(photograph)
-                if edges := self._on_picture(box, sheet):
+                edges = self._on_picture(sheet.edges, sheet)
+                if edges and self._verdict(self._picture, sheet, edges) >= least:
                     self._patch(sheet, edges, photograph.number)
+        self._take_boxes(photographs, "opening", "stage")
+        self._take_boxes(photographs, "popup")
         return Mending(self._patches, torn)
+
+    def _take_boxes(self, photographs: list[Photograph], *roles: Role) -> None:
+        for photograph in (each for each in photographs if each.role in roles and each.boxes):
+            sheet = self._open(photograph)
+            for edges in filter(None, (self._on_picture(box, sheet) for box in photograph.boxes)):
+                self._patch(sheet, edges, photograph.number)
 
     def _patch(self, sheet: _Sheet, edges: Edges, number: int | None) -> None:
         self._picture.copy_from(sheet, edges)

@@ -34,7 +34,11 @@ def has_coarse_frames(tab: Tab) -> bool:
 
 @asynccontextmanager
 async def sharpened(tab: Tab, layout: Layout) -> AsyncIterator[None]:
-    """Such frames do follow a pinch zoom, which moves nothing, and which a capture's clip cancels out."""
+    """Such frames do follow a pinch zoom, which moves nothing, and which a capture's clip cancels out.
+
+    It is sure to hold only for a capture of the screen. One beyond the viewport shrinks that for a moment,
+    and a phone's zoom with it. A frame learns of each change from its parent, so a nested one may be late.
+    """
     if not has_coarse_frames(tab):
         yield
         return

@@ -6,8 +6,9 @@ from msgspec import Struct
 
 Edges = tuple[int, int, int, int]  # left, top, right and bottom
 
-# Of the whole screen or of its panel; of a section that stands still; or of the screen before any scrolling.
-Role = Literal["screen", "panel", "stage", "popup"]
+# Of the whole screen or of its panel; of a section that stands still, when it first shows whole or at another
+# time; or of the screen before any scrolling, for its furniture or its popups.
+Role = Literal["screen", "panel", "opening", "stage", "first", "popup"]
 
 
 class Tile(Struct, tag=True):
@@ -26,7 +27,9 @@ class Photograph(Struct):
     edges: Edges
     png: bytes
     masks: list[Edges]  # in its own pixels
-    boxes: list[Edges]  # taken whatever the picture has: popups that have closed, a stage's opening scene
+    boxes: list[
+        Edges
+    ]  # taken whatever the picture has: furniture, popups that have closed, a stage's first scene
 
 
 class Evidence(Struct, tag=True):

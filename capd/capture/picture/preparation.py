@@ -1,9 +1,10 @@
-"""Finds the area of the page that a picture asks for, has all of it drawn, and leaves the page as it was."""
+"""Has all of a picture's area drawn, and leaves the page as it was."""
 
 import math
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
+from typing import NamedTuple
 
 from ...page.inpage import picture
 from ...page.inpage.dom import next_frames
@@ -13,17 +14,18 @@ from ...page.reading.elements import visible_element
 from ...page.tabs.frames import reveal_closed_roots
 from ...page.tabs.tab import Tab
 from ...wire import Json
-from ...wire.errors import CapdError
 from ...wire.notes import Note, merged
 from ...wire.operations.stills import Screenshot
 from ...wire.remedies import MORE_TIME, Remedy
-from .area import Area, Box, Layout, layout_of
+from .area import Area, layout_of
 from .documents import EditedDocuments, editing
 from .files import PictureLimits
+from .foreign_frames import has_coarse_frames
+from .framing import Framing
 from .masks import check_selectors
 from .notes import covering, missing_fonts
 from .pixels import without_pointer
-from .reach import empty_frames, located, out_of_reach
+from .reach import empty_frames, out_of_reach, unseen
 from .readiness import fonts_and_images, patience
 from .scrolling import Toured, find_panel, requested_content, tour, unroll
 from .tiles import tiles_of
@@ -32,7 +34,6 @@ from .witness import Witness
 _TALLEST_PRINTED_PANEL = 200_000
 
 _LATE_IMAGE = Note("UNSETTLED", "an image had not come in time", (MORE_TIME,))
-_UNSEEN = Note("CUT", "time ran out before all had been on the screen that shows only there", (MORE_TIME,))
 _CUTS: dict[str, tuple[str, tuple[Remedy, ...]]] = {
     "limit": ("the picture stops at {height:,.0f} px", (Remedy("maxHeight", "raise {} for more"),)),
     "endless": (
@@ -52,8 +53,29 @@ _CUTS: dict[str, tuple[str, tuple[Remedy, ...]]] = {
 }
 
 
+class Scene(NamedTuple):
+    """A page that is ready for its pixels to be taken."""
+
+    documents: EditedDocuments
+    framing: Framing
+    witness: Witness
+    area: Area | None  # none for a plain picture of the viewport
+    notes: tuple[Note, ...]
+
+
+def report(tab: Tab, notes: list[Note]) -> Json:
+    codes = {note.code for note in notes}
+    flags = {"truncated": "CUT" in codes, "partial": "UNSETTLED" in codes}
+    return {"url": tab.loading.document.url, "notes": notes, **{name: True for name in flags if flags[name]}}
+
+
+async def hold_animations(documents: EditedDocuments, operation: Screenshot) -> None:
+    if operation.animations == "finish":
+        await documents.each(lambda document: picture.hold_animations(document.edits))
+
+
 class PreparedPage:
-    """A page that is arranged for one picture."""
+    """Arranges a page for one picture, PDF or reading."""
 
     def __init__(
         self, documents: EditedDocuments, operation: Screenshot, subjects: list[Handle], *, for_paper: bool
@@ -64,26 +86,34 @@ class PreparedPage:
         self._subjects = subjects  # a `subject.js` in each frame, from the element's up
         self._for_paper = for_paper
         self._limits = PictureLimits(operation.image_format)
-        self._witness: Witness | None = None
+        self._framing = Framing(documents, operation, subjects, for_paper=for_paper)
+        self._witness: Witness | None = None  # only a picture has one
 
     def note(self, note: Note | None) -> None:
         if note:
             self.notes = merged(self.notes, [note])
 
     def report(self) -> Json:
-        codes = {note.code for note in self.notes}
-        flags = {"truncated": "CUT" in codes, "partial": "UNSETTLED" in codes}
-        return {
-            "url": self._tab.loading.document.url,
-            "notes": self.notes,
-            **{name: True for name, applies in flags.items() if applies},
-        }
+        return report(self._tab, self.notes)
 
-    async def arrange(self, witness: Witness | None = None) -> Area:
-        """A picture brings a `witness`, to photograph the places that react to the scrolling."""
-        operation, self._witness = self._operation, witness
+    async def for_picture(self) -> Scene:
+        """Arrange and inspect the page. Whoever takes the pixels needs only what this returns."""
+        operation, area = self._operation, None
+        witness = self._witness = Witness(self.documents, operation)
+        if operation.is_of_viewport:
+            await hold_animations(self.documents, operation)
+            is_clipped = has_coarse_frames(self._tab) and operation.via != "screencast"
+            if operation.mask or operation.elements or is_clipped:
+                area, _ = await self._framing.measure()
+        else:
+            area = await self.arrange()
+        await self.inspect()
+        return Scene(self.documents, self._framing, witness, area, tuple(self.notes))
+
+    async def arrange(self) -> Area:
+        operation, witness = self._operation, self._witness
         await picture.prepare_shield(self._top.edits)
-        await self.hold_animations()
+        await hold_animations(self.documents, self._operation)
         if self._tab.inputs_given and not operation.selector:
             await picture.keep_menus_open(self._top.edits)
             if witness:
@@ -93,7 +123,9 @@ class PreparedPage:
             panel = await self._unroll()
         if operation.selector:
             await self._bring_into_view()
-        area, cut = await self.measure()  # before any slow work
+        elif operation.full_page and witness:
+            await picture.extend_sidebars(self._top.edits, not panel)
+        area, cut = await self._framing.measure()  # before any slow work
         if panel or not area.in_viewport:
             area, cut = await self._draw_all(area, panel)
         if cut:
@@ -106,10 +138,6 @@ class PreparedPage:
             await picture.raise_shield(self._top.edits)
         return area
 
-    async def hold_animations(self) -> None:
-        if self._operation.animations == "finish":
-            await self.documents.each(lambda document: picture.hold_animations(document.edits))
-
     async def inspect(self) -> None:
         """Note what lies over the page, and text that has no font."""
         operation = self._operation
@@ -118,30 +146,9 @@ class PreparedPage:
         else:
             self.note(await covering(self.documents))
         if len(self._tab.frame_ids) > 1:
-            area = None if self._for_paper else (await self.measure())[0]
+            area = None if self._for_paper else (await self._framing.measure())[0]
             self.note(await empty_frames(self.documents, area))
         self.note(await missing_fonts(self.documents, viewport_only=not operation.full_page))
-
-    async def was_shaken(self) -> bool:
-        """Whether the page's scripts saw the moment in which a capture shrinks the viewport."""
-        return await picture.was_shaken(self._top.edits)
-
-    async def measure(self, reached: int | None = None) -> tuple[Area, str | None]:
-        """Returns the area, and why it is less than what was asked for, if it is. Refuses one too large."""
-        operation = self._operation
-        box, layout, cut = await (self._element() if operation.selector else self._part_of_page())
-        if reached and reached < min(box.height, operation.max_height or box.height + 1):
-            box, cut = box._replace(height=reached), "endless"
-        elif operation.max_height and operation.max_height < box.height:
-            box, cut = box._replace(height=operation.max_height), "limit"
-        area = Area(box, layout)
-        if not self._for_paper:  # there are always more sheets
-            self._limits.check(area)
-        return area, cut
-
-    def note_unseen(self, area: Area, top: float) -> None:
-        rest = area.in_viewport_terms._replace(y=top - area.layout.scroll_y)
-        self.note(located(_UNSEEN, [rest], area if self._witness else None))
 
     def _cut(self, why: str, height: float = 0) -> None:
         cause, remedies = _CUTS[why]
@@ -171,15 +178,22 @@ class PreparedPage:
         if is_plain := not panel and await picture.ignores_scrolling(self._top.edits, is_page):
             self.note(None if await fonts_and_images(self._tab) else _LATE_IMAGE)
         else:
+            has_furniture = is_page and not panel and await picture.watch_furniture(self._top.edits)
+            if has_furniture and self._witness:
+                await self._witness.photograph_first_screen()
             toured = await self._tour(area, panel)
+            if has_furniture:
+                await picture.restore_furniture(self._top.edits)
             await self._let_content_appear()
+            if self._witness:
+                await self._witness.discard_needless()
+                if self._operation.full_page and not panel:  # the page may have grown
+                    await picture.extend_sidebars(self._top.edits, False)
         if is_page:
             await picture.stretch_backdrops(self._top.edits)
-        if self._operation.full_page and not (panel or self._for_paper):
-            await picture.extend_sidebars(self._top.edits)
-        area, cut = await self.measure(toured.reached)
+        area, cut = await self._framing.measure(toured.reached)
         if toured.unseen_from is not None:
-            self.note_unseen(area, toured.unseen_from)
+            self.note(unseen(area, toured.unseen_from, has_boxes=self._witness is not None))
         is_in_software = self._tab.group.targets.in_headless_shell  # so no texture limits its size
         if is_plain and is_in_software and self._witness and len(tiles_of(area)) > 1:
             area.is_flat = await picture.is_flat(self._tab.channel)
@@ -202,7 +216,7 @@ class PreparedPage:
             self.note(_LATE_IMAGE)
         if self._operation.animations == "finish":
             await self.documents.enter_subframes()
-            await self.hold_animations()
+            await hold_animations(self.documents, self._operation)
         else:
             await picture.let_appear(self._top.edits, patience() * 1000)
 
@@ -214,41 +228,6 @@ class PreparedPage:
             await picture.let_appear(subject, patience() * 1000)
         await self._let_content_appear()
         await subject.method("bringIntoView")  # what has loaded may have moved it
-
-    async def _element(self) -> tuple[Box, Layout, str | None]:
-        exposed = None
-        for subject in self._subjects:
-            exposed = await subject.method("expose", exposed)
-        assert exposed is not None
-        layout = await layout_of(self._tab)
-        box = layout.on_page(Box.of(exposed))
-        if not min((pixels := box.inward(layout.ratio)).width, pixels.height):
-            raise CapdError("CAPTURE_FAILED", f"the element {self._operation.selector!r} has no visible area")
-        cut = exposed["cut"] or max(exposed["width"] - box.width, exposed["height"] - box.height) > 1
-        if padding := self._operation.padding:
-            pixels = box.grown(padding).within(layout.page).inward(layout.ratio)
-        return pixels, layout, "element" if cut else None
-
-    async def _full_page(self, layout: Layout) -> Box:
-        page = layout.page
-        if layout.shows(page):
-            return page
-        width, height = await picture.locked_size(self._top.edits)
-        return page.within(Box(0, 0, width or page.width, height or page.height))
-
-    async def _part_of_page(self) -> tuple[Box, Layout, str | None]:
-        layout = await layout_of(self._tab)
-        if self._operation.full_page:
-            return await self._full_page(layout), layout, None
-        if not (clip := self._operation.clip):
-            return layout.view.snapped(), layout, None
-        asked = Box(clip.x, clip.y, clip.width, clip.height).snapped()
-        box = asked.within(layout.page)
-        if not (box.width and box.height):
-            raise CapdError(
-                "BAD_REQUEST", f"`clip` lies outside the page of {layout.page.width}x{layout.page.height}"
-            )
-        return box, layout, "clip" if box != asked else None
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ...page.inpage import picture, read
 from ...page.inpage.picture import Obstacle
 from ...wire.notes import Note
-from ...wire.remedies import Remedy
+from ...wire.remedies import MORE_TIME, Remedy
 from .area import Area, Box
 from .documents import EditedDocument, EditedDocuments, Window
 
@@ -26,7 +26,13 @@ _NOTES: dict[Obstacle, Note] = {
         (Remedy("viewport", "a wider {} shows more of it"),),
     ),
     "wheel": BY_WHEEL,
+    "sidebar": Note(
+        "CUT",
+        "a sidebar scrolls by itself, and has more entries than the page has room for",
+        (Remedy("selector", "give it as {}"),),
+    ),
 }
+_UNSEEN = Note("CUT", "time ran out before all had been on the screen that shows only there", (MORE_TIME,))
 _EMPTY_FRAME = Note(
     "CUT",
     "a frame is empty, since it holds a PDF or another file that this browser cannot show; "
@@ -67,6 +73,12 @@ async def _large_windows(documents: EditedDocuments) -> dict[EditedDocument, Win
 
 async def empty_frames(documents: EditedDocuments, area: Area | None) -> Note | None:
     return located(_EMPTY_FRAME, list(map(Box.of, await picture.empty_frames(documents.top.edits))), area)
+
+
+def unseen(area: Area, top: float, *, has_boxes: bool = True) -> Note | None:
+    """`CUT` for the rest of an area, from `top` on."""
+    rest = area.in_viewport_terms._replace(y=top - area.layout.scroll_y)
+    return located(_UNSEEN, [rest], area if has_boxes else None)
 
 
 def located(note: Note, boxes: list[Box], area: Area | None) -> Note | None:

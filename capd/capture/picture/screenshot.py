@@ -11,26 +11,25 @@ import msgspec
 import trio
 
 from ...page.inpage.dom import next_frames
+from ...page.inpage.picture import was_shaken
 from ...page.reading.content import paused, read_content
 from ...page.tabs.tab import Tab
 from ...wire import Json
-from ...wire.notes import Note
+from ...wire.notes import Note, merged
 from ...wire.operations.stills import Screenshot
 from ..artifacts import Artifacts
 from .area import Area, Box
 from .elements import Element, Inventory
 from .files import PictureLimits, blank_note, describe, only_colour
-from .foreign_frames import has_coarse_frames
 from .layers import Edges
 from .masks import MaskedTexts, MaskFailure, masked
 from .moving import moving_in_picture
 from .notes import uncovered
 from .patched_elements import patched
 from .pixels import Picture, composing, viewport_picture, without_pointer
-from .preparation import PreparedPage, prepared
-from .reach import located
+from .preparation import Scene, hold_animations, prepared, report
+from .reach import located, unseen
 from .readiness import of_one_document, patience, title_if_ready
-from .witness import Witness
 
 _ELEMENTS_VERSION = 1
 _TAKES = 3
@@ -49,6 +48,13 @@ class Shot:
     elements: list[Element] = field(default_factory=list)
     content: Json = field(default_factory=dict)
     is_one_colour: bool = False
+    notes: list[Note] = field(
+        default_factory=list
+    )  # of the taking; `result` has those of the preparation too
+
+    def note(self, note: Note | None) -> None:
+        if note:
+            self.notes = merged(self.notes, [note])
 
 
 async def screenshot(tab: Tab, operation: Screenshot, artifacts: Artifacts, **forms: bool) -> Shot:
@@ -98,22 +104,14 @@ async def _take(tab: Tab, operation: Screenshot, file: Path, forms: dict[str, bo
                     content = await _take_viewport(tab, operation, file, forms)
                 return Shot({"url": tab.loading.document.url, "notes": []}, content=facts | content)
     async with prepared(tab, operation) as page:
-        witness = Witness(page.documents, operation)
         with _background(tab, transparent=operation.transparent):
-            if operation.is_of_viewport:
-                await page.hold_animations()
-                is_clipped = has_coarse_frames(tab) and operation.via != "screencast"
-                needs_area = operation.mask or operation.elements or is_clipped
-                area = (await page.measure())[0] if needs_area else None
-            else:
-                area = await page.arrange(witness)
-            await page.inspect()
-            if area:
-                shot = await _take_when_steady(page, witness, operation, area, file, forms)
+            scene = await page.for_picture()
+            if scene.area:
+                shot = await _take_when_steady(scene, operation, scene.area, file, forms)
             else:
                 shot = Shot(content=await _take_viewport(tab, operation, file, forms))
-        page.note(await moving_in_picture(tab, area))
-        shot.result = page.report()
+        shot.note(await moving_in_picture(tab, scene.area))
+        shot.result = report(tab, merged(list(scene.notes), shot.notes))
         return shot
 
 
@@ -124,37 +122,32 @@ async def _take_viewport(tab: Tab, operation: Screenshot, file: Path, forms: dic
 
 
 async def _take_when_steady(
-    page: PreparedPage,
-    witness: Witness,
-    operation: Screenshot,
-    area: Area,
-    file: Path,
-    forms: dict[str, bool],
+    scene: Scene, operation: Screenshot, area: Area, file: Path, forms: dict[str, bool]
 ) -> Shot:
     """Take the picture between two measurements, and again if they differ. Then check it by the screen."""
-    tab, takes_left = page.documents.tab, _TAKES
+    tab, witness, takes_left = scene.documents.tab, scene.witness, _TAKES
     while True:
         takes_left -= 1
         in_layers = bool(operation.mask) or witness.has_seen
         async with composing(tab, operation, area, file, in_layers=in_layers) as picture:
-            shot = await _take_tiles(page, witness, picture, forms, is_last_take=not takes_left)
+            shot = await _take_tiles(scene, picture, forms, is_last_take=not takes_left)
             if testimony := shot and await witness.testimony(area):
                 await picture.add(testimony.evidence)
         if shot:
             if testimony and picture.stitcher:
-                page.note(located(_OVERFULL, testimony.overfull, area))
+                shot.note(located(_OVERFULL, testimony.overfull, area))
                 mending, seen_rows = picture.stitcher.mending, area.size[1]
                 if mending.patches and witness.unseen_from is not None:  # the rest may need them too
-                    page.note_unseen(area, witness.unseen_from)
+                    shot.note(unseen(area, witness.unseen_from))
                     seen_rows = area.pixels(witness.unseen_from - area.box.y)
-                page.note(_torn_note([block for block in mending.torn if block[3] <= seen_rows]))
+                shot.note(_torn_note([block for block in mending.torn if block[3] <= seen_rows]))
                 bounds = Box(0, 0, *area.size)
                 shot.elements = patched(shot.elements, testimony.elements, mending.patches, bounds)
             return shot
         await next_frames(tab.channel)
-        await page.hold_animations()
+        await hold_animations(scene.documents, operation)
         if operation.is_of_viewport or operation.selector:
-            area, _ = await page.measure()
+            area, _ = await scene.framing.measure()
 
 
 def _torn_note(blocks: list[Edges]) -> Note | None:
@@ -163,11 +156,12 @@ def _torn_note(blocks: list[Edges]) -> Note | None:
 
 
 async def _take_tiles(
-    page: PreparedPage, witness: Witness, picture: Picture, forms: dict[str, bool], *, is_last_take: bool
+    scene: Scene, picture: Picture, forms: dict[str, bool], *, is_last_take: bool
 ) -> Shot | None:
     """Returns nothing if the page moved, and another take would be better."""
     tab, operation, area, shot = picture.tab, picture.operation, picture.area, Shot()
-    async with masked(page.documents, operation.mask) as masks:
+    documents, witness = scene.documents, scene.witness
+    async with masked(documents, operation.mask) as masks:
         texts = MaskedTexts.of_all(each.texts for each in (masks, *witness.masks))
         inventory = await Inventory.measure(masks.documents, area) if operation.elements else None
         async with paused(tab) if forms else nullcontext():
@@ -176,15 +170,15 @@ async def _take_tiles(
                 shot.content = await read_content(tab, **forms)
                 shot.content["title"] = texts.withhold(shot.content["title"])
         has_moved = inventory is not None and await inventory.has_moved()
-        is_final = is_last_take or not (has_moved or await page.was_shaken())
+        is_final = is_last_take or not (has_moved or await was_shaken(documents.top.edits))
         if inventory and is_final:
             shot.elements = await inventory.elements(texts)
         witness.withhold(texts)
     await picture.paint_over(masks.boxes)
     if not is_final:
         return None
-    page.note(masks.note if all(each.note for each in witness.masks) else None)
-    page.note(_MOVED if has_moved else None)
+    shot.note(masks.note if all(each.note for each in witness.masks) else None)
+    shot.note(_MOVED if has_moved else None)
     return shot
 
 

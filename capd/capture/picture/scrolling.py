@@ -10,7 +10,7 @@ from ...page.inpage.picture import Panel
 from ...page.javascript import Handle
 from ...page.tabs.tab import Tab
 from .documents import EditedDocument, EditedDocuments
-from .foreign_frames import let_frames_draw
+from .foreign_frames import has_coarse_frames, let_frames_draw
 from .readiness import patience
 from .witness import Witness
 
@@ -51,7 +51,8 @@ async def tour(
     reached = None if frames_only else await _skim(documents, document, guide, top, most, is_asked=is_asked)
     await guide.method("goHome", *home)
     bottom = min(reached or most, _DEEPEST_PANEL_VISIT_PX if in_panel else _NO_END_PX)
-    if not (stops := await guide.method("stops", top, bottom, frames_only)):
+    all_frames = witness is not None and has_coarse_frames(documents.tab)  # see `sharpened`
+    if not (stops := await guide.method("stops", top, bottom, frames_only, all_frames)):
         return Toured(reached)
 
     give_up = trio.current_time() + time_left() / 2

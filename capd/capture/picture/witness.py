@@ -70,6 +70,14 @@ class Witness:
     async def photograph_popups(self) -> None:
         await self._photograph("planPopups")
 
+    async def photograph_first_screen(self) -> None:
+        await self._photograph("planFirstScreen")
+
+    async def discard_needless(self) -> None:
+        """A picture with no photograph needs no joining."""
+        for number in await self._script.method("needless") if self._script else []:
+            self._taken.pop(number, None)
+
     def withhold(self, texts: MaskedTexts) -> None:
         """What is masked on one screen must not be named on another."""
         for taken in self._taken.values():

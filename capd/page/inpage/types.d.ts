@@ -88,7 +88,7 @@ interface Tour {
   rest(onlyIfChanged?: boolean): Promise<void>;
 }
 // A section that stands still while the scrolling plays in it: the texts and images that each photograph of it shows.
-type Stage = { scenes: { parts: string[]; text: string }[] };
+type Stage = { scenes: { parts: string[]; text: string; height: number }[] };
 
 // A picture's edits of one document, and what its steps leave for each other.
 interface Edits {
@@ -109,6 +109,7 @@ interface Edits {
   panel?: Element | null;
   virtualList?: Element | null;
   tour?: Tour;
+  furniture?: ReturnType<typeof import("./picture/furniture.js").noteFurniture>;
   shield?: { raise(): void; wasShaken(): boolean };
 }
 

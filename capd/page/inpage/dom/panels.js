@@ -82,7 +82,25 @@ const isVirtual = (scroller, drawn) => {
   return span >= height / 2 && longestGap(drawn, start, start + scroller.scrollHeight) > 1.5 * height;
 };
 
+// Where `isVirtual` suspects from one screen, this proves it after scrolling: a row that was seen has gone, or is used
+// for another place, and nothing is drawn where it was. Returns the list. A `place` counts from the scroller's start.
+/** @typedef {{ element: Element, family: Element[], place: number }} Sighting */
+/**
+ * @param {Element} scroller @param {Sighting[]} seen @param {number} screenful
+ * @param {(element: Element) => boolean} draws
+ */
+const listThatDroppedRows = (scroller, seen, screenful, draws) => {
+  const isPage = scroller === pageScroller(), start = isPage ? -scrollY : boxOf(scroller).top - scroller.scrollTop;
+  const lost = seen.findLast(({ element, place }) =>
+    !element.isConnected || Math.abs(boxOf(element).top - start - place) > screenful);
+  if (!lost) return null;
+  const list = lost.family.find(each => each.isConnected && each.offsetHeight > 1.5 * screenful) ?? scroller;
+  const drawn = everything(isPage ? document : scroller)
+    .filter(each => draws(each) && each !== list && holds(list, each));
+  return longestGap(drawn, start + lost.place, start + lost.place + screenful / 2) > screenful / 4 ? list : null;
+};
+
 module.exports = {
   pageScroller, isFrame, hiddenHeight, scrolls, largest, isPanelSized, isShortPage, isWidget, mainPanel, gapsBetween,
-  longestGap, isVirtual,
+  longestGap, isVirtual, listThatDroppedRows,
 };

@@ -11,7 +11,7 @@ from ...javascript import Frame, Handle
 from ..loader import entry
 
 Panel = Literal["scroller", "frame", "locked"]
-Obstacle = Literal["down", "sideways", "wheel"]
+Obstacle = Literal["down", "sideways", "wheel", "sidebar"]
 
 
 class Matches(Struct):
@@ -141,7 +141,15 @@ async def locked_size(edits: Handle, /) -> tuple[int | None, int | None]: ...
 
 
 @entry("picture/sidebars.js")
-async def extend_sidebars(edits: Handle, /) -> None: ...
+async def extend_sidebars(edits: Handle, may_grow: bool, /) -> None: ...
+
+
+@entry("picture/furniture.js")
+async def watch_furniture(edits: Handle, /) -> bool: ...
+
+
+@entry("picture/furniture.js")
+async def restore_furniture(edits: Handle, /) -> None: ...
 
 
 @entry("picture/flat.js")

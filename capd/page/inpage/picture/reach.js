@@ -6,6 +6,8 @@ const { allIn, ancestry, childElements, elementAt, everything, holds, ownText } 
 const { hasColour, isPainted, letThrough } = require("../dom/visibility.js");
 const { hasInk, hearingAt } = require("./course.js");
 const { lockedSize } = require("./extent.js");
+const { isWorkspace, marksIn } = require("./sheet.js");
+const { isIndexOfSite, sidebarAt } = require("./sidebars.js");
 
 const WIDEST_SCROLLBAR = 24;
 
@@ -27,9 +29,10 @@ const isLarge = (element, isApplication) => {
 /** @param {Element} element @param {boolean} isApplication */
 const scrollsNatively = (element, isApplication) => {
   const { overflowX, overflowY } = getComputedStyle(element), box = boxOf(element);
-  const least = isApplication ? 0.1 : 0.5;
+  const least = isApplication ? 0.1 : 0.5, isSheet = isWorkspace(element);
   /** @param {(inner: DOMRect) => boolean} isOutside */
-  const hides = isOutside => everything(element).some(each => isOutside(boxOf(each)) && isContent(each));
+  const hides = isOutside => isSheet ? marksIn(element).some(each => isOutside(boxOf(each)) && isPainted(each))
+    : everything(element).some(each => isOutside(boxOf(each)) && isContent(each));
   if (isScrollable(overflowX) && element.scrollWidth > (1 + least) * element.clientWidth) {
     if (hides(inner => inner.right > box.right + 1 || inner.left < box.left - 1)) return "sideways";
   }
@@ -87,7 +90,10 @@ const outOfReach = edits => {
     return [["wheel", viewport().toJSON()]];
   }
   for (const element of everything(document)) {
-    if (element.clientHeight < 0.5 * innerHeight || found.some(([outer]) => holds(outer, element))) continue;
+    if (element.clientHeight < 0.25 * innerHeight || found.some(([outer]) => holds(outer, element))) continue;
+    const sidebar = sidebarAt(edits, element);
+    if (sidebar && !isIndexOfSite(sidebar)) found.push([element, "sidebar"]);
+    if (sidebar || element.clientHeight < 0.5 * innerHeight) continue;
     const { overflowX, overflowY } = getComputedStyle(element);
     if (overflowX === "visible" && overflowY === "visible") continue;
     if (!isPainted(element) || !isLarge(element, isApplication) || (isFixed(element) && !shareOf(element))) continue;

@@ -2,7 +2,7 @@
 // wherever the page may look otherwise on the screen than it does from afar.
 const { floats, isFixed, overlap, shareOf } = require("../dom/geometry.js");
 const { boxOf, tagOf } = require("../dom/native.js");
-const { gapsBetween, longestGap } = require("../dom/panels.js");
+const { gapsBetween, listThatDroppedRows } = require("../dom/panels.js");
 const { frame, pause } = require("../dom/timing.js");
 const { ancestors, ancestry, elementAt, holds } = require("../dom/tree.js");
 const { hasBox, letThrough } = require("../dom/visibility.js");
@@ -95,11 +95,10 @@ const planTour = (edits, inPanel) => {
   const finishEntrances = isWanted => changes.animations().filter(isAppearing)
     .filter(({ effect }) => effect.target && isWanted(effect.target)).forEach(each => holdAtRest(edits, each));
 
-  // A virtual list shows itself by taking away the rows that were seen.
-  /** @type {{ element: Element, family: Element[], place: number }[]} */
-  const sightings = [];
   /** @param {Element} element */
   const placeOf = element => boxOf(element).top - course.origin()[1];
+  /** @type {import("../dom/panels.js").Sighting[]} */
+  const sightings = [];
   const sight = () => {
     const { x, y, width, height } = view();
     const hits = [0.02, 0.5].map(across => elementAt(x + width * across, y + height / 2));
@@ -108,19 +107,11 @@ const planTour = (edits, inPanel) => {
       sightings.push({ element, family: [...ancestry(element)], place: placeOf(element) });
     }
   };
-  const findVirtualList = () => {
-    const { height } = view();
-    const lost = sightings.findLast(({ element, place }) =>
-      !element.isConnected || Math.abs(placeOf(element) - place) > height);
-    if (!lost) return null;
-    const top = lost.place + course.origin()[1];
-    const list = lost.family.find(each => each.isConnected && each.offsetHeight > 1.5 * height) ?? scroller;
-    const drawn = course.everything().filter(each => hasInk(each) && each !== list && holds(list, each));
-    return longestGap(drawn, top, top + height / 2) > height / 4 ? list : null;
-  };
 
   /** @type {Element[]} */
   let faded = [];
+  /** @type {Element[]} */
+  let canvases = [];
   /** @param {Element} element @param {Reason} reason @returns {Doubt} */
   const doubtAbout = (element, reason) => [placeOf(element), placeOf(element) + boxOf(element).height, reason];
   // A bar, or a table of contents, is pictured as it is on the first screen.
@@ -160,15 +151,15 @@ const planTour = (edits, inPanel) => {
     if (!hearsScroll(scroller)) return;
     const start = course.origin()[1];
     for (const [top, bottom] of blankStretches(course)) yield [top - start, bottom - start, "blank"];
-    for (const element of course.everything()) {
-      if (tagOf(element) === "canvas" && hasBox(element) && !floaterOf(element)) yield doubtAbout(element, "restyled");
-    }
+    canvases = course.everything().filter(each => tagOf(each) === "canvas" && hasBox(each) && !isFurniture(each));
+    for (const element of canvases) yield doubtAbout(element, "restyled");
   }
-  /** @returns {Generator<Doubt>} */
-  function* foreignFrames() {
+  /** @param {boolean} evenOnScreen @returns {Generator<Doubt>} */
+  function* foreignFrames(evenOnScreen) {
     for (const element of panel ? [] : course.everything().filter(isForeign)) {
       const { top, bottom } = letThrough(element, boxOf(element));
-      if (floaterOf(element) || bottom - top < 2 || (top >= 0 && bottom <= innerHeight && !isSideways)) continue;
+      const isOnScreen = top >= 0 && bottom <= innerHeight && !isSideways;
+      if (floaterOf(element) || bottom - top < 2 || (isOnScreen && !evenOnScreen)) continue;
       yield [top + scrollY, bottom + scrollY, "foreign"];
     }
   }
@@ -210,10 +201,11 @@ const planTour = (edits, inPanel) => {
     },
 
     // The places from `top` to `bottom` that need a slow visit. Their screenfuls overlap.
-    /** @param {number} top @param {number} bottom @param {boolean} framesOnly */
-    stops(top, bottom, framesOnly) {
+    /** @param {number} top @param {number} bottom @param {boolean} framesOnly @param {boolean} allFrames */
+    stops(top, bottom, framesOnly, allFrames) {
       const { height } = view(), last = Math.max(0, scroller.scrollHeight - scroller.clientHeight), lefts = columns();
-      const stretches = height ? [...framesOnly ? [] : [...changedPlaces(), ...emptyPlaces()], ...foreignFrames()] : [];
+      const stretches = !height ? []
+        : [...framesOnly ? [] : [...changedPlaces(), ...emptyPlaces()], ...foreignFrames(allFrames)];
       // Rows that are drawn or not look alike anywhere on the screen. What fades is best seen near its middle.
       const rebuilt = [...reacting].filter(each => reactions.get(each)?.isRebuilt);
       const isGradual = faded.length || (panel ? !rebuilt.length : rebuilt.length < reacting.size);
@@ -239,8 +231,9 @@ const planTour = (edits, inPanel) => {
     /** @param {number} y @param {number} x @param {Reason} reason */
     async linger(y, x, reason) {
       const known = new Set(reactions.keys());
-      const isGivenUp = reason === "blank" && !hasBorneFruit && fruitless >= FRUITLESS_VISITS;
       await stopAt(y, x);
+      const isInVain = () => reason === "blank" && !hasBorneFruit && !canvases.some(each => onScreen(each));
+      const isGivenUp = isInVain() && fruitless >= FRUITLESS_VISITS;
       const changed = noteChanges();
       if (reason === "passed" || isGivenUp) {
         await frame();
@@ -252,17 +245,17 @@ const planTour = (edits, inPanel) => {
       finishEntrances(() => true);
       hasBorneFruit ||= faded.some(each => !isFaded(each))
         || changed.some(each => !known.has(each) && !floaterOf(each));
-      if (reason === "blank" && !hasBorneFruit) fruitless++;
+      if (isInVain()) fruitless++;
       faint.noteLooks(onScreen);
       sight();
-      return reason !== "blank" || hasBorneFruit || changed.some(each => reacting.has(each) || !floaterOf(each));
+      return !isInVain() || changed.some(each => reacting.has(each) || !floaterOf(each));
     },
 
     // Returns whether what was not visited slowly is likely to be missing.
     async end() {
       await goHome();
       faint.keepShown();
-      edits.virtualList = findVirtualList() ?? edits.virtualList;
+      edits.virtualList = listThatDroppedRows(scroller, sightings, view().height, hasInk) ?? edits.virtualList;
       return !!edits.virtualList || (hasBorneFruit && faded.some(isFaded));
     },
   };

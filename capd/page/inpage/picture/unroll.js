@@ -6,6 +6,8 @@ const { hiddenHeight, longestGap, pageScroller, scrolls } = require("../dom/pane
 const { frame, pause } = require("../dom/timing.js");
 const { ancestors, childElements, everything, parentOf } = require("../dom/tree.js");
 const { hasInk } = require("./course.js");
+const { usedStretchOf } = require("./sheet.js");
+const { roomForSidebars } = require("./sidebars.js");
 
 const FILLING_MS = 1000;
 
@@ -139,13 +141,19 @@ const planUnrolling = edits => {
       const list = edits.virtualList;
       rewind();
       if (edits.subject === panel) widen();
-      const missing = () =>
-        (content ?? (list && hasGap(list) ? panel.scrollHeight : contentHeight())) - panel.clientHeight;
+      // Where the page answers the scrolling, what is blank from afar may not be so on the screen.
+      const usedStretch = list || content || edits.tour?.reacting.size ? () => null : usedStretchOf(panel);
+      const missing = () => {
+        const height = content ?? (list && hasGap(list) ? panel.scrollHeight : contentHeight()), used = usedStretch();
+        return Math.min(height, used?.bottom ?? height) - (used?.top ?? 0) - panel.clientHeight;
+      };
+      const forSidebars = edits.subject || content ? 0 : roomForSidebars(edits, missing());
       edits.virtualList = null;
       if (list) room = Math.min(room, 20_000);  // rows without end cost more than pixels do
       // What the first round brings to light may take room of its own.
       for (let round = 0; round === 0 || (round < 3 && missing() > 1 && panel.clientHeight < room); round++) {
-        growBy(Math.max(0, Math.min(missing(), room - panel.clientHeight)));
+        growBy(Math.max(0, Math.min(Math.max(missing(), round ? 0 : forSidebars), room - panel.clientHeight)));
+        edits.jump(usedStretch()?.top ?? 0, undefined, panel);
         panel.dispatchEvent(new Event("scroll"));  // so that it draws what has come into view
         await frame();
         await edits.tour?.rest(true);

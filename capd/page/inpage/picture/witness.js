@@ -12,8 +12,9 @@ const { SMALLEST_STAGE } = require("./tour.js");
 /**
  * `arrange` readies the screen. `placed` says, once the page is as in the picture, how far the photograph must be
  * moved, and which boxes of the picture it is for.
- * @typedef {{ role: "screen" | "panel" | "stage" | "popup", box: DOMRect, arrange(edits: Edits): void,
- *   placed(): { shift: Point, boxes?: DOMRect[] } }} Photograph
+ * @typedef {{ role: Role, box: DOMRect, arrange(edits: Edits): void,
+ *   placed(): { shift: Point, boxes?: DOMRect[], role?: Role } }} Photograph
+ * @typedef {"screen" | "panel" | "first" | "opening" | "stage" | "popup"} Role As in layers.py.
  */
 
 const SHADOW_PX = 12;
@@ -94,6 +95,20 @@ const beforeScrolling = popups => {
   return { role: "popup", box: viewport(), arrange() {}, placed };
 };
 
+// The first screen, for the furniture that the scrolling will have left in another state.
+/** @param {NonNullable<Edits["furniture"]>} furniture @param {Course} course @returns {Photograph} */
+const firstScreen = (furniture, course) => {
+  const before = new Map(furniture.elements.map(element => [element, inkOf(element)]));
+  const placed = () => {
+    const newcomers = floatersOf(course).filter(each => !before.get(each)?.length).flatMap(inkOf);
+    const boxes = furniture.changed().filter(each => !isBehind(each, course))
+      .map(each => [...before.get(each) ?? [], ...inkOf(each)])
+      .filter(own => own.every(box => newcomers.every(other => isEmpty(overlap(box, other)))));
+    return { shift: /** @type {Point} */ ([0, 0]), boxes: boxes.flat() };
+  };
+  return { role: "first", box: viewport(), arrange() {}, placed };
+};
+
 // Whether a stage has shown more, in turn, than it ever did at one time.
 /** @param {Stage} stage */
 const isOverfull = ({ scenes }) => {
@@ -133,7 +148,8 @@ const beginWitness = edits => {
   const noteStages = ({ course, reacting, stages }, floaters) => {
     for (const element of floaters) {
       if (stages.has(element) || !floats(element) || shareOf(element, course.view()) < SMALLEST_STAGE) continue;
-      if (reacting.values().some(each => holds(element, each))) stages.set(element, { scenes: [] });
+      const hasCanvas = [element, ...everything(element)].some(each => matches(each, "canvas"));
+      if (hasCanvas || reacting.values().some(each => holds(element, each))) stages.set(element, { scenes: [] });
     }
   };
   /** @param {Tour} tour @param {Element[]} floaters @returns {Photograph} */
@@ -167,7 +183,7 @@ const beginWitness = edits => {
     const shown = [element, ...everything(element)].filter(each => (ownText(each).trim() || matches(each, "img"))
       && isPainted(each) && !isEmpty(overlap(letThrough(each, boxOf(each)), box)));
     const parts = new Set(shown.map(each => each instanceof HTMLImageElement ? each.currentSrc : ownText(each)));
-    const scene = { parts: [...parts], text: element.textContent };
+    const scene = { parts: [...parts], text: element.textContent, height: box.height };
     stage.scenes.push(scene);
     const others = floaters.filter(other => other !== element && !isBehind(other, course));
     /** @type {Photograph} */
@@ -179,7 +195,11 @@ const beginWitness = edits => {
         const [across, down] = movement();
         const isOpening = isOverfull(stage) && scene === openingScene(element, stage, tour);
         const boxes = isOpening ? [new DOMRect(box.x + across, box.y + down, box.width, box.height)] : [];
-        return { shift: [across, down], boxes };
+        const tallest = Math.max(...stage.scenes.map(({ height }) => height));
+        const isFirstWhole = scene === stage.scenes.find(({ height }) => height > tallest - 1);
+        const isBelowFold = boxOf(element).bottom > innerHeight + 1
+          && others.filter(isFixed).flatMap(inkOf).every(ink => isEmpty(overlap(ink, boxOf(element))));
+        return { shift: [across, down], boxes, role: isFirstWhole && isBelowFold ? "opening" : "stage" };
       },
     };
     return [photograph];
@@ -201,7 +221,7 @@ const beginWitness = edits => {
     .map(each => letThrough(each, boxOf(each)));
 
   return {
-    // Each of these two returns the number and the box of each photograph to take now.
+    // Each of these three returns the number and the box of each photograph to take now.
     planScreen() {
       const tour = /** @type {Tour} */ (edits.tour), { course } = tour, floaters = floatersOf(course);
       tours.add(tour);
@@ -210,10 +230,15 @@ const beginWitness = edits => {
         .flatMap(([element, stage]) => stage ? stageNow(element, stage, tour, floaters) : []);
       return plan([screen(tour, floaters), ...staged]);
     },
+    planFirstScreen: () => plan(edits.furniture ? [firstScreen(edits.furniture, courseOf(edits, null))] : []),
     planPopups() {
       const popups = findPopups(edits);
       return plan(popups.length ? [beforeScrolling(popups)] : []);
     },
+
+    // The numbers of the photographs that have turned out to be of no use.
+    needless: () => photographs.flatMap(({ role, placed }, number) =>
+      role === "first" && !placed().boxes?.length ? [number] : []),
 
     // Readies the screen for a photograph, or for none.
     /** @param {number | null} number */
@@ -234,8 +259,8 @@ const beginWitness = edits => {
       const colours = [document.documentElement, document.body]
         .map(each => each && getComputedStyle(each).backgroundColor);
       return {
-        photographs: photographs.map(({ role, placed }) => {
-          const { shift, boxes = [] } = placed();
+        photographs: photographs.map(photograph => {
+          const { shift, boxes = [], role = photograph.role } = photograph.placed();
           return { role, shift, boxes: plain(boxes) };
         }),
         kept: plain([...tours].flatMap(keptBoxes)),
