@@ -227,7 +227,8 @@ def test_a_version_1_dataset_opens_whole(out):
     summary = capd.bulk(SAMPLE / "urls.csv", out, **SMALL)
     assert (summary["succeeded"], summary["failed"], summary["blank"]) == (1, 1, 1)
     assert colours_of(out, verified(out)[0]) == {GREEN}
-    assert verified(out) == [line | dict.fromkeys(["notes", "value", "netError"]) for line in before]
+    added = dict.fromkeys(["notes", "uncovered", "value", "netError"])
+    assert verified(out) == [line | added for line in before]
 
 
 def test_a_version_2_dataset_opens_whole(out):
@@ -235,4 +236,4 @@ def test_a_version_2_dataset_opens_whole(out):
     shutil.copytree(sample / "dataset", out)
     summary = capd.bulk(sample / "urls.txt", out, headers={"X-Key": "1234"}, js="1 + 1", **SMALL)
     assert (summary["succeeded"], summary["failed"], summary["new"]) == (1, 1, 0)
-    assert verified(out) == verified(sample / "dataset")
+    assert verified(out) == [line | {"uncovered": None} for line in verified(sample / "dataset")]
