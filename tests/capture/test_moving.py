@@ -26,6 +26,12 @@ MOVING = {
         "eachFrame(time => { c.width = 200; c.getContext('2d').fillRect(time / 9 % 150, 0, 30, 30) })",
     ),
 }
+MOVING_BELOW = {name: MOVING[name] for name in MOVING if name != "a clock"} | {
+    "a shape": (
+        "<svg width=200 height=50><rect id=r width=30 height=30 /></svg>",
+        "eachFrame(time => r.setAttribute('x', time / 9 % 150))",
+    ),
+}
 AT_REST = {
     "a loop that draws the same": (CANVAS, "eachFrame(() => c.getContext('2d').fillRect(0, 0, 30, 30))"),
     "text that is set to the same": ("1", "setInterval(() => it.innerHTML = '<b>1</b>', 100)"),
@@ -56,13 +62,16 @@ def shots(_shared_homes, site):
     if not home.is_listening():
         home.serve()
 
-    def take(parts):
+    def take(parts, top=200):
         with home.client() as client:
-            assert client.navigate(url_of(site, *parts))["notes"] == []
-            return client.screenshot()
+            assert client.navigate(url_of(site, *parts, top))["notes"] == []
+            return client.screenshot(full_page=top > 200)
 
     with ThreadPoolExecutor(3) as pool:
-        return {name: pool.submit(take, parts) for name, parts in (MOVING | AT_REST).items()}
+        below = {
+            (name, 1500): pool.submit(take, parts, 1500) for name, parts in (MOVING_BELOW | AT_REST).items()
+        }
+        return below | {name: pool.submit(take, parts) for name, parts in (MOVING | AT_REST).items()}
 
 
 @pytest.mark.parametrize("name", MOVING)
@@ -72,9 +81,16 @@ def test_what_keeps_changing_is_boxed(shots, name):
     assert lies_in(shot["notes"][0], 100, 200, 200, 50, margin=3), shot["notes"]
 
 
+@pytest.mark.parametrize("name", MOVING_BELOW)
+def test_so_is_what_lies_below_the_first_screen(shots, name):
+    shot = shots[name, 1500].result()
+    assert codes(shot) == ["MOVING"]
+    assert lies_in(shot["notes"][0], 100, 1500, 200, 50, margin=3), shot["notes"]
+
+
 @pytest.mark.parametrize("name", AT_REST)
 def test_work_that_does_not_show_gets_no_note(shots, name):
-    assert shots[name].result()["notes"] == []
+    assert shots[name].result()["notes"] == shots[name, 1500].result()["notes"] == []
 
 
 def test_boxes_are_in_the_pictures_pixels(client, site):

@@ -8,7 +8,7 @@ const { hasBox, isPainted, letThrough } = require("../dom/visibility.js");
 const { marksOfCanvases, marksOfElements } = require("./painted.js");
 const { askPending } = require("./pending.js");
 
-const MOST_REGIONS = 200, RECENT_MS = 1300, MARGIN = 2;
+const MOST_REGIONS = 200, RECENT_MS = 1300, MARGIN = 2, MOST_OFF_SCREEN = 200, MOST_WITHIN = 30;
 const EVERYWHERE = new DOMRect(-1e7, -1e7, 2e7, 2e7);
 
 // A region's `box` is measured from its `anchor`, which stood still, since a picture may scroll or unroll the page.
@@ -17,8 +17,8 @@ const EVERYWHERE = new DOMRect(-1e7, -1e7, 2e7, 2e7);
 const regions = new Map();
 let nextNumber = 0, sampledAt = 0;
 /**
- * @type {{ marks: ScreenMark[], canvases: ScreenMark[], shown: Map<Element, DOMRect>, offScreen: Set<Element>,
- *   animations: Animation[], scroll: string } | undefined}
+ * @type {{ marks: ScreenMark[], canvases: ScreenMark[], shown: Map<Element, DOMRect>,
+ *   offScreen: Map<Element, DOMRect>, animations: Animation[], scroll: string } | undefined}
  */
 let previous;
 
@@ -70,19 +70,19 @@ const wordingOf = mark => mark.text?.replace(/\d+/g, "0");
 
 /**
  * @param {ScreenMark[]} came @param {ScreenMark[]} went @param {Animation[]} animations
- * @param {Map<Element, DOMRect>} shown What was on the screen before.
+ * @param {Map<Element, DOMRect | null>} boxes Where things were before, or null for what may be new.
  */
-const describe = (came, went, animations, shown) => {
+const describe = (came, went, animations, boxes) => {
   // A picture shows CSS animations at rest, so they are no change. A transition is how a script moves things.
   const isAnimated = isMovedBy(animations.filter(animation => !(animation instanceof CSSTransition)));
   const isEased = isMovedBy(animations);
   /** @param {ScreenMark[]} marks */
   const inkOf = marks => marks.reduce((sum, mark) => isEased(mark) ? sum : sum + mark.ink, 0);
-  // Off the screen that is not known, and is taken for granted.
+  // For what is off the screen and not followed, that is taken for granted.
   /** @param {Element} element */
   const stoodStill = element => {
-    const [then, now] = [shown.get(element), boxOf(element)];
-    return then ? then.x === now.x && then.y === now.y : !shareOf(element);
+    const [then, now] = [boxes.get(element), boxOf(element)];
+    return then ? then.x === now.x && then.y === now.y : !boxes.has(element) && !shareOf(element);
   };
   const oldTexts = new Map(went.map(({ element, text }) => [element, text]));
   // What only gets new text will stay. Anything else may be a slide, which is gone by the time of the picture.
@@ -105,29 +105,61 @@ const describe = (came, went, animations, shown) => {
   return { changed: [...changed], counted: [...counted], ink: inkOf(came) - inkOf(went) };
 };
 
+// A canvas or a video changes with no mutation, so it is looked for.
+/** @param {OnScreen} onScreen @param {string} css */
+const beyondScreen = ({ shown, roots }, css) => roots.flatMap(root => [...root.querySelectorAll(css)]).slice(0, 100)
+  .filter(element => !shown.has(element) && isPainted(element));
+
+// What a mutation touches may be a bare wrapper, whose look is that of its content.
+/** @param {Map<Element, boolean>} touched @param {Map<Element, DOMRect>} shown */
+const withContent = (touched, shown) => {
+  /** @type {Map<Element, boolean>} */
+  const found = new Map();
+  for (const [target, hasNewText] of touched) {
+    const element = target.ownerSVGElement ?? target;
+    if (shown.has(element) || shareOf(element)) continue;
+    for (const each of [element, ...element.querySelectorAll(":not(svg *)").values().take(MOST_WITHIN)]) {
+      found.set(each, hasNewText || Boolean(found.get(each)));
+    }
+  }
+  return found;
+};
+
 /**
  * Returns the regions that have changed since the last call, those among them in which a number changed, and how many
- * pixels' worth of ink the page has gained. Off the screen, only the `touched` elements are followed: each has whether
- * its text is new.
+ * pixels' worth of ink the page has gained. Off the screen, only canvases and the `touched` elements are followed: each
+ * of those has whether its text is new.
  * @param {OnScreen} onScreen @param {Map<Element, boolean>} touched
  */
-const findChanges = async ({ shown, animations }, touched) => {
+const findChanges = async (onScreen, touched) => {
+  const { shown, animations } = onScreen, reached = withContent(touched, shown);
   const before = previous, scroll = String([scrollX, scrollY, innerWidth, innerHeight]);
-  const offScreen = new Set([...before?.offScreen ?? [], ...touched.keys()]
-    .filter(element => !shown.has(element) && !element.ownerSVGElement && isPainted(element)).slice(0, 100));
+  const offScreen = new Map([...new Set([...reached.keys(), ...before?.offScreen.keys() ?? []])]
+    .filter(element => !shown.has(element) && isPainted(element)).slice(0, MOST_OFF_SCREEN)
+    .map(element => [element, boxOf(element)]));
   const isAsBefore = before && !touched.size && !before.animations.length && before.scroll === scroll;
   const elements = [...shown.keys()].slice(0, 3000);
-  const marks = isAsBefore ? before.marks : marksOfElements([...elements, ...offScreen]);
-  const now = previous = { marks, canvases: await marksOfCanvases(elements), shown, offScreen, animations, scroll };
+  const marks = isAsBefore ? before.marks : marksOfElements([...elements, ...offScreen.keys()]);
+  const canvases = await marksOfCanvases([...elements, ...beyondScreen(onScreen, "canvas")]);
+  const now = previous = { marks, canvases, shown, offScreen, animations, scroll };
   sampledAt = performance.now();
   if (before?.scroll !== scroll) return {};
 
+  // To begin or to stop following something is no change of it.
+  const begun = new Set(offScreen.keys().filter(element => !before.offScreen.has(element)));
+  const dropped = new Set(before.offScreen.keys().filter(element => !offScreen.has(element) && isPainted(element)));
   /** @param {ScreenMark} mark */
-  const isNews = ({ element, text }) =>
-    !offScreen.has(element) || before.offScreen.has(element) || Boolean(text && touched.get(element));
+  const isNews = ({ element, text }) => {
+    const followed = element.ownerSVGElement ?? element;
+    return !dropped.has(followed) && (!begun.has(followed) || Boolean(text && reached.get(element)));
+  };
   const [old, current] = [before, now].map(each => [...each.marks, ...each.canvases]);
-  const came = without(current, old).filter(isNews), went = without(old, current);
-  return came.length || went.length ? describe(came, went, [...before.animations, ...animations], before.shown) : {};
+  const came = without(current, old).filter(isNews), went = without(old, current).filter(isNews);
+  if (!came.length && !went.length) return {};
+  /** @type {Map<Element, DOMRect | null>} */
+  const boxes = new Map([...before.shown, ...before.offScreen]);
+  for (const element of begun) if (!touched.has(element)) boxes.set(element, null);
+  return describe(came, went, [...before.animations, ...animations], boxes);
 };
 
 const forgetLook = () => void (previous = undefined);
@@ -138,8 +170,8 @@ const recentlyChanged = () => regions.values()
 /** @param {Element} element */
 const isPlaying = element => tagOf(element) === "video" && !(/** @type {HTMLVideoElement} */ (element)).paused;
 /** The regions of the videos that are playing. @param {OnScreen} onScreen */
-const findPlaying = ({ shown }) => [...shown].filter(([element]) => isPlaying(element))
-  .map(([video, box]) => regionFor(video, box, video, placesOfRegions()));
+const findPlaying = onScreen => [...onScreen.shown.keys(), ...beyondScreen(onScreen, "video")].filter(isPlaying)
+  .map(video => regionFor(video, boxOf(video), video, placesOfRegions()));
 
 // With no short timer and no frames, what moved a while ago has come to its end.
 const canStillMove = async () => {
