@@ -122,6 +122,7 @@ def test_only_what_keeps_changing_is_moving(changes, interval_ms, draws, moves):
         {"sample": lambda now: Sample(drew=True, long_task_ms=50)},
         {"sample": lambda now: Sample(timers=[(1000, 1000 * (int(now) + 1))])},
         {"sample": lambda now: Sample(awaits_worker=True)},
+        {"sample": lambda now: Sample(awaits_browser=True)},
         {"requests": every(0.05, "/poll")},
         {"requests": every(0.2, "/poll?t={time}", takes=0.19)},
         {"requests": every(0.1, "/poll?n={n}")},
@@ -159,6 +160,21 @@ def test_another_question_to_the_same_path_is_new_work():
     timer = Sample(timers=[(400, 400)])
     requests = [("/api?q=user", 0, 0.1), ("/api?q=orders", 0.4, 4)]
     assert 4 < settles_at(lambda now: timer if now < 0.4 else Sample(), requests=requests) < 5
+
+
+def test_a_long_job_is_awaited_for_as_long_as_it_takes():
+    assert 9 <= settles_at(lambda now: Sample(long_job="compiling" if now < 9 else None)) < 10
+
+
+def test_an_empty_page_is_held_by_what_it_has_pending():
+    assert settles_at(lambda now: Sample(empty=True, awaits_worker=True)) == NEVER
+    assert 4 <= settles_at(lambda now: Sample(empty=now < 4, timers=[(4000, 4000)])) < 5
+    assert settles_at(lambda now: Sample(empty=True, timers=[(60_000, 60_000)])) < 3
+
+
+def test_only_a_page_with_little_text_waits_long_for_a_first_answer():
+    assert 5 <= settles_at(lambda now: Sample(awaits_first_answer=True, size=[9, 50])) < 5.5
+    assert settles_at(lambda now: Sample(awaits_first_answer=True, awaits_worker=True, size=[9, 500])) < 2
 
 
 def test_a_socket_is_given_time_to_answer():

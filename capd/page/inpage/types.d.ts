@@ -58,6 +58,11 @@ interface Pending {
   worksUnseen: boolean;
   hasTimeout: boolean;
   awaitsWorker: boolean;
+  awaitsFirstAnswer: boolean;
+  awaitsBrowser: boolean;
+  longJob: string | null;
+  readWhole: string[];
+  readInParts: string[];
   hearsMouse: boolean;
   awaitsAnyInput: boolean;
   timers: [delay: number, due: number][];

@@ -1,5 +1,6 @@
 """Waits until a page has settled: samples it again and again, and asks `settling_rule.py` each time."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -22,12 +23,14 @@ from ..javascript import ScriptError
 from ..tabs.loading import Document
 from ..tabs.tab import Tab
 from .foreign_frames import sign_in_frames
+from .open_work import OpenWork
 from .settling_rule import Rule
 
 _FIRST_PAUSE_SECONDS = 0.01
 _LONGEST_PAUSE_SECONDS = 0.08
 _RECENT_SECONDS = 0.5
 _LIVE_SECONDS = 5
+_NO_FONT = Note("UNSETTLED", "a font had not come in time, so a fallback may be shown")
 
 
 def prepare(tab: Tab) -> None:
@@ -50,6 +53,7 @@ class _Verdict:
     objection: str | None = "it had not finished loading"
     is_routine: bool = False  # too slight for a note, should time run out
     failure: str | None = None  # why the page could not be sampled
+    lacks_font: bool = False  # one that was asked for after `load`, which tells of the others
 
 
 async def settle(tab: Tab, seconds: float) -> list[Note]:
@@ -83,6 +87,8 @@ async def settle(tab: Tab, seconds: float) -> list[Note]:
     elif verdict.objection and not verdict.is_routine:
         problem = f"the page had not settled after {round(seconds, 1):g} s: {verdict.objection}"
         notes = [Note("UNSETTLED", problem, (MORE_TIME, Remedy("waitUntil", "wait for less with {}")))]
+    elif verdict.lacks_font:
+        notes = [_NO_FONT]
     loading.document.waited(notes)
     return notes
 
@@ -101,6 +107,7 @@ async def _sample_until_settled(tab: Tab, document: Document, verdict: _Verdict)
     rule, pause, is_first = Rule(since, is_new_page=is_new_page), _FIRST_PAUSE_SECONDS, True
     talked = document.traffic.report(since - _RECENT_SECONDS, since).messaged
     moved_before, sign_in_frame = document.moving, None
+    open_work, work = OpenWork(tab, is_new_page=is_new_page), None
     document.was_sampled = True
     verdict.objection = "its scripts were too busy to answer"
     while True:
@@ -115,15 +122,22 @@ async def _sample_until_settled(tab: Tab, document: Document, verdict: _Verdict)
         network = document.traffic.report(since, now)
         if is_first and talked:
             network = network._replace(messaged=True)
+        if sample.empty and document.traffic.report(math.inf, now).routine:  # it awaits an answer right now
+            network = network._replace(overdue=True)
+        open_work.take(network)
         if document.has_unseen_timers and document.loader_id:
             sample.timers = None
         objection = rule.objection(sample, network, now)
         document.moving = moved_before | rule.moving
-        # Frames are dear to ask, so they have the last word only.
+        # Workers and frames are dear to ask, so they have the last word only.
+        if (work or not objection) and (work := await open_work.objection(sample)):
+            rule.note_progress()
+            objection, rule.sees_only_routine = work, False
         if not objection and sample.has_foreign_frame and (sign_in_frame := await sign_in_frames(tab)):
             objection = f"it still showed {sign_in_frame}"
         verdict.objection, verdict.is_routine = objection, rule.sees_only_routine
         if not objection:
+            verdict.lacks_font = "load" in document.reached and open_work.lacks_font()
             document.accept_routine()
             return
         await trio.sleep(pause)

@@ -3,8 +3,9 @@
 The rule is given one `Sample` of the page after another, each with a `Report` of the network since the last.
 It weighs four kinds of evidence:
 
-- A spinner, a skeleton, or a request that is new work holds the page for as long as it lasts.
-- An empty page that has scripts is held until `EMPTY_SECONDS` after the last progress.
+- A spinner, a skeleton, a request that is new work or a long job holds the page for as long as it lasts.
+- An empty page that has scripts is held until `EMPTY_SECONDS` after the last progress, and while it awaits an
+  answer. Its timers, and the first question of a page with little text, get `SPARSE_SECONDS`.
 - Something pending (a short timer, a finite animation, a poll, a question to a socket or a worker) holds it
   until that is over, but no longer than `ROUTINE_SECONDS` after the last progress.
 - A stir (a change of the DOM, a frame, a long task, a message) holds it until a short silence has followed,
@@ -26,7 +27,9 @@ from .motion import TIMER_MS, Motion
 
 EMPTY_SECONDS = 2.7
 ROUTINE_SECONDS = 1.6
+SPARSE_SECONDS = 5
 
+_LITTLE_TEXT = 200  # characters in the viewport
 _LONGEST_STEP_SECONDS = 0.25
 _COMPUTING_SHARE = 0.7
 _SILENCE_AFTER_DATA_SECONDS = 0.1
@@ -35,6 +38,12 @@ _LONGEST_SILENCE_SECONDS = 0.5
 _SILENCE_AFTER_MESSAGE_SECONDS = 0.6
 # By how much each of `Sample.size` must pass its record. A clock's text varies by a few characters.
 _GROWTH = (3, 40, 1, 20)
+
+
+def _patience_with_emptiness(sample: Sample) -> float:
+    """A timer's first turn may be what fills the page."""
+    has_timer = any(due < 2 * delay <= 2000 * SPARSE_SECONDS for delay, due in sample.timers or ())
+    return SPARSE_SECONDS if has_timer else EMPTY_SECONDS
 
 
 class Rule:
@@ -62,7 +71,7 @@ class Rule:
         if has_grown := self._has_grown(sample.size):
             self._grew = self._progressed = self._clock
         self._motion.take(sample, self._clock, has_other_cause=has_grown or network.advanced)
-        if sample.sign or network.advanced or self._moves_to_some_end(sample, network):
+        if sample.sign or sample.long_job or network.advanced or self._moves_to_some_end(sample, network):
             self._progressed = self._clock
         if network.messaged:
             self._more_may_come_until = self._clock + _SILENCE_AFTER_MESSAGE_SECONDS
@@ -70,11 +79,12 @@ class Rule:
             self._more_may_come_until = max(
                 self._more_may_come_until, self._clock + _SILENCE_AFTER_LONG_TASK_SECONDS
             )
-        is_pending = sample.awaits_worker or network.routine or self._awaits_timer_or_animation(sample)
+        awaits_answer = sample.awaits_worker or sample.awaits_browser
+        is_pending = awaits_answer or network.routine or self._awaits_timer_or_animation(sample)
         stirs = bool(
             sample.changed or sample.changes.changed or sample.drew or network.awaited or sample.sign
         )
-        if stirs or sample.awaits_worker or network.routine:
+        if stirs or awaits_answer or network.routine:
             self._stirred = self._clock
 
         self._is_restless = stirs or is_pending or not self._is_silent(sample, network)
@@ -83,12 +93,21 @@ class Rule:
             return f"it still showed {sample.sign}"
         if network.awaited or (sample.empty and network.overdue):
             return f"it was still waiting for {network.oldest or 'the network'}"
-        if sample.empty and idle < EMPTY_SECONDS:
+        if sample.long_job:
+            return f"it was still {sample.long_job}"
+        if sample.empty and (awaits_answer or idle < _patience_with_emptiness(sample)):
             return "it was still empty"
+        if sample.awaits_first_answer and idle < SPARSE_SECONDS and sum(sample.size[1:2]) < _LITTLE_TEXT:
+            self.sees_only_routine = idle > ROUTINE_SECONDS
+            return "it was still waiting for a worker or a WebSocket"
         if idle < ROUTINE_SECONDS and self._is_restless:
             self.sees_only_routine = idle > ROUTINE_SECONDS / 2 and not is_computing
             return "it was still changing"
         return None
+
+    def note_progress(self) -> None:
+        """Take in that the page is at work after all, so that what this leads to is waited for."""
+        self._progressed = self._stirred = self._clock
 
     def _moves_to_some_end(self, sample: Sample, network: Report) -> bool:
         """An animation beside a silent stream is a spinner of the page's own making."""

@@ -25,6 +25,11 @@ class Sample(Struct, rename="camel", kw_only=True):
     drew: bool = False  # it asked for an animation frame
     long_task_ms: float = 0
     awaits_worker: bool = False
+    awaits_first_answer: bool = False  # from a worker or a WebSocket
+    awaits_browser: bool = False  # for a database, WebAssembly, a service worker or idle time
+    long_job: str | None = None  # one of those that takes a while and is sure to end, in words
+    read_whole: list[str] = []  # the URLs of the last bodies that it asked for in one piece
+    read_in_parts: list[str] = []  # and of those that it took as streams
     animation_ms: float = float("inf")  # until the next finite animation ends
     # Each delay that is pending, and how long after its first use it falls due. None if they are unknown.
     timers: list[tuple[float, float]] | None = []
@@ -54,6 +59,10 @@ async def is_on_screen(element: Handle, /) -> bool: ...
 
 @entry("settle/changes.js")
 async def boxes_of_regions(page: Channel, numbers: list[int], hears_from_server: bool, /) -> list[Json]: ...
+
+
+@entry("settle/late_images.js")
+async def shows_any_of(page: Channel, urls: list[str], /) -> bool: ...
 
 
 @entry("settle/visitor.js")

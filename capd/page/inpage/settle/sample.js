@@ -1,5 +1,5 @@
 // One sample of a page, for `settling_rule.py`: what it shows, what has changed, and what is pending.
-const { isElement, isText, matches, own } = require("../dom/native.js");
+const { isElement, matches } = require("../dom/native.js");
 const { letScriptsRun } = require("../dom/timing.js");
 const { findChanges, findPlaying, forgetLook, recentlyChanged } = require("./changes.js");
 const { listOnScreen } = require("./on_screen.js");
@@ -21,11 +21,13 @@ const msLeftOf = ({ effect, currentTime }) =>
   typeof currentTime === "number" ? Number(effect?.getComputedTiming().endTime) - currentTime : Infinity;
 
 /** The element that a mutation touched, and whether its text is new. @param {MutationRecord} record */
-const touchOf = ({ type, target, oldValue, removedNodes }) => {
+const touchOf = ({ type, target, oldValue, removedNodes, addedNodes }) => {
   const element = isElement(target) ? target : target.parentElement ?? document.documentElement;
   if (type === "characterData") return { element, hasNewText: oldValue !== target.nodeValue };
-  const isReplaced = removedNodes.length === 1 && isText(removedNodes[0]);
-  return { element, hasNewText: isReplaced && removedNodes[0].nodeValue !== own(target, "firstChild")?.nodeValue };
+  /** @param {NodeList} nodes */
+  const textOf = nodes => nodes.values().take(20).map(node => node.textContent).toArray().join("");
+  const isReplaced = removedNodes.length > 0 && addedNodes.length > 0;
+  return { element, hasNewText: isReplaced && textOf(removedNodes) !== textOf(addedNodes) };
 };
 
 /** @param {boolean} isFirst */
@@ -96,6 +98,11 @@ const takeSample = async isFirst => {
     drew: pending?.requests !== last.requests,
     longTaskMs: last.longTaskMs,
     awaitsWorker: Boolean(pending?.awaitsWorker),
+    awaitsFirstAnswer: Boolean(pending?.awaitsFirstAnswer),
+    awaitsBrowser: Boolean(pending?.awaitsBrowser),
+    longJob: pending?.longJob ?? null,
+    readWhole: pending?.readWhole ?? [],
+    readInParts: pending?.readInParts ?? [],
     animationMs: Math.min(1e9, ...view.animations.map(msLeftOf)),
     timers: pending?.timers.slice(0, 100) ?? null,
     size: [view.shown.size, view.textLength, ...last.size],
