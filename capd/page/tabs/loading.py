@@ -80,6 +80,18 @@ class Document:
     def waited(self, unsettled: list[Note]) -> None:
         self.unsettled = unsettled
 
+    def begin_sampling(self) -> bool:
+        """Returns whether this is the first time."""
+        is_first, self.was_sampled = not self.was_sampled, True
+        return is_first
+
+    def greet_once(self) -> bool:
+        is_first, self.was_greeted = not self.was_greeted, True
+        return is_first
+
+    def saw_moving(self, regions: set[int]) -> None:
+        self.moving = regions
+
     def accept_routine(self) -> None:
         """What the page has done so far is its routine, and only what follows is news."""
         self.has_unseen_timers = False

@@ -103,17 +103,16 @@ async def moving_boxes(tab: Tab) -> list[Json]:
 
 
 async def _sample_until_settled(tab: Tab, document: Document, verdict: _Verdict) -> None:
-    since, is_new_page = trio.current_time(), not document.was_sampled
+    since, is_new_page = trio.current_time(), document.begin_sampling()
     rule, pause, is_first = Rule(since, is_new_page=is_new_page), _FIRST_PAUSE_SECONDS, True
     talked = document.traffic.report(since - _RECENT_SECONDS, since).messaged
     moved_before, sign_in_frame = document.moving, None
     open_work, work = OpenWork(tab, is_new_page=is_new_page), None
-    document.was_sampled = True
     verdict.objection = "its scripts were too busy to answer"
     while True:
         sample = await _sample(tab, document, is_first)
-        if is_new_page and sample.awaits_visitor and not document.was_greeted:
-            await _greet(tab, document)
+        if is_new_page and sample.awaits_visitor and document.greet_once():
+            await _greet(tab)
             sample.changed = True
         if sign_in_frame:
             sign_in_frame = await sign_in_frames(tab)
@@ -128,7 +127,7 @@ async def _sample_until_settled(tab: Tab, document: Document, verdict: _Verdict)
         if document.has_unseen_timers and document.loader_id:
             sample.timers = None
         objection = rule.objection(sample, network, now)
-        document.moving = moved_before | rule.moving
+        document.saw_moving(moved_before | rule.moving)
         # Workers and frames are dear to ask, so they have the last word only.
         if (work or not objection) and (work := await open_work.objection(sample)):
             rule.note_progress()
@@ -144,9 +143,8 @@ async def _sample_until_settled(tab: Tab, document: Document, verdict: _Verdict)
         since, pause, is_first = now, min(2 * pause, _LONGEST_PAUSE_SECONDS), False
 
 
-async def _greet(tab: Tab, document: Document) -> None:
+async def _greet(tab: Tab) -> None:
     """Move the mouse, as any visitor has. Some pages pass over the first move."""
-    document.was_greeted = True
     x, y = tab.mouse if any(tab.mouse) else await idle_point(tab.channel)
     for nudge in (1, 0):
         await tab.channel.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y - nudge)
