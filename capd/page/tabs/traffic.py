@@ -37,6 +37,10 @@ _NUMBER = re.compile(r"\d+")
 _CACHE_BUSTER = re.compile(r"\d{9,}")  # the time, or the digits of a random number
 
 
+def is_long_poll(url: str) -> bool:
+    return bool(_LONG_POLL.search(url[:2000]))
+
+
 class Report(NamedTuple):
     """What the network has done since some moment."""
 
@@ -112,7 +116,7 @@ class Traffic:
         is_poll = not self._open_paths[path] and self._is_poll(kind, url, path)  # not side by side
         given_up_at = now + (FONT_SECONDS if kind == "Font" else STREAM_SECONDS)
         endpoint = self._new_work_at(kind, path, url[:2000], is_post, now)
-        is_needed = endpoint and frame and kind in _LEADS_TO_MORE and not _LONG_POLL.search(url[:2000])
+        is_needed = endpoint and frame and kind in _LEADS_TO_MORE and not is_long_poll(url)
         needed_by = frame if is_needed else None
         self._open[request_id] = _Request(kind, path, given_up_at, is_poll, endpoint, needed_by)
         self._open_paths[path] += not is_poll

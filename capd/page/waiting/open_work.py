@@ -16,7 +16,7 @@ from ..inpage.settle import Sample
 from ..network.exchanges import Exchange
 from ..tabs.tab import Tab
 from ..tabs.targets import Target
-from ..tabs.traffic import _LONG_POLL, Report
+from ..tabs.traffic import Report, is_long_poll
 
 _ANSWER_SECONDS = 0.25  # a worker that takes longer is computing
 _QUERY = re.compile(r"[?#].*", re.DOTALL)
@@ -59,7 +59,7 @@ class OpenWork:
         return exchange.loader_id == self._tab.loading.document.loader_id
 
     def _is_owed(self, exchange: Exchange, sample: Sample) -> bool:
-        if exchange.kind not in ("Fetch", "XHR", "Script", "Other") or _LONG_POLL.search(exchange.url[:2000]):
+        if exchange.kind not in ("Fetch", "XHR", "Script", "Other") or is_long_poll(exchange.url):
             return False
         is_of_worker = any(worker.channel.id == exchange.channel_id for worker in self._workers())
         if not exchange.response:
