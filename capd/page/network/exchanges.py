@@ -4,9 +4,11 @@ Chrome gives all the hops of a redirect one request id. The headers that were re
 among them, come in separate `ExtraInfo` events, which may be early or late, and are missing for some hops.
 """
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from ...browser.connection import Message
 from ...wire import Json
@@ -14,6 +16,7 @@ from ...wire.errors import request_failed
 from ...wire.urls import endpoint_of
 
 _MOST_OPEN = 10_000  # Chrome never tells the end of some, such as those of a frame that was removed
+_WEB_ORIGIN = re.compile(r"https?://[^/]*")
 
 
 @dataclass(slots=True, eq=False)
@@ -156,9 +159,16 @@ class Exchanges:
 
 def _came_from_elsewhere(exchange: Exchange, response: Json) -> bool:
     """Tell of a proxy that the session does not know of, such as the system's. Chrome does not say so."""
+    origin = _WEB_ORIGIN.match(exchange.url)
+    port = origin and _port_of(origin[0])
+    return bool(port) and response.get("remotePort") != port
+
+
+@lru_cache(256)  # parsing is a quarter of all the work for a request
+def _port_of(origin: str) -> int | None:
     with suppress(ValueError):
-        return response.get("remotePort") != endpoint_of(exchange.url)[1]
-    return False
+        return endpoint_of(origin)[1]
+    return None
 
 
 def _requested(chain: _Chain, params: Json, event: Message) -> None:
