@@ -115,8 +115,8 @@ class Hover(_fields_of(actions.Hover, "selector"), tag="browser_hover"):
     effect, positional = "prepares", ("selector",)
 
 
-class Drag(_fields_of(actions.Drag, "selector", "to", *_ANSWER), tag="browser_drag"):
-    """Drag an element onto another."""
+class Drag(_fields_of(actions.Drag, "selector", "to", "x", "y", *_ANSWER), tag="browser_drag"):
+    """Drag an element onto another, or to a point."""
 
     positional = ("selector", "to")
 

@@ -86,7 +86,7 @@ class Methods(ABC, Generic[Result, Recording]):
     def hover(self, selector: str, **fields: Any) -> Result:
         return self._one(operation("hover", selector=selector, **fields))
 
-    def drag(self, selector: str, to: str, **fields: Any) -> Result:
+    def drag(self, selector: str, to: str | None = None, **fields: Any) -> Result:
         return self._one(operation("drag", selector=selector, to=to, **fields))
 
     def fill(self, selector: str, text: str, **fields: Any) -> Result:

@@ -179,13 +179,13 @@ class BlockingMethods:
         """Move the mouse over an element, and leave it there."""
 
     def drag(
-        self, selector: str, to: str, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ...,
+        self, selector: str, to: str | None = None, *, label: str | None = ...,
+        timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
-        prompt_text: str | None = ...,
+        prompt_text: str | None = ..., x: float | None = ..., y: float | None = ...,
     ) -> results.DragResult:
-        """Drag an element with the mouse, and drop it on another."""
+        """Drag an element with the mouse, and drop it on another, or at a point."""
 
     def fill(
         self, selector: str, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,
@@ -554,13 +554,13 @@ class AsyncMethods:
         """Move the mouse over an element, and leave it there."""
 
     async def drag(
-        self, selector: str, to: str, *, label: str | None = ..., timeout_ms: float | None = ...,
-        references: bool | None = ...,
+        self, selector: str, to: str | None = None, *, label: str | None = ...,
+        timeout_ms: float | None = ..., references: bool | None = ...,
         wait_until: Literal["commit", "domcontentloaded", "load", "networkidle", "settled"] | None = ...,
         wait_ms: float | None = ..., dialog: Literal["accept", "dismiss"] | None = ...,
-        prompt_text: str | None = ...,
+        prompt_text: str | None = ..., x: float | None = ..., y: float | None = ...,
     ) -> results.DragResult:
-        """Drag an element with the mouse, and drop it on another."""
+        """Drag an element with the mouse, and drop it on another, or at a point."""
 
     async def fill(
         self, selector: str, text: str, *, label: str | None = ..., timeout_ms: float | None = ...,

@@ -7,10 +7,11 @@ from functools import partial
 
 import trio
 
-from ...common.waiting import on_timeout
+from ...common.waiting import on_timeout, time_left
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Check, Select
+from ...wire.remedies import MORE_TIME
 from ...wire.suggestions import did_you_mean
 from ..reading.elements import POLL_SECONDS, Element
 from ..tabs.tab import Tab
@@ -29,12 +30,16 @@ async def select(tab: Tab, operation: Select) -> ReadBack:
     names = [operation.option] if isinstance(operation.option, str) else operation.option
     await point_for_video(tab, operation.selector)
     async with field_at(tab, operation.selector) as field:
-        if field.kind != "select" and not field.is_list:
+        if field.kind != "select" and not field.is_list and not await _may_open_list(field, names):
             raise field.wrong_kind("select in")
         if field.kind != "select" and not names:
             raise CapdError("BAD_REQUEST", f"cannot empty {field.name}: it is not a native select")
         await field.begin_edit()
         return await (choose if field.kind == "select" else choose_drawn)(field, names)
+
+
+async def _may_open_list(field: Field, names: list[str]) -> bool:
+    return bool(field.kind in ("other", "line") and names and await field.do("mayOpenList", names[0]))
 
 
 async def check(tab: Tab, operation: Check) -> ReadBack | None:
@@ -83,6 +88,7 @@ async def choose(field: Field, names: list[str]) -> ReadBack:
             raise CapdError("ACTION_FAILED", problem, value=" | ".join(now))
 
     with giving_input(field.tab):
+        await field.close_picker()
         labels += await _set_options(field, names)
     return field.read_back(confirm)
 
@@ -175,13 +181,34 @@ async def _open_at(field: Field, name: str) -> None:
     searched = name and not await field.do("offers", name) and await field.do("canBeSearched")
     if searched:
         await search_for(field, name)
-    if not await read_until(partial(field.do, "offers", name), seconds=_LATE_OPTIONS_SECONDS):
-        labels = labels or await field.do("optionLabels")
-        if searched:
-            await select_all(field.tab, field.modifier)
-            await press_key(field.tab, "Backspace")
-        await _close(field)
-        raise _no_such_option(field, name, labels)
+        await read_until(partial(field.do, "offers", name), seconds=_LATE_OPTIONS_SECONDS)
+    seen = dict.fromkeys(labels)
+    with trio.move_on_after(time_left() * 0.75) as scrolling:
+        if await _scroll_to(field, name, seen, patience=0 if searched else _LATE_OPTIONS_SECONDS):
+            return
+    if searched:
+        await select_all(field.tab, field.modifier)
+        await press_key(field.tab, "Backspace")
+    await _close(field)
+    if scrolling.cancelled_caught:
+        problem = f"the list of {field.name} goes on, and that option is not among its first {len(seen)}"
+        raise CapdError("TIMEOUT", problem, MORE_TIME)
+    raise _no_such_option(field, name, list(seen))
+
+
+async def _scroll_to(field: Field, name: str, seen: dict[str, None], patience: float) -> bool:
+    """Go through the whole list, which may be virtual, or load more at its end. Adds its labels to `seen`."""
+
+    async def gets_further() -> bool:
+        seen.update(dict.fromkeys(await field.do("optionLabels")))
+        return bool(await field.do("offers", name) or await field.do("scrollOptions", False))
+
+    if not await field.do("offers", name):
+        await field.do("scrollOptions", True)
+    while not await field.do("offers", name):
+        if not await read_until(gets_further, seconds=patience):
+            return False
+    return True
 
 
 @asynccontextmanager

@@ -51,17 +51,66 @@ class Edit:
 
     async def submit(self) -> Json | ReadBack:
         """End with Enter. A text that the page has changed is not sent."""
-        with unless_it_navigates(self.field.tab):
+        field, place = self.field, None
+        with unless_it_navigates(field.tab):
+            if field.has_options and await field.do("optionLabels"):  # Enter would take a stale one
+                await self._let_page_answer()
+                await self._retype_if_unheard()
             await self._require_held()
-        async with submitting(self.field.tab) as result:
-            await press_key(self.field.tab, "Enter")
-        return result or self.field.read_back(self._objection)
+            # Enter may put a suggestion in the text's stead.
+            if field.kind == "picker" or (
+                field.kind == "line"
+                and not (field.is_list or field.is_secret or await field.do("hasNewsBeside"))
+            ):
+                place = await field.do("place")
+        async with submitting(field.tab) as result:
+            await press_key(field.tab, "Enter")
+        return result or field.read_back(partial(self._confirm_after_enter, place))
+
+    async def _confirm_after_enter(self, place: str | None) -> Json:
+        """A page that has taken the text may empty, close or move the field, or show the text elsewhere."""
+        field = self.field
+        if (
+            place
+            and await field.do("isShown")
+            and await field.do("place") == place
+            and (held := await self._difference())
+            and held.text
+            and not _is_typed(held.text, self.text)
+            and not await field.do("pageShows", self.text)
+        ):
+            raise field.altered(held.text, when="when Enter was pressed")
+        return await self._objection()
+
+    async def _retype_if_unheard(self) -> None:
+        """Some lists filter only for a key that writes something."""
+        field = self.field
+        if (
+            isinstance(self.operation, Fill)
+            and field.has_options
+            and field.kind in ("line", "textarea")
+            and self.text
+            and "\n" not in self.text
+            and not _any_holds(await field.do("optionLabels"), self.text)
+            and await field.do("hasFocus")
+            and await field.do("text") == self.text
+        ):
+            await self._search(self.text)
+
+    async def _search(self, text: str) -> None:
+        if self.operation.wait_until == "settled":
+            await settling.watch(
+                self.field.tab
+            )  # or the timers that it sets again pass for the page's routine
+        await search_for(self.field, text)
+        await self._let_page_answer()
 
     async def commit(self) -> Json | ReadBack:
         field = self.field
         if field.kind == "code":  # it keeps no text back
             return {}
         await self._let_page_answer()
+        await self._retype_if_unheard()
         if not await field.do("canBeLeft"):
             return field.read_back(self._confirm_in_place)
         offer = None
@@ -89,6 +138,8 @@ class Edit:
         field = self.field
         async with field.successor() as redrawn:
             if redrawn is None or (redrawn.tag, redrawn.label) != (field.tag, field.label):
+                return False
+            if await redrawn.do("isOutOfSight"):
                 return False
             await Edit(redrawn, self.operation, self.text)._require_held()
             await redrawn.do("comeBack")
@@ -128,11 +179,13 @@ class Edit:
         """Give the field the focus again, and bring back what leaving it has closed."""
         field = self.field
         await field.do("comeBack")
-        if offer is None or not offer.entered or field.kind != "line" or not await field.do("hasFocus"):
+        suggests = field.kind == "line" or (field.kind == "textarea" and field.has_options)
+        if offer is None or not offer.entered or not suggests or not await field.do("hasFocus"):
             return {}
         if is_dropped or not await field.do("optionLabels" if offer.labels else "hasNewsBeside"):
-            await search_for(field, offer.entered)
-            await self._let_page_answer()
+            await self._search(offer.entered)
+            if offer.labels:
+                await read_until(partial(field.do, "optionLabels"), seconds=_SUGGESTIONS_SECONDS)
         if is_dropped:
             await field.do("markAsSearch")
         return await self._suggestions()
@@ -168,6 +221,8 @@ class Edit:
         ):
             return held._replace(text=held.told)
         if agrees(held.text, self.text) or not (held.text or held.is_painted):  # a terminal draws its own
+            return None
+        if self.field.kind == "line" and not held.is_secret and _is_masked(held.text, self.text):
             return None
         # A field of tags moves the text into the page, but for what follows the last separator.
         taken = self.text.removesuffix(held.text) if self.text.endswith(held.text) else ""
@@ -206,6 +261,20 @@ def _is_filled(held: str, text: str) -> bool:
     """A field may write a number in its own way."""
     is_same_number = _NUMBER.fullmatch(text) and _number_in(held) == Decimal(text)
     return held.replace("\xa0", " ") == text.replace("\xa0", " ") or bool(is_same_number)
+
+
+def _is_masked(held: str, text: str) -> bool:
+    """A mask adds only punctuation. It leaves no place unfilled, and makes no other number."""
+    remaining = iter(held)
+    if (
+        not text
+        or re.sub(r"\W", "", held) != re.sub(r"\W", "", text)
+        or not all(each in remaining for each in text)
+    ):
+        return False
+    return not text[-1].isdigit() or not (
+        _number_in(held) not in (None, _number_in(text)) or re.search(r"[.,]\d\d?\D*$", held)
+    )
 
 
 def _is_typed(held: str, text: str) -> bool:

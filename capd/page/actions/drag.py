@@ -1,7 +1,7 @@
 """`drag`: with the browser's own drag and drop, or on a page that follows the pointer itself."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, contextmanager
 
 import trio
 
@@ -10,18 +10,19 @@ from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Drag
 from ..inpage import act
-from ..inpage.act import Point
+from ..inpage.act import Grip, Point
 from ..inpage.dom import next_frames
 from ..javascript import Handle
 from ..reading.elements import Element, first_match, visible_element
 from ..tabs.tab import Tab
 from .input import button_event, ending, giving_input, move_mouse, unless_it_navigates
 from .outcome import ReadBack
-from .pointer import Aimed, MouseTarget, guarded, through_frames
+from .pointer import Aimed, MouseTarget, guarded, point_in_viewport, through_frames
 
 _FIRST_MOVES = (2, 6, 12, 18)  # px: pages take a smaller move for a shaky click
 _PAST = 2  # px
 _STEPS = 10
+_FRAME_SECONDS = 1 / 60
 _HOLD_SECONDS = 0.25  # some lists lift an item only when it is held, or make room only after a moment
 _AIMS = 5
 _NOWHERE = (-1.0, -1.0)
@@ -56,19 +57,27 @@ class _Hand:
         self.is_down = True
         await self._mouse("mousePressed")
 
-    async def move(self, point: Point) -> None:
-        self._tab.mouse = point
-        if self._data is None:
-            await self._mouse("mouseMoved")
-        else:
-            await self._drag("dragOver" if self._has_entered else "dragEnter")
-            self._has_entered = True
+    async def follow(self, path: list[Point]) -> None:
+        """Chrome answers a move of the mouse with its next frame, so only the last needs a further wait."""
+        for point in path:
+            self._tab.mouse = point
+            if self._data is None:
+                await self._mouse("mouseMoved")
+            else:
+                await self._drag("dragOver" if self._has_entered else "dragEnter")
+                self._has_entered = True
+                await trio.sleep(_FRAME_SECONDS)
         await next_frames(self._tab.channel)
 
     async def glide(self, goal: Point) -> None:
         (x, y), (goal_x, goal_y) = self._tab.mouse, goal
-        for step in range(1, _STEPS + 1):
-            await self.move((x + (goal_x - x) * step / _STEPS, y + (goal_y - y) * step / _STEPS))
+        parts = [step / _STEPS for step in range(1, _STEPS + 1)]
+        await self.follow([(x + (goal_x - x) * part, y + (goal_y - y) * part) for part in parts])
+
+    async def rest_at(self, goal: Point) -> None:
+        await self.glide(goal)
+        await trio.sleep(_HOLD_SECONDS)
+        await self.follow([goal])
 
     async def release(self) -> None:
         self.is_down = False
@@ -91,24 +100,38 @@ class _Hand:
 
 
 async def drag(tab: Tab, operation: Drag) -> ReadBack:
-    task, hand = f"drag {operation.selector!r} to {operation.to!r}", _Hand(tab)
+    to, hand = operation.to, _Hand(tab)
+    point = None if to else await point_in_viewport(tab, operation.x, operation.y)
+    task = f"drag {operation.selector!r} to {to or point!r}"
     watches: list[Handle] = []
+
+    async def watch_place() -> Handle | None:
+        if pin:
+            element = await pin.part("element")
+            assert element is not None
+            with element:
+                return await act.watch_drag(element, False)
+        assert to
+        async with _place(first_match(tab, to, "visible"), to) as place:  # or it appears once the drag begins
+            return await act.watch_drag(place[0], False) if place else None
 
     async def carry(source: Aimed) -> bool:
         await move_mouse(tab, source.point)
-        watch = held.enter_context(ending(await act.watch_drag(source.element[0], True)))
-        async with first_match(tab, operation.to, "visible") as place:  # or it appears once the drag begins
-            ends = [held.enter_context(ending(await act.watch_drag(each, False))) for each in place[:1]]
-        watches[:] = watch, *ends
+        watches[:] = [held.enter_context(ending(await act.watch_drag(source.element[0], True)))]
+        if end := await watch_place():
+            watches.append(held.enter_context(ending(end)))
         with giving_input(tab):
             if not await _take_hold(tab, hand, source):
                 return False
             await trio.sleep(_HOLD_SECONDS)
-            for distance in _FIRST_MOVES:
-                await hand.move((source.point[0] + distance, source.point[1]))
-            async with visible_element(tab, operation.to) as place:
-                if problem := await _bring(tab, hand, source, place, ends[0] if ends else None):
-                    raise CapdError("ACTION_FAILED", f"cannot {task}: that place {problem}")
+            await hand.follow([(source.point[0] + distance, source.point[1]) for distance in _FIRST_MOVES])
+            if pin and point:
+                await pin.method("scrollBack")
+                await hand.rest_at(point)
+            elif to:
+                async with _place(visible_element(tab, to), to) as place:
+                    if problem := await _bring(tab, hand, source, place, end):
+                        raise CapdError("ACTION_FAILED", f"cannot {task}: that place {problem}")
             await hand.release()
         return True
 
@@ -119,8 +142,28 @@ async def drag(tab: Tab, operation: Drag) -> ReadBack:
             )
 
     with ExitStack() as held, hand.ready():
-        await MouseTarget.matching(tab, operation.selector, "drag").reach(carry)
+        pin = held.enter_context(await act.pin_point(tab.channel, point)) if point else None
+        target = MouseTarget.matching(tab, operation.selector, "drag")
+        target.grip = await _grip_for(tab, to)
+        await target.reach(carry)
         return ReadBack(confirm, held.pop_all())
+
+
+async def _grip_for(tab: Tab, to: str | None) -> Grip:
+    if to is None:
+        return "middle"
+    async with first_match(tab, to, "visible") as place:
+        return (await act.size_of_cell(place[0]) if place else None) or "middle"
+
+
+@asynccontextmanager
+async def _place(finding: AbstractAsyncContextManager[Element], selector: str) -> AsyncIterator[Element]:
+    async with finding as found:
+        if not found or not selector.startswith("text="):
+            yield found
+            return
+        with await act.place_meant_by(found[0]) as place:
+            yield [place, *found[1:]]
 
 
 async def _take_hold(tab: Tab, hand: _Hand, source: Aimed) -> bool:
@@ -138,9 +181,7 @@ async def _bring(tab: Tab, hand: _Hand, source: Aimed, place: Element, watch: Ha
         goal = await through_frames(tab, place, await _middle_of(place[0], source), even_if_covered=True)
         if isinstance(goal, str):
             return goal
-        await hand.glide(end := _just_past(goal.point, tab.mouse))
-        await trio.sleep(_HOLD_SECONDS)
-        await hand.move(end)
+        await hand.rest_at(_just_past(goal.point, tab.mouse))
         # A list that sorts as it goes has moved the item, or a placeholder, to where the other one was.
         if watch and await watch.method("hasMadeRoom", goal.own_point):
             return None

@@ -1,8 +1,10 @@
 """A field of a form, as the actions that change one see it."""
 
+import operator
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 import trio
@@ -16,6 +18,7 @@ from ..inpage.dom import next_frames
 from ..javascript import Handle
 from ..reading.elements import POLL_SECONDS, Element, first_match, focused_element, visible_element
 from ..tabs.tab import Tab
+from .input import press_key
 from .outcome import ReadBack
 from .pointer import MouseTarget
 
@@ -27,6 +30,7 @@ Kind = Literal[
 ]
 
 _READ_BACK_SECONDS = 1
+_APPEARING_SECONDS = 3
 _FRAME_TIMERS_SECONDS = 0.35
 _SHOWN_CHARACTERS = 2_000
 _ACTION_FOR: dict[Kind, tuple[str, str]] = {
@@ -75,10 +79,10 @@ class Field:
         remedies = [Remedy(action, "use {}")] if action else []
         return CapdError("BAD_REQUEST", f"cannot {verb} {self.name}: {self.tag} {what}", *remedies)
 
-    def altered(self, value: str, *remedies: Remedy) -> CapdError:
+    def altered(self, value: str, *remedies: Remedy, when: str = "after it was entered") -> CapdError:
         """The value stays out of the message, which is logged."""
         shown = {} if self.is_secret else {"value": value[:_SHOWN_CHARACTERS]}
-        problem = f"the page changed the text in {self.name} after it was entered"
+        problem = f"the page changed the text in {self.name} {when}"
         return CapdError("ACTION_FAILED", problem, *remedies, **shown)
 
     def read_back(self, confirm: Callable[[], Awaitable[Json | None]]) -> ReadBack:
@@ -100,6 +104,21 @@ class Field:
             problem = f"the text in {searched} only searches, and no suggestion was chosen"
             remedy = Remedy("select", "choose one with {}, or try again to drop that text")
             raise CapdError("ACTION_FAILED", f"cannot go on to {self.name}: {problem}", remedy)
+
+    async def wait_until_in_sight(self, verb: str) -> None:
+        """A script could write in a closed editor or a folded form, but the page would not expect it."""
+        if not await self.do("isOutOfSight"):
+            return
+        if await read_until(partial(self.do, "isOutOfSight"), operator.not_, _APPEARING_SECONDS):
+            problem = f"cannot {verb} {self.name}: it is in a part of the page that is closed or transparent"
+            raise CapdError("ACTION_FAILED", problem, Remedy("click", "open that first, with {}"))
+
+    async def close_picker(self) -> None:
+        for _ in range(2):  # the first Escape may only undo what was picked
+            if not await self.do("hasOpenPicker"):
+                return
+            await press_key(self.tab, "Escape")
+            await next_frames(self.tab.channel)
 
     async def focus(self, verb: str, *, for_text: bool = True) -> None:
         """Wait until it takes the focus, with the caret at its end."""

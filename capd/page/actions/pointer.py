@@ -13,7 +13,7 @@ from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Click, Hover
 from ..inpage import act, read
-from ..inpage.act import Point
+from ..inpage.act import Grip, Point
 from ..inpage.dom import next_frames
 from ..javascript import Frame, Handle
 from ..reading.elements import POLL_SECONDS, Element, visible_element
@@ -40,10 +40,12 @@ class MouseTarget:
     tab: Tab
     task: str  # for messages, such as "click 'button'"
     locate: Callable[[], AbstractAsyncContextManager[Element]]  # it yields nothing while that is gone
+    grip: Grip = "middle"
 
     @classmethod
     def matching(cls, tab: Tab, selector: str, verb: str) -> "MouseTarget":
-        return cls(tab, f"{verb} {selector!r}", partial(visible_element, tab, selector, "usable"))
+        locate = partial(visible_element, tab, selector, "usable")
+        return cls(tab, f"{verb} {selector!r}", locate, "words" if selector.startswith("text=") else "middle")
 
     async def reach(self, use: Callable[[Aimed], Awaitable[bool]], *, enabled: bool = True) -> None:
         """Aim, and `use` the point, until that says that it has not missed."""
@@ -53,7 +55,7 @@ class MouseTarget:
                 while True:
                     with suppress(DocumentGone):
                         async with self.locate() as element:
-                            aimed = await _aim(self.tab, element, enabled=enabled) if element else "is gone"
+                            aimed = await self._aim(element, enabled) if element else "is gone"
                             if isinstance(aimed, Aimed) and await use(aimed):
                                 return
                         obstacle = aimed if isinstance(aimed, str) else MOVES_AWAY
@@ -62,6 +64,10 @@ class MouseTarget:
             if obstacle and error.code in ("TIMEOUT", "NOT_FOUND"):
                 raise CapdError("TIMEOUT", f"cannot {self.task}: it {obstacle}") from None
             raise
+
+    async def _aim(self, element: Element, enabled: bool) -> Aimed | str:
+        """A point that hits the element, or words for what is in the way."""
+        return await through_frames(self.tab, element, await act.aim(element[0], enabled, self.grip))
 
     async def click(self, button: str = "left", count: int = 1) -> Json:
         """Returns `invalid` if the browser then refuses to submit a form."""
@@ -98,11 +104,7 @@ async def click(tab: Tab, operation: Click) -> Json:
     if operation.selector is not None:
         target = MouseTarget.matching(tab, operation.selector, "click")
         return await target.click(operation.button, operation.count)
-    assert operation.x is not None and operation.y is not None
-    width, height = await read.viewport_size(tab.channel)
-    if operation.x >= width or operation.y >= height:
-        raise CapdError("BAD_REQUEST", f"`x` and `y` must lie in the viewport, which is {width}x{height}")
-    await move_mouse(tab, (operation.x, operation.y))
+    await move_mouse(tab, await point_in_viewport(tab, operation.x, operation.y))
     async with submitting(tab) as result:
         await click_here(tab, operation.button, range(1, operation.count + 1))
     return result
@@ -143,9 +145,12 @@ async def _shut_frames(tab: Tab, guards: ExitStack) -> None:
                 nursery.start_soon(shut, frame)
 
 
-async def _aim(tab: Tab, element: Element, *, enabled: bool) -> Aimed | str:
-    """A point that hits the element, or words for what is in the way."""
-    return await through_frames(tab, element, await act.aim(element[0], enabled))
+async def point_in_viewport(tab: Tab, x: float | None, y: float | None) -> Point:
+    assert x is not None and y is not None
+    width, height = await read.viewport_size(tab.channel)
+    if x >= width or y >= height:
+        raise CapdError("BAD_REQUEST", f"`x` and `y` must lie in the viewport, which is {width}x{height}")
+    return x, y
 
 
 async def through_frames(

@@ -44,7 +44,10 @@ async def fill(tab: Tab, operation: Fill) -> Done:
         checked = await field.do("check", _with_plain_line_ends(operation.text))
         if "problem" in checked:
             raise CapdError("BAD_REQUEST", f"cannot fill {field.name}: it {checked['problem']}")
+        await field.wait_until_in_sight("fill")
         await field.focus("fill")
+        if field.kind == "picker":
+            await field.close_picker()
         with giving_input(tab):
             async with keystroke(tab):
                 await _enter(field, checked["value"])
@@ -68,7 +71,11 @@ async def type_text(tab: Tab, operation: Type) -> Done:
         if field.kind == "select":
             return await _set(field, operation)
         if operation.selector:
+            if field.kind in _TEXT_KINDS and not await field.do("hasFocus"):
+                await field.wait_until_in_sight("type in")
             await field.focus("type in")
+        if field.kind == "picker":
+            await field.close_picker()
         if field.kind not in _TEXT_KINDS or (field.kind == "line" and "\n" in text.removesuffix("\n")):
             return await _type_unchecked(tab, field, operation)
         if field.kind in ("line", "picker") and text.endswith("\n"):

@@ -51,10 +51,16 @@ class Hover(Action, tag="hover", kw_only=True):
 
 
 class Drag(Action, tag="drag", kw_only=True):
-    """Drag an element with the mouse, and drop it on another."""
+    """Drag an element with the mouse, and drop it on another, or at a point."""
 
     selector: CssOrText
-    to: Annotated[Selector, doc("Where to drop it.")]
+    to: Annotated[Selector | None, doc("Where to drop it.")] = None
+    x: Annotated[Pixels | None, doc("With `y`, a point in the viewport, in place of `to`.")] = None
+    y: Annotated[Pixels | None, doc("In CSS pixels, as is `x`.")] = None
+
+    def __post_init__(self) -> None:
+        if {self.x is None, self.y is None} != {self.to is not None}:
+            raise ValueError("give either `to`, or `x` and `y`")
 
 
 class Fill(Action, tag="fill", kw_only=True):

@@ -1,11 +1,15 @@
 """Finding an element, and what the actions need to know of it and do to it."""
 
+from typing import Literal
+
 from ....browser.connection import Channel
 from ....wire import Json
 from ...javascript import Frame, Handle
 from ..loader import entry
 
 Point = tuple[float, float]
+# Where to press an element. A size is that of the cell to which it is dragged.
+Grip = Literal["middle", "words"] | tuple[float, float]
 
 
 @entry("act/find.js")
@@ -21,7 +25,7 @@ async def vocabulary(frame: Frame, /) -> list[str]: ...
 
 
 @entry("act/aim.js")
-async def aim(element: Handle, must_be_enabled: bool, /) -> Point | str: ...
+async def aim(element: Handle, must_be_enabled: bool, grip: Grip, /) -> Point | str: ...
 
 
 @entry("act/aim.js")
@@ -58,6 +62,18 @@ async def watch_drag(element: Handle, is_dragged: bool, /) -> Handle: ...
 
 @entry("act/drag.js")
 async def way_to_row_middle(place: Handle, /) -> float: ...
+
+
+@entry("act/drag.js")
+async def place_meant_by(words: Handle, /) -> Handle: ...
+
+
+@entry("act/drag.js")
+async def size_of_cell(place: Handle, /) -> tuple[float, float] | None: ...
+
+
+@entry("act/drag.js")
+async def pin_point(page: Channel, point: Point, /) -> Handle: ...
 
 
 @entry("act/field.js")

@@ -1,12 +1,19 @@
 // Where the mouse must be to reach an element.
 const { nameInTrace } = require("./trace.js");
-const { CONTROLS, startTagOf } = require("../dom/controls.js");
+const { BOXES, CODE_EDITORS, CONTROLS, descriptionOf, isField, isPutAway } = require("../dom/controls.js");
 const { boxOf, closest, isElement, labelsOf, matches } = require("../dom/native.js");
 const { secretFields } = require("../dom/secret.js");
 const { tidy } = require("../dom/text.js");
 const { frame } = require("../dom/timing.js");
-const { ancestry, elementAt, holds, parentOf } = require("../dom/tree.js");
+const { allIn, ancestry, childrenOf, elementAt, holds, parentOf, shadowOf } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
+
+/** @typedef {"middle" | "words" | number[]} Grip Where to press; or the size of the cell that it goes to. */
+
+const CELLS = "td, [role=gridcell]";
+const OPENERS = "input:is([role=combobox], [aria-haspopup], [role=combobox] *):not([type=checkbox], [type=radio])";
+const ITEMS = "li, tr, [role=row], [role=treeitem], [role=option], [role^=menuitem]";
+const SLACK = 8;  // px
 
 // For each element, what was last aimed at: itself or a stand-in, and what lay at the point.
 /** @type {WeakMap<Element, { target: Element, hit: Element }>} */
@@ -19,11 +26,16 @@ const reaches = (target, hit) => {
   const slotted = [...target.querySelectorAll("slot")].flatMap(slot => slot.assignedNodes({ flatten: true }));
   return slotted.some(node => isElement(node) ? holds(node, hit) : node.parentNode === hit);
 };
+/** @param {Element} target @param {Point} point */
+const isReachedAt = (target, point) => {
+  const hit = elementAt(...point);
+  return !!hit && reaches(target, hit);
+};
 // Words for what keeps a point from reaching `target`, if anything does.
 /** @param {Element} target @param {Point} point */
 const obstacleAt = (target, point) => {
   const hit = elementAt(...point);
-  return !hit ? "is outside the viewport" : reaches(target, hit) ? null : `is covered by ${startTagOf(hit)}`;
+  return !hit ? "is outside the viewport" : reaches(target, hit) ? null : `is covered by ${descriptionOf(hit)}`;
 };
 // The button or link within `target` that would take a press on `hit`.
 /** @param {Element} element @param {Element} target @param {Element | null} hit */
@@ -51,33 +63,102 @@ const pointsOn = target => {
 /** @param {Element} target */
 const takesItsOwnClicks = target => matches(target, "label, [capd]") || getComputedStyle(target).cursor === "pointer"
   && tidy(target.textContent) !== tidy(target.querySelector(CONTROLS)?.textContent);
-/** @param {Element} element @param {Element} target */
-const freePointOn = (element, target) => {
+// The middle of each piece of its text. A box may be far wider than its words, and take no press beside them.
+/** @param {Node} node @returns {Point[]} */
+const pointsOnWords = node => {
+  if (isElement(node)) return [...childrenOf(node)].flatMap(pointsOnWords);
+  const range = new Range();
+  range.selectNodeContents(node);
+  return [...tidy(node.textContent) ? range.getClientRects() : []].filter(box => box.width > 1)
+    .map(box => [box.x + box.width / 2, box.y + box.height / 2]);
+};
+// A control takes a press anywhere, and in an editor one beside the words puts the caret after them.
+/** @param {Element} element @param {boolean} isNamedByWords */
+const isPressedOnWords = (element, isNamedByWords) =>
+  !matches(element, CONTROLS) && !element.isContentEditable && !closest(element, CODE_EDITORS)
+  && (isNamedByWords || !!shadowOf(element) && !!tidy(element.textContent) && allIn(element, CONTROLS).length === 1);
+
+// A point of a widget's wrapper that is on none of its small parts, such as the cross of a tag.
+/** @param {Element} element @param {Element} wrapper @param {Point} point */
+const isBare = (element, wrapper, point) => {
+  const hit = elementAt(...point), outer = boxOf(wrapper);
+  if (!hit || holds(hit, element)) return !!hit;
+  const { width, height } = boxOf(hit);
+  return width > outer.width / 2 && width <= outer.width + SLACK && height <= outer.height + SLACK
+    && !ancestry(hit).some(each => matches(each, CONTROLS) && !holds(each, element));
+};
+/** @param {Element} element @param {Element} wrapper */
+const neighboursIn = (element, wrapper) => allIn(wrapper, CONTROLS)
+  .filter(each => each !== element && (!isField(each) || isVisible(each) && !isPutAway(each)));
+
+/** @param {Element} element @param {Element} target @param {Grip} grip */
+const freePointOn = (element, target, grip) => {
   /** @param {Point} point */
-  const isFree = point => !obstacleAt(target, point);
+  const isFree = point => isReachedAt(target, point);
   target.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   if (!isFree(pointsOn(target)[0])) target.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-  const points = pointsOn(target);
+  const points = pointsOn(target), control = controlOf(element);
+  if (target === element && Array.isArray(grip)) points.unshift(...pointsOnFirstCell(element, grip));
+  else if (target === element && isPressedOnWords(element, grip === "words")) points.unshift(...pointsOnWords(element));
+  else if (target === itemUnder(element)) return pointsOn(element)[0];
+  if (target !== control && holds(target, control) && matches(control, OPENERS)) {
+    const bare = points.find(point => isFree(point) && isBare(control, target, point));
+    if (bare || neighboursIn(control, target).length) return bare;
+  }
   return takesItsOwnClicks(target)
     && points.find(point => isFree(point) && !innerControl(element, target, elementAt(...point)))
     || points.find(isFree);
 };
-// A restyled box or list is drawn by its label, or by a small wrapper that holds nothing else.
+// What spans several cells of this size is taken by its first, so that it begins where it is dropped.
+/** @param {Element} element @param {number[]} cell @returns {Point[]} */
+const pointsOnFirstCell = (element, [width, height]) => {
+  const box = boxOf(element), way = Math.min(box.width, width) / 2;
+  const x = getComputedStyle(element).direction === "rtl" ? box.right - way : box.left + way;
+  return element.querySelector(CELLS) ? [] : [[x, box.top + Math.min(box.height, height) / 2]];
+};
+
+// A label or a placeholder that floats over its field lets a press through to that.
 /** @param {Element} element */
-const standInsOf = element => !matches(element, "[type=checkbox], [type=radio], [type=file], input[role=combobox]")
-  ? [] : [
-    ...[...labelsOf(element)].filter(label => isVisible(label) && element.role !== "combobox"),
-    ...ancestry(parentOf(element)).take(3).filter(wrapper =>
-      wrapper.offsetHeight < 80 && wrapper.querySelectorAll(CONTROLS).length <= 1),
-  ];
+const controlOf = element => !matches(element, CONTROLS) && getComputedStyle(element).pointerEvents === "none"
+  && (closest(element, "label")?.control ?? closest(element, "[role=combobox]")) || element;
+// The item of a tree or a list that takes the presses on its box, which is only drawn.
+/** @param {Element} box */
+const itemUnder = box => {
+  const hit = matches(box, BOXES) && getComputedStyle(box).pointerEvents === "none" && elementAt(...pointsOn(box)[0]);
+  return hit && holds(hit, box) && ancestry(hit).some(each => matches(each, ITEMS)) ? hit : null;
+};
+// A restyled box or list is drawn by its label, or by a small wrapper that holds nothing else.
+// That of a list may have buttons too, to open it or to remove a tag, if it is what a press on the list reaches.
+/** @param {Element} element @returns {Element[]} */
+const standInsOf = element => {
+  const control = controlOf(element), isList = matches(element, OPENERS);
+  if (control !== element) return [control, ...standInsOf(control)];
+  if (!isList && !matches(element, "[type=checkbox], [type=radio], [type=file]")) return [];
+  /** @param {Element} wrapper */
+  const isOwn = wrapper => {
+    const others = neighboursIn(element, wrapper);
+    if (matches(wrapper, "html, body") || wrapper.offsetHeight >= (isList && others.length ? 200 : 80)) return false;
+    return !others.length || isList && !others.some(isField) && isReachedAt(wrapper, pointsOn(element)[0]);
+  };
+  const labels = labelsOf(element).filter(label => isVisible(label) && element.role !== "combobox");
+  const item = itemUnder(element);
+  return [...labels, ...item ? [item] : [], ...ancestry(parentOf(element)).take(3).filter(isOwn)];
+};
+/** @param {Element} element */
+function* targetsFor(element) {
+  if (isVisible(element)) yield element;
+  yield* standInsOf(element).filter(isVisible);  // only now that it has been scrolled to
+}
 
 // A point in this frame's viewport that hits the element, or words for what is in the way.
-/** @param {Element} element @param {boolean} mustBeEnabled */
-const aim = async (element, mustBeEnabled) => {
+/** @param {Element} element @param {boolean} mustBeEnabled @param {Grip} grip */
+const aim = async (element, mustBeEnabled, grip) => {
   secretFields();  // now, since the click may be the one that reveals them
-  if (mustBeEnabled && closest(element, ":is(button, input, select, textarea):disabled")) return "is disabled";
-  for (const target of [element, ...standInsOf(element)].filter(isVisible)) {
-    const point = freePointOn(element, target), hit = point && elementAt(...point);
+  if (mustBeEnabled && closest(controlOf(element), ":is(button, input, select, textarea):disabled")) {
+    return "is disabled";
+  }
+  for (const target of targetsFor(element)) {
+    const point = freePointOn(element, target, grip), hit = point && elementAt(...point);
     if (!point || !hit) continue;
     aims.set(element, { target, hit });
     await frame();  // Chrome routes input by what it last drew
@@ -137,4 +218,6 @@ const staysUnder = async (element, point) => {
   return isUnder(element, [point[0] - left, point[1] - top]);
 };
 
-module.exports = { onScreen, pointsOn, aim, aimThrough, middleOf, isAimedAt, isAimedAtFrame, isUnder, staysUnder };
+module.exports = {
+  CELLS, onScreen, pointsOn, aim, aimThrough, middleOf, isAimedAt, isAimedAtFrame, isUnder, staysUnder,
+};

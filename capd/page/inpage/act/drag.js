@@ -1,10 +1,10 @@
 // Tells whether a drag has done anything. While it lasts, pages change a great deal, and then put it all back.
-const { isUnder, onScreen, pointsOn } = require("./aim.js");
-const { startTagOf } = require("../dom/controls.js");
+const { CELLS, isUnder, onScreen, pointsOn } = require("./aim.js");
+const { descriptionOf } = require("../dom/controls.js");
 const { isLifted } = require("../dom/geometry.js");
-const { boxOf, own, tagOf } = require("../dom/native.js");
+const { attribute, boxOf, closest, own, tagOf } = require("../dom/native.js");
 const { tidy } = require("../dom/text.js");
-const { allIn, ancestry, everything, holds, parentOf } = require("../dom/tree.js");
+const { allIn, ancestry, elementAt, everything, holds, parentOf } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 
 // Without what a page announces only to screen readers, as it does of a drag that fails too.
@@ -38,6 +38,34 @@ const wayToRowMiddle = place => {
   return Math.abs(way) < inner.height * 0.4 ? way : 0;
 };
 
+const LARGEST_CELL = 400;  // px: a larger one lays out the page
+
+// Words that head a cell, as a day's number does from its corner, stand for the cell. An item in it does not.
+/** @param {Element} place */
+const placeMeantBy = place => {
+  const cell = closest(place, CELLS), [item] = held;
+  if (!cell || Math.max(cell.offsetWidth, cell.offsetHeight) > LARGEST_CELL || held.includes(cell)) return place;
+  const isItem = holds(cell, closest(place, "[draggable=true]"))
+    || item && tagOf(item) === tagOf(place) && attribute(item, "class") === attribute(place, "class");
+  return !isItem && tidy(cell.innerText).startsWith(tidy(place.innerText)) ? cell : place;
+};
+/** @param {Element} place */
+const sizeOfCell = place => {
+  const cell = closest(place, CELLS);
+  return cell && [cell.offsetWidth, cell.offsetHeight];
+};
+
+// A point was read off the screen as it was, and reaching for what is dragged may scroll that.
+/** @param {Point} point */
+const pinPoint = point => {
+  const element = elementAt(...inViewport(point)) ?? document.documentElement;
+  const scrolled = [...ancestry(element)].map(each => ({ each, left: each.scrollLeft, top: each.scrollTop }));
+  return {
+    element: () => element,
+    scrollBack() { for (const { each, left, top } of scrolled) each.scrollTo({ left, top, behavior: "instant" }); },
+  };
+};
+
 /** @param {Point} point @returns {Point} */
 const inViewport = ([x, y]) => {
   const [left, top] = onScreen([0, 0]);
@@ -69,7 +97,7 @@ const watchPlace = place => {
     /** @param {Point} point */
     coverAt(point) {
       const cover = coverAt(inViewport(point));
-      return cover ? startTagOf(cover) : null;
+      return cover ? descriptionOf(cover) : null;
     },
     // Whether its row has moved aside for a placeholder, which is now at the point.
     /** @param {Point} point */
@@ -103,4 +131,4 @@ const watchDrag = (element, isDragged) => {
   };
 };
 
-module.exports = { watchDrag, wayToRowMiddle };
+module.exports = { watchDrag, wayToRowMiddle, placeMeantBy, sizeOfCell, pinPoint };

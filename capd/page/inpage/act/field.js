@@ -1,15 +1,18 @@
 // The field that an element stands for, with what the form operations need to know of it and do to it.
 // Without `lookInside`, an element that can take the focus stands for itself.
+const { pointsOn } = require("./aim.js");
 const { objectionTo } = require("./forms.js");
 const { announceChange, drawnOptions, nativeOptions } = require("./options.js");
 const { searchesMenu, watchBeside } = require("./suggestions.js");
 const { nameInTrace } = require("./trace.js");
-const { BOXES, CODE_EDITORS, CONTROLS, checkedState, labelOf, startTagOf } = require("../dom/controls.js");
-const { closest, labelsOf, matches, tagOf } = require("../dom/native.js");
+const {
+  BOXES, CODE_EDITORS, CONTROLS, checkedState, clipperAround, isPutAway, labelOf, startTagOf,
+} = require("../dom/controls.js");
+const { boxOf, closest, labelsOf, matches, tagOf } = require("../dom/native.js");
 const { isSecretField } = require("../dom/secret.js");
 const { editedText, shownText, tidy } = require("../dom/text.js");
 const { frame, pause } = require("../dom/timing.js");
-const { allIn, focusedElement, holds, ownText } = require("../dom/tree.js");
+const { allIn, ancestry, elementAt, focusedElement, holds, ownText, parentOf } = require("../dom/tree.js");
 const { isPainted, isVisible } = require("../dom/visibility.js");
 
 const LISTS = "[role=combobox], [role=listbox], [aria-haspopup=listbox]";
@@ -22,6 +25,20 @@ const NEXT_BOX_MS = 500;
 // The last edit in this document. A `search` is text that the field drops unless a suggestion is chosen.
 /** @type {{ field: Element, beside: ReturnType<typeof watchBeside>, search?: string } | undefined} */
 let edit;
+
+/** @param {Element} field */
+const isInUse = field => isVisible(field) && !isPutAway(field);
+// Whether it is in a part of the page that is closed: clipped away, or transparent and out of the mouse's reach.
+// A hidden input that takes the keys for something drawn has a wrapper to itself.
+/** @param {Element} field */
+const isOutOfSight = field => {
+  if (isPutAway(field)) return true;
+  const clipper = clipperAround(field);
+  if (clipper && clipper !== field && (tidy(clipper.innerText) || allIn(clipper, CONTROLS).length > 1)) return true;
+  if (!ancestry(parentOf(field)).some(each => getComputedStyle(each).opacity === "0")) return false;
+  field.scrollIntoView({ block: "center", behavior: "instant" });  // it may fade in then
+  return !holds(field, elementAt(...pointsOn(field)[0]));
+};
 
 /** @param {Element} element @param {boolean} lookInside */
 const fieldOf = (element, lookInside) => {
@@ -38,7 +55,7 @@ const fieldOf = (element, lookInside) => {
     if (around) return around;
     if (matches(element, "html, body") || !lookInside && matches(element, `[tabindex], ${CONTROLS}`)) return element;
     const inside = [FIELDS, `${BOXES}, ${LISTS}, ${SLIDERS}`].map(css => allIn(element, css))
-      .flatMap(all => [all, all.filter(isVisible)]).find(all => all.length === 1);
+      .flatMap(all => [all, all.filter(isVisible), all.filter(isInUse)]).find(all => all.length === 1);
     return inside?.[0] ?? element;
   };
   const field = /** @type {Control} */ (resolve());
@@ -63,7 +80,7 @@ const fieldOf = (element, lookInside) => {
   /** @param {Element} each */
   const textOf = each => each.isContentEditable ? editedText(each) : each.value ?? "";
   const hasFocus = () => holds(codeEditor ?? closest(field, "[contenteditable]") ?? field, focusedElement());
-  const hadFocus = hasFocus();
+  const hadFocus = hasFocus(), wasPutAway = isPutAway(field);
   const beside = () => edit?.field === field ? edit.beside : null;
   /** @type {Set<Element>} */
   const typedIn = new Set([field]);
@@ -76,7 +93,11 @@ const fieldOf = (element, lookInside) => {
     ...drawnOptions(field, () => beside()?.items() ?? []),
     element: () => field,
     isConnected: () => field.isConnected,
-    isShown: () => isVisible(field),
+    isShown: () => wasPutAway ? isVisible(field) : isInUse(field),
+    isOutOfSight: () => !codeEditor && isOutOfSight(field),
+    place: () => String([boxOf(field).x, boxOf(field).y].map(Math.round)),
+    // The browser's own calendar or list, which takes the keys, and writes its value back.
+    hasOpenPicker: () => CSS.supports("selector(:open)") && matches(field, ":is(input, select):open"),
     // In the order of the last fields of `Field`.
     describe: () => [
       kind, startTagOf(field), labelOf(field), matches(field, `${LISTS}, ${MENUS}`),
@@ -160,7 +181,7 @@ const fieldOf = (element, lookInside) => {
     /** @param {string} entered */
     objection: entered => isVisible(field) && (textOf(field) || !entered) ? objectionTo(field) : null,
     /** @param {string} words */
-    pageShows: words => [shownText(document.documentElement), ...allIn(document, FIELDS).filter(isVisible).map(textOf)]
+    pageShows: words => [shownText(document.documentElement), ...allIn(document, FIELDS).filter(isInUse).map(textOf)]
       .some(text => tidy(text).toLowerCase().includes(tidy(words).toLowerCase())),
     // Whether each of these is all the text of an element, as it is of a tag.
     /** @param {string[]} tags */

@@ -1,14 +1,14 @@
 // The first element that matches CSS or `text=…`, also inside shadow roots. `state` says how it must be:
 // "attached"; "visible"; "usable", which is also a hidden box or file input that has a visible label;
 // or "field", which is that too or one in a switch, and prefers a field that has the text as its name.
-const { CONTROLS, nameOf, roleOf } = require("../dom/controls.js");
+const { CONTROLS, isPutAway, nameOf, roleOf } = require("../dom/controls.js");
 const { MODALS } = require("../dom/layers.js");
 const { dropCopiedMarks } = require("../dom/marks.js");
 const { closest, labelsOf, matches, own } = require("../dom/native.js");
 const { isFrame } = require("../dom/panels.js");
 const { Refusal } = require("../dom/refusal.js");
-const { tidy } = require("../dom/text.js");
-const { allIn, focusedElement, roots } = require("../dom/tree.js");
+const { tidy, wordsIn } = require("../dom/text.js");
+const { allIn, focusedElement, ownText, roots } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 
 /** @param {string} selector @param {string} state */
@@ -29,10 +29,15 @@ const find = (selector, state) => {
       throw new Refusal("is not valid CSS, and does not begin with `text=`");
     }
     if (selector.includes("[capd")) dropCopiedMarks();
+    let putAway = null;
     for (const root of roots(document)) {
-      for (const element of root.querySelectorAll(selector)) if (fits(element)) return element;
+      for (const element of root.querySelectorAll(selector)) {
+        if (!fits(element)) continue;
+        if (!isForAction || !isPutAway(element)) return element;
+        putAway ??= element;
+      }
     }
-    return null;
+    return putAway;
   }
 
   const quoted = /^text=(["'])(.*)\1$/s.exec(selector);
@@ -53,8 +58,13 @@ const find = (selector, state) => {
     .filter(element => fits(element) && [nameOf(element), nameOf(element).replace(/\s*[:*]+$/, "")].some(isWanted));
   let best = state === "field" ? named().filter(element => !/^(link|button|tab|option)$/.test(roleOf(element))) : [];
   if (!best.length) best = innermost.filter(element => isWanted(textOf(element)));
+  if (!best.length) {  // as a snapshot shows it: without an icon, or what is hidden
+    best = innermost.filter(element =>
+      [ownText(element), wordsIn(element, each => each.ariaHidden === "true", true)].map(tidy).some(isWanted));
+  }
   if (!best.length && !quoted) best = innermost;
   if (!best.length && isForAction) best = named();  // such as an icon, by the name that a snapshot gives it
+  if (!best.every(isPutAway)) best = best.filter(element => !isPutAway(element));
   const inDialog = best.filter(element => closest(element, MODALS));
   if (inDialog.length) best = inDialog;
   // A heading often has the same words as the button under it.

@@ -4,10 +4,12 @@ const { checkedState, nameOf } = require("../dom/controls.js");
 const { isEmpty } = require("../dom/geometry.js");
 const { isInert } = require("../dom/layers.js");
 const { attribute, boxOf, closest, matches, tagOf } = require("../dom/native.js");
-const { tidy } = require("../dom/text.js");
-const { frame } = require("../dom/timing.js");
+const { generatedText, tidy } = require("../dom/text.js");
+const { frame, pause } = require("../dom/timing.js");
 const { allIn, ancestry, focusedElement, holds, ownText } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
+
+const REDRAW = { tries: 15, ms: 30 };
 
 /** @param {Element} option */
 const labelOf = option => tidy(tagOf(option) === "option" ? option.label : option.innerText || nameOf(option));
@@ -95,7 +97,7 @@ const drawnOptions = (field, newItems) => {
     const isOutside = part => isVisible(part) && !ancestry(part).some(each => listed.has(each));
     /** @param {Element} part */
     const wordsOf = part => {
-      const words = part === field && field.value || ownText(part);
+      const words = part === field && field.value || ownText(part) || generatedText(part);
       return [words, ...knownLabels.has(tidy(words)) ? [] : words.split(","), part.textContent];
     };
     /** @param {Element} area */
@@ -115,14 +117,45 @@ const drawnOptions = (field, newItems) => {
     return option;
   };
 
+  const scroller = () => ancestry(options()[0] ?? null).find(each => !matches(each, "html, body")
+    && (each === field || !holds(each, field) || matches(each, "[role=listbox], [role=menu]"))
+    && /auto|scroll|hidden/.test(getComputedStyle(each).overflowY) && each.scrollHeight > each.clientHeight + 4);
+
   return {
+    // A virtual list draws only what is near its view. Scrolls to its start, or past what it has drawn, and waits
+    // until it has drawn that part. Returns whether it has moved.
+    /** @param {boolean} toStart */
+    async scrollOptions(toStart) {
+      const box = scroller();
+      if (!box) return false;
+      const drawn = () => {
+        const boxes = options().map(boxOf), { top } = boxOf(box);
+        const from = Math.min(...boxes.map(each => each.top)), to = Math.max(...boxes.map(each => each.bottom));
+        return { from: from - top, to: to - top };
+      };
+      const before = box.scrollTop, view = box.clientHeight;
+      box.scrollTo({ top: toStart ? 0 : before + Math.max(drawn().to - view / 4, view / 2), behavior: "instant" });
+      if (Math.abs(box.scrollTop - before) < 1) return false;
+      await frame();
+      for (let tries = REDRAW.tries; tries && (drawn().from > view / 4 || drawn().to < view * 0.8); tries--) {
+        await pause(REDRAW.ms);
+      }
+      return true;
+    },
+    // With no role to tell, it says that it opens something, or that option lies hidden beside it.
+    /** @param {string} name */
+    mayOpenList: name => !!closest(field, "[aria-expanded]:is(button, a, input, [role=button], [tabindex])")
+      || matches(field, "input[type=text][readonly], input[readonly]:not([type])")
+      || !matches(field, "input, textarea, form button:not([type=button])")
+      && surroundings.slice(1, 3).filter(area => !matches(area, "html, body"))
+        .some(area => allIn(area, "*").some(each => !isVisible(each) && tidy(ownText(each)) === tidy(name))),
     isExpanded,
     isOpen: () => isExpanded() || field === list(),
     optionLabels: () => options().map(labelOf),
     option: pick,
     /** @param {string} name */
     offers: name => !!pick(name),
-    canBeSearched: () => matches(focusedElement() ?? field, "input:read-write"),
+    canBeSearched: () => matches(focusedElement() ?? field, ":is(input, textarea):read-write:not([inputmode=none])"),
     // These are for a name that it has offered.
     /** @param {string} name */
     isDisabled: name => matches(picked.get(name)?.option ?? field, ":disabled, [aria-disabled=true]"),

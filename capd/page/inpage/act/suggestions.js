@@ -4,7 +4,7 @@ const { boxOf, closest, matches } = require("../dom/native.js");
 const { ancestry, everything, holds, ownText } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 
-const ITEMS = "[role=option], [role^=menuitem], [role=treeitem], a, button, li";
+const ITEMS = "[role=option], [role^=menuitem], [role=treeitem], [role=button], a, button, li";
 const NEAR = { first: 80, last: 600 };  // px from the field
 
 // Call it before the field gets the focus.

@@ -33,6 +33,16 @@ const wordsIn = (root, skips, seen) => {
   return wordsOf(root);
 };
 
+// The words that a style sheet puts before and after its content. An icon's glyph is none.
+/** @param {Element} element */
+const generatedText = element => tidy(["::before", "::after"]
+  .map(pseudo => /^"([^"\\]*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1] ?? "")
+  .filter(words => /[\p{L}\p{N}]{2}/u.test(words)).join(" "));
+// Whether its text is a word that a font draws as an icon.
+/** @param {Element} element */
+const isLigature = element => /^\s*[a-z\d_]+\s*$/.test(element.textContent)
+  && /^[^,]*(icon|symbols)/i.test(getComputedStyle(element).fontFamily);
+
 // The words that `element` shows outside its fields. `read/parts.js` also reads what their layout means.
 /** @param {Element} element @returns {string} */
 const shownText = element => {
@@ -77,4 +87,4 @@ const editedText = root => {
   return lines.join("\n").replaceAll("\u00a0", " ").replace(/[\u200b\ufeff]/g, "");
 };
 
-module.exports = { tidy, showsText, isBlock, keepsLines, wordsIn, shownText, editedText };
+module.exports = { tidy, showsText, isBlock, keepsLines, wordsIn, generatedText, isLigature, shownText, editedText };

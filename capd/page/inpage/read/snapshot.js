@@ -1,13 +1,13 @@
 // What is rendered under `root`, as lines. A control gets the attribute capd="eN", which makes its selector.
 // A number among the lines stands for the content of that `frame`. `cut` says that some is not drawn.
-const { CODE_EDITORS, CONTROLS, isField, labelOf, nameOf, roleOf } = require("../dom/controls.js");
+const { CODE_EDITORS, CONTROLS, isField, isPutAway, labelOf, nameOf, roleOf } = require("../dom/controls.js");
 const { markOf } = require("../dom/marks.js");
 const { attribute, isElement, isText, matches, own, tagOf } = require("../dom/native.js");
 const { overlays } = require("../dom/overlays.js");
 const { hiddenHeight, isFrame, isVirtual, pageScroller, scrolls } = require("../dom/panels.js");
 const { GRIDS, rowsOf } = require("../dom/tables.js");
-const { isBlock, showsText, tidy, wordsIn } = require("../dom/text.js");
-const { allIn, childrenOf, parentOf, shadowOf } = require("../dom/tree.js");
+const { isBlock, isLigature, showsText, tidy, wordsIn } = require("../dom/text.js");
+const { allIn, childrenOf, focusedElement, parentOf, shadowOf } = require("../dom/tree.js");
 const { clipperOf, hasColour, isVisible } = require("../dom/visibility.js");
 const { MOST, drawnCode, hintOf, short, statesOf, valueOf } = require("./states.js");
 
@@ -91,7 +91,8 @@ const snapshot = (root, next, room, behindHeading) => {
     if (isField(control) && isCaption(lines.at(-1), name)) lines.pop();
     const value = valueOf(/** @type {Control} */ (control)) ?? "";
     const hasLines = isField(control) && value.includes("\n");
-    const role = /^(presentation|none)$/.test(roleOf(control)) ? "clickable" : roleOf(control);
+    const hasRole = !/^(presentation|none|clickable)$/.test(roleOf(control));
+    const role = hasRole ? roleOf(control) : isGrip(control, getComputedStyle(control)) ? "draggable" : "clickable";
     const states = statesOf(/** @type {Control} */ (control), { name, value: hasLines ? "" : value, seen });
     add(`${prefix.startsWith("#") ? prefix : ""}${selectorOf(control)} ${titled(role, name)}${states}`);
     if (hasLines) addCode(short(value, MOST.lines).split("\n"));
@@ -109,19 +110,24 @@ const snapshot = (root, next, room, behindHeading) => {
   const visitControl = (element, around) => {
     if (offered.has(element)) return null;
     if (isField(element)) {
-      offer(element, nameOf(element));
+      if (!isPutAway(element) || element === focusedElement()) offer(element, nameOf(element));
       return null;
     }
     const inner = element.firstElementChild || shadowOf(element) ? allIn(element, CONTROLS).filter(isVisible) : [];
-    const ownWords = tidy(wordsIn(element, isControl, true));
+    const ownWords = tidy(wordsIn(element, each => isControl(each) || isLigature(each), true))
+      || tidy(wordsIn(element, isControl, true));
     const words = ownWords || tidy(wordsIn(element, null, true)), isLong = words.length > MOST.name;
     // A wrapper is left to the control in it, unless it has a role of its own to tell.
     if (inner.length && !ownWords && (!isControl(element) || inner.some(isField) || inner.length > 1)) return around;
     if (inner.length === 1 && isField(inner[0]) && /box$/.test(attribute(element, "role") ?? "")) return around;
+    if (element.role === "combobox" && inner.some(each => matches(each, "input[role=combobox]"))) return around;
     const label = labelOf(element);
+    const isIcon = [element, ...own(element, "children")]
+      .some(each => isLigature(each) && tidy(each.textContent) === words);
     const name = label || (isLong ? "" : words || nameOf(element) || inner.map(nameOf)[0] || hintOf(element));
     const repeats = around.control !== undefined && (name === around.control || !words && !label);
-    if (!repeats) offer(element, name, isLong || !label ? "" : inner.length ? ownWords : tidy(element.innerText));
+    const seen = isLong || !label || isIcon ? "" : inner.length ? ownWords : tidy(element.innerText);
+    if (!repeats) offer(element, name, seen);
     return { ...around, named: !isLong, control: inner.length === 1 && !ownWords ? name : undefined };
   };
   /** @param {HTMLIFrameElement} frame @param {Around} around */
@@ -190,6 +196,14 @@ const snapshot = (root, next, room, behindHeading) => {
   /** @param {Element} element @param {Style} style @param {Style | null} parentStyle */
   const looksClickable = (element, style, parentStyle) => !matches(element, "html, body, label:has(input)")
     && (style.cursor === "pointer" && parentStyle?.cursor !== "pointer" || element.hasAttribute("onclick"));
+  /** @param {Element} element @param {Style} style */
+  const isGrip = (element, style) => /^(move|grab)$/.test(style.cursor) || attribute(element, "draggable") === "true";
+  // Not a board or a map that pans, whose parts are to be listed.
+  /** @param {Element} element @param {Style} style @param {Style | null} parentStyle */
+  const looksDraggable = (element, style, parentStyle) => isGrip(element, style)
+    && (style.cursor !== parentStyle?.cursor || element.hasAttribute("draggable")) && element.offsetHeight < 200
+    && allIn(element, "*").every(each => !matches(each, `${CONTROLS}, [draggable=true], canvas, iframe, td`)
+      && getComputedStyle(each).cursor !== "pointer");
   // An input that something else draws is itself shrunk to a dot, or sits in one.
   /** @param {Element} element @param {Style} style @param {Element | null} clipper */
   const isShrunk = (element, style, clipper) => !!clipper && style.visibility === "visible"
@@ -210,7 +224,8 @@ const snapshot = (root, next, room, behindHeading) => {
       return { ...around, named: true };
     }
     const takesInput = visible
-      ? isControl(element) || !around.named && looksClickable(element, style, parentStyle)
+      ? isControl(element)
+        || !around.named && (looksClickable(element, style, parentStyle) || looksDraggable(element, style, parentStyle))
       : isShrunk(element, style, around.clipper);
     if (takesInput && around.usable) return visitControl(element, around);
     if (visible && !around.named && tagOf(element) === "img" && tidy(element.alt)) {

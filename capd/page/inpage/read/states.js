@@ -34,13 +34,13 @@ const valueOf = control => {
   return control.ariaValueText ?? control.ariaValueNow ?? shown;
 };
 
-// A control with no words is known by its tooltip, or by the class that draws its icon.
+// A control with no words is known by its tooltip, the class that draws its icon, or the value that it stands for.
 /** @param {Element} control */
 const hintOf = control => {
   const titled = control.querySelector("[title]"), title = tidy(titled && attribute(titled, "title"));
   const classes = [control, ...control.querySelectorAll("i, span, svg")].flatMap(each => [...each.classList]);
   const icon = classes.map(name => /^(?:fa|bi|mdi|icon|glyphicon|lucide)-(?!fw$|solid$|regular$)(.+)/.exec(name));
-  return title || (icon.find(Boolean)?.[1].concat(" icon") ?? "");
+  return title || (icon.find(Boolean)?.[1].concat(" icon") ?? tidy(attribute(control, "data-value")));
 };
 
 // `seen` are the words on it, which its name need not repeat.

@@ -1,0 +1,172 @@
+"""Widgets whose parts mislead: an action reaches what a person would, and nothing that a person could not."""
+
+import pytest
+
+from tests.support.errors import fails
+
+
+def value(client, expression):
+    return client.eval(expression)["value"]
+
+
+def test_an_open_picker_does_not_undo_the_value(client, site):
+    client.navigate(
+        site.page("""<input id=i type=date value=2026-03-11 onclick="showPicker()"
+            onkeydown="if (event.key == 'Enter') saved = value; if (event.key == 'Escape') hidden = true">""")
+    )
+    client.click("#i")
+    client.fill("#i", "2026-04-02", submit=True)
+    assert value(client, "[window.saved, i.value, i.hidden]") == ["2026-04-02", "2026-04-02", False]
+
+
+def test_a_value_that_enter_changes_is_an_error(client, site):
+    client.navigate(site.page("<input id=i onchange='value = Math.min(value, 10)'>"))
+    with fails("ACTION_FAILED", "when Enter was pressed") as caught:
+        client.fill("#i", "25", submit=True)
+    assert caught.value.details["value"] == "10"
+
+
+def test_a_field_is_filled_only_if_a_person_could_reach_it(client, site):
+    client.navigate(
+        site.page("""<div style="opacity:0"><textarea id=closed tabindex=-1></textarea></div>
+            <div style="height:0;overflow:hidden">Folded <input id=folded></div>
+            <div style="opacity:0;pointer-events:none"><input id=faded></div>
+            <input id=clear style="opacity:0"><textarea id=shown aria-label=Open></textarea>
+            <div style="width:1px;height:1px;overflow:hidden"><input id=keys></div>""")
+    )
+    for selector in ("#closed", "#folded", "#faded"):
+        with fails("ACTION_FAILED", "closed or transparent"):
+            client.fill(selector, "x", timeout_ms=1_000)
+    for selector in ("#clear", "textarea", "#keys"):
+        client.fill(selector, "x")
+    filled = "[...document.querySelectorAll('[id]')].filter(each => each.value).map(each => each.id)"
+    assert value(client, filled) == ["clear", "shown", "keys"]
+
+
+def test_words_are_pressed_where_they_are(client, site):
+    client.navigate(
+        site.page("""<x-box id=b style="display:block"><template shadowrootmode=open>
+            <div><label><input type=checkbox><slot></slot></label></div></template>Terms</x-box>
+            <p onclick="got = this.id" id=p><i aria-hidden=true>▼</i>Blue</p>""")
+    )
+    for selector, is_checked in (("text=Terms", True), ("#b", False)):
+        client.click(selector)
+        assert value(client, "b.shadowRoot.querySelector('input').checked") == is_checked
+    client.click('text="Blue"')
+    assert value(client, "got") == "p"
+
+
+def test_a_box_that_is_only_drawn_is_checked_through_its_item(client, site):
+    client.navigate(
+        site.page("""<div role=treeitem onclick="b.checked = !b.checked"><input id=b type=checkbox
+            style="pointer-events:none"> Paris <button onclick="remove()" id=d>Delete</button></div>""")
+    )
+    client.check("#b")
+    assert value(client, "[b.checked, d.isConnected]") == [True, True]
+
+
+TAGGED = """<div id=w style="position:relative;width:300px;height:30px"><select hidden></select>
+<label for=c style="position:absolute;pointer-events:none">Class</label>
+<input id=c role=combobox readonly aria-controls=l style="pointer-events:none;width:100%">
+<button style="position:absolute;inset:0 20%" onclick="removed = true">Delete</button></div><p id=o></p>
+<div id=l role=listbox hidden style="height:100px;overflow:auto"><div style="height:600px;position:relative">
+</div></div><script>removed = false;
+const draw = () => l.firstChild.innerHTML = [0, 1, 2, 3, 4, 5, 6].map(n => n + Math.floor(l.scrollTop / 20))
+  .filter(n => n < 30).map(n => `<div role=option style="position:absolute;top:${n * 20}px">Seat ${n}</div>`)
+  .join("");
+l.onscroll = draw;
+w.onclick = () => { c.ariaExpanded = !(l.hidden = false); draw() };
+l.onclick = e => { c.value = e.target.textContent; c.ariaExpanded = !(l.hidden = true) };
+c.onkeydown = () => c.ariaExpanded = !(l.hidden = true)</script>"""
+
+
+def test_a_list_is_opened_by_its_widget_and_scrolled_to_the_option(client, site):
+    client.navigate(site.page(TAGGED))
+    for option in ("Seat 27", "Seat 2"):
+        client.select("#c", option)
+        assert value(client, "[c.value, removed]") == [option, False]
+    with fails("NOT_FOUND", "'Seat 0'.*'Seat 29'"):
+        client.select("#c", "Seat 30")
+    client.click("text=Class")
+    assert value(client, "[l.hidden, removed]") == [False, False]
+    client.eval("o.outerHTML = '<p class=veil style=\"position:fixed;inset:0;margin:0\">Saving</p>'")
+    with fails("TIMEOUT", 'covered by <p class="veil">, at the words "Saving"'):
+        client.click("#c", timeout_ms=1_000)
+
+
+def test_a_list_that_hears_only_real_keys_is_searched(client, site):
+    client.navigate(
+        site.page("""<textarea id=c role=combobox aria-expanded=true aria-controls=l></textarea>
+            <ul id=l role=listbox><li role=option>Acme</ul><script>
+            c.onkeyup = e => e.key.length == 1 && (l.innerHTML = ["Acme", "Bosch"]
+              .filter(name => name.startsWith(c.value)).map(name => `<li role=option>${name}`).join(""));
+            l.onclick = e => { c.value = e.target.textContent; l.innerHTML = ""; c.ariaExpanded = false }
+            </script>""")
+    )
+    assert client.fill("#c", "Bo")["suggestions"] == ["Bosch"]
+    client.select("#c", "Acme")
+    assert value(client, "c.value") == "Acme"
+
+
+def test_select_works_a_button_that_opens_choices_and_presses_no_other(client, site):
+    client.navigate(
+        site.page("""<div><button id=b onclick="l.hidden = false">Small</button><ul id=l hidden
+            onclick="b.textContent = event.target.textContent; hidden = true"><li>Small<li>Large</ul></div>
+            <button id=d onclick="remove()">Delete</button>""")
+    )
+    client.select("#b", "Large")
+    with fails("BAD_REQUEST", "not a field"):
+        client.select("#d", "Large")
+    assert value(client, "[b.textContent, d.isConnected]") == ["Large", True]
+
+
+@pytest.mark.parametrize(
+    ("shown", "is_kept"),
+    [("(12) 3-4", True), ("12.34", False), ("12,34 €", False), ("-1234", False), ("12-34-__", False)],
+)
+def test_a_mask_may_add_punctuation_but_make_no_other_value(client, site, shown, is_kept):
+    client.navigate(site.page(f"<meta charset=utf-8><input id=i oninput=\"value = '{shown}'\">"))
+    if is_kept:
+        client.fill("#i", "1234")
+    else:
+        with fails("ACTION_FAILED", "the page changed"):
+            client.fill("#i", "1234")
+    assert value(client, "i.value") == shown
+
+
+def test_a_wide_thing_begins_where_it_is_dropped(client, site):
+    days = "".join(
+        f"<td style='width:100px;height:60px;padding:0' align=right><a>{day}</a>" for day in range(7)
+    )
+    client.navigate(
+        site.page(f"""<body style="margin:0;user-select:none"><table cellspacing=0><tr>{days}</table>
+            <div id=bar style="width:300px;position:relative">Fair</div><script>
+            bar.onmousedown = down => {{ const grip = down.x - bar.offsetLeft;
+              onmouseup = up => bar.style.left = Math.round((up.x - grip) / 100) * 100 + "px" }}</script>""")
+    )
+    client.drag("#bar", 'text="4"')
+    assert value(client, "bar.offsetLeft") == 400
+    client.drag("#bar", x=250, y=30)
+    assert value(client, "bar.offsetLeft") == 100
+    with fails("BAD_REQUEST", "either `to`"):
+        client.drag("#bar")
+
+
+def test_a_snapshot_names_what_is_drawn_and_leaves_out_what_is_put_away(client, site):
+    client.navigate(
+        site.page("""<style>#h::before { content: "Heading" }</style><span role=button id=h></span>
+            <span role=button data-value=red></span><div contenteditable data-placeholder=Notes></div>
+            <div style="opacity:0"><textarea tabindex=-1>old</textarea></div>
+            <input tabindex=-1 aria-hidden=true style="opacity:0">
+            <label for=c>City</label><label for=c>City</label><input id=c>
+            <button><i style="font-family:Icons">play_arrow</i> Food</button>
+            <p style="cursor:move">Card</p>""")
+    )
+    assert [line.partition(" ")[2] for line in client.snapshot()["text"].splitlines()] == [
+        "button: Heading",
+        "button: red",
+        "textbox: Notes",
+        "textbox: City",
+        "button: Food",
+        "draggable: Card",
+    ]
