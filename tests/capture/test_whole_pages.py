@@ -117,10 +117,9 @@ SHELL = (
         ("nav { position: sticky }", "<a href=/>a</a>" * 8, 800, [(RED, 30)], False),
         (SHELL, "<a href=/>a</a>" * 8, 800, [], False),
         (SHELL + "main div { max-height: 99px }", "<a href=/>a</a>" * 8, 800, [], False),
-        (FIXED, "<a href=/>a</a>" * 300, 160, [(WHITE, 80)], False),
-        (FIXED, "<div>a</div>" * 300, 160, [(WHITE, 80)], True),
+        (FIXED, "<a href=/>a</a>" * 300, 160, [(WHITE, 80)], True),
     ],
-    ids=["fixed", "sticky", "by a panel", "in a shell", "an index", "too long"],
+    ids=["fixed", "sticky", "by a panel", "in a shell", "too long"],
 )
 def test_a_sidebar_makes_a_short_page_taller_up_to_a_point(client, site, style, entries, green, rest, is_cut):
     show(client, site.page(SIDEBAR.format(style, entries)))
@@ -208,7 +207,7 @@ def test_a_panel_stops_at_max_height_and_at_what_the_format_holds(client, site):
 @pytest.mark.parametrize(
     "layout",
     [
-        "<div style='height:300px;width:150px;overflow:auto'>{}</div>",
+        "<div style='height:280px;width:150px;overflow:auto'>{}</div>",
         "<div style='height:100px;overflow:auto'>{}</div>",
         "<div style='height:100vh;overflow:hidden'>{}</div>",
         "<main style='height:100vh;overflow:auto'>A table<div style='height:250px;overflow:auto'>{}</div>",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -154,6 +154,13 @@ class PreparedPage:
         cause, remedies = _CUTS[why]
         self.note(Note("CUT", cause.format(height=height), remedies))
 
+    @asynccontextmanager
+    async def _keeping_scrollers(self) -> AsyncIterator[None]:
+        """Put back what the page scrolls in answer to a tour."""
+        scrollers = await self.documents.keep(picture.note_scrollers(self._top.edits))
+        yield
+        await scrollers.method("restore")
+
     async def _unroll(self) -> Panel | None:
         if not (panel := await find_panel(self.documents, self._top)):
             return None
@@ -165,9 +172,10 @@ class PreparedPage:
         tallest = _TALLEST_PRINTED_PANEL if self._for_paper else self._limits.tallest(layout)
         room = tallest - int(layout.page.height)
         room = min(room, (self._operation.max_height or room) + 1)
-        shortfall = await unroll(
-            self.documents, self._top, panel, room, for_paper=self._for_paper, witness=self._witness
-        )
+        async with self._keeping_scrollers():
+            shortfall = await unroll(
+                self.documents, self._top, panel, room, for_paper=self._for_paper, witness=self._witness
+            )
         if shortfall and not (shortfall == "tall" and self._operation.max_height):
             self._cut(shortfall)
         return panel
@@ -181,7 +189,8 @@ class PreparedPage:
             has_furniture = is_page and not panel and await picture.watch_furniture(self._top.edits)
             if has_furniture and self._witness:
                 await self._witness.photograph_first_screen()
-            toured = await self._tour(area, panel)
+            async with nullcontext() if panel in ("scroller", "frame") else self._keeping_scrollers():
+                toured = await self._tour(area, panel)
             if has_furniture:
                 await picture.restore_furniture(self._top.edits)
             await self._let_content_appear()
@@ -189,8 +198,9 @@ class PreparedPage:
                 await self._witness.discard_needless()
                 if self._operation.full_page and not panel:  # the page may have grown
                     await picture.extend_sidebars(self._top.edits, False)
-        if is_page:
-            await picture.stretch_backdrops(self._top.edits)
+        has_floaters = is_page and await picture.stretch_backdrops(self._top.edits)
+        if has_floaters and self._operation.full_page and self._witness:
+            await picture.lower_bars(self._top.edits)
         area, cut = await self._framing.measure(toured.reached)
         if toured.unseen_from is not None:
             self.note(unseen(area, toured.unseen_from, has_boxes=self._witness is not None))

@@ -60,14 +60,14 @@ async def out_of_reach(documents: EditedDocuments, area: Area | None = None) -> 
 
 
 async def _large_windows(documents: EditedDocuments) -> dict[EditedDocument, Window]:
-    """The page, and each frame that takes up most of a screen."""
+    """The page, and each frame that is a pane: nearly as tall as the screen."""
     if len(documents.all) == 1:
         return {documents.top: Window()}
     width, height = await read.viewport_size(documents.tab.channel)
     return {
         document: window
         for document, window in (await documents.windows()).items()
-        if window.shown.width >= width / 2 and window.shown.height >= 0.75 * height
+        if window.shown.width >= width / 10 and window.shown.height >= 0.75 * height
     }
 
 

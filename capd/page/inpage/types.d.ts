@@ -99,6 +99,8 @@ type Stage = { scenes: { parts: string[]; text: string; height: number }[] };
 interface Edits {
   undos: (() => unknown)[];
   owners: Map<string, Element>;
+  sidebars: Set<Element>;
+  virtualSidebars: Map<Element, number>;
   jump(top: number, left?: number, scroller?: Element | Window): void;
   keepScroll(scroller: Element | Window): void;
   detach(effect: KeyframeEffect): void;

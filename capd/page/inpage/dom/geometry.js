@@ -33,6 +33,12 @@ const isViewport = element => element === document.documentElement
   || (element === document.body && getComputedStyle(document.documentElement).overflow === "visible");
 /** @param {Element} element @param {string} [pseudo] */
 const floats = (element, pseudo) => /fixed|sticky/.test(getComputedStyle(element, pseudo).position);
+// As a frozen column or an editor's gutter does, which moves up and down with its rows.
+/** @param {Element} element */
+const sticksOnlySideways = element => {
+  const { position, top, bottom } = getComputedStyle(element);
+  return position === "sticky" && top === "auto" && bottom === "auto";
+};
 /** @param {Element} element */
 const isFixed = element => getComputedStyle(element).position === "fixed";
 /** @param {Style} style */
@@ -46,5 +52,5 @@ const zIndexOf = (element, pseudo) => Number(getComputedStyle(element, pseudo).z
 
 module.exports = {
   overlap, isEmpty, viewport, shareOf, scaleOf, paddingBox, isViewport, floats, isFixed, isLifted, holdsFixed,
-  zIndexOf,
+  sticksOnlySideways, zIndexOf,
 };

@@ -65,7 +65,15 @@ async def let_appear(in_frame: Handle, ms: float, /) -> None: ...
 
 
 @entry("picture/backdrops.js")
-async def stretch_backdrops(edits: Handle, /) -> None: ...
+async def stretch_backdrops(edits: Handle, /) -> bool: ...
+
+
+@entry("picture/bars.js")
+async def lower_bars(edits: Handle, /) -> None: ...
+
+
+@entry("picture/scrollers.js")
+async def note_scrollers(edits: Handle, /) -> Handle: ...
 
 
 @entry("picture/covered.js")

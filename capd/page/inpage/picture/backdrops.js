@@ -3,6 +3,7 @@ const { boxOf, matches } = require("../dom/native.js");
 const { pageScroller } = require("../dom/panels.js");
 const { everything } = require("../dom/tree.js");
 
+// Returns whether anything is fixed or sticky, which spares a plain document a second walk.
 /** @param {Edits} edits */
 const stretchBackdrops = ({ force, pin }) => {
   const { scrollHeight } = pageScroller();
@@ -12,8 +13,10 @@ const stretchBackdrops = ({ force, pin }) => {
   /** @param {Style} style */
   const isBehind = style => style.position === "fixed" && Number(style.zIndex) < 0 && fillsScreen(style);
   const tall = { minHeight: `${scrollHeight}px` }, changes = [];
+  let hasFloaters = false;
   for (const element of everything(document)) {
     const style = getComputedStyle(element), isPage = element === document.body || !element.parentElement;
+    hasFloaters ||= /fixed|sticky/.test(style.position);
     if (style.backgroundAttachment.includes("fixed") && style.backgroundImage !== "none") {
       const backgroundAttachment = style.backgroundAttachment.replaceAll("fixed", "scroll");
       if (isPage || boxOf(element).bottom > innerHeight + 1) {
@@ -27,6 +30,7 @@ const stretchBackdrops = ({ force, pin }) => {
     }
   }
   for (const change of changes) change();  // afterwards, so that styles are computed once
+  return hasFloaters;
 };
 
 module.exports = { stretchBackdrops };

@@ -1,10 +1,10 @@
 // What a tour scrolls through: the page, or its panel.
-const { floats, overlap, viewport } = require("../dom/geometry.js");
+const { floats, overlap, sticksOnlySideways, viewport } = require("../dom/geometry.js");
 const { boxOf, matches } = require("../dom/native.js");
 const { pageScroller } = require("../dom/panels.js");
 const { letScriptsRun } = require("../dom/timing.js");
-const { allIn, ancestry, everything, holds, ownText, roots } = require("../dom/tree.js");
-const { fills, hasBox } = require("../dom/visibility.js");
+const { allIn, ancestry, childElements, everything, holds, ownText, roots } = require("../dom/tree.js");
+const { fills, hasBox, isPainted, letThrough } = require("../dom/visibility.js");
 const { askPending, hasScript } = require("../settle/pending.js");
 const { renderSkippedContent } = require("./exposure.js");
 
@@ -30,7 +30,7 @@ const courseOf = (edits, panel) => {
     // The outermost fixed or sticky thing that an element is part of, unless that holds the content itself.
     /** @param {Element} element */
     floaterOf: element => [...ancestry(element)]
-      .findLast(each => floats(each) && !(content && holds(each, content))) ?? null,
+      .findLast(each => floats(each) && !sticksOnlySideways(each) && !(content && holds(each, content))) ?? null,
   };
 };
 
@@ -38,6 +38,14 @@ const courseOf = (edits, panel) => {
 const hasInk = element => !!ownText(element).trim()
   || matches(element, "svg, input, select, textarea")
   || (!element.firstElementChild && fills(element, getComputedStyle(element)));
+
+// The boxes in which something is drawn. A wrapper may be as large as the screen, and hold one small button.
+/** @param {Element} element @returns {DOMRect[]} */
+const inkOf = element => {
+  if (!isPainted(element)) return childElements(element).flatMap(inkOf);
+  const isDrawn = fills(element, getComputedStyle(element)) || hasInk(element);
+  return isDrawn ? [letThrough(element, boxOf(element))] : childElements(element).flatMap(inkOf);
+};
 
 // Chrome draws a frame of another origin only while it is on the screen.
 /** @param {Element} element @returns {boolean} */
@@ -69,4 +77,4 @@ const ignoresScrolling = async (edits, goToTop) => {
   return askPending(began)?.requests === before.requests;
 };
 
-module.exports = { courseOf, hasInk, isForeign, hearingAt, hearsScroll, ignoresScrolling };
+module.exports = { courseOf, hasInk, inkOf, isForeign, hearingAt, hearsScroll, ignoresScrolling };

@@ -77,6 +77,8 @@ const makeEdits = (outer = null) => {
   return {
     undos, jump, keepScroll, detach, pin, lend, restyle, force, adopt,
     owners: new Map(),  // a child frame's id -> its <iframe>
+    sidebars: new Set(),  // those that were made taller, and their feet
+    virtualSidebars: new Map(),  // each one's scroller -> the height of all its rows
     isOver: () => isOver,
 
     async undo() {

@@ -24,7 +24,8 @@ const markupOf = floater => [document.documentElement, document.body, ...partsOf
 const noteFurniture = edits => {
   const course = courseOf(edits, null);
   /** @param {Element} element */
-  const isFloater = element => floats(element) && course.floaterOf(element) === element && course.onScreen(element);
+  const isFloater = element => edits.sidebars.has(element)
+    || (floats(element) && course.floaterOf(element) === element && course.onScreen(element));
   const canReact = !scrollX && !scrollY && hearsScroll(course.scroller);
   const pieces = (canReact ? course.everything().filter(isFloater) : []).map(element => ({
     element,

@@ -7,7 +7,7 @@ const { hasColour, isPainted, letThrough } = require("../dom/visibility.js");
 const { hasInk, hearingAt } = require("./course.js");
 const { lockedSize } = require("./extent.js");
 const { isWorkspace, marksIn } = require("./sheet.js");
-const { isIndexOfSite, sidebarAt } = require("./sidebars.js");
+const { isInSight, lacksRows, sidebarAt } = require("./sidebars.js");
 
 const WIDEST_SCROLLBAR = 24;
 
@@ -26,21 +26,28 @@ const isLarge = (element, isApplication) => {
   return height >= 0.5 * innerHeight && width >= 0.35 * innerWidth && !isWidget(element);
 };
 
+// A pane, whatever its width and whatever is around it.
+/** @param {Element} element */
+const isTall = element => shownPart(element).height >= 0.75 * innerHeight && isInSight(element)
+  && !closest(element, "pre");
+
+/** @param {Element} element @param {(inner: DOMRect) => boolean} isOutside */
+const hides = (element, isOutside) => isWorkspace(element)
+  ? marksIn(element).some(each => isOutside(boxOf(each)) && isPainted(each))
+  : everything(element).some(each => isOutside(boxOf(each)) && isContent(each));
+/** @param {Element} element */
+const scrollsDown = element => {
+  if (!scrolls(element) || hiddenHeight(element) <= 0.1 * element.clientHeight) return false;
+  const { top, bottom } = boxOf(element);
+  return matches(element, "textarea") || hides(element, inner => inner.bottom > bottom + 1 || inner.top < top - 1);
+};
 /** @param {Element} element @param {boolean} isApplication */
 const scrollsNatively = (element, isApplication) => {
-  const { overflowX, overflowY } = getComputedStyle(element), box = boxOf(element);
-  const least = isApplication ? 0.1 : 0.5, isSheet = isWorkspace(element);
-  /** @param {(inner: DOMRect) => boolean} isOutside */
-  const hides = isOutside => isSheet ? marksIn(element).some(each => isOutside(boxOf(each)) && isPainted(each))
-    : everything(element).some(each => isOutside(boxOf(each)) && isContent(each));
-  if (isScrollable(overflowX) && element.scrollWidth > (1 + least) * element.clientWidth) {
-    if (hides(inner => inner.right > box.right + 1 || inner.left < box.left - 1)) return "sideways";
+  const { overflowX } = getComputedStyle(element), { left, right } = boxOf(element);
+  if (isScrollable(overflowX) && element.scrollWidth > (isApplication ? 1.1 : 1.5) * element.clientWidth) {
+    if (hides(element, inner => inner.right > right + 1 || inner.left < left - 1)) return "sideways";
   }
-  if (isScrollable(overflowY) && hiddenHeight(element) > least * element.clientHeight) {
-    const isField = matches(element, "textarea");
-    if (isField || hides(inner => inner.bottom > box.bottom + 1 || inner.top < box.top - 1)) return "down";
-  }
-  return null;
+  return scrollsDown(element) ? "down" : null;
 };
 
 // Content that flows on below a box, or lines that fill it and lie on a sheet that goes on. A drawer that is
@@ -91,12 +98,16 @@ const outOfReach = edits => {
   }
   for (const element of everything(document)) {
     if (element.clientHeight < 0.25 * innerHeight || found.some(([outer]) => holds(outer, element))) continue;
-    const sidebar = sidebarAt(edits, element);
-    if (sidebar && !isIndexOfSite(sidebar)) found.push([element, "sidebar"]);
+    const sidebar = sidebarAt(edits, element) || lacksRows(edits, element);
+    if (sidebar) found.push([element, "sidebar"]);
     if (sidebar || element.clientHeight < 0.5 * innerHeight) continue;
     const { overflowX, overflowY } = getComputedStyle(element);
     if (overflowX === "visible" && overflowY === "visible") continue;
-    if (!isPainted(element) || !isLarge(element, isApplication) || (isFixed(element) && !shareOf(element))) continue;
+    if (!isPainted(element) || (isFixed(element) && !shareOf(element))) continue;
+    if (!isLarge(element, isApplication)) {
+      if (element !== panel && isTall(element) && scrollsDown(element)) found.push([element, "down"]);
+      continue;
+    }
     const isLocked = !isScrollable(overflowY) && overflowY !== "visible" && isApplication
       && !(isViewport(element) && hiddenHeight(pageScroller()) > 1);
     const way = (!isViewport(element) && scrollsNatively(element, isApplication))

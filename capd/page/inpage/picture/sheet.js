@@ -37,16 +37,17 @@ const marksIn = scroller => {
     .filter(each => hasBox(each) && !isFixed(each) && !(hasGround && isGround(each, scroller)) && draws(each));
 };
 
+const range = new Range();
+// The lines of the text that is directly in an element.
+/** @param {Element} element */
+const ownTextBoxes = element => [...childrenOf(element)].filter(node => isText(node) && node.data.trim())
+  .flatMap(node => {
+    range.selectNode(node);
+    return [...range.getClientRects()];
+  });
 // Text may overflow its element, or have none with a box.
 /** @param {Element} scroller */
-const textBoxes = scroller => {
-  const range = new Range();
-  return [scroller, ...everything(scroller)].flatMap(each => [...childrenOf(each)])
-    .filter(node => isText(node) && node.data.trim()).map(node => {
-      range.selectNode(node);
-      return range.getBoundingClientRect();
-    });
-};
+const textBoxes = scroller => [scroller, ...everything(scroller)].flatMap(ownTextBoxes);
 
 // Returns a function that gives the top and the bottom of what is used, or null if no screenful would be spared.
 // It is asked again as the scroller grows.
@@ -67,4 +68,4 @@ const usedStretchOf = scroller => {
   };
 };
 
-module.exports = { isWorkspace, marksIn, usedStretchOf };
+module.exports = { MEDIA, isWorkspace, marksIn, ownTextBoxes, usedStretchOf };

@@ -1,15 +1,18 @@
 // Makes a sidebar that scrolls by itself as tall as its entries, and the page with it, up to a point.
-const { isEmpty, isFixed, overlap, shareOf } = require("../dom/geometry.js");
-const { boxOf, closest } = require("../dom/native.js");
-const { hiddenHeight, isShortPage, isVirtual, pageScroller, scrolls } = require("../dom/panels.js");
-const { ancestors, ancestry, everything, holds, ownText } = require("../dom/tree.js");
+const { isEmpty, isFixed, isLifted, overlap, shareOf } = require("../dom/geometry.js");
+const { boxOf, matches } = require("../dom/native.js");
+const { hiddenHeight, isShortPage, isVirtual, longestGap, pageScroller, scrolls } = require("../dom/panels.js");
+const { allIn, ancestors, ancestry, everything, holds, ownText } = require("../dom/tree.js");
 const { isPainted, letThrough } = require("../dom/visibility.js");
+const { findBars } = require("./bars.js");
 const { courseOf, hasInk, hearingAt } = require("./course.js");
 const { makeEdits } = require("./edits.js");
 
-/** @typedef {{ scroller: Element, frame: Element }} Sidebar The frame has the head and the foot too. */
+// The frame has the head and the foot too. A pane is a column of an application.
+/** @typedef {{ scroller: Element, frame: Element, isPane: boolean }} Sidebar */
 
 const FOOT_PX = 100;
+const LONGEST_LIST_PX = 20_000;
 
 /** @param {Element} element */
 const isNarrow = element => element.clientWidth < 0.35 * innerWidth;
@@ -23,45 +26,75 @@ const hidesEntries = scroller => {
   return drawn.map(boxOf).some(box => box.bottom > bottom + 1 || box.top < top - 1) || isVirtual(scroller, drawn);
 };
 
-// The sidebar that an element is the scroller of, if that hides entries. It floats, or is a column of an application.
+/** @param {Edits} edits @param {Element} element */
+const isBesidePanel = ({ panel }, element) => !!panel && !holds(panel, element) && !holds(element, panel)
+  && overlap(boxOf(element), boxOf(panel)).width <= 1;
+// Anywhere that a reader can scroll down to.
+/** @param {Element} scroller */
+const isInSight = scroller => {
+  const shown = letThrough(scroller, boxOf(scroller));
+  return isPainted(scroller) && !isEmpty(shown) && shown.right > 1 && shown.left < innerWidth - 1
+    && (shareOf(scroller) > 0 || !ancestry(scroller).some(isFixed));
+};
+
+// The sidebar that an element is the scroller of, if that hides entries. It is a narrow column that floats or is
+// nearly as tall as the screen, or any such pane beside the main panel.
 /** @param {Edits} edits @param {Element} scroller @returns {Sidebar | null} */
 const sidebarAt = (edits, scroller) => {
-  if (scroller.clientHeight < 0.25 * innerHeight || !isNarrow(scroller) || !hidesEntries(scroller)) return null;
-  if (!isPainted(scroller) || !shareOf(scroller) || isEmpty(letThrough(scroller, boxOf(scroller)))) return null;
+  if (scroller.clientHeight < 0.25 * innerHeight || hiddenHeight(scroller) <= 1) return null;
+  /** @param {Element} element */
+  const isColumn = element => element.clientWidth > 0 && (isNarrow(element) || isBesidePanel(edits, element));
+  if (!isColumn(scroller) || !hidesEntries(scroller) || !isInSight(scroller)) return null;
   const floater = courseOf(edits, null).floaterOf(scroller);
-  if (floater && isNarrow(floater)) {
-    return boxOf(floater).height >= 0.75 * innerHeight ? { scroller, frame: floater } : null;
+  const isPane = edits.panel ? !holds(edits.panel, scroller) : isShortPage();
+  if (!scrolls(scroller) && !(isNarrow(scroller) && (floater || isPane))) return null;  // cropped on purpose
+  if (floater && isColumn(floater)) {
+    const least = isFixed(floater) || !scrolls(scroller) ? 0.75 : 0.5;
+    return boxOf(floater).height >= least * innerHeight ? { scroller, frame: floater, isPane: false } : null;
   }
-  if (edits.panel ? holds(edits.panel, scroller) : !isShortPage()) return null;
-  const frame = [...ancestry(scroller)].findLast(each => each.clientWidth && isNarrow(each)) ?? scroller;
-  return boxOf(frame).height >= 0.8 * innerHeight ? { scroller, frame } : null;
+  // In a document, a tall column may hold small scrollers among other things.
+  const frame = [...ancestry(scroller)]
+    .findLast(each => isColumn(each) && (isPane || each.clientHeight < 1.5 * scroller.clientHeight)) ?? scroller;
+  return boxOf(frame).height >= 0.75 * innerHeight ? { scroller, frame, isPane } : null;
 };
 /** @param {Edits} edits */
 const findSidebars = edits => everything(document).filter(each => each.clientHeight >= 0.25 * innerHeight)
   .flatMap(each => sidebarAt(edits, each) ?? []);
 
-// A sidebar may double a page, or make it three screens tall. Past that, the page would be lost beside it.
-/** @param {number} height */
-const tallestFor = height => Math.max(2 * height, 3 * innerHeight);
+// Navigation may double a page, or make it three screens tall. Past that, the page would be lost beside it.
+// Any other pane is content, and may be the application's subject.
 /** @param {Sidebar} sidebar @param {number} pageHeight */
-const isTooLong = ({ scroller, frame }, pageHeight) =>
-  boxOf(frame).bottom + scrollY + hiddenHeight(scroller) > tallestFor(pageHeight);
-
-// So long a list of links is the index of a site, and no part of this page.
-/** @param {Sidebar} sidebar */
-const isIndexOfSite = sidebar => {
-  const texts = everything(sidebar.scroller).filter(each => ownText(each).trim() && isPainted(each));
-  const links = texts.filter(each => closest(each, "a[href]"));
-  return links.length > 0.75 * texts.length && isTooLong(sidebar, pageScroller().scrollHeight);
+const isTooLong = ({ scroller, frame, isPane }, pageHeight) => {
+  const isNavigation = !isPane || [...ancestry(scroller), ...everything(scroller)]
+    .some(each => matches(each, "nav, aside, [role=navigation]"));
+  const tallest = Math.max(2 * pageHeight, isNavigation ? 3 * innerHeight : LONGEST_LIST_PX);
+  return boxOf(frame).bottom + scrollY + hiddenHeight(scroller) > tallest;
 };
 
 // How much taller the window would have to be for an application's sidebars, if its panel needs `extra`.
 /** @param {Edits} edits @param {number} extra */
-const roomForSidebars = (edits, extra) => Math.max(0, ...findSidebars(edits)
-  .filter(sidebar => !isTooLong(sidebar, pageScroller().scrollHeight + extra))
-  .map(({ scroller }) => hiddenHeight(scroller)));
+const roomForSidebars = (edits, extra) => {
+  const sidebars = findSidebars(edits);
+  for (const { scroller } of sidebars) {
+    if (isVirtual(scroller, drawnIn(scroller))) edits.virtualSidebars.set(scroller, scroller.scrollHeight);
+  }
+  const fitting = sidebars.filter(sidebar => !isTooLong(sidebar, pageScroller().scrollHeight + extra));
+  // Only the panel is toured.
+  for (const { scroller } of fitting) {
+    for (const image of allIn(scroller, "img[loading=lazy]")) edits.lend(image, "loading", "eager");
+  }
+  return Math.max(0, ...fitting.map(({ scroller }) => hiddenHeight(scroller)));
+};
+// A virtual list may not fill the room that it was given.
+/** @param {Edits} edits @param {Element} scroller */
+const lacksRows = ({ virtualSidebars }, scroller) => {
+  const height = virtualSidebars.get(scroller);
+  if (!height) return false;
+  const { top } = boxOf(scroller);
+  return longestGap(drawnIn(scroller), top, top + Math.min(height, scroller.scrollHeight)) > innerHeight;
+};
 
-// Returns whether the entries now show, and cover nothing.
+// Returns what it has changed, if the entries now show and cover nothing.
 /** @param {Edits} edits @param {Sidebar} sidebar @param {boolean} mayGrow */
 const extend = ({ force, keepScroll, pin }, { scroller, frame }, mayGrow) => {
   const extra = hiddenHeight(scroller), box = boxOf(frame), end = box.bottom + extra;
@@ -74,28 +107,40 @@ const extend = ({ force, keepScroll, pin }, { scroller, frame }, mayGrow) => {
     const { left, right, top, bottom } = boxOf(element);
     return left >= box.left - 1 && right <= box.right + 1 && top > box.bottom - FOOT_PX && bottom <= box.bottom + 1;
   };
-  const feet = everything(document).filter(each => isFoot(each) && isFixed(each));
+  const feet = everything(document).filter(each => isFoot(each)
+    && (isFixed(each) || (isLifted(getComputedStyle(each)) && !holds(frame, each))))
+    .filter((inner, _, all) => !all.some(outer => outer !== inner && holds(outer, inner)));
+  // These will go to the page's foot if they cover an entry, and need room there.
+  const bars = findBars().filter(bar => !feet.includes(bar));
+  const isBelow = bars.map(boxOf)
+    .some(bar => bar.top >= box.bottom - 1 && bar.left < box.right && bar.right > box.left);
+  const pageEnd = end + (isBelow ? Math.max(0, innerHeight - box.bottom) : 0);
   // What the sidebar lies in must reach as far down as it will, and so pushes a footer down.
-  const root = document.documentElement, isPageShort = end > pageScroller().scrollHeight - scrollY;
+  const root = document.documentElement, isPageShort = pageEnd > pageScroller().scrollHeight - scrollY;
   const holders = (isFixed(frame) ? [] : ancestors(frame)).filter(each => each !== root && each.clientHeight);
   const shortBy = holders.length ? end - boxOf(holders[0]).bottom : 0;
-  if (!mayGrow && (isPageShort || shortBy > 1)) return false;
+  if (!mayGrow && (isPageShort || shortBy > 1)) return null;
   const around = holders.filter(each => shortBy > 0 && boxOf(each).bottom >= box.bottom - 1
     && boxOf(each).bottom <= Math.max(innerHeight + 1, boxOf(holders[0]).bottom)).map(each => taller(each, shortBy));
 
+  const feetTops = new Map(feet.map(foot => [foot, boxOf(foot).top]));
   keepScroll(scroller);
   [...ancestry(scroller)].filter(each => holds(frame, each)).map(each => taller(each, extra)).forEach(grow);
   around.forEach(grow);
-  if (end > pageScroller().scrollHeight - scrollY) grow({ element: root, height: Math.ceil(end + scrollY) });
-  for (const foot of feet.filter(isFoot)) pin(foot, { translate: `0 ${extra}px` });
+  if (pageEnd > pageScroller().scrollHeight - scrollY) grow({ element: root, height: Math.ceil(pageEnd + scrollY) });
+  for (const [foot, top] of feetTops) {
+    const transform = getComputedStyle(foot).transform.replace("none", "");
+    pin(foot, { transform: `translateY(${top + extra - boxOf(foot).top}px) ${transform}` });
+  }
 
   const room = new DOMRect(box.x + 1, box.bottom, box.width - 2, extra);
   /** @param {Element} element */
   const isInTheWay = element => !isEmpty(overlap(boxOf(element), room)) && hasInk(element) && isPainted(element)
-    && ![frame, ...feet].some(own => holds(own, element)) && !isEmpty(letThrough(element, boxOf(element)))
+    && ![frame, ...feet, ...bars].some(own => holds(own, element)) && !isEmpty(letThrough(element, boxOf(element)))
     && !(element.clientHeight >= box.height && !ownText(element).trim() && isFixed(element));  // a backdrop
   const isClipped = letThrough(scroller, boxOf(scroller)).height < boxOf(scroller).height - 1;
-  return !isClipped && boxOf(frame).top >= box.top - 1 && !everything(document).some(isInTheWay);
+  const isClear = !isClipped && boxOf(frame).top >= box.top - 1 && !everything(document).some(isInTheWay);
+  return isClear ? [frame, ...feet] : null;
 };
 
 // The page `mayGrow` only before the screen is photographed, since that moves its footer.
@@ -107,8 +152,10 @@ const extendSidebars = (edits, mayGrow) => {
     if (isTooLong(sidebar, pageHeight) || isVirtual(sidebar.scroller, drawnIn(sidebar.scroller))) continue;
     const trial = makeEdits();
     edits.undos.push(() => trial.undo());
-    if (!extend(trial, sidebar, mayGrow)) trial.undo();
+    const parts = extend(trial, sidebar, mayGrow);
+    if (parts) parts.forEach(part => edits.sidebars.add(part));
+    else trial.undo();
   }
 };
 
-module.exports = { sidebarAt, isIndexOfSite, roomForSidebars, extendSidebars };
+module.exports = { isInSight, sidebarAt, lacksRows, roomForSidebars, extendSidebars };

@@ -1,9 +1,11 @@
 // Readies the screen to be photographed during a tour, and says in the end where each photograph belongs.
-const { floats, isEmpty, isFixed, isLifted, overlap, shareOf, viewport, zIndexOf } = require("../dom/geometry.js");
+const {
+  floats, isEmpty, isFixed, isLifted, overlap, shareOf, sticksOnlySideways, viewport, zIndexOf,
+} = require("../dom/geometry.js");
 const { boxOf, matches } = require("../dom/native.js");
 const { ancestors, ancestry, childElements, everything, holds, ownText, parentOf } = require("../dom/tree.js");
-const { fills, isPainted, letThrough } = require("../dom/visibility.js");
-const { courseOf, hasInk, isForeign } = require("./course.js");
+const { isPainted, letThrough } = require("../dom/visibility.js");
+const { courseOf, inkOf, isForeign } = require("./course.js");
 const { makeEdits } = require("./edits.js");
 const { GONE } = require("./exposure.js");
 const { findPopups } = require("./popups.js");
@@ -40,14 +42,6 @@ const floatersOf = ({ panel, floaterOf }) => everything(document).filter(element
   if (position === "fixed" || position === "sticky") return floaterOf(element) === element;
   return position === "absolute" && !!panel && !holds(panel, element) && !holds(element, panel) && !floaterOf(element);
 });
-
-// The boxes in which something is drawn. A wrapper may be as large as the screen, and hold one small button.
-/** @param {Element} element @returns {DOMRect[]} */
-const inkOf = element => {
-  if (!isPainted(element)) return childElements(element).flatMap(inkOf);
-  const isDrawn = fills(element, getComputedStyle(element)) || hasInk(element);
-  return isDrawn ? [letThrough(element, boxOf(element))] : childElements(element).flatMap(inkOf);
-};
 
 /** @param {Element} element @returns {() => Point} */
 const movementOf = element => {
@@ -160,6 +154,8 @@ const beginWitness = edits => {
       box: course.view(),
       arrange({ force, pin }) {
         for (const [element, stage] of stages) if (stage) pin(element, GONE);
+        const frozenColumns = scrollX ? course.everything().filter(sticksOnlySideways) : [];
+        for (const element of frozenColumns) force(element, { left: "auto" });
         for (const element of floaters) {
           if (sticksToTop(element)) force(element, { top: "auto", left: "auto" });
           else if (!isBehind(element, course)) pin(element, GONE);

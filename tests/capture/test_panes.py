@@ -1,0 +1,131 @@
+"""Panes, bars and frozen columns are in a full page as a reader has them."""
+
+import pytest
+
+from tests.support.picture_pages import BANDS, BANDS_HTML, codes, show
+from tests.support.pictures import BLACK, BLUE, GREEN, RED, WHITE, colours, column, picture
+
+BODY = "<!doctype html><body style='margin:0'>"
+TEXT = "<div style='margin-left:200px;line-height:20px'>" + "A line of text<br>" * 60 + "</div>"
+FOOT = "height:40px;background:red;bottom:0"
+ENTRIES = "<div style='height:600px;background:#0f0'></div><div style='height:100px;background:#00f'></div>"
+LOWERED, IN_PLACE = [(WHITE, 1160), (RED, 40)], [(WHITE, 360), (RED, 40), (WHITE, 800)]
+
+
+def full_page(client, site, html):
+    show(client, site.page(BODY + html))
+    return client.screenshot(full_page=True)
+
+
+@pytest.mark.parametrize(
+    ("bar", "expected", "notes"),
+    [
+        (f"<div style='position:fixed;width:100%;{FOOT}'></div>", LOWERED, []),
+        (f"<div style='position:sticky;{FOOT}'></div>", [(WHITE, 1200), (RED, 40)], []),
+        (
+            f"<div style='position:fixed;inset:0'><b style='position:absolute;width:250px;{FOOT}'></b></div>",
+            LOWERED,
+            [],
+        ),
+        (f"<div style='position:fixed;width:150px;{FOOT}'></div>", IN_PLACE, []),
+        (f"<div role=dialog style='position:fixed;width:100%;{FOOT}'>.</div>", IN_PLACE, ["COVERED"]),
+    ],
+    ids=["fixed", "sticky", "a button", "covers nothing", "a dialog"],
+)
+def test_a_bar_that_would_cover_text_is_at_the_foot(client, site, bar, expected, notes):
+    shot = full_page(client, site, TEXT + bar)
+    assert (column(picture(shot), 100), codes(shot)) == (expected, notes)
+
+
+@pytest.mark.parametrize(("height", "gap"), [(1200, [(WHITE, 460)]), (500, [])])
+def test_a_drawer_above_a_bar_shows_all_its_entries(client, site, height, gap):
+    shot = full_page(
+        client,
+        site,
+        f"""<div style='height:{height}px;overflow:hidden'>{TEXT}</div>
+        <nav style='position:fixed;inset:0 auto 40px 0;width:150px;overflow:auto'>{ENTRIES}</nav>
+        <footer style='position:fixed;width:100%;{FOOT}'></footer>""",
+    )
+    assert (column(picture(shot), 100), codes(shot)) == ([(GREEN, 600), (BLUE, 100), *gap, (RED, 40)], [])
+
+
+def test_what_the_page_scrolls_along_is_put_back(client, site):
+    shot = full_page(
+        client,
+        site,
+        f"""{TEXT}<div id=spy style='position:fixed;top:0;width:150px;height:90px;overflow:auto'>
+        {ENTRIES}</div>
+        <script>onscroll = () => {{ if (scrollY > 500) spy.scrollTop = 600 }}</script>""",
+    )
+    assert column(picture(shot), 100) == [(GREEN, 90), (WHITE, 1110)]
+    assert client.eval("spy.scrollTop") == {"value": 0}
+
+
+def test_a_sidebar_under_a_cover_shows_all_its_entries(client, site):
+    shot = full_page(
+        client,
+        site,
+        f"""<div style='height:400px;background:#000'></div><main style='position:relative'>{TEXT}
+        <aside style='position:absolute;top:0;width:150px;height:100vh;overflow:auto'>{ENTRIES}""",
+    )
+    expected = [(BLACK, 400), (GREEN, 600), (BLUE, 100), (WHITE, 500)]
+    assert (column(picture(shot), 100), codes(shot)) == (expected, [])
+
+
+def panes(*widths_and_contents):
+    return "<div style='display:flex;height:100vh'>" + "".join(
+        f"<div style='width:{width}px;overflow:auto'>{content}</div>"
+        for width, content in widths_and_contents
+    )
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        panes((150, BANDS_HTML), (450, "Nothing is chosen")),
+        panes((150, BANDS_HTML), (150, ENTRIES), (300, ENTRIES)),
+        panes((250, BANDS_HTML), (350, ENTRIES)),
+    ],
+    ids=["a list", "three", "two wide ones"],
+)
+def test_panes_side_by_side_are_all_whole(client, site, layout):
+    shot = full_page(client, site, layout)
+    assert (column(picture(shot), 100), codes(shot)) == (BANDS, [])
+
+
+ROWS = """<div id=rows style='position:relative;height:2000px'></div><script>const draw = () => {{
+    const first = Math.floor(rows.parentNode.scrollTop / 50);
+    rows.innerHTML = Array.from({{length: 9}}, (_, n) => first + n).filter(row => row < 40).map(row =>
+        `<div style="position:absolute;top:${{row * 50}}px;height:50px;width:100%;background:#0f0">
+        </div>`).join("");
+    {} }}; draw(); addEventListener("scroll", draw, true)</script>"""
+
+
+@pytest.mark.parametrize(
+    ("layout", "box"),
+    [
+        (panes((150, ROWS.format("")), (450, BANDS_HTML)), [0, 0, 150, 3000]),
+        (f"<div style='width:250px;height:100vh;overflow:auto'>{ENTRIES}</div>{TEXT}", [0, 0, 250, 400]),
+        (
+            f"<iframe style='width:150px;height:100vh;border:0' srcdoc=\"{ENTRIES}\"></iframe>",
+            [0, 0, 150, 400],
+        ),
+    ],
+    ids=["virtual", "in a long page", "a frame"],
+)
+def test_a_pane_that_is_not_brought_in_is_cut(client, site, layout, box):
+    [note] = full_page(client, site, layout)["notes"]
+    assert (note["code"], note["boxes"]) == ("CUT", [box])
+
+
+def test_a_frozen_column_of_a_virtual_list_is_whole(client, site):
+    gutter = "<div id=gutter style='position:sticky;left:0;width:50px;height:2000px;background:#eee'></div>"
+    rows = ROWS.format("gutter.innerHTML = rows.innerHTML.replaceAll('#0f0', '#00f')")
+    shot = full_page(
+        client,
+        site,
+        f"""<style>#rows {{ flex: 1 }}</style>
+        <main style='display:flex;height:100vh;overflow:auto'>{gutter}{rows}""",
+    )
+    assert (column(picture(shot), 20), codes(shot)) == ([(BLUE, 2000)], [])
+    assert colours(picture(shot)) == {BLUE, GREEN}
