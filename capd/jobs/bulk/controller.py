@@ -82,7 +82,7 @@ class Controller:
         most_earned = max(2 * self.limit, _FIRST_TABS_A_CORE * self._cores)
         self._earned = min(self._earned + _TABS_A_SECOND * load.seconds, most_earned)
         if not self._is_fixed:
-            self.limit = max(1, min(self._for_cpu(tabs), self._for_memory(load, tabs), self._most))
+            self.limit = max(1, min(self._for_cpu(load, tabs), self._for_memory(load, tabs), self._most))
 
     def has_too_many(self, open_tabs: int) -> bool:
         """Tell whether an idle tab must be closed at once, for its memory."""
@@ -95,11 +95,13 @@ class Controller:
             return min(tabs // 2, self._cores)
         return None
 
-    def _for_cpu(self, tabs: Tabs) -> int:
+    def _for_cpu(self, load: Load, tabs: Tabs) -> int:
         waiting = self._working.value - self._runnable.value
         wanted = round(max(0, waiting) / max(self._busy.value, _LEAST_BUSY) + _QUEUE * self._cores)
-        # If it is others who fill the cores, the job still takes its share.
-        has_room = self._busy.value < _FULL or self._runnable.value < self._cores
+        # The average lags behind pages that have just come. If it is others who fill the cores, the job still
+        # takes its share.
+        busy, runnable = max(self._busy.value, load.busy), max(self._runnable.value, load.runnable)
+        has_room = busy < _FULL or runnable < self._cores
         may_grow = tabs.working >= self.limit and has_room and not self._is_overloaded()
         most = max(self.limit, int(self._earned)) if may_grow else self.limit
         return max(self._least, min(wanted, most))

@@ -123,7 +123,8 @@ class Gauge:
         before, now = self._times, self._read_times()
         self._times, seconds = now, now.clock - before.clock
         busy = max(seconds - (now.idle - before.idle), now.of_quota - before.of_quota) / seconds
-        if now.clock >= self._weighed.clock + _WEIGHING_SECONDS:
+        has_new_processes = open_tabs > self._weighed.tabs
+        if has_new_processes or now.clock >= self._weighed.clock + _WEIGHING_SECONDS:
             self._weigh(now.clock, open_tabs)
         runnable = 0
         for process in self._processes:

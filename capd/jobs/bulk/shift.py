@@ -22,12 +22,14 @@ _READING_SECONDS = 0.25
 _IDLE_SECONDS = 10
 
 Turn = tuple[Host, Page]
+IdleTab = trio.MemorySendChannel[Turn]
 
 
 class Shift:
     """The work of one set of daemons, which lasts until every page is done or one of them is lost.
 
-    Each tab is a task. A page goes to the tab that was idle last, so those that are not needed time out.
+    Each tab is a task. A page goes to an idle tab that comes from its host, and so has that host's files
+    cached. Failing that, it goes to the tab that was idle last, so those that are not needed time out.
     """
 
     def __init__(
@@ -36,7 +38,7 @@ class Shift:
         self._pool, self._schedule, self._controller = pool, schedule, controller
         self._open = Counter({daemon.socket: 0 for daemon in daemons})  # tabs
         self._gauge = machine.Gauge(pool.cores, [daemon.process.pid for daemon in daemons])
-        self._idle: list[trio.MemorySendChannel[Turn]] = []
+        self._idle: dict[IdleTab, Host | None] = {}  # with the host of its last page
         self._working: list[Page] = []
         self._changed = Signal()
         self._dealing = trio.CancelScope()
@@ -63,7 +65,7 @@ class Shift:
             tabs = Tabs(self._open.total(), len(self._working))
             self._controller.take(self._gauge.read(tabs.open), tabs)
             if self._idle and self._controller.has_too_many(tabs.open):
-                self._idle.pop(0).close()
+                self._wake(next(iter(self._idle))).close()
             self._changed.fire()
 
     async def _deal(self, nursery: trio.Nursery) -> None:
@@ -74,9 +76,16 @@ class Shift:
             await self._make_calm_for(turn)
             self._working.append(turn[1])
             if self._idle:
-                self._idle.pop().send_nowait(turn)
+                self._wake(self._idle_tab_for(turn[0])).send_nowait(turn)
             else:
                 nursery.start_soon(self._run_new_tab, self._claim_daemon(), turn)
+
+    def _idle_tab_for(self, host: Host) -> IdleTab:
+        return max(reversed(self._idle), key=lambda tab: self._idle[tab] is host)
+
+    def _wake(self, tab: IdleTab) -> IdleTab:
+        del self._idle[tab]
+        return tab
 
     def _has_room(self) -> bool:
         calm = (page.among for page in self._working if page.among)
@@ -120,7 +129,8 @@ class Shift:
             await self._take_turn(worker, *turn)
             if capturer.lost_the_daemon:
                 self._dealing.cancel()
-            turn = None if self._controller.has_too_many(self._open.total()) else await self._next_turn()
+            is_needed = not self._controller.has_too_many(self._open.total())
+            turn = await self._next_turn(turn[0]) if is_needed else None
         self._open[socket] -= 1
         await capturer.close()
 
@@ -140,13 +150,13 @@ class Shift:
             self._controller.page_ended()
             self._changed.fire()
 
-    async def _next_turn(self) -> Turn | None:
+    async def _next_turn(self, last_host: Host | None = None) -> Turn | None:
         """Wait as an idle tab. The last one stays, since rows may share its state."""
         send, turns = trio.open_memory_channel[Turn](1)
-        self._idle.append(send)
+        self._idle[send] = last_host
         while True:
             with trio.move_on_after(_IDLE_SECONDS):
                 return await anext(turns, None)
             if send in self._idle and self._open.total() > 1:
-                self._idle.remove(send)
+                del self._idle[send]
                 return None

@@ -84,6 +84,13 @@ def test_pages_that_never_wait_get_hardly_more_tabs_than_cores():
     assert max(limits(Machine().run(LOCAL, 30))) <= 4
 
 
+def test_no_tab_is_added_once_the_first_pages_have_come_and_fill_the_cores():
+    controller = Controller(2, 64, 2048 * MIB)
+    controller.take(Load(0.25, 0.3, 1, 300 * MIB, 2048 * MIB), Tabs(2, 2))
+    controller.take(Load(0.25, 1, 3, 300 * MIB, 2048 * MIB), Tabs(3, 3))
+    assert controller.limit == 3
+
+
 def test_it_backs_off_when_the_pages_turn_heavy_and_rises_again_afterwards():
     machine = Machine()
     assert limits(machine.run(DISTANT, 10))[-1] > 16
