@@ -125,6 +125,7 @@ interface CSSStyleDeclaration { overlay: string }
 interface AnimationTimeline { subject?: Element }
 declare const scheduler: { postTask(task: () => void, options: { priority: string }): Promise<void> };
 declare const navigation: EventTarget & {
+  activation?: { navigationType: string } | null;
   addEventListener(type: "navigate", listener: (event: NavigateEvent) => void, options?: AddEventListenerOptions): void;
   removeEventListener(type: "navigate", listener: (event: NavigateEvent) => void): void;
 };

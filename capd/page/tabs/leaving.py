@@ -34,11 +34,14 @@ async def leave(tab: Tab) -> bool:
     await loading.changed.until(lambda: loading.document.loader_id == blank and loading.has_reached("load"))
     tab.channel.post("Emulation.setScriptExecutionDisabled", value=False)
     await slide_away(tab)
-    main_world.forget_name(tab.channel)
-    tab.channel.post("Page.resetNavigationHistory")
+    if not tab.forgets_names:
+        await main_world.forget_names(tab.channel)
+        tab.forgets_names = True
+    resetting = tab.channel.send("Page.resetNavigationHistory")
     found = await tab.channel.connection.root.call(
         "Target.getTargets", filter=[{"type": kind} for kind in _STARTED_BY_PAGES]
     )
+    await resetting.raw()
     neighbours = [
         target for target in found["targetInfos"] if target["browserContextId"] == tab.group.context_id
     ]

@@ -50,6 +50,7 @@ class Tab:
         self.inputs_given = 0  # tells whether an action got as far as its input
         self.pointer_shown = False  # while a video draws it, the mouse glides
         self.window_is_placed = False  # by `window.slide_away`
+        self.forgets_names = False  # since `leaving.leave`
         self.timed_out = False
         self.asked_for_tab_at = -math.inf  # by a middle click, whose new tab names no opener
         self.listeners = Listeners[Message]()  # of the page, its frames and its workers, spooled or not

@@ -79,6 +79,23 @@ def test_nothing_that_a_page_starts_reaches_the_next_row(home, site, out, browse
     assert not pings_beside_victim
 
 
+@pytest.mark.parametrize("browser", ["shell", "full"])
+def test_a_windows_name_lasts_as_long_as_its_row(home, site, out, browser):
+    home.configure(executablePath=browser_path(browser))
+    shows = site.page("<p>page<script>document.title = `[${name}]`; name = 'left over'</script>")
+    moves = [
+        site.page(f"<script>name += 'own'; onload = () => setTimeout(() => {move})</script>")
+        for move in (f"location.replace({shows!r})", f"navigation.navigate({shows!r}, {{history: 'push'}})")
+    ]
+    opaque = site.page(
+        "<p>page<script>document.title = `[${name}]`</script>",
+        headers={"Content-Security-Policy": "sandbox allow-scripts"},
+    )
+    scriptless = site.page(f"<meta http-equiv=refresh content='0;{shows}'>")
+    capd.bulk([shows, shows, *moves, scriptless, opaque], out, tabs=1, **SMALL)
+    assert [line["title"] for line in verified(out)] == ["[]", "[]", "[own]", "[own]", "[]", "[]"]
+
+
 def test_noise_downloads_and_a_huge_title_are_bounded(home, site, out):
     def endless(request):
         request.send_response(200)

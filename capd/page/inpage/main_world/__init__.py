@@ -20,8 +20,9 @@ def release(page: Channel) -> None:
     _post(page, standalone("main_world/navigation.js", "release"))
 
 
-def forget_name(page: Channel) -> None:
-    _post(page, standalone("main_world/window_name.js", "forgetName"))
+async def forget_names(page: Channel) -> None:
+    source = standalone("main_world/window_name.js", "install")
+    await page.call("Page.addScriptToEvaluateOnNewDocument", source=source)
 
 
 def play_held_back(page: Channel) -> None:

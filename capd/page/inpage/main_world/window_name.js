@@ -1,4 +1,8 @@
-// A window keeps its name from one page to the next.
-const forgetName = () => void (window.name = "");
+// A window keeps its name from one page to the next. This takes it away as a bulk row's first document begins, which
+// is the one that follows a history of a single blank page. To do it on that page would cost a realm for each world.
+const install = () => {
+  if (top !== self || !window.name || history.length > 2) return;
+  if ((navigation.activation?.navigationType ?? "push") === "push") window.name = "";
+};
 
-module.exports = { forgetName };
+module.exports = { install };
