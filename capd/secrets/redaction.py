@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 import msgspec
 
@@ -72,7 +72,9 @@ class Redactor:
         kept: Json = {}
         for name, member in record.items():
             if self._keep_secrets or (name not in _DROPPED_FIELDS and not self._drops_posted(name)):
-                kept[name] = self._member(name, member)
+                kept[name] = [] if name == "queryString" else self._member(name, member)
+        if "queryString" in kept:  # splitting and decoding leave pieces of a secret that no search finds
+            kept["queryString"] = query_string(kept["url"])
         return kept
 
     def text(self, text: str, *, fragments: bool = True) -> str:
@@ -160,6 +162,12 @@ class Redactor:
         if content.get("encoding") or content.get("_encoding"):
             return content | {"text": b64encode(hide(b64decode(content["text"]))).decode()}
         return content | {"text": hide(content["text"].encode()).decode(errors="replace")}
+
+
+def query_string(url: str) -> list[Json]:
+    """Return that field of HAR."""
+    fields = parse_qsl(url.partition("?")[2], keep_blank_values=True)
+    return [{"name": name, "value": value} for name, value in fields]
 
 
 def _pairs(headers: object) -> Iterable[tuple[str, str]]:

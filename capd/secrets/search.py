@@ -10,7 +10,7 @@ import json
 import re
 from base64 import b64encode, urlsafe_b64encode
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from urllib.parse import quote, quote_plus
 
@@ -34,9 +34,14 @@ _CONTROLS = {b"\\b": b"\b", b"\\f": b"\f", b"\\n": b"\n", b"\\r": b"\r", b"\\t":
 class Search:
     """`fragments` are found only as whole words."""
 
-    def __init__(self, passwords: Iterable[str], tokens: Iterable[str], fragments: Iterable[str]) -> None:
+    def __init__(self, passwords: Collection[str], tokens: Iterable[str], fragments: Iterable[str]) -> None:
         spellings = {each for password in passwords for each in _password_spellings(password)}
         spellings.update(each for token in tokens for each in _token_spellings(token))
+        # Chrome cuts a URL at its `#`, also at one that is a password's.
+        halves = [password.partition("#") for password in passwords if "#" in password]
+        spellings.update(each for _, _, tail in halves for each in _plain_spellings(f"#{tail}"))
+        heads = {each for head, _, _ in halves for each in _plain_spellings(head)}
+        self._url_ends = _automaton(each for each in heads if len(each) >= SHORTEST_PASSWORD)
         self._secrets = _automaton(each for each in spellings if len(each) >= SHORTEST_PASSWORD)
         self._fragments = _automaton(map(_utf8, fragments))
 
@@ -62,6 +67,7 @@ class Search:
         found = _matches(self._secrets, data)
         if fragments:
             found += [span for span in _matches(self._fragments, data) if _is_whole_word(data, *span)]
+            found += [span for span in _matches(self._url_ends, data) if span[1] == len(data)]
         if layers and (inner := _unescaped(data)) != data:
             found += _before_unescaping(data, self._find(inner, fragments, layers - 1))
         return found
@@ -126,15 +132,27 @@ def _token_spellings(token: str) -> Iterator[bytes]:
     yield from _in_base64(_utf8(token)[-_TAIL_BYTES:])
 
 
-def _password_spellings(password: str) -> Iterator[bytes]:
+def _in_old_form(text: str) -> bytes:
+    return text.encode("cp1252", "xmlcharrefreplace")
+
+
+def _plain_spellings(password: str) -> Iterator[bytes]:
     data = _utf8(password)
-    in_old_form = password.encode("cp1252", "xmlcharrefreplace")
     misread = data.decode("latin-1").encode()
-    for plain in (data, in_old_form, misread, data.replace(b'"', b'""'), data.replace(b"'", b"''")):
+    # JavaScript's `escape` writes Latin-1 as bytes, and the rest as units of UTF-16.
+    units = memoryview(password.encode("utf-16", "surrogatepass")).cast("H")[1:]
+    by_escape = b"".join(bytes([unit]) if unit < 256 else _utf8(chr(unit)) for unit in units)
+    doubled = data.replace(b'"', b'""'), data.replace(b"'", b"''")
+    for plain in {data, _in_old_form(password), misread, by_escape, *doubled}:
         yield from _unescapings(plain)
+
+
+def _password_spellings(password: str) -> Iterator[bytes]:
+    yield from _plain_spellings(password)
+    data = _utf8(password)
     in_json = [json.dumps(password, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False)]
     in_url = [quote(data, safe=""), quote(data, safe="!*'()"), quote_plus(data)]
-    for inner in (data, in_old_form, *map(_utf8, in_json + in_url)):
+    for inner in (data, _in_old_form(password), *map(_utf8, in_json + in_url)):
         yield from _in_base64(inner)
     yield from (data.hex().encode(), data.hex().upper().encode())
 

@@ -1,11 +1,12 @@
 """An exchange as an entry of HAR 1.2. No I/O. As in DevTools' own files, an added field starts with `_`."""
 
 from datetime import UTC, datetime
-from urllib.parse import parse_qsl, urljoin
+from urllib.parse import urljoin
 
 from ...page.network.archive.har import GIVEN_UP, NO_ANSWER
 from ...page.network.bodies import Body, as_text, posted_bytes
 from ...page.network.exchanges import Exchange
+from ...secrets.redaction import query_string
 from ...wire import Json
 
 _UNKNOWN = -1
@@ -50,7 +51,7 @@ def _request(exchange: Exchange, version: str) -> Json:
         "httpVersion": version,
         "cookies": [_pair(cookie) for cookie in cookies],
         "headers": headers,
-        "queryString": _form(request["url"].partition("?")[2]),
+        "queryString": query_string(request["url"]),
         "headersSize": _UNKNOWN,
         "bodySize": _UNKNOWN if request.get("hasPostData") else 0,
     }
@@ -140,10 +141,6 @@ def _headers(message: Json) -> list[Json]:
 
 def _values(headers: list[Json], name: str) -> list[str]:
     return [header["value"] for header in headers if header["name"].lower() == name]
-
-
-def _form(query: str) -> list[Json]:
-    return [{"name": name, "value": value} for name, value in parse_qsl(query, keep_blank_values=True)]
 
 
 def _pair(text: str) -> Json:
