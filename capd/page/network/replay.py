@@ -83,6 +83,9 @@ class Replay:
             if not asked.url.endswith("/favicon.ico"):  # Chrome's own wish, and not the page's
                 self.misses.add(f"{what} is not in the archive", asked.url)
             return None
+        if found.is_a_guess:
+            self.misses.add(f"{what} is equally near several recordings with different answers", asked.url)
+            return None
         first = found.entries[0].number
         entry = found.entries[min(self._answered[first], len(found.entries) - 1)]
         self._answered[first] += 1

@@ -12,9 +12,10 @@ from contextlib import closing
 import pytest
 
 from capd.common.archive_files import archive_digest, archive_files
+from capd.page.network.archive import by_field
 from capd.page.network.archive.index import Archive
 from capd.page.network.archive.indexer import Unusable, write_index
-from capd.page.network.archive.matching import Asked
+from capd.page.network.archive.matching import Asked, fields_of, nearness
 from tests.support.errors import fails
 from tests.support.hars import entry, write_har
 
@@ -148,3 +149,30 @@ def test_a_damaged_har_is_refused_with_the_cause(tmp_path, content, cause):
     har.write_text(content) if isinstance(content, str) else write_har(har, *content)
     with pytest.raises(Unusable, match=cause):
         opened(har)
+
+
+def test_the_nearest_of_thousands_wins_and_few_are_read(tmp_path, monkeypatch):
+    items = (entry(f"{URL}s?id={n}&lang=en&page=1&tok=a{n}", str(n)) for n in range(3_000))
+    pings = (entry(f"{URL}ping?id={n}&lang=en", "ok") for n in range(100))
+    archive, read = opened(write_har(tmp_path / "a.har", *items, *pings)), []
+    monkeypatch.setattr(by_field, "nearness", lambda *given: read.append(given) or nearness(*given))
+    assert (body_of(archive, f"{URL}s?id=2999&lang=en&page=1&tok=zz"), len(read)) == (b"2999", 1)
+    assert archive.find(Asked.of("GET", f"{URL}s?id=x&lang=en&page=1&tok=zz")).is_a_guess
+    assert not archive.find(Asked.of("GET", f"{URL}ping?id=x&lang=en")).is_a_guess
+    assert len(read) < 50
+
+
+def test_the_index_finds_what_is_as_near_as_reading_all_would(tmp_path):
+    dice = random.Random(1)
+
+    def url(*values):
+        names = dice.sample(["a", "b", "c", "d", "v", "query"], dice.randint(0, 5))
+        return f"{URL}s?" + "&".join(f"{name}={dice.choice(values)}" for name in names)
+
+    recorded = [Asked.of("GET", url(*"123456", "[hidden]")) for _ in range(60)]
+    archive = opened(write_har(tmp_path / "a.har", *(entry(each.url, "x") for each in recorded)))
+    for asked in (Asked.of("GET", url(*"123456789")) for _ in range(300)):
+        best = max(nearness(each, asked, fields_of(asked)) for each in recorded)
+        found = archive.find(asked)
+        score = found and nearness(found.entries[0].asked, asked, fields_of(asked))
+        assert score == (best if best >= 0.5 else None), asked

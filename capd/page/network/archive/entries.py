@@ -3,7 +3,8 @@
 from datetime import UTC, datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
 from .matching import Asked
 
@@ -39,6 +40,13 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     # From the index:
     number: int = 0
     source: int = 0  # the file's number
+
+
+_decode = msgpack.Decoder(Entry).decode
+
+
+def stored_entry(number: int, stored: bytes) -> Entry:
+    return replace(_decode(stored), number=number)
 
 
 def header(headers: Headers, name: str) -> str:

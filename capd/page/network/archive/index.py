@@ -1,5 +1,6 @@
 """An archive whose index has been made. Its methods read the disk, so they are for a worker thread."""
 
+import hashlib
 import sqlite3
 import threading
 import weakref
@@ -7,25 +8,22 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-from msgspec.structs import replace
-
 from ....common.archive_files import ArchiveFile
 from . import har
-from .entries import Entry
-from .matching import Asked, hidden_path_key, match, path_key, request_key
+from .by_field import Nearest
+from .entries import Entry, header, stored_entry
+from .matching import Asked, match, request_key
 from .packing import Packed, packed_to
 
-_MOST_RIVALS = 1_000
+_MOST_REPEATS = 1_000
 _PACKED_BYTES = 16 << 20
 _PACKING_OVERHEAD = 4_096
-
-_decode = msgspec.msgpack.Decoder(Entry).decode
 
 
 class Found(NamedTuple):
     entries: list[Entry]  # one file's answers to the same request, in their order
     is_near: bool
+    is_a_guess: bool = False  # another request is as near, and has another answer
 
 
 class Archive:
@@ -43,10 +41,10 @@ class Archive:
     def find(self, asked: Asked, source: int | None = None, user_agent: str = "") -> Found | None:
         """Of a dataset's files, prefer `source`, and then one that was made by the same kind of device."""
         found = None
-        for keys in ([request_key(asked)], [path_key(asked), hidden_path_key(asked)]):
-            where = "request_key = ?" if len(keys) == 1 else "path_key IN (?, ?)"
-            for rivals in self._rivals(where, keys, source):
-                if (better := _best(asked, rivals, user_agent)) and not better.is_near:
+        sources = [source, None] if source is not None and len(self._files) > 1 else [None]
+        for search in (self._same, self._nearest):
+            for each in sources:
+                if (better := search(asked, each, user_agent)) and not better.is_near:
                     return better
                 found = found or better
         return found
@@ -79,17 +77,41 @@ class Archive:
         except OSError:
             return False
 
-    def _rivals(
-        self, where: str, keys: list[bytes] | list[str], source: int | None
-    ) -> Generator[list[Entry]]:
-        if source is not None and len(self._files) > 1:
-            yield self._select(f"{where} AND source = ?", *keys, source)
-        yield self._select(where, *keys)
+    def _same(self, asked: Asked, source: int | None, user_agent: str) -> Found | None:
+        return _best(asked, self._recordings_of(request_key(asked), source), user_agent)
 
-    def _select(self, where: str, *values: object, most: int = _MOST_RIVALS) -> list[Entry]:
+    def _nearest(self, asked: Asked, source: int | None, user_agent: str) -> Found | None:
+        with self._turn:
+            nearest = Nearest(self._index, asked, source)
+        tied = {request_key(entry.asked): entry for entry in reversed(nearest.entries)}
+        if nearest.score == 1:  # they differ only where a secret was
+            rivals = [entry for key in tied for entry in self._recordings_of(key, source)]
+            return _best(asked, sorted(rivals, key=lambda entry: entry.number), user_agent)
+        first = nearest.entries and self._recordings_of(request_key(nearest.entries[0].asked), source)
+        found = _best(asked, first, user_agent)
+        return found and found._replace(is_a_guess=self._answers_differ([*tied.values()]))
+
+    def _answers_differ(self, entries: list[Entry]) -> bool:
+        heads = {(each.failed, each.status, each.size, header(each.headers, "location")) for each in entries}
+        if len(heads) > 1 or len(entries) == 1 or not all(map(self.is_unchanged, entries)):
+            return len(entries) > 1
+        return len({*map(self._digest, entries)}) > 1
+
+    def _digest(self, entry: Entry) -> bytes:
+        digest = hashlib.sha256()
+        for chunk in self.body(entry):
+            digest.update(chunk)
+        return digest.digest()
+
+    def _recordings_of(self, key: bytes, source: int | None) -> list[Entry]:
+        if source is None:
+            return self._select("request_key = ?", key)
+        return self._select("request_key = ? AND source = ?", key, source)
+
+    def _select(self, where: str, *values: object, most: int = _MOST_REPEATS) -> list[Entry]:
         with self._turn:
             rows = self._index.execute(f"SELECT rowid, entry FROM entries WHERE {where} LIMIT {most}", values)
-            return [replace(_decode(stored), number=number) for number, stored in rows]
+            return [stored_entry(number, stored) for number, stored in rows]
 
 
 def _best(asked: Asked, rivals: list[Entry], user_agent: str) -> Found | None:

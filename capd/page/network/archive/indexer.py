@@ -20,14 +20,13 @@ import msgspec
 from msgspec.structs import replace
 
 from ....common.extras import is_installed, needs_extra
-from . import har
+from . import by_field, har
 from .entries import Entry, header, without
-from .matching import path_key, request_key
+from .matching import request_key
 
-_TABLE = "CREATE TABLE entries (source, request_key, path_key, digest, entry)"
+_TABLE = "CREATE TABLE entries (source, request_key, digest, entry)"
 _INDEXES = (
     "CREATE INDEX by_request ON entries (request_key, source)",
-    "CREATE INDEX by_path ON entries (path_key, source)",
     "CREATE INDEX by_digest ON entries (digest) WHERE digest IS NOT NULL",
 )
 _FROM_THE_START = re.compile(r"bytes 0-\d+/(\d+)")
@@ -39,7 +38,13 @@ class Unusable(Exception):
 
 
 def write_index(index: sqlite3.Connection, files: list[str]) -> None:
-    for statement in ("PRAGMA journal_mode = OFF", "PRAGMA synchronous = OFF", _TABLE, *_INDEXES):
+    for statement in (
+        "PRAGMA journal_mode = OFF",
+        "PRAGMA synchronous = OFF",
+        _TABLE,
+        *_INDEXES,
+        *by_field.TABLES,
+    ):
         index.execute(statement)
     bodies = lacking = 0
     for source, file in enumerate(files):
@@ -56,6 +61,7 @@ def write_index(index: sqlite3.Connection, files: list[str]) -> None:
         raise Unusable(
             f"{files[0]} was recorded without its bodies; record it again with them, as by --bodies"
         )
+    index.execute(by_field.LAST_STEP)
     index.commit()
 
 
@@ -86,10 +92,11 @@ def _completed(index: sqlite3.Connection, entry: Entry) -> Entry:
 
 
 def _add(index: sqlite3.Connection, entry: Entry) -> None:
-    keys = request_key(entry.asked), path_key(entry.asked)
+    key = request_key(entry.asked)
     digest = entry.digest if entry.digest and entry.place else None
-    row = entry.source, *keys, digest, msgspec.msgpack.encode(entry)
-    index.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", row)
+    row = entry.source, key, digest, msgspec.msgpack.encode(entry)
+    number = index.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", row).lastrowid
+    by_field.add(index, entry, number or 0, key)
 
 
 def _end_with_the_daemon() -> None:

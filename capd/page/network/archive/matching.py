@@ -6,6 +6,7 @@ the same path. In a recording, `[hidden]` stands for a secret, and so matches an
 
 import hashlib
 import json
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,7 +18,7 @@ from msgspec import Struct
 from ....secrets.known import HIDDEN
 
 _LONGEST_BODY = 64 << 10  # a longer one is compared by its digest
-_FLOOR = 0.5  # the share of their fields in which two requests must agree, to be near
+FLOOR = 0.5  # the share of their fields in which two requests must agree, to be near
 
 _HIDDEN_SPELLINGS = re.compile(r"\[hidden\]|%5Bhidden%5D", re.IGNORECASE)
 _BOUNDARY = re.compile(rb"--[\w'()+,./:=?-]{16,70}(?=\r\nContent-)", re.IGNORECASE)
@@ -66,16 +67,13 @@ def match(asked: Asked, recorded: Sequence[Asked]) -> Match | None:
         for position, each in enumerate(recorded)
         if each.method == asked.method
         and each.range in ("", asked.range)
-        and _fits(each.address, asked.address)
+        and fits(each.address, asked.address)
     }
     if same := [n for n, each in rivals.items() if (each.url, each.body) == (asked.url, asked.body)]:
         return Match("exact", same)
-    wanted = _fields(asked)
-    scores = {position: _likeness(_fields(each), wanted) for position, each in rivals.items()}
-    scores |= {
-        n: _FLOOR for n, each in rivals.items() if each.url == asked.url and None in (each.body, asked.body)
-    }
-    if (best := max(scores.values(), default=0)) < _FLOOR:
+    wanted = fields_of(asked)
+    scores = {position: nearness(each, asked, wanted) for position, each in rivals.items()}
+    if (best := max(scores.values(), default=0)) < FLOOR:
         return None
     nearest = [position for position, score in scores.items() if score == best]
     if best == 1:
@@ -83,9 +81,26 @@ def match(asked: Asked, recorded: Sequence[Asked]) -> Match | None:
     return Match("near", [position for position in nearest if rivals[position] == rivals[nearest[0]]])
 
 
+def nearness(recorded: Asked, asked: Asked, wanted: Fields) -> float:
+    """Return the share of the fields that agree. `wanted` are those of `asked`."""
+    if recorded.url == asked.url and None in (recorded.body, asked.body):
+        return FLOOR
+    had = fields_of(recorded)
+    names, points = had.keys() | wanted.keys(), 0.0
+    for name in names:
+        old, new = had.get(name, []), wanted.get(name, [])
+        points += 1 if len(old) == len(new) and all(map(fits, old, new)) else points_if_different(name)
+    return points / len(names) if names else 1
+
+
+def points_if_different(name: str) -> float:
+    """Another version of a file counts half, and another question is never near."""
+    return -math.inf if _QUESTION.fullmatch(name) else 0.5 if _VERSION.fullmatch(name) else 0
+
+
 def request_key(asked: Asked) -> bytes:
     """Return what is equal for requests that differ only in cache-busters."""
-    described = json.dumps([asked.method, asked.address, _fields(asked)], sort_keys=True)
+    described = json.dumps([asked.method, asked.address, fields_of(asked)], sort_keys=True)
     return hashlib.sha256(described.encode()).digest()[:16]
 
 
@@ -99,7 +114,7 @@ def hidden_path_key(asked: Asked) -> str:
     return f"{asked.method} {'/'.join(asked.address.split('/')[:3])}"
 
 
-def _fits(recorded: str, asked: str) -> bool:
+def fits(recorded: str, asked: str) -> bool:
     if HIDDEN not in recorded:
         return recorded == asked
     first, *middle, last = recorded.split(HIDDEN)
@@ -111,22 +126,7 @@ def _fits(recorded: str, asked: str) -> bool:
     return asked.startswith(first) and asked[reached:].endswith(last)
 
 
-def _likeness(recorded: Fields, asked: Fields) -> float:
-    """Return the share of the fields that agree. Another version of a file counts half."""
-    points = 0.0
-    names = recorded.keys() | asked.keys()
-    for name in names:
-        old, new = recorded.get(name, []), asked.get(name, [])
-        if len(old) == len(new) and all(map(_fits, old, new)):
-            points += 1
-        elif _QUESTION.fullmatch(name):
-            return 0
-        elif _VERSION.fullmatch(name):
-            points += 0.5
-    return points / len(names) if names else 1
-
-
-def _fields(asked: Asked) -> Fields:
+def fields_of(asked: Asked) -> Fields:
     """Return the values in the query, named `?name`, and in the body, named `.name`, less cache-busters."""
     fields: Fields = {}
     query = _pairs(asked.url.partition("?")[2])
