@@ -11,7 +11,7 @@ from .boxes import PixelBox
 
 Name = tuple[str, str | None]  # a key, and a device
 
-_SPOILING_NOTES = ("UNSETTLED", "WALL", "HTTP_ERROR")
+SPOILING_NOTES = ("UNSETTLED", "WALL", "HTTP_ERROR")
 
 
 class Setting(Struct, omit_defaults=True):
@@ -39,7 +39,7 @@ class Page(Struct, kw_only=True):
 
     def heed(self, notes: Iterable[Note]) -> None:
         for note in notes:
-            if note.code in _SPOILING_NOTES:
+            if note.code in SPOILING_NOTES:
                 self.fault = self.fault or f"{note.code}: {note.text}"
             elif note.code == "MOVING":
                 self.moving += [PixelBox(*box) for box in note.boxes]

@@ -5,6 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from capd.diffs.assertion import PictureAssertion
 from tests.diffs.datasets import contents, png
 
 TAB = """
@@ -41,6 +44,26 @@ def test_a_changed_tab_fails_by_name_and_leaves_a_report_and_a_rewind(daemon, tm
     assert '#price changed its text from "30 days" to "60 days"' in output
     for start in ("  Report: ", "capd saved a rewind: "):
         assert "60 days" in Path(output.partition(start)[2].splitlines()[0]).read_text()
+
+
+@pytest.mark.parametrize("code", ["HTTP_ERROR", "WALL", "UNSETTLED"])
+def test_a_page_that_cannot_be_judged_is_approved_only_if_that_is_allowed(client, site, tmp_path, code):
+    site.routes["/HTTP_ERROR"] = lambda request: request.reply("Not found", status=404)
+    site.routes["/WALL"] = lambda request: request.reply(
+        "Just a moment", headers={"cf-mitigated": "challenge"}
+    )
+    site.routes["/UNSETTLED"] = lambda request: request.reply("Wait<script>fetch('/late')</script>")
+    client.open(viewport="320x240", routes=[{"url": "/late", "delayMs": 60_000}])
+    client.navigate(site.url(code), timeout_ms=2_000 if code == "UNSETTLED" else None)
+    baseline = tmp_path / "baseline"
+    approve = PictureAssertion(
+        baseline=baseline, test="a", output=tmp_path, client=lambda: client, approves=True
+    )
+    with pytest.raises(AssertionError, match=f"cannot be judged.*\n  {code}"):
+        approve()
+    assert not list(baseline.glob("*.png"))
+    approve(allow=code)
+    assert len(list(baseline.glob("*.png"))) == 1
 
 
 def test_a_missing_baseline_fails_until_it_is_approved_also_under_xdist(tmp_path):
