@@ -128,5 +128,7 @@ def as_markdown(comparison: Comparison) -> str:
 def _literal(text: str) -> str:
     """As code, in which a forge makes no markup, link or mention."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
-    text = re.sub(r"\\*\|", r"\\|", excerpt(text, _MARKDOWN_CHARS)).replace("`", "'")
-    return f"`{text}`"
+    text = re.sub("`{4,}", "```…", text)  # which keeps the fence short
+    text = re.sub(r"\\*\|", r"\\|", excerpt(text, _MARKDOWN_CHARS))
+    fence = "`" + max(re.findall("`+", text), default="")
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

@@ -104,7 +104,7 @@ def compare_collections(before: Collection, after: Collection, limits: Limits) -
         (step, limits.of(step, name), change) for page in pages for step, name, change in page.changes()
     ]
     # Each family is adjusted on its own, so that neither the gate nor a page loses power to the others.
-    others = "the other metrics" if limits else "this comparison"
+    others = "judging all the other metrics" if limits else "this comparison"
     families: dict[str, list[Change]] = {"the gate": [], others: [], "comparing the steps": []}
     for step, limit, change in changes:
         if change.verdict != "missing":
