@@ -12,6 +12,18 @@ Result = TypeVar("Result")
 Recording = TypeVar("Recording")
 
 _SAVE_MS = 300_000  # ten minutes of video take a while to encode
+_LISTS = (
+    *("mask", "domains", "header_hosts", "block", "live"),
+    *("hide", "permissions", "allow_hosts", "allow_folders", "secret_values"),
+)
+
+
+def with_lists(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Take one string for a list of one, in the options of `open` and `screenshot`."""
+    return {
+        name: [value] if name in _LISTS and isinstance(value, str) else value
+        for name, value in fields.items()
+    }
 
 
 def operation(kind: str, **fields: Any) -> Json:
@@ -63,7 +75,7 @@ class Methods(ABC, Generic[Result, Recording]):
         if isinstance(size := fields.get("viewport"), str | tuple):
             width, height = read_size(size) if isinstance(size, str) else size
             fields["viewport"] = {"width": width, "height": height}
-        return self._one(operation("open", **fields))
+        return self._one(operation("open", **with_lists(fields)))
 
     def navigate(self, url: str, **fields: Any) -> Result:
         return self._one(operation("navigate", url=url, **fields))
@@ -114,7 +126,7 @@ class Methods(ABC, Generic[Result, Recording]):
         return self._one(operation("auth.save", path=path, **fields))
 
     def screenshot(self, path: PathLike | None = None, **fields: Any) -> Result:
-        return self._one(operation("screenshot", path=path, **fields))
+        return self._one(operation("screenshot", path=path, **with_lists(fields)))
 
     def pdf(self, path: PathLike | None = None, **fields: Any) -> Result:
         return self._one(operation("pdf", path=path, **fields))

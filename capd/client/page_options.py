@@ -22,7 +22,7 @@ from ..wire.routes import Route, read_routes
 from ..wire.steps import admit
 from ..wire.urls import has_scheme, origin_of, with_scheme
 from .core import PathLike, with_absolute_paths
-from .methods import operation
+from .methods import operation, with_lists
 
 _NAVIGATION_MS = 5_000
 
@@ -50,7 +50,7 @@ class PageOptions(_SharedOptions, frozen=True, kw_only=True, forbid_unknown_fiel
             options["viewport"] = read_size(size)
         if isinstance(routes := options.get("routes"), str | os.PathLike):
             options["routes"] = read_routes(Path(routes))
-        return msgspec.convert(with_absolute_paths({**options, "auth": auth}), cls)
+        return msgspec.convert(with_absolute_paths({**with_lists(options), "auth": auth}), cls)
 
     def check(self) -> None:
         """Refuse once, before a job begins, what the daemon would refuse for every page."""

@@ -101,3 +101,10 @@ async def test_a_daemon_that_is_older_than_its_client_is_named_with_the_way_out(
     async with capd.AsyncClient(daemon.socket) as client:
         with fails("BAD_REQUEST", way_out):
             await client.wait(ms=0, sparkle=True)
+
+
+def test_one_string_stands_for_a_list_of_one(client, tmp_path):
+    client.open(viewport="100x100", hide=".ad", block="/ads")
+    client.navigate("data:text/html,<div class=ad>Ad</div><p style='position:fixed;inset:0;margin:0'>")
+    assert colours(picture(client.screenshot(tmp_path / "a.png", mask="p")["path"])) == {(255, 0, 255)}
+    assert client.eval("document.body.innerText.trim()")["value"] == ""
