@@ -9,7 +9,7 @@ from typing import Any
 from ...wire.urls import origin_of
 from ..lists import Row
 from .manifest import FAILED, SUCCEEDED
-from .names import output_problem, output_stem
+from .names import output_key, output_problem
 from .pending import digested, shown_url
 from .plan import Pace, Plan, Shard
 
@@ -57,7 +57,7 @@ class Intake:
                 self.origins.add(origin_of(url))
 
     def _claim_output(self, row: Row) -> str | None:
-        name = output_stem(row.output, self._plan).casefold()  # for file systems that ignore case
+        name = output_key(row, self._plan)
         if self._database.execute("INSERT OR IGNORE INTO outputs VALUES (?, ?)", (name, row.index)).rowcount:
             return None
         [owner] = self._database.execute("SELECT owner FROM outputs WHERE name = ?", [name]).fetchone()

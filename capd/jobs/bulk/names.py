@@ -55,6 +55,11 @@ def output_stem(output: str, plan: Plan) -> str:
     return _ANY_SUFFIX.sub("", path)
 
 
+def output_key(row: Row, plan: Plan) -> str:
+    """Return what is equal for rows that name one file, also on a file system that ignores case."""
+    return output_stem(row.output, plan).casefold()
+
+
 def output_problem(row: Row, plan: Plan) -> str | None:
     stem = output_stem(row.output, plan)
     *folders, name = parts = stem.split("/")

@@ -6,21 +6,25 @@ import tomllib
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple, get_origin
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec.structs import asdict, replace
 
 from ...client.core import with_absolute_paths
-from ...client.methods import camel
-from ...client.page_options import PageOptions, read_steps
+from ...client.methods import camel, operation
+from ...client.page_options import PageOptions, check_operations, read_steps
 from ...client.picture_options import PictureOptions
+from ...common.archive_files import archive_files
 from ...secrets.fingerprints import fingerprint
 from ...wire.devices import read_size
 from ...wire.errors import CapdError
 from ...wire.operations.opening import SHARED_OPTIONS, read_header
+from ...wire.routes import require_servable
 from ...wire.suggestions import did_you_mean
 from ..lists.rows import Row, to_row
+from .names import file_names, output_key, output_problem
 from .pending import shown_url
 from .plan import Plan, Shot
 
@@ -29,7 +33,6 @@ MOST_SHOTS = 10_000
 _MOST_BYTES = 16 << 20
 _VARIABLE = re.compile(r"\$\$\{|\$\{(\w+)\}")  # `$${` is a plain `${`, as a script's template needs
 _OF_THE_ROW = ("url", "output", "label")
-_LISTS = {each.name for each in SHARED_OPTIONS if get_origin(each.value_type) is list}
 
 
 def _folded(key: str) -> str:
@@ -54,20 +57,32 @@ def read_shots(path: Path, plan: Plan) -> ShotList:
     rows, shots, place = [], [], ""
     try:
         defaults, tables = _tables(path)
+        place = ", [defaults]"
+        defaults, outputs = _by_name(defaults), dict[str, int]()
         for index, table in enumerate(tables):
             place = f", shot {index + 1}"
             written, secrets = defaults | _by_name(table), list[str]()
             values = _expanded(written, secrets)
             rows.append(row := _row(index, written, values, path.parent, plan))
             shots.append(_shot(row, values, secrets, path.parent, plan))
+            if row.output and (owner := outputs.setdefault(output_key(row, plan), index)) != index:
+                raise ValueError(f"`output` names the same file as shot {owner + 1}")
+    except UnicodeDecodeError:
+        raise CapdError("BAD_REQUEST", f"{path}{place}: a file is not UTF-8 text; save it as UTF-8") from None
     except (ValueError, OSError, CapdError) as error:
-        raise CapdError("BAD_REQUEST", f"{path}{place}: {error}") from None
+        raise CapdError("BAD_REQUEST", f"{path}{place}: {_in_its_words(str(error))}") from None
     # Of the file as it is written, so that a job resumes with a new token.
     written_as = fingerprint([defaults, tables])
     return ShotList(rows, replace(plan, shots=tuple(shots), shots_fingerprint=written_as))
 
 
-def _tables(path: Path) -> tuple[dict[str, Any], list[Any]]:
+def _in_its_words(problem: str) -> str:
+    """The file has keys in camelCase, and no operations but its steps."""
+    problem = re.sub(r"^operation 0 \((?:open|screenshot)\): ", "", problem)
+    return re.sub(r"`\$\.(\w+)", lambda key: f"`{camel(key[1])}", problem)
+
+
+def _tables(path: Path) -> tuple[Any, list[Any]]:
     if path.stat().st_size > _MOST_BYTES:
         raise ValueError(f"it is larger than the limit of {_MOST_BYTES >> 20} MiB")
     document = {key.lower(): value for key, value in tomllib.loads(path.read_text("utf-8-sig")).items()}
@@ -78,7 +93,7 @@ def _tables(path: Path) -> tuple[dict[str, Any], list[Any]]:
         )
     if len(tables) > MOST_SHOTS:
         raise ValueError(f"it has more than the limit of {MOST_SHOTS:,} shots")
-    return _by_name(defaults), tables
+    return defaults, tables
 
 
 def _by_name(table: object) -> dict[str, Any]:
@@ -122,8 +137,8 @@ def _row(index: int, written: dict[str, Any], values: dict[str, Any], folder: Pa
     if typed and os.path.isfile(folder / typed):  # noqa: PTH113 - pathlib raises for a very long name
         typed = (folder / typed).resolve().as_uri()
     row = to_row(index, (typed, output, {"label": label} if label else {}, None), plan.allow_files)
-    if row.problem:
-        raise ValueError(row.problem)
+    if problem := row.problem or (row.output and output_problem(row, plan)):
+        raise ValueError(problem)
     return replace(row, written_as=shown_url(url, is_valid=False)) if _VARIABLE.search(url) else row
 
 
@@ -136,9 +151,29 @@ def _shot(row: Row, values: dict[str, Any], secrets: list[str], folder: Path, pl
     options = plan.picture.given() | asdict(plan.page) | options
     picture = PictureOptions.take_from(options).for_a_job()
     page = PageOptions.from_keywords(**options).for_urls([row.url])
-    shot = Shot(page, picture, tuple(secrets))
-    plan.with_shot(shot).check()
+    url = urlsplit(row.url)
+    origin = () if "@" in url.netloc else (url.netloc, f"{url.scheme}://{url.netloc}")
+    shot = Shot(page, picture, tuple(value for value in secrets if value.rstrip("/") not in origin))
+    _check(row, plan.with_shot(shot))
     return shot
+
+
+def _check(row: Row, plan: Plan) -> None:
+    """Raise what would otherwise fail the row, once its turn has come."""
+    page = plan.page
+    try:
+        check_operations(page.steps)
+    except CapdError as error:
+        problem = re.sub(r"^operation (\d+)", lambda step: f"step {int(step[1]) + 1}", str(error))
+        raise ValueError(problem) from None
+    plan.check()
+    if name := file_names(row, plan.devices[0], plan).get("screenshot"):
+        check_operations([operation("screenshot", path=name, references=False, **plan.picture.given())])
+    if page.archive:
+        archive_files(page.archive)
+    for route in page.routes or ():
+        if route.file:
+            require_servable(Path(route.file))
 
 
 def _as_keyword(name: str, value: Any, folder: Path) -> Any:
@@ -162,6 +197,4 @@ def _as_keyword(name: str, value: Any, folder: Path) -> Any:
             return [with_absolute_paths(step, folder) for step in value]
         case "clock", date():
             return value.isoformat()
-        case _, str() if name in _LISTS:
-            return [value]
     return value

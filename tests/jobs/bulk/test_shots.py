@@ -61,6 +61,12 @@ def test_a_value_from_the_environment_reaches_the_page_and_no_file(site, tmp_pat
         assert TOKEN not in str(file) and TOKEN.encode() not in file.read_bytes(), file
 
 
+def test_an_origin_from_the_environment_is_no_secret_unless_it_has_a_login(tmp_path, monkeypatch):
+    for site, secrets in (("http://a.test:81/", ()), ("http://u:pw@a.test", ("http://u:pw@a.test",))):
+        monkeypatch.setenv("SITE", site)
+        assert read(tmp_path, "[[shot]]\nurl = '${SITE}/a'").plan.shots[0].secret_values == secrets
+
+
 def test_keys_and_values_may_be_written_as_flags_are_and_flags_fill_the_gaps(tmp_path):
     (tmp_path / "steps.json").write_text('[{"kind": "upload", "selector": "input", "files": "a.txt"}]')
     text = """\ufeff[[Shot]]
@@ -106,6 +112,17 @@ def test_keys_and_values_may_be_written_as_flags_are_and_flags_fill_the_gaps(tmp
         ("[[shot]]\nurl = 'a.test'\nsteps = [{kind = 'clik'}]", "did you mean `click`"),
         ("[[shot]]\nurl = '${NO_SUCH_VARIABLE}'", "NO_SUCH_VARIABLE is not set"),
         ("[[shot]]\nurl = 'a.test'\noutput = '${PATH}.png'", "secrets"),
+        (
+            "[defaults]\nurl = 'a.test'\noutput = 'a.png'\n[[shot]]\n[[shot]]",
+            "shot 2: .* same file as shot 1",
+        ),
+        ("[[shot]]\nurl = 'a.test'\noutput = '../a.png'", "shot 1: `output` must be a path inside"),
+        ("[[shot]]\nurl = 'a.test'\noutput = 'a.jpg'\ntransparent = true", "shot 1: `transparent` needs"),
+        ("[[shot]]\nurl = 'a.test'\narchive = 'gone.har'", "shot 1: .*gone.har"),
+        ("[[shot]]\nurl = 'a.test'\nroutes = [{url = '/a', file = 'gone'}]", "shot 1: no such file"),
+        ("[[shot]]\nurl = 'a.test'\nfullPage = 'true'", "at `fullPage`"),
+        ("[[shot]]\nurl = 'a.test'\nwaitFor = 'p'\nsteps = [{kind = 'fill'}]", r"shot 1: step 1 \(fill\)"),
+        ("[defaults]\nveiwport = '1x1'", r"\[defaults\]: unknown key"),
         ("[[shot]]\nurl = 'shots.toml'", "--allow-files"),
     ],
 )
