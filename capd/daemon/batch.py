@@ -10,9 +10,11 @@ from ..common.scratch import restore_scratch
 from ..secrets.redaction import Redactor
 from ..wire import Json, limits, replies
 from ..wire.errors import CapdError
-from ..wire.notes import notes_of
+from ..wire.notes import no_request_matched, notes_of
 from ..wire.operations import Operation
 from ..wire.operations.actions import Action
+from ..wire.operations.jobs import Content, StopWaterfall
+from ..wire.operations.stills import Pdf, Screenshot
 from ..wire.references import Results
 from ..wire.remedies import MORE_TIME, Wording
 from ..wire.replies import Outcome, Spooled
@@ -111,13 +113,17 @@ async def _perform(context: Context, operation: Operation, wording: Wording) -> 
 
 
 def _finished(context: Context, operation: Operation, result: Json, wording: Wording) -> Json:
-    """Remember the files that a result names, add what the archive lacked to its notes, and word those."""
+    """Remember the files that a result names, add the archive's and the routes' notes, and word them all."""
     if tab := context.core.sessions.last_tab(context.session):
         tab.group.targets.files.note_made(result)
         if (replay := tab.group.targets.replay) and "notes" in result:
             only_new = isinstance(operation, Action)  # an action tells only what is news
             misses = replay.misses.notes(Redactor(tab.group.secrets).text, only_new=only_new)
             result = result | {"notes": [*result["notes"], *misses]}
+        if isinstance(operation, Screenshot | Pdf | Content | StopWaterfall):
+            names = (route.name for route in tab.options.route_list())
+            idle = (("the route", name) for name in names if name not in tab.group.targets.used_routes)
+            result = result | {"notes": [*result.get("notes", ()), *no_request_matched(idle)]}
     if result.get("notes"):
         result = result | {"notes": [note.worded(wording) for note in notes_of(result)]}
     return result

@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 
 import trio
-from msgspec import Raw
+from msgspec import Raw, json
 from msgspec.structs import replace
 
 from ..capture.artifacts import writing
+from ..page.tabs.tab import TabGroup
 from ..secrets.known import Secrets
 from ..secrets.redaction import Redactor
 from ..wire import Json
@@ -18,15 +19,16 @@ _NAMES, _BODIES = ("url", "title"), ("html", "text", "markdown")
 _URL = re.compile(r"://\S+")
 
 
-async def discreet_result(secrets: Secrets, result: Json) -> Json:
+async def discreet_result(group: TabGroup, result: Json) -> Json:
     """Redact what the page has had a say in: its URL, title, content and notes, and a script's value."""
-    if not secrets.has_values():
+    heard = group.credentials.secrets()
+    if not (group.secrets.has_values() or heard.has_values()):
         return result
-    redactor = Redactor(secrets)
+    redactor = Redactor(group.secrets, heard)
 
     def redacted(name: str, value: object) -> object:
-        if isinstance(value, Raw):
-            return Raw(redactor.json(bytes(value)))
+        if name == "value":
+            return Raw(redactor.json(json.encode(value)))
         if isinstance(value, dict) and name == "screenshot" and "elements" in value:
             return value | {"elementsSha256": _redact_elements(redactor, Path(value["elements"]))}
         if isinstance(value, list) and name == "notes":

@@ -2,8 +2,9 @@
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -30,11 +31,14 @@ _PLAIN_HEADER = re.compile(
 )
 _PLACE_OR_DATE = re.compile(r"(?:https?:/)?/(?:[a-z\d._-]*[/?].*|[a-z\d._-]*)|\d{4}-\d\d-\d\d")
 _WORDS = re.compile(r"(?=.{,12}$)[A-Z]?[a-z]+(?:[ ._-][a-z]+)?|[A-Z][a-z]+/[A-Z][A-Za-z_]+")  # or a time zone
+_HOST = re.compile(r"\.?(?:[a-z][a-z-]*\.)+[a-z]{2,}")
 _RANDOM = re.compile(r"(?=\D*\d)(?=[^a-zA-Z]*[a-zA-Z])[\w.~+/=-]{20,}")
 _SHORTEST_FRAGMENT, _LONGEST_FRAGMENT = 3, 100
 _MOST_SESSIONS = 10_000
+_MOST_HEARD = 1_000
 
 
+@lru_cache(maxsize=1_024)
 def is_credential(name: str) -> bool:
     """Tell whether the name of a header or a field says that its value is secret."""
     return _CREDENTIAL_NAME.search(name) is not None
@@ -44,7 +48,7 @@ def is_token(name: str, value: str) -> bool:
     """Tell whether a cookie's, header's or field's value is worth hiding in other text too."""
     if not SHORTEST_TOKEN <= len(value) <= LONGEST_TOKEN or _PLACE_OR_DATE.fullmatch(value):
         return False
-    return is_credential(name) or not _WORDS.fullmatch(value)
+    return is_credential(name) or not (_WORDS.fullmatch(value) or _HOST.fullmatch(value))
 
 
 class Secrets:
@@ -133,6 +137,29 @@ class Secrets:
             self.passwords.add(text)
         elif len(text) >= _SHORTEST_FRAGMENT:
             self.fragments.add(text)
+
+
+class HeardCredentials:
+    """The latest cookies and credential headers on the wire. They are taken apart only on demand."""
+
+    def __init__(self) -> None:
+        self._headers: dict[tuple[str, str], None] = {}
+
+    def hear(self, headers: Mapping[str, str]) -> None:
+        for header in headers.items():
+            if is_credential(header[0]):
+                self._headers[header] = self._headers.pop(header, None)
+        while len(self._headers) > _MOST_HEARD:
+            del self._headers[next(iter(self._headers))]
+
+    def clear(self) -> None:
+        self._headers.clear()
+
+    def secrets(self) -> Secrets:
+        heard = Secrets()
+        for name, value in self._headers:
+            heard.learn_header(name, value)
+        return heard
 
 
 class SessionSecrets:

@@ -37,6 +37,12 @@ class Note(Struct, frozen=True, omit_defaults=True):
         return Note(self.code, with_advice(self.text, self.remedies, wording), boxes=self.boxes)
 
 
+def no_request_matched(idle: Iterable[tuple[str, str]]) -> list[Note]:
+    """Tell of globs that had no effect, each with what it is for. A typo in one would pass in silence."""
+    named = " or ".join(f"{purpose} {glob!r}" for purpose, glob in idle)
+    return [Note("NO_MATCH", f"no request matched {named}")] if named else []
+
+
 def merged(*notes: Iterable[Note]) -> list[Note]:
     """Join lists of notes. A repeat is dropped, but two causes with one code are both kept."""
     joined = list(dict.fromkeys(note for each in notes for note in each))

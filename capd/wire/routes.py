@@ -39,6 +39,10 @@ class Route(Struct, rename="camel", forbid_unknown_fields=True, kw_only=True, om
         parts = self.status, self.headers, self.body, self.file
         return self.json is not UNSET or any(part is not None for part in parts)
 
+    @property
+    def name(self) -> str:
+        return f"{self.method} {self.url}" if self.method else self.url
+
     def matches(self, method: str, url: str) -> bool:
         return (self.method or method).upper() == method.upper() and matches_url([self.url], url)
 

@@ -27,6 +27,7 @@ go.onclick = async () => {
     v, form, new URLSearchParams({a: v, stays: 'other posted text'}), JSON.stringify({a: v}), btoa(utf8),
     JSON.stringify({query: `mutation { login(a: ${JSON.stringify(v)}) }`}), 'x'.repeat(9000) + v,
   ].map(body => post(body)).concat(post('', '?a=' + encodeURIComponent(v))));
+  await Promise.all([escape, encodeURI].map(encode => post('', '?a=' + encode(v))));
   console.log(replies.join().slice(-200));
   history.replaceState(null, '', '?a=' + encodeURIComponent(v));
   document.title = v;
@@ -143,6 +144,17 @@ def test_a_har_has_no_cookie_or_credential_but_the_rest_of_what_was_posted(clien
         client.eval(f"fetch('/status?code=200&' + document.cookie, {posting}).then(each => each.text())")
     assert files_with(tmp_path, CORE, "short") == []
     assert files_with(tmp_path, "user=ann&pwd=[hidden]") == ["a.har"]
+
+
+def test_a_cookie_that_a_page_repeats_is_in_no_file_though_no_request_is_recorded(home, site, tmp_path):
+    cookie = f"{CORE}-session-77"
+    page = site.page(f"<title>{cookie}</title><p>Your session is {cookie}")
+    site.routes["/set"] = lambda request: request.reply(
+        status=303, headers={"Set-Cookie": f"id={cookie}", "Location": f"{page}?{cookie}"}
+    )
+    capd.bulk([site.url("set")], tmp_path, capture="html,text,markdown,elements", js="document.cookie")
+    assert files_with(tmp_path, CORE) == []
+    assert {".html", ".txt", ".json"} <= {Path(name).suffix for name in files_with(tmp_path, "is [hidden]")}
 
 
 def test_a_save_after_many_posts_is_whole_and_can_time_out(client, site, tmp_path):

@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from capd.capture.network import har_entry
+from capd.page.network.exchanges import Exchange
 from capd.secrets import search
 from capd.secrets.known import Secrets, is_credential
 from capd.secrets.redaction import Redactor
@@ -54,6 +56,27 @@ def test_a_password_goes_wherever_it_stands_in_base64(password, before, inner, e
     assert "[hidden]" in left and len(left.replace("[hidden]", "")) <= len(outer("=")) * 12
 
 
+def encode_uri(text):
+    return quote(text, safe="!#$&'()*+,/:;=?@")
+
+
+def js_escape(text):
+    units = memoryview(text.encode("utf-16")).cast("H")[1:]
+    return "".join(quote(bytes([unit]), safe="@*+/") if unit < 256 else f"%u{unit:04X}" for unit in units)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.text("&=+%#;/ ö€😀", max_size=5), st.sampled_from([encode_uri, js_escape, quote_plus]))
+def test_no_part_of_a_password_in_a_url_stays_in_a_har_entry(middle, encode):
+    password = f"Zq7xK{middle}Wv9jM"
+    url, mark, fragment = f"https://a.test/?stays=a+b&x={encode(password)}".partition("#")
+    request = {"method": "GET", "url": url, "urlFragment": mark + fragment}
+    entry = har_entry.entry(Exchange(1, None, "1", "1", "Fetch", request, 0, 0, 0))
+    left = knowing(password).redacted(entry | {"event": request})
+    assert "Zq7" not in str(left) and "9jM" not in str(left)
+    assert [each["value"] for each in left["request"]["queryString"]] == ["a b", "[hidden]"]
+
+
 def test_only_the_password_of_an_http_login_goes_with_keep_secrets():
     (secrets := Secrets()).logins.add(("ann", "correct horse"))
     secrets.learn_entered("typed text")
@@ -81,9 +104,9 @@ def test_every_field_in_which_cdp_carries_a_secret_is_emptied():
 
 def test_a_cookie_that_is_a_date_a_path_or_a_word_leaves_other_text_alone():
     redactor = Redactor()
-    cookies = "a=2026-01-02; b=/shop/12; c=container; sid=container2; d=x%2By-12345"
+    cookies = "a=2026-01-02; b=/shop/12; e=www.shop.example; c=container; sid=container2; d=x%2By-12345"
     redactor.learn({"headers": {"Cookie": cookies}})
-    text = "2026-01-02 /shop/12 container"
+    text = "2026-01-02 /shop/12 container www.shop.example"
     assert redactor.text(f"{text} container2 x+y-12345") == f"{text} [hidden] [hidden]"
 
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...browser.connection import Message
+from ...page.network.exchanges import WITH_WIRE_HEADERS
 from ...page.tabs.tab import Tab
 from ...secrets.known import Secrets, is_credential
-
-_WITH_WIRE_HEADERS = ("Network.requestWillBeSentExtraInfo", "Network.responseReceivedExtraInfo")
 
 
 @contextmanager
@@ -16,7 +15,7 @@ def hearing_credentials(tab: Tab) -> Iterator[Secrets]:
     heard = Secrets()
 
     def take(event: Message) -> None:
-        if event.method in _WITH_WIRE_HEADERS:
+        if event.method in WITH_WIRE_HEADERS:
             for name, value in event.decoded()["headers"].items():
                 if is_credential(name):
                     heard.learn_header(name, value)

@@ -44,14 +44,14 @@ async def capture_content(context: Context, operation: Content) -> object:
         with context.explaining_failures(tab):
             captured = await content(tab, operation, context.core.artifacts)
         captured["notes"] = await with_script_error(tab, captured["notes"])
-    return await discreet_result(tab.group.secrets, captured)
+    return await discreet_result(tab.group, captured)
 
 
 @handles(Script)
 async def run_script(context: Context, operation: Script) -> object:
     async with context.tab() as tab:
         value = await value_or_null(tab, operation.expression)
-    return await discreet_result(tab.group.secrets, {"value": value})
+    return await discreet_result(tab.group, {"value": value})
 
 
 @handles(Links)
@@ -85,6 +85,8 @@ async def fetch_pdf_file(context: Context, operation: FetchPdf) -> object:
 @handles(Leave)
 async def leave_page(context: Context, operation: Leave) -> object:
     async with context.tab() as tab:
+        tab.group.credentials.clear()
+        tab.group.targets.used_routes.clear()
         if not operation.forget:
             return {"alone": await leave(tab)}
         own = context.core.sessions.context(context.session)
@@ -106,7 +108,7 @@ async def leave_page(context: Context, operation: Leave) -> object:
 async def quiet(context: Context, operation: Quiet) -> object:
     async with context.tab() as tab:
         document = await wait_until_quiet(tab, operation)
-    return await discreet_result(tab.group.secrets, document)
+    return await discreet_result(tab.group, document)
 
 
 @handles(Login)

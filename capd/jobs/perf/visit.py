@@ -18,7 +18,7 @@ from ...traces.results import Explanation
 from ...wire import Json
 from ...wire.arrival_notes import redirected
 from ...wire.errors import CapdError, is_error_status
-from ...wire.notes import Note, notes_of
+from ...wire.notes import Note, no_request_matched, notes_of
 from ...wire.operations.jobs import ENDLESS_KINDS
 from ...wire.replies import only_result
 from ...wire.url_globs import is_live, matches_url
@@ -173,16 +173,15 @@ def _idle_globs(page: PageOptions, urls: list[str]) -> list[Note]:
     """A typo in a glob would pass for a script that costs nothing."""
     options = [
         ("--block", page.block or [], matches_url),
-        ("the route", [route.url for route in page.routes or ()], matches_url),
         ("--live", page.live or [], is_live),
     ]
     idle = [
-        f"{name} {glob!r}"
+        (name, glob)
         for name, globs, matches in options
         for glob in globs
         if not any(matches([glob], url) for url in urls)
     ]
-    return [Note("NO_MATCH", f"no request matched {' or '.join(idle)}")] if idle else []
+    return no_request_matched(idle)
 
 
 def _read(trace: Path) -> TraceIndex:

@@ -270,3 +270,4 @@ _OPENING_STEPS = (_requested, _sent, _received, _socket_created, _socket_request
 _TELLING_STEPS = (_answered, _ended, _socket_answered, _socket_failed)
 
 METHODS = list(_STEPS)
+WITH_WIRE_HEADERS = ("Network.requestWillBeSentExtraInfo", "Network.responseReceivedExtraInfo")

@@ -36,6 +36,7 @@ class Rules(Protocol):
     headers: ExtraHeaders
     files: LocalFiles
     replay: Replay | None
+    used_routes: set[str]
 
     def kind_of(self, channel: Channel) -> str: ...
 
@@ -83,6 +84,8 @@ class Interception:
             route = next(
                 (each for each in options.route_list() if each.matches(paused.method, paused.url)), None
             )
+            if route:
+                self._rules.used_routes.add(route.name)
             replay = None if is_live(options.live or [], paused.url) else self._rules.replay
             paused.overrides = self._rules.headers.overrides(params)
             if route or replay:

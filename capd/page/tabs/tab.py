@@ -12,13 +12,13 @@ import trio
 from ...browser.connection import Channel, Message
 from ...common.listeners import Listeners
 from ...common.waiting import Signal
-from ...secrets.known import Secrets
+from ...secrets.known import HeardCredentials, Secrets
 from ...wire import Json
 from ...wire.errors import CapdError, fresh
 from ...wire.operations.opening import Open, Viewport
 from ..javascript import UncaughtErrors, keep_worlds
 from ..network.bodies import Body
-from ..network.exchanges import Exchange
+from ..network.exchanges import WITH_WIRE_HEADERS, Exchange
 from ..network.tab_network import Network
 from .dialogs import Dialogs
 from .downloads import Download
@@ -152,6 +152,8 @@ class Tab:
         self.network.take(event)
         self.loading.take(event)
         self.listeners.notify(event)
+        if event.method in WITH_WIRE_HEADERS:
+            self.group.credentials.hear(event.decoded()["headers"])
         self.group.listeners.notify(event)
         if event.method in _HANDLERS:
             _HANDLERS[event.method](self, self.channel.connection.channels[event.session_id], event.decoded())
@@ -205,6 +207,7 @@ class TabGroup:
         self.downloads.add(self.unreported_downloads.append)
         self.dialogs = Dialogs()
         self.secrets = Secrets()  # a session gives its own
+        self.credentials = HeardCredentials()
         self.changed = Signal()
         # No snapshot's mark is given twice, so one from an earlier page, or from a popup, hits nothing here.
         self.next_mark = 1

@@ -54,6 +54,7 @@ class Targets:
         self.headers = ExtraHeaders(_UNSET)
         self.files = LocalFiles()
         self.replay: Replay | None = None
+        self.used_routes: set[str] = set()  # by name
         self.in_headless_shell = chrome_version.startswith("HeadlessChrome/")
         self._main, self._chrome_version = main, chrome_version
         self._others: dict[str | None, Target] = {}

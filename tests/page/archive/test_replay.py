@@ -200,6 +200,20 @@ def test_an_archive_that_cannot_be_used_changes_nothing(client, tmp_path):
         client.open(live=["*"])
 
 
+def test_a_picture_tells_of_a_route_that_no_request_has_matched(replay, client, tmp_path):
+    routes = [{"url": "/cart", "body": "3"}, {"url": "/cart", "method": "PUT"}, {"url": "/typo"}]
+    replay(page="Shop", routes=routes)
+    assert fetched(client, "/cart") == "3"
+    text = "no request matched the route 'PUT /cart' or the route '/typo'"
+    assert client.screenshot(tmp_path / "a.png")["notes"] == [{"code": "NO_MATCH", "text": text}]
+
+
+def test_a_tie_between_different_answers_is_a_miss(replay, client):
+    replay(*(entry(f"{SHOP}s?id={n}&lang=en", str(n)) for n in (1, 2)))
+    assert fetched(client, "/s?id=3&lang=en") == "failed"
+    assert "id=3&lang=en is equally near" in missed(client.press("a"))[0]
+
+
 def test_routes(client, site, tmp_path):
     (tmp_path / "style.css").write_text("body { color: rgb(1, 2, 3) }")
     routes = [
