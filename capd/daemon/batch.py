@@ -13,7 +13,7 @@ from ..wire.errors import CapdError
 from ..wire.notes import no_request_matched, notes_of
 from ..wire.operations import Operation
 from ..wire.operations.actions import Action
-from ..wire.operations.jobs import Content, StopWaterfall
+from ..wire.operations.jobs import StopWaterfall
 from ..wire.operations.stills import Pdf, Screenshot
 from ..wire.references import Results
 from ..wire.remedies import MORE_TIME, Wording
@@ -120,7 +120,7 @@ def _finished(context: Context, operation: Operation, result: Json, wording: Wor
             only_new = isinstance(operation, Action)  # an action tells only what is news
             misses = replay.misses.notes(Redactor(tab.group.secrets).text, only_new=only_new)
             result = result | {"notes": [*result["notes"], *misses]}
-        if isinstance(operation, Screenshot | Pdf | Content | StopWaterfall):
+        if isinstance(operation, Screenshot | Pdf | StopWaterfall):  # a list's pages share their routes
             names = (route.name for route in tab.options.route_list())
             idle = (("the route", name) for name in names if name not in tab.group.targets.used_routes)
             result = result | {"notes": [*result.get("notes", ()), *no_request_matched(idle)]}

@@ -152,9 +152,16 @@ def test_a_cookie_that_a_page_repeats_is_in_no_file_though_no_request_is_recorde
     site.routes["/set"] = lambda request: request.reply(
         status=303, headers={"Set-Cookie": f"id={cookie}", "Location": f"{page}?{cookie}"}
     )
-    capd.bulk([site.url("set")], tmp_path, capture="html,text,markdown,elements", js="document.cookie")
+    logged_in = site.url("set").replace("//", "//ann:correct-horse@")
+    capd.bulk([logged_in], tmp_path, capture="html,text,markdown,elements", js="document.cookie")
     assert files_with(tmp_path, CORE) == []
     assert {".html", ".txt", ".json"} <= {Path(name).suffix for name in files_with(tmp_path, "is [hidden]")}
+
+
+def test_the_cookie_of_a_visitor_with_no_login_takes_no_words_from_the_page(home, site, tmp_path):
+    page = site.page("<p>Hotels in San Francisco", headers={"Set-Cookie": "city=San%20Francisco"})
+    capd.bulk([page], tmp_path, capture="text")
+    assert [file.read_text().strip() for file in tmp_path.rglob("*.txt")] == ["Hotels in San Francisco"]
 
 
 def test_a_save_after_many_posts_is_whole_and_can_time_out(client, site, tmp_path):

@@ -86,7 +86,6 @@ async def fetch_pdf_file(context: Context, operation: FetchPdf) -> object:
 async def leave_page(context: Context, operation: Leave) -> object:
     async with context.tab() as tab:
         tab.group.credentials.clear()
-        tab.group.targets.used_routes.clear()
         if not operation.forget:
             return {"alone": await leave(tab)}
         own = context.core.sessions.context(context.session)

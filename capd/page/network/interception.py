@@ -81,11 +81,9 @@ class Interception:
         elif not paused.url.startswith(("http:", "https:")):
             self._let_through(paused)
         else:
-            route = next(
-                (each for each in options.route_list() if each.matches(paused.method, paused.url)), None
-            )
-            if route:
-                self._rules.used_routes.add(route.name)
+            routes = [each for each in options.route_list() if each.matches(paused.method, paused.url)]
+            self._rules.used_routes.update(each.name for each in routes)
+            route = routes[0] if routes else None
             replay = None if is_live(options.live or [], paused.url) else self._rules.replay
             paused.overrides = self._rules.headers.overrides(params)
             if route or replay:

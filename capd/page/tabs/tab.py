@@ -152,7 +152,7 @@ class Tab:
         self.network.take(event)
         self.loading.take(event)
         self.listeners.notify(event)
-        if event.method in WITH_WIRE_HEADERS:
+        if event.method in WITH_WIRE_HEADERS and self.group.secrets.has_values():
             self.group.credentials.hear(event.decoded()["headers"])
         self.group.listeners.notify(event)
         if event.method in _HANDLERS:
