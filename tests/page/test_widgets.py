@@ -120,17 +120,11 @@ def test_select_works_a_button_that_opens_choices_and_presses_no_other(client, s
     assert value(client, "[b.textContent, d.isConnected]") == ["Large", True]
 
 
-@pytest.mark.parametrize(
-    ("shown", "is_kept"),
-    [("(12) 3-4", True), ("12.34", False), ("12,34 €", False), ("-1234", False), ("12-34-__", False)],
-)
-def test_a_mask_may_add_punctuation_but_make_no_other_value(client, site, shown, is_kept):
-    client.navigate(site.page(f"<meta charset=utf-8><input id=i oninput=\"value = '{shown}'\">"))
-    if is_kept:
+@pytest.mark.parametrize("shown", ["(12) 3-4", "12.34", "-1234"])
+def test_punctuation_that_a_page_adds_is_a_difference(client, site, shown):
+    client.navigate(site.page(f"<input id=i oninput=\"value = '{shown}'\">"))
+    with fails("ACTION_FAILED", "the page changed"):
         client.fill("#i", "1234")
-    else:
-        with fails("ACTION_FAILED", "the page changed"):
-            client.fill("#i", "1234")
     assert value(client, "i.value") == shown
 
 

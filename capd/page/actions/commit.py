@@ -222,8 +222,6 @@ class Edit:
             return held._replace(text=held.told)
         if agrees(held.text, self.text) or not (held.text or held.is_painted):  # a terminal draws its own
             return None
-        if self.field.kind == "line" and not held.is_secret and _is_masked(held.text, self.text):
-            return None
         # A field of tags moves the text into the page, but for what follows the last separator.
         taken = self.text.removesuffix(held.text) if self.text.endswith(held.text) else ""
         for tags in ([taken], taken.split(","), taken.split()):
@@ -261,20 +259,6 @@ def _is_filled(held: str, text: str) -> bool:
     """A field may write a number in its own way."""
     is_same_number = _NUMBER.fullmatch(text) and _number_in(held) == Decimal(text)
     return held.replace("\xa0", " ") == text.replace("\xa0", " ") or bool(is_same_number)
-
-
-def _is_masked(held: str, text: str) -> bool:
-    """A mask adds only punctuation. It leaves no place unfilled, and makes no other number."""
-    remaining = iter(held)
-    if (
-        not text
-        or re.sub(r"\W", "", held) != re.sub(r"\W", "", text)
-        or not all(each in remaining for each in text)
-    ):
-        return False
-    return not text[-1].isdigit() or not (
-        _number_in(held) not in (None, _number_in(text)) or re.search(r"[.,]\d\d?\D*$", held)
-    )
 
 
 def _is_typed(held: str, text: str) -> bool:
