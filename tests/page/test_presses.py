@@ -113,6 +113,17 @@ def test_what_always_dodges_is_an_error_and_leaves_the_page_usable(client, site)
     assert value(client, "got") == pressed("")
 
 
+def test_a_click_that_times_out_on_a_busy_page_leaves_it_usable(client, site):
+    stall = (
+        "onmouseover = null; setTimeout(() => { for (const end = Date.now() + 1500; Date.now() < end;); })"
+    )
+    client.navigate(site.page(f'{SPY}<button id=b onmouseover="{stall}">Slow</button>'))
+    with fails("TIMEOUT", "cannot click"):
+        client.click("#b", timeout_ms=700)
+    client.click(x=300, y=300)
+    assert value(client, "got")[-len(pressed("")) :] == pressed("")
+
+
 def test_a_sandboxed_frame_and_a_hidden_root_still_take_clicks(client, site):
     client.navigate(
         site.page("""<iframe sandbox srcdoc="<input type=checkbox>"></iframe><x-b id=host>Go</x-b><script>

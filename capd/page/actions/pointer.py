@@ -131,7 +131,9 @@ async def guarded(
                 yield None
                 return
             await _shut_frames(tab, guards)
-        yield guards.enter_context(ending(await act.guard_press(element, count, is_drag)))
+        guard = guards.enter_context(ending(await act.guard_press(element, count, is_drag)))
+        await guard.method("begin")
+        yield guard
 
 
 async def _shut_frames(tab: Tab, guards: ExitStack) -> None:

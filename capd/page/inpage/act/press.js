@@ -53,15 +53,19 @@ const guardPress = (element, count, isDrag) => {
     landed--;
     return false;
   };
-  const isListening = admitOnly(event => {
+  /** @param {PointerEvent} event */
+  const admits = event => {
     latest = event;
     if (hasStrayed) return false;
     if (event.type === "pointerdown") hasStrayed = !takesPress(event);
     else if (event.type === "pointerup" || event.type === "contextmenu") hasStrayed = !!landed && !takesRelease(event);
     return !hasStrayed;
-  });
+  };
+  let isListening = false;
 
   return {
+    // Not before the caller holds this guard: one that timed out meanwhile could never end it.
+    begin: () => isListening = admitOnly(admits),
     // How many of the presses have landed, and the fields for which the browser then refused a form.
     outcome: () => [isListening ? landed : count, matches(element, ":read-write, select") ? [] : forms.refused()],
     end() {
