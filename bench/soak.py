@@ -23,7 +23,9 @@ import psutil
 from PIL import Image
 
 from capd import CapdError
+from tests.support.hars import entry, write_har
 from tests.support.home import eventually, fresh_home
+from tests.support.pictures import GREEN, RED, colours, picture
 from tests.support.processes import descendants
 from tests.support.site import CASES, serving
 from tests.support.spool import Tally, disk_bytes_while_stopped
@@ -33,10 +35,14 @@ PAGES = ("barcode.html", "frame-counter.html", "lazy-images.html", "alert-on-loa
 # What a client may hear when something was killed under it, or when another client has what it wants.
 EXCUSED = {"CHROME_EXITED", "TARGET_GONE", "CAPTURE_FAILED", "LAUNCH_FAILED", "BUSY", "SPOOL_QUOTA"}
 REPORT = "0123456789" * 50_000
+PASSWORD = "correct horse 71"
+LOGIN = """<input type=password id=pw>
+<button onclick="console.log(pw.value); fetch('/data', {method: 'POST', body: pw.value})">Log in</button>"""
+RED_SECRET = "<p class=secret style='height:50px;background:#f00'></p>"
 QUOTA = 16 << 20
 # In all, and in the second half. The allocator keeps some of its peak, whereas a leak would go on.
 ALLOWED_GROWTH_MIB = 30, 5
-# Twelve clients overload a small machine, and a full page or a trace can then pass the usual 30 s.
+# Sixteen clients overload a small machine, and a full page or a trace can then pass the usual 30 s.
 PATIENT = {"timeout_ms": 90_000}
 LONGEST_JOB_SECONDS = 200
 
@@ -56,11 +62,16 @@ class Soak:
         self.tally = Tally()
         self.jobs = (self.browse, self.flood, self.record, self.trace, self.hold_files, self.run_command)
         self.jobs += (self.use_popups, self.download, self.read_bodies, self.rewind, self.stay_public)
+        self.jobs += (self.mask, self.log_in, self.replay, self.drag)
         attachment = {"Content-Disposition": "attachment; filename=report.bin"}
         site.routes["/report"] = lambda request: request.reply(REPORT, headers=attachment)
         site.routes["/data"] = lambda request: request.reply(REPORT)
         popup = site.page("<title>Popup</title><button onclick=window.close()>Done</button>")
         self.shop = site.page(f"<a href={popup} target=_blank rel=opener>Open</a> <a href=/report>Save</a>")
+        self.login = site.page(LOGIN)
+        self.statement = site.page((CASES / "fade-and-rise.html").read_text() + RED_SECRET)
+        recorded = entry("https://shop.test/", "<body style='background:#0f0'>")
+        self.archive = write_har(home.cwd / "shop.har", recorded)
 
     def browse(self, client, dice):
         client.navigate(self.site.url(dice.choice(PAGES)))
@@ -143,6 +154,42 @@ class Soak:
         finally:
             client.session_close()
         assert not self.private.requests
+
+    def mask(self, client, dice):
+        """Whatever is killed, a picture that is written has what fades in, and not the secret."""
+        client.navigate(self.statement)
+        shot = client.screenshot(self.home.cwd / "masked.png", full_page=True, mask=[".secret"], **PATIENT)
+        shown = colours(picture(shot))
+        assert RED not in shown
+        with self.unless_killed():
+            assert GREEN in shown or shot["notes"]
+
+    def log_in(self, client, dice):
+        try:
+            client.open(rewind=5, bodies=True)
+            client.navigate(self.login)
+            client.fill("#pw", PASSWORD, **PATIENT)
+            client.click("text=Log in", **PATIENT)
+            client.rewind_save(folder := self.home.cwd / "login", **PATIENT)
+        finally:
+            client.session_close()
+        assert not [file for file in folder.iterdir() if PASSWORD.encode() in file.read_bytes()]
+
+    def replay(self, client, dice):
+        try:
+            client.open(archive=str(self.archive), routes=[{"url": "*/price", "json": 7}], **PATIENT)
+            client.navigate("https://shop.test/")
+            assert client.eval("fetch('/price').then(answer => answer.json())")["value"] == 7
+            assert colours(picture(client.screenshot(self.home.cwd / "replayed.png", **PATIENT))) == {GREEN}
+        finally:
+            client.session_close()
+
+    def drag(self, client, dice):
+        """In a tab that ends with its client."""
+        with self.home.client() as visitor:
+            visitor.navigate(self.site.url("drag.html"))
+            visitor.drag("#c", to="#done", **PATIENT)
+            assert "Card" in visitor.eval("done.textContent")["value"]
 
     @contextmanager
     def unless_killed(self):
