@@ -257,9 +257,13 @@ def test_a_popup_that_the_scrolling_did_close_is_in_the_picture(client, site):
     )
 
 
-def test_a_page_that_cannot_tell_is_not_scrolled_and_is_whole(client, site):
+LONG_NAV = f"<nav style='position:fixed;top:0;width:150px;height:100vh;overflow:auto'>{'<p>Entry' * 60}</nav>"
+
+
+@pytest.mark.parametrize("beside", ["", LONG_NAV], ids=["alone", "sidebar"])
+def test_a_page_that_cannot_tell_is_not_scrolled_and_is_whole(client, site, beside):
     bands = "".join(f"<p style='margin:0;height:100px;background:rgb({n},0,99)'></p>" for n in range(170))
-    show(client, site.page(f"<body style='margin:0'>{bands}"), width=1280)
+    show(client, site.page(f"<body style='margin:0'>{bands}{beside}"), width=1280)
     session = client.open()["sessionId"]
     frame = client.command("Page.getFrameTree", session_id=session)["frameTree"]["frame"]["id"]
     world = client.command("Page.createIsolatedWorld", {"frameId": frame}, session_id=session)

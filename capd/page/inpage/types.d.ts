@@ -100,6 +100,7 @@ interface Edits {
   undos: (() => unknown)[];
   owners: Map<string, Element>;
   sidebars: Set<Element>;
+  sidebarPins?: Set<Animation>;
   virtualSidebars: Map<Element, number>;
   jump(top: number, left?: number, scroller?: Element | Window): void;
   keepScroll(scroller: Element | Window): void;

@@ -70,7 +70,8 @@ const ignoresScrolling = async (edits, goToTop) => {
   const began = performance.now(), before = askPending(began);
   if (!before || before.timers.length || !document.documentElement || hearsScroll(pageScroller())) return false;
   const waits = allIn(document, "iframe, frame, object, embed, video, audio, img[loading=lazy]");
-  if (waits.some(each => !each.complete) || roots(document).some(root => root.getAnimations().length)) return false;
+  const animations = roots(document).flatMap(root => root.getAnimations());
+  if (waits.some(each => !each.complete) || animations.some(each => !edits.sidebarPins?.has(each))) return false;
   renderSkippedContent(edits);
   if (goToTop) edits.jump(0, 0);
   if (hasScript(before)) await letScriptsRun();

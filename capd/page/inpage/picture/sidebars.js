@@ -147,7 +147,9 @@ const extend = ({ force, keepScroll, pin }, { scroller, frame }, mayGrow) => {
 /** @param {Edits} edits @param {boolean} mayGrow */
 const extendSidebars = (edits, mayGrow) => {
   const sidebars = edits.isOver() ? [] : findSidebars(edits), pageHeight = pageScroller().scrollHeight;
-  if (sidebars.length) edits.jump(0, 0);
+  if (!sidebars.length) return;
+  edits.jump(0, 0);
+  const others = new Set(document.getAnimations());
   for (const sidebar of sidebars) {
     if (isTooLong(sidebar, pageHeight) || isVirtual(sidebar.scroller, drawnIn(sidebar.scroller))) continue;
     const trial = makeEdits();
@@ -156,6 +158,7 @@ const extendSidebars = (edits, mayGrow) => {
     if (parts) parts.forEach(part => edits.sidebars.add(part));
     else trial.undo();
   }
+  edits.sidebarPins = new Set(document.getAnimations().filter(each => !others.has(each)));  // no reason for a tour
 };
 
 module.exports = { isInSight, sidebarAt, lacksRows, roomForSidebars, extendSidebars };
