@@ -118,6 +118,11 @@ def test_a_pane_that_is_not_brought_in_is_cut(client, site, layout, box):
     assert (note["code"], note["boxes"]) == ("CUT", [box])
 
 
+def test_a_narrow_virtual_list_beside_an_empty_pane_is_whole(client, site):
+    shot = full_page(client, site, panes((150, ROWS.format("")), (450, "Nothing is chosen")))
+    assert (column(picture(shot), 100), codes(shot)) == ([(GREEN, 2000)], [])
+
+
 def test_a_frozen_column_of_a_virtual_list_is_whole(client, site):
     gutter = "<div id=gutter style='position:sticky;left:0;width:50px;height:2000px;background:#eee'></div>"
     rows = ROWS.format("gutter.innerHTML = rows.innerHTML.replaceAll('#0f0', '#00f')")

@@ -5,6 +5,7 @@ const { isFixed, isViewport, shareOf } = require("../dom/geometry.js");
 const { boxOf } = require("../dom/native.js");
 const { isFrame, isPanelSized, isShortPage, largest, mainPanel, pageScroller, scrolls } = require("../dom/panels.js");
 const { ancestors, ancestry, childElements, elementAt, everything } = require("../dom/tree.js");
+const { virtualPane } = require("./sidebars.js");
 
 /** @param {Edits} edits @param {boolean} bannersHidden */
 const findPanel = (edits, bannersHidden) => {
@@ -53,7 +54,7 @@ const findPanel = (edits, bannersHidden) => {
     return isTooTall || ancestors(main).includes(subject) ? main : null;
   };
 
-  const panel = edits.panel = subject ? panelOf(subject) : mainOrLocked();
+  const panel = edits.panel = subject ? panelOf(subject) : mainOrLocked() ?? virtualPane(edits);
   if (!panel) return null;
   if (isFrame(panel)) return "frame";
   return scrolls(panel) || panel === subject ? "scroller" : "locked";

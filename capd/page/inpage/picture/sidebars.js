@@ -41,6 +41,7 @@ const isInSight = scroller => {
 // nearly as tall as the screen, or any such pane beside the main panel.
 /** @param {Edits} edits @param {Element} scroller @returns {Sidebar | null} */
 const sidebarAt = (edits, scroller) => {
+  if (scroller === edits.panel) return null;
   if (scroller.clientHeight < 0.25 * innerHeight || hiddenHeight(scroller) <= 1) return null;
   /** @param {Element} element */
   const isColumn = element => element.clientWidth > 0 && (isNarrow(element) || isBesidePanel(edits, element));
@@ -61,14 +62,20 @@ const sidebarAt = (edits, scroller) => {
 const findSidebars = edits => everything(document).filter(each => each.clientHeight >= 0.25 * innerHeight)
   .flatMap(each => sidebarAt(edits, each) ?? []);
 
+/** @param {Sidebar} sidebar */
+const isNavigation = ({ scroller, isPane }) => !isPane || [...ancestry(scroller), ...everything(scroller)]
+  .some(each => matches(each, "nav, aside, [role=navigation]"));
+// A pane that draws only the rows on the screen must be toured, so it can stand in for a main panel.
+/** @param {Edits} edits */
+const virtualPane = edits => (isShortPage() ? findSidebars(edits) : []).filter(each => !isNavigation(each))
+  .map(({ scroller }) => scroller).find(scroller => scrolls(scroller) && isVirtual(scroller, drawnIn(scroller)));
+
 // Navigation may double a page, or make it three screens tall. Past that, the page would be lost beside it.
 // Any other pane is content, and may be the application's subject.
 /** @param {Sidebar} sidebar @param {number} pageHeight */
-const isTooLong = ({ scroller, frame, isPane }, pageHeight) => {
-  const isNavigation = !isPane || [...ancestry(scroller), ...everything(scroller)]
-    .some(each => matches(each, "nav, aside, [role=navigation]"));
-  const tallest = Math.max(2 * pageHeight, isNavigation ? 3 * innerHeight : LONGEST_LIST_PX);
-  return boxOf(frame).bottom + scrollY + hiddenHeight(scroller) > tallest;
+const isTooLong = (sidebar, pageHeight) => {
+  const tallest = Math.max(2 * pageHeight, isNavigation(sidebar) ? 3 * innerHeight : LONGEST_LIST_PX);
+  return boxOf(sidebar.frame).bottom + scrollY + hiddenHeight(sidebar.scroller) > tallest;
 };
 
 // How much taller the window would have to be for an application's sidebars, if its panel needs `extra`.
@@ -161,4 +168,4 @@ const extendSidebars = (edits, mayGrow) => {
   edits.sidebarPins = new Set(document.getAnimations().filter(each => !others.has(each)));  // no reason for a tour
 };
 
-module.exports = { isInSight, sidebarAt, lacksRows, roomForSidebars, extendSidebars };
+module.exports = { isInSight, sidebarAt, virtualPane, lacksRows, roomForSidebars, extendSidebars };
