@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
 
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageColor
 
-from .layers import Edges, Evidence, Mending, Patch, Photograph, Role
+from .layers import Edges, Evidence, Mending, Patch, Photograph, Probe, Role
 
 MASK_COLOUR = "#ff00ff"
 
@@ -91,6 +91,16 @@ def _cells_above(a: Image.Image, b: Image.Image, factor: float, margin: int) -> 
     return sum(ImageChops.subtract(a, bar).histogram()[1:])
 
 
+def is_empty(picture: Image.Image, probe: Probe) -> bool:
+    """Whether a place has no ink. Text of its background's colour has none on the screen either."""
+    image = picture.crop(probe.edges).convert("RGB")
+    if image.getpixel((image.width // 2, image.height // 2)) == ImageColor.getrgb(MASK_COLOUR):
+        return False
+    if any(_detail(image, 1).histogram()[_FAINTEST:]):
+        return False
+    return probe.ink is None or abs(image.convert("L").tobytes()[0] - probe.ink) > 2 * _PALE
+
+
 class Comparison:
     def __init__(self, picture: Image.Image, evidence: Evidence) -> None:
         self._picture, self._evidence = _Sheet(picture), evidence
@@ -105,9 +115,11 @@ class Comparison:
             each for each in self._evidence.photographs if _shared(each.edges, self._picture.edges)
         ]
         screens = [each for each in photographs if each.role in ("screen", "panel")]
-        tiles = _Sheet(self._picture.image.copy()) if self._evidence.blocks else None
+        tiles = _Sheet(self._picture.image.copy()) if self._evidence.blocks or self._evidence.trails else None
         for run in self._runs(screens):
             self._mend_with_screens(run)
+        if tiles:
+            self._mend_trails(tiles, screens)
         torn = self._mend_tears(tiles, screens) if tiles else []
         self._take_boxes(photographs, "first")
         # A stage is as it began, unless it clearly shows more at another time.
@@ -149,17 +161,32 @@ class Comparison:
             sheets = {each.number: self._open(each) for each in screens if _shared(each.edges, block)}
             if all(any(_has_edge(sheet, band) for sheet in sheets.values()) for band in bands):
                 continue
-            whole, number = tiles, None
-            for candidate, sheet in sheets.items():
-                if _shared(block, sheet.edges) == block and self._verdict(whole, sheet, block) > 0:
-                    whole, number = sheet, candidate
+            whole, number = self._fullest(tiles, sheets, block)
             if self._verdict(whole, picture, block) > 0:
                 torn.append(block)
-                continue
-            self._patch(whole, block, number)
-            for kept in filter(None, (_shared(box, block) for box in self._evidence.kept)):
-                self._patch(tiles, kept, None)
+            else:
+                self._replace(block, whole, number, tiles)
         return torn
+
+    def _mend_trails(self, tiles: _Sheet, screens: list[Photograph]) -> None:
+        for trail in filter(None, (self._on_picture(box, tiles) for box in self._evidence.trails)):
+            parts = [part for patch in self._patches if (part := _shared(patch.edges, trail))]
+            if parts and parts[-1] != trail:
+                sheets = {each.number: self._open(each) for each in screens if _shared(each.edges, trail)}
+                self._replace(trail, *self._fullest(tiles, sheets, trail), tiles)
+
+    def _fullest(self, tiles: _Sheet, sheets: dict[int, _Sheet], block: Edges) -> tuple[_Sheet, int | None]:
+        """Of the sources that have all of a block, the one that shows most, and its number."""
+        whole, number = tiles, None
+        for candidate, sheet in sheets.items():
+            if _shared(block, sheet.edges) == block and self._verdict(whole, sheet, block) > 0:
+                whole, number = sheet, candidate
+        return whole, number
+
+    def _replace(self, block: Edges, sheet: _Sheet, number: int | None, tiles: _Sheet) -> None:
+        self._patch(sheet, block, number)
+        for kept in filter(None, (_shared(box, block) for box in self._evidence.kept)):
+            self._patch(tiles, kept, None)
 
     def _on_picture(self, edges: Edges, sheet: _Sheet) -> Edges | None:
         return (shared := _shared(edges, sheet.edges)) and _shared(shared, self._picture.edges)

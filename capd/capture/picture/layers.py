@@ -42,6 +42,20 @@ class Evidence(Struct, tag=True):
     on_screen: Edges  # the viewport, as the tiles were taken
     background: str
     ratio: float
+    trails: list[
+        Edges
+    ] = []  # where something moves with the scrolling, so that two sources would show it twice
+
+
+class Probe(Struct):
+    edges: Edges
+    ink: int | None  # how bright it should be, if that is known
+
+
+class Probes(Struct, tag=True):
+    """Places that should have ink in the finished picture."""
+
+    places: list[Probe]
 
 
 class Patch(Struct):
@@ -52,6 +66,7 @@ class Patch(Struct):
 class Mending(Struct):
     patches: list[Patch] = []  # a later one lies over an earlier one
     torn: list[Edges] = []  # blocks that are left in more than one state
+    are_empty: list[bool] = []  # for each probe
 
 
-Layer = Tile | Mask | Evidence
+Layer = Tile | Mask | Evidence | Probes

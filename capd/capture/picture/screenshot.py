@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 import trio
 
+from ...common.waiting import time_left
 from ...page.inpage.dom import next_frames
 from ...page.inpage.picture import was_shaken
 from ...page.reading.content import paused, read_content
@@ -21,6 +22,7 @@ from ..artifacts import Artifacts
 from .area import Area, Box
 from .elements import Element, Inventory
 from .files import PictureLimits, blank_note, describe, only_colour
+from .holes import expected_ink, holes_among, probes_for
 from .layers import Edges
 from .masks import MaskedTexts, MaskFailure, masked
 from .moving import moving_in_picture
@@ -30,6 +32,7 @@ from .pixels import Picture, composing, viewport_picture, without_pointer
 from .preparation import Scene, hold_animations, prepared, report
 from .reach import located, unseen
 from .readiness import of_one_document, patience, title_if_ready
+from .tiles import tiles_of
 
 _ELEMENTS_VERSION = 1
 _TAKES = 3
@@ -126,13 +129,26 @@ async def _take_when_steady(
 ) -> Shot:
     """Take the picture between two measurements, and again if they differ. Then check it by the screen."""
     tab, witness, takes_left = scene.documents.tab, scene.witness, _TAKES
+    is_checked, has_waited_for_paint = operation.full_page and witness.has_toured, False
     while True:
+        is_retake, began = takes_left < _TAKES, trio.current_time()
         takes_left -= 1
         in_layers = bool(operation.mask) or witness.has_seen
-        async with composing(tab, operation, area, file, in_layers=in_layers) as picture:
+        # Texts alone are no reason to decode a picture, unless a take has gone wrong.
+        with_texts = in_layers or is_retake or len(tiles_of(area)) > 1
+        expected = await expected_ink(scene.documents, area, with_texts=with_texts) if is_checked else []
+        async with composing(tab, operation, area, file, in_layers=in_layers or bool(expected)) as picture:
             shot = await _take_tiles(scene, picture, forms, is_last_take=not takes_left)
             if testimony := shot and await witness.testimony(area):
                 await picture.add(testimony.evidence)
+            if expected:
+                await picture.add(probes_for(expected, area))
+        if shot and picture.stitcher:
+            holes = holes_among(expected, picture.stitcher.mending.are_empty, area)
+            shot.note(holes.note)
+            has_time = time_left() > 3 * (trio.current_time() - began)
+            if holes.may_be_late and takes_left and has_time and not has_waited_for_paint:
+                shot, has_waited_for_paint = None, True
         if shot:
             if testimony and picture.stitcher:
                 shot.note(located(_OVERFULL, testimony.overfull, area))

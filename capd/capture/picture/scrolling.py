@@ -47,6 +47,10 @@ async def tour(
     the scrolling, it is visited again, slowly, and the `witness` photographs it. With `frames_only`, just
     the frames of other origins are visited.
     """
+    if witness:
+        witness.has_toured = True
+    if not (in_panel or frames_only):
+        await picture.follow_wheel(document.edits, time_left() / 3 * 1000)
     guide = await documents.keep(picture.plan_tour(document.edits, in_panel))
     reached = None if frames_only else await _skim(documents, document, guide, top, most, is_asked=is_asked)
     await guide.method("goHome", *home)

@@ -14,8 +14,8 @@ from pathlib import Path
 import msgspec
 from PIL import Image
 
-from .comparison import MASK_COLOUR, Comparison
-from .layers import Evidence, Layer, Mask, Mending, Tile
+from .comparison import MASK_COLOUR, Comparison, is_empty
+from .layers import Evidence, Layer, Mask, Mending, Probes, Tile
 from .splice import splice
 
 
@@ -36,7 +36,7 @@ class _Canvas:
         return self.decoded
 
     def is_as_taken(self) -> bool:
-        return self.decoded is None or all(map(self._still_shows, self.tiles))
+        return all(map(self._still_shows, self.tiles))
 
     def _still_shows(self, tile: Tile) -> bool:
         taken = Image.open(io.BytesIO(tile.png)).convert(self.mode)
@@ -50,7 +50,9 @@ def main(path: str, image_format: str, quality: str, mode: str, width: str, heig
     for line in sys.stdin.buffer:
         if line == b"\n":
             # Comparing must not change the file of a picture that needed no mending.
-            is_as_taken = image_format == "png" and not is_masked and canvas.is_as_taken()
+            is_as_taken = (
+                image_format == "png" and not is_masked and (not mending.patches or canvas.is_as_taken())
+            )
             if not (is_as_taken and splice(canvas.tiles, canvas.size, Path(path))):
                 canvas.picture().save(path, image_format, quality=int(quality), compress_level=2, method=2)
             sys.stdout.buffer.write(msgspec.json.encode(mending))
@@ -63,6 +65,8 @@ def main(path: str, image_format: str, quality: str, mode: str, width: str, heig
                 is_masked = True
             case Evidence() as evidence:
                 mending = Comparison(canvas.picture(), evidence).mend()
+            case Probes(places):
+                mending.are_empty = [is_empty(canvas.picture(), probe) for probe in places]
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ class _Placing(Struct):
     photographs: list[_Placed]
     kept: list[Box]
     blocks: list[Box]
+    trails: list[Box]
     undrawn: list[Box]
     overfull: list[Box]
     background: str
@@ -54,6 +55,7 @@ class Witness:
         self._documents, self._operation = documents, operation
         self._script: Handle | None = None
         self._taken: dict[int, _Taken] = {}
+        self.has_toured = False  # a plain document is not, and needs no check
         self.unseen_from: float | None = None  # where the time for photographs ran out
 
     @property
@@ -104,7 +106,8 @@ class Witness:
         [on_screen] = edges_of([area.layout.view._replace(x=0, y=0)])
         background = "#0000" if self._operation.transparent else placing.background
         kept, blocks, undrawn = map(edges_of, (placing.kept, placing.blocks, placing.undrawn))
-        evidence = Evidence(photographs, kept, blocks, undrawn, on_screen, background, area.layout.ratio)
+        trails, ratio = edges_of(placing.trails), area.layout.ratio
+        evidence = Evidence(photographs, kept, blocks, undrawn, on_screen, background, ratio, trails)
         return Testimony(evidence, elements, placing.overfull)
 
     async def _photograph(self, plan: str) -> None:

@@ -20,6 +20,12 @@ class Matches(Struct):
     matched: list[bool]  # for each selector
 
 
+class ExpectedInk(Struct, rename="camel"):
+    box: dict[str, float]
+    ink: int | None = None  # the brightness of a text that is drawn, or nothing for a block that is hidden
+    in_scroller: bool = False
+
+
 @entry("picture/at_once.js")
 async def title_if_ready(page: Channel, /) -> Json | None: ...
 
@@ -138,6 +144,14 @@ async def subject_of(element: Handle, /) -> Handle: ...
 
 @entry("picture/tour.js")
 async def plan_tour(edits: Handle, in_panel: bool, /) -> Handle: ...
+
+
+@entry("picture/wheel.js")
+async def follow_wheel(edits: Handle, ms: float, /) -> None: ...
+
+
+@entry("picture/holes.js")
+async def expected_ink(edits: Handle, with_texts: bool, /) -> list[ExpectedInk]: ...
 
 
 @entry("picture/course.js")

@@ -3,10 +3,11 @@ const { floats, overlap, sticksOnlySideways, viewport } = require("../dom/geomet
 const { boxOf, matches } = require("../dom/native.js");
 const { pageScroller } = require("../dom/panels.js");
 const { letScriptsRun } = require("../dom/timing.js");
-const { allIn, ancestry, childElements, everything, holds, ownText, roots } = require("../dom/tree.js");
+const { allIn, ancestry, childElements, elementAt, everything, holds, ownText, roots } = require("../dom/tree.js");
 const { fills, hasBox, isPainted, letThrough } = require("../dom/visibility.js");
 const { askPending, hasScript } = require("../settle/pending.js");
 const { renderSkippedContent } = require("./exposure.js");
+const { hasScrollLock } = require("./extent.js");
 
 /** @param {Edits} edits @param {Element | null} panel */
 const courseOf = (edits, panel) => {
@@ -69,6 +70,7 @@ const hearsScroll = scroller => hearingAt(scroller)?.scroll ?? true;
 const ignoresScrolling = async (edits, goToTop) => {
   const began = performance.now(), before = askPending(began);
   if (!before || before.timers.length || !document.documentElement || hearsScroll(pageScroller())) return false;
+  if (hasScrollLock() && hearingAt(elementAt(innerWidth / 2, innerHeight / 2) ?? pageScroller())?.wheel) return false;
   const waits = allIn(document, "iframe, frame, object, embed, video, audio, img[loading=lazy]");
   const animations = roots(document).flatMap(root => root.getAnimations());
   if (waits.some(each => !each.complete) || animations.some(each => !edits.sidebarPins?.has(each))) return false;

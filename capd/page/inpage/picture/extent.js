@@ -49,4 +49,6 @@ const lockedSize = ({ panel }) => {
   ];
 };
 
-module.exports = { lockedSize };
+const hasScrollLock = () => isLocked(DOWN);
+
+module.exports = { hasScrollLock, lockedSize };

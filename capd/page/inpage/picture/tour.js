@@ -5,12 +5,14 @@ const { boxOf, tagOf } = require("../dom/native.js");
 const { gapsBetween, listThatDroppedRows } = require("../dom/panels.js");
 const { frame, pause } = require("../dom/timing.js");
 const { ancestors, ancestry, elementAt, holds } = require("../dom/tree.js");
-const { hasBox, letThrough } = require("../dom/visibility.js");
+const { hasBox, isPainted, letThrough } = require("../dom/visibility.js");
+const { askPending } = require("../settle/pending.js");
 const { holdAtRest, isAppearing } = require("./animations.js");
 const { stretchBackdrops } = require("./backdrops.js");
 const { watchChanges } = require("./reactions.js");
 const { courseOf, hasInk, hearsScroll, isForeign } = require("./course.js");
 const { renderSkippedContent } = require("./exposure.js");
+const { findHoles } = require("./holes.js");
 const { followFaint } = require("./shown.js");
 
 // Why a place gets a second visit, from the weakest reason to the strongest.
@@ -25,6 +27,13 @@ const REASONS = /** @type {const} */ ([
 /** @typedef {[top: number, bottom: number, reason: Reason]} Doubt */
 const FRUITLESS_VISITS = 3;
 const SMALLEST_STAGE = 0.3;
+const LOADER_MS = 400;
+const LONGEST_DELAY_MS = 2000;  // of a block's entrance
+
+// The delays of the page's pending timers, up to `longest`.
+/** @param {number} longest */
+const pendingDelays = longest => (askPending(performance.now())?.timers ?? [])
+  .map(([delay]) => delay).filter(delay => delay <= longest);
 
 /** @param {Element} element */
 const isFaded = element => +getComputedStyle(element).opacity < 0.05;
@@ -78,12 +87,18 @@ const planTour = (edits, inPanel) => {
     return seen;
   };
 
+  // Once a few waits have brought no image, only a timer is reason for another.
+  let vainWaits = 0, hasLoader = false;
   /** @param {number} y @param {number} x */
   const stopAt = async (y, x) => {
     moveTo(y, x);
     await frame();
-    const isAwaited = () => [...document.images].some(image => awaitsSource(image) && onScreen(image));
-    for (let ms = 0; ms < 400 && isAwaited(); ms += 25) await pause(25);
+    const awaited = [...document.images].filter(image => awaitsSource(image) && onScreen(image));
+    if (!awaited.length) return;
+    const mayCome = () => hasLoader || vainWaits < FRUITLESS_VISITS || pendingDelays(LOADER_MS).length;
+    for (let ms = 0; ms < LOADER_MS && awaited.some(awaitsSource) && mayCome(); ms += 25) await pause(25);
+    if (awaited.every(awaitsSource)) vainWaits++;
+    else hasLoader = true;
   };
   const columns = () => {
     const forward = getComputedStyle(scroller).direction === "rtl" ? -1 : 1;
@@ -112,6 +127,8 @@ const planTour = (edits, inPanel) => {
   let faded = [];
   /** @type {Element[]} */
   let canvases = [];
+  /** @type {Element[]} */
+  let holes = [];
   /** @param {Element} element @param {Reason} reason @returns {Doubt} */
   const doubtAbout = (element, reason) => [placeOf(element), placeOf(element) + boxOf(element).height, reason];
   // A bar, or a table of contents, is pictured as it is on the first screen.
@@ -121,6 +138,12 @@ const planTour = (edits, inPanel) => {
     if (!floater) return false;
     const stuck = new DOMRect(0, boxOf(floater).top, innerWidth, innerHeight);  // only its start may show yet
     return isFixed(floater) || (onScreen(floater) && shareOf(floater, stuck) < SMALLEST_STAGE);
+  };
+  // As a sidebar that became fixed on the way, and marks each section in turn.
+  /** @param {Element} element */
+  const isInSmallFloater = element => {
+    const floater = floaterOf(element);
+    return !!floater && isFixed(floater) && shareOf(floater) < SMALLEST_STAGE;
   };
   /** @returns {Generator<Doubt>} */
   function* changedPlaces() {
@@ -144,7 +167,8 @@ const planTour = (edits, inPanel) => {
   /** @returns {Generator<Doubt>} */
   function* emptyPlaces() {
     faded = fadedBlocks(course).filter(each => !isFurniture(each));
-    for (const element of faded) {
+    holes = findHoles(course).filter(each => !isPainted(each));
+    for (const element of new Set([...faded, ...hearsScroll(scroller) ? holes : []])) {
       reacting.add(element);
       yield doubtAbout(element, "blank");
     }
@@ -170,6 +194,26 @@ const planTour = (edits, inPanel) => {
   let faint = followFaint(edits, []);
   /** @type {() => Promise<void>} */
   let goHome;
+
+  const routine = new Set(pendingDelays(LONGEST_DELAY_MS));
+  let mayBeDelayed = true;
+  // A pause is no rest while the screen has a hole, and a timer runs that the scrolling may have started.
+  const awaitDelayed = async () => {
+    const awaited = holes.filter(each => !isPainted(each) && onScreen(each)), began = performance.now();
+    const isDue = () => pendingDelays(LONGEST_DELAY_MS).some(delay => hasBorneFruit || !routine.has(delay));
+    if (!mayBeDelayed || !awaited.length || !isDue()) return false;
+    while (!awaited.some(isPainted) && isDue() && mayBeDelayed) {
+      await pause(25);
+      mayBeDelayed = performance.now() - began < LONGEST_DELAY_MS;
+    }
+    await changes.rest(true);
+    return awaited.some(isPainted);
+  };
+  const fillHoles = () => {
+    finishEntrances(() => true);
+    faint.noteLooks(onScreen);
+    holes = faint.showAlike(holes.filter(each => !isPainted(each)));
+  };
 
   return {
     // Returns the height of a screenful, and that of the page.
@@ -230,7 +274,7 @@ const planTour = (edits, inPanel) => {
     // Shows a place until it is at rest. Returns whether there is anything to see there.
     /** @param {number} y @param {number} x @param {Reason} reason */
     async linger(y, x, reason) {
-      const known = new Set(reactions.keys());
+      const known = new Set(reactions.keys()), holesAtFirst = holes.length;
       await stopAt(y, x);
       const isInVain = () => reason === "blank" && !hasBorneFruit && !canvases.some(each => onScreen(each));
       const isGivenUp = isInVain() && fruitless >= FRUITLESS_VISITS;
@@ -238,15 +282,16 @@ const planTour = (edits, inPanel) => {
       if (reason === "passed" || isGivenUp) {
         await frame();
         changed.push(...noteChanges());
-        if (!changed.some(each => reacting.has(each))) return false;
+        if (!changed.some(each => reacting.has(each) && !isInSmallFloater(each))) return false;
       }
       await changes.rest(reason === "restyled" || reason === "foreign");
+      do fillHoles();
+      while (await awaitDelayed());
       changed.push(...noteChanges());
-      finishEntrances(() => true);
-      hasBorneFruit ||= faded.some(each => !isFaded(each))
+      hasBorneFruit ||= faded.some(each => !isFaded(each)) || holes.length < holesAtFirst
         || changed.some(each => !known.has(each) && !floaterOf(each));
       if (isInVain()) fruitless++;
-      faint.noteLooks(onScreen);
+      fillHoles();
       sight();
       return !isInVain() || changed.some(each => reacting.has(each) || !floaterOf(each));
     },
@@ -255,6 +300,7 @@ const planTour = (edits, inPanel) => {
     async end() {
       await goHome();
       faint.keepShown();
+      if (hasBorneFruit) faint.showAlike(findHoles(course));
       edits.virtualList = listThatDroppedRows(scroller, sightings, view().height, hasInk) ?? edits.virtualList;
       return !!edits.virtualList || (hasBorneFruit && faded.some(isFaded));
     },

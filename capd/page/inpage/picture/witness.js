@@ -9,6 +9,7 @@ const { courseOf, inkOf, isForeign } = require("./course.js");
 const { makeEdits } = require("./edits.js");
 const { GONE } = require("./exposure.js");
 const { findPopups } = require("./popups.js");
+const { followTrails } = require("./trails.js");
 const { SMALLEST_STAGE } = require("./tour.js");
 
 /**
@@ -132,6 +133,7 @@ const beginWitness = edits => {
   const photographs = [];
   /** @type {Set<Tour>} */
   const tours = new Set();
+  const trails = followTrails();
   let arrangement = makeEdits();
   edits.undos.push(() => arrangement.undo());
 
@@ -222,6 +224,7 @@ const beginWitness = edits => {
       const tour = /** @type {Tour} */ (edits.tour), { course } = tour, floaters = floatersOf(course);
       tours.add(tour);
       noteStages(tour, floaters);
+      trails.note(tour);
       const staged = [...tour.stages]
         .flatMap(([element, stage]) => stage ? stageNow(element, stage, tour, floaters) : []);
       return plan([screen(tour, floaters), ...staged]);
@@ -261,6 +264,7 @@ const beginWitness = edits => {
         }),
         kept: plain([...tours].flatMap(keptBoxes)),
         blocks: plain([...tours].flatMap(changingBlocks)),
+        trails: plain(trails.boxes()),
         undrawn: plain(frames.map(each => letThrough(each, boxOf(each)))),
         overfull: plain(overfull.map(([element]) => boxOf(element))),
         background: colours.find(colour => colour?.startsWith("rgb(")) ?? "white",
