@@ -164,3 +164,101 @@ def test_a_snapshot_names_what_is_drawn_and_leaves_out_what_is_put_away(client, 
         "button: Food",
         "draggable: Card",
     ]
+
+
+def test_a_row_that_the_page_reuses_is_not_pressed_for_another(client, site):
+    client.navigate(
+        site.page("""<div id=s style="height:60px;overflow:auto"></div><script>
+            s.innerHTML = "<button style='display:block;height:50px' onclick='got = innerText'></button>"
+              .repeat(6);
+            draw = first => [...s.children].forEach((each, at) => each.textContent = `Day ${first + at}`);
+            draw(1);
+            s.onscroll = () => draw(31)</script>""")
+    )
+    marks = {line.split(": ")[-1]: line.split()[0] for line in client.snapshot()["text"].splitlines()}
+    with fails("TIMEOUT", "something else"):
+        client.click(marks["Day 6"], timeout_ms=1_000)
+    with fails("NOT_FOUND", "new snapshot"):
+        client.click(marks["Day 2"], timeout_ms=300)
+    assert value(client, "window.got ?? 'none'") == "none"
+
+
+def test_what_changes_its_words_under_the_mouse_or_leaves_presses_to_its_host_is_pressed(client, site):
+    client.navigate(
+        site.page("""<script>got = []</script>
+            <button onmouseenter="innerText = 'Unfollow'" onclick="got.push(1)">Following</button>
+            <x-tab onclick="got.push(2)" style="display:inline-block"><template shadowrootmode=open>
+            <button style="pointer-events:none"><slot></slot></button></template><b>Dark</b></x-tab>
+            <button onclick="got.push(3)"><i class=fa-times></i></button>
+            <div style="width:200px;overflow:hidden;display:flex"><p style="flex:0 0 200px">March</p>
+            <p style="flex:0 0 200px" aria-hidden=true>April</p></div>""")
+    )
+    for words in ("Following", "Dark", "times icon"):
+        client.click(f"text={words}")
+    assert value(client, "got") == [1, 2, 3]
+    assert client.snapshot()["text"].split()[-1] == "March"
+
+
+def test_upload_opens_the_chooser_and_needs_someone_to_hear_it(client, site):
+    client.navigate(
+        site.page("""<input id=f type=file hidden><input id=deaf type=file hidden>
+            <label for=f onclick="f.onchange = () => got = f.files[0].name">Pick</label>""")
+    )
+    client.upload("#f", [__file__])
+    assert value(client, "got") == "test_widgets.py"
+    with fails("ACTION_FAILED", "no script listens"):
+        client.upload("#deaf", [__file__])
+
+
+def test_a_drag_steers_the_gap_and_reads_the_order_back(client, site):
+    client.navigate(
+        site.page("""<style>p { height: 40px; margin: 0; user-select: none }</style>
+            <div id=list style="margin-top:60px"><p>A<p>B<p>C<p>D</div><script>
+            slip = 0;
+            list.onmousedown = ({target: held}) => {
+              const others = [...list.children].filter(each => each != held);
+              let at;
+              const put = index => list.insertBefore(held, others[index] ?? null);
+              onmousemove = ({y}) => put(at = Math.max(0, Math.floor((y - list.offsetTop + 30) / 40)));
+              onmouseup = () => { put(at + slip); onmousemove = null };
+            }</script>""")
+    )
+    client.drag("text=D", "text=A")
+    assert value(client, "slip = 1, list.textContent") == "DABC"
+    with fails("ACTION_FAILED", "number 2 of its list, and not 1"):
+        client.drag("text=C", "text=D")
+
+
+def test_select_confirms_a_dialog_of_radio_buttons(client, site):
+    client.navigate(
+        site.page("""<p><button id=b aria-haspopup=dialog onclick="d.showModal()">Pet</button></p>
+            <dialog id=d><label><input type=radio name=p value=Cat>Cat</label>
+            <label><input type=radio name=p value=Dog>Dog</label>
+            <button onclick="b.innerText = d.querySelector(':checked').value; d.close()">OK</button>
+            </dialog>""")
+    )
+    client.select("#b", "Dog")
+    assert value(client, "[b.innerText, d.open]") == ["Dog", False]
+
+
+def test_a_value_may_be_told_in_words_or_written_anew(client, site):
+    client.navigate(
+        site.page("""<input id=i onchange="value = value.replace(/:00$/, ':0')">
+            <div id=s role=slider tabindex=0 aria-valuemin=0 aria-valuemax=0 aria-valuenow=0 aria-valuetext=9
+            onkeydown="if (event.key == 'ArrowUp') this.ariaValueText++">hour</div>""")
+    )
+    client.fill("#i", "2026-03-14 09:30:00")
+    client.fill("#s", "11")
+    assert value(client, "[i.value, s.ariaValueText]") == ["2026-03-14 09:30:0", "11"]
+
+
+def test_an_option_that_is_only_highlighted_is_still_clicked(client, site):
+    client.navigate(
+        site.page("""<div><b id=tag></b><textarea id=i aria-autocomplete=list aria-controls=l
+            oninput="l.hidden = false"></textarea></div>
+            <ul id=l role=listbox aria-multiselectable=true hidden>
+            <li role=option aria-selected=true
+            onclick="tag.append(innerText); i.value = ''; l.hidden = true">Red</ul>""")
+    )
+    client.select("#i", "Red")
+    assert value(client, "tag.innerText") == "Red"

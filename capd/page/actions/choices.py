@@ -39,7 +39,9 @@ async def select(tab: Tab, operation: Select) -> ReadBack:
 
 
 async def _may_open_list(field: Field, names: list[str]) -> bool:
-    return bool(field.kind in ("other", "line") and names and await field.do("mayOpenList", names[0]))
+    return bool(
+        field.kind in ("other", "line", "textarea") and names and await field.do("mayOpenList", names[0])
+    )
 
 
 async def check(tab: Tab, operation: Check) -> ReadBack | None:
@@ -159,8 +161,22 @@ async def _click_options(field: Field, names: list[str]) -> list[str]:
             field.tab, f"click that option of {field.name}", partial(_option, field, name)
         ).click()
     with unless_it_navigates(field.tab):
+        if names:
+            await _confirm_dialog(field)
         await _close(field)
     return chosen_before
+
+
+async def _confirm_dialog(field: Field) -> None:
+    if button := await field.script.part("confirmer"):
+        with (
+            button,
+            trio.move_on_after(min(_LATE_OPTIONS_SECONDS, time_left() / 2)),
+        ):  # it may close by itself
+            element = [button, *field.frames]
+            await MouseTarget(
+                field.tab, f"confirm the choice in {field.name}", lambda: nullcontext(element)
+            ).click()
 
 
 async def _stays_chosen(field: Field, name: str) -> bool:
@@ -178,6 +194,9 @@ async def _open_at(field: Field, name: str) -> None:
     if not await field.do("isOpen") and not await field.do("offers", name):
         await field.click("open")
     labels = await read_until(partial(field.do, "optionLabels"), seconds=_UNSEARCHED_SECONDS)
+    if not labels and await field.do("staysShut") and not await field.do("focus", False):
+        await press_key(field.tab, "Alt+ArrowDown")  # the key that its role promises
+        labels = await read_until(partial(field.do, "optionLabels"), seconds=_UNSEARCHED_SECONDS)
     searched = name and not await field.do("offers", name) and await field.do("canBeSearched")
     if searched:
         await search_for(field, name)

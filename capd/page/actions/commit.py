@@ -24,6 +24,7 @@ _ANSWER_SECONDS = 0.7
 _SUGGESTIONS_SECONDS = 3  # for a field that says that it has some
 _LISTED_SUGGESTIONS = 10
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
+_DATE = re.compile(r"(\d{4}(-\d\d?){2}|(\d\d?[-/.]){2}\d{4})( \d\d?(:\d\d?){1,2})?")
 
 
 class _Reading(NamedTuple):
@@ -258,7 +259,18 @@ def _number_in(text: str) -> Decimal | None:
 def _is_filled(held: str, text: str) -> bool:
     """A field may write a number in its own way."""
     is_same_number = _NUMBER.fullmatch(text) and _number_in(held) == Decimal(text)
-    return held.replace("\xa0", " ") == text.replace("\xa0", " ") or bool(is_same_number)
+    return (
+        held.replace("\xa0", " ") == text.replace("\xa0", " ")
+        or bool(is_same_number)
+        or _is_same_date(held, text)
+    )
+
+
+def _is_same_date(held: str, text: str) -> bool:
+    """But for leading zeros."""
+    return (
+        bool(_DATE.fullmatch(text)) and len({re.sub(r"\b0(?=\d\b)", "", each) for each in (held, text)}) == 1
+    )
 
 
 def _is_typed(held: str, text: str) -> bool:

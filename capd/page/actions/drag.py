@@ -1,7 +1,9 @@
 """`drag`: with the browser's own drag and drop, or on a page that follows the pointer itself."""
 
+import operator
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, contextmanager
+from functools import partial
 
 import trio
 
@@ -15,6 +17,7 @@ from ..inpage.dom import next_frames
 from ..javascript import Handle
 from ..reading.elements import Element, first_match, visible_element
 from ..tabs.tab import Tab
+from .fields import read_until
 from .input import button_event, ending, giving_input, move_mouse, unless_it_navigates
 from .outcome import ReadBack
 from .pointer import Aimed, MouseTarget, guarded, point_in_viewport, through_frames
@@ -25,6 +28,7 @@ _STEPS = 10
 _FRAME_SECONDS = 1 / 60
 _HOLD_SECONDS = 0.25  # some lists lift an item only when it is held, or make room only after a moment
 _AIMS = 5
+_NUDGES = 8
 _NOWHERE = (-1.0, -1.0)
 
 
@@ -140,13 +144,24 @@ async def drag(tab: Tab, operation: Drag) -> ReadBack:
             raise CapdError(
                 "ACTION_FAILED", f"cannot {task}: it was not taken there, and nothing has changed"
             )
+        if to and (places := await read_until(partial(watches[-1].method, "misplacement"), operator.not_)):
+            problem = f"cannot {task}: the row is now number {places[0]} of its list, and not {places[1]}"
+            raise CapdError("ACTION_FAILED", problem)
 
     with ExitStack() as held, hand.ready():
         pin = held.enter_context(await act.pin_point(tab.channel, point)) if point else None
         target = MouseTarget.matching(tab, operation.selector, "drag")
         target.grip = await _grip_for(tab, to)
+        if to:
+            await _keep_off_edges(tab, operation.selector, to)
         await target.reach(carry)
         return ReadBack(confirm, held.pop_all())
+
+
+async def _keep_off_edges(tab: Tab, selector: str, to: str) -> None:
+    async with first_match(tab, selector, "visible") as source, first_match(tab, to, "visible") as place:
+        if source and place:
+            await act.keep_off_edges(place[0], selector)
 
 
 async def _grip_for(tab: Tab, to: str | None) -> Grip:
@@ -182,6 +197,8 @@ async def _bring(tab: Tab, hand: _Hand, source: Aimed, place: Element, watch: Ha
         if isinstance(goal, str):
             return goal
         await hand.rest_at(_just_past(goal.point, tab.mouse))
+        if watch and await _steer_gap(tab, hand, watch):
+            return None
         # A list that sorts as it goes has moved the item, or a placeholder, to where the other one was.
         if watch and await watch.method("hasMadeRoom", goal.own_point):
             return None
@@ -189,6 +206,19 @@ async def _bring(tab: Tab, hand: _Hand, source: Aimed, place: Element, watch: Ha
         if any([await act.stays_under(each, goal.own_point) for each in ends]):
             return await _avoid_cover(tab, hand, goal, watch) if watch else None
     return "keeps moving"
+
+
+async def _steer_gap(tab: Tab, hand: _Hand, watch: Handle) -> bool:
+    """Move until the list's gap is where the other row was. Returns whether the list shows one."""
+    for _ in range(_NUDGES):
+        step = await watch.method("stepToGap")
+        if step is None or not any(step):
+            return step is not None
+        point = tab.mouse[0] + step[0], tab.mouse[1] + step[1]
+        await hand.follow([point])
+        await trio.sleep(_HOLD_SECONDS)
+        await hand.follow([point])
+    return True
 
 
 async def _middle_of(place: Handle, source: Aimed) -> Point | str:

@@ -53,6 +53,8 @@ async def slide(field: Field, text: str) -> ReadBack:
 def _goal(field: Field, text: str, start: _Position) -> float | str:
     """A number, or else the words that it has for a value."""
     least, most = -math.inf if start.min is None else start.min, math.inf if start.max is None else start.max
+    if start.text and (start.now is None or least >= most):  # its numbers say nothing
+        return text.strip()
     try:
         if least <= float(text) <= most and math.isfinite(float(text)):
             return float(text)
@@ -92,7 +94,7 @@ async def _step_to_number(field: Field, goal: float) -> None:
 
 async def _step_to_name(field: Field, name: str) -> None:
     at = await _position(field)
-    for key in ("ArrowRight", "ArrowLeft"):
+    for key in ("ArrowRight", "ArrowLeft", "ArrowUp", "ArrowDown"):
         for _ in range(_MOST_NAMED_STEPS):
             if at.is_at(name):
                 return

@@ -2,7 +2,7 @@
 
 import stat
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 
 import trio
@@ -11,24 +11,28 @@ from ...browser.connection import Message
 from ...common.waiting import time_left
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Upload
+from ...wire.remedies import Remedy
 from ..inpage import act
 from ..javascript import Handle, handle_of_node
 from ..reading.elements import Element, first_match, visible_element
 from ..tabs.frames import frame_channels
 from ..tabs.tab import Tab
-from .fields import field_of
-from .input import giving_input, unless_it_navigates
+from .fields import Field, field_of
+from .input import ending, giving_input, unless_it_navigates
 from .pointer import MouseTarget
 
 _CHOOSER_SECONDS = 5
+_OWN_CHOOSER_SECONDS = 1
 
 
 async def upload(tab: Tab, operation: Upload) -> None:
     selector, paths = operation.selector, list(map(Path, operation.paths))
     expected = await trio.to_thread.run_sync(_listing, paths, abandon_on_cancel=True)
-    with await _file_input(tab, selector) as field, await act.watch_files(field) as watch:
-        if problem := await watch.method("problem", len(paths)):
-            raise CapdError("BAD_REQUEST", f"cannot upload to {selector!r}: it {problem}")
+    with (
+        await _file_input(tab, selector, len(paths)) as field,
+        ending(await act.watch_files(field)) as watch,
+    ):
+        await _require_fit(watch, selector, len(paths))
         with giving_input(tab):
             files = list(map(str, paths))
             await field.channel.call("DOM.setFileInputFiles", objectId=field.object_id, files=files)
@@ -36,6 +40,11 @@ async def upload(tab: Tab, operation: Upload) -> None:
                 if await watch.method("received") != expected:
                     problem = "the browser did not get the files, which must be on its own machine"
                     raise CapdError("ACTION_FAILED", f"cannot upload to {selector!r}: {problem}")
+
+
+async def _require_fit(watch: Handle, selector: str, count: int) -> None:
+    if problem := await watch.method("problem", count):
+        raise CapdError("BAD_REQUEST", f"cannot upload to {selector!r}: it {problem}")
 
 
 def _listing(paths: list[Path]) -> list[list[str | int]]:
@@ -53,11 +62,55 @@ def _listing(paths: list[Path]) -> list[list[str | int]]:
     return listing
 
 
-async def _file_input(tab: Tab, selector: str) -> Handle:
+async def _file_input(tab: Tab, selector: str, count: int) -> Handle:
     async with _best_match(tab, selector) as element, field_of(tab, element, None, look_inside=True) as field:
         if field.kind == "file":
+            with await field.element() as own, ending(await act.watch_files(own)) as watch:
+                await _require_fit(watch, selector, count)
+                if opened := await _open_as_a_person(field, watch):
+                    return opened
+                if not await _is_heard(watch):
+                    problem = f"cannot upload to {selector!r}: it is in no form, and no script listens to it"
+                    remedy = Remedy("selector", "as {}, give the button that opens its chooser")
+                    raise CapdError("ACTION_FAILED", problem, remedy)
             return await field.element()
-    return await _chooser_input(tab, selector)
+    if opened := await _chooser_input(MouseTarget.matching(tab, selector, "click"), _CHOOSER_SECONDS):
+        return opened
+    raise CapdError(
+        "ACTION_FAILED", f"{selector!r} is not a file input, and a click on it opened no file chooser"
+    )
+
+
+async def _open_as_a_person(field: Field, watch: Handle) -> Handle | None:
+    """Click the input or its label, if one can be reached. A page may begin to listen only then."""
+    if opener := await watch.part("opener"):
+        with opener:
+            if not isinstance(await act.aim(opener, True, "middle"), str):
+                target = MouseTarget(
+                    field.tab, "open the chooser", lambda: nullcontext([opener, *field.frames])
+                )
+                with trio.move_on_after(min(_CHOOSER_SECONDS, time_left() / 2)):
+                    return await _chooser_input(target, _OWN_CHOOSER_SECONDS)
+    return None
+
+
+async def _is_heard(watch: Handle) -> bool:
+    if await watch.method("isInForm"):
+        return True
+    index = 0
+    while node := await watch.part("onPath", index):
+        with node:
+            found = await node.channel.call(
+                "DOMDebugger.getEventListeners", objectId=node.object_id, pierce=True
+            )
+        # capd's own listener captures `input`.
+        if any(
+            each["type"] == "change" or (each["type"] == "input" and not each["useCapture"])
+            for each in found["listeners"]
+        ):
+            return True
+        index += 1
+    return False
 
 
 @asynccontextmanager
@@ -70,16 +123,17 @@ async def _best_match(tab: Tab, selector: str) -> AsyncIterator[Element]:
         yield seen or any_match
 
 
-async def _chooser_input(tab: Tab, selector: str) -> Handle:
+async def _chooser_input(target: MouseTarget, seconds: float) -> Handle | None:
     """Click the element, and return the input whose chooser that opens."""
+    tab = target.tab
     send, choosers = trio.open_memory_channel[Message](float("inf"))
     channels = [tab.channel, *frame_channels(tab)]
     try:
         with tab.listeners.listening(lambda e: e.method == "Page.fileChooserOpened" and send.send_nowait(e)):
             for channel in channels:
                 await channel.call("Page.setInterceptFileChooserDialog", enabled=True)
-            await MouseTarget.matching(tab, selector, "click").click()
-            with trio.move_on_after(min(_CHOOSER_SECONDS, time_left() / 2)):
+            await target.click()
+            with trio.move_on_after(min(seconds, time_left() / 2)):
                 event = await choosers.receive()
                 if "backendNodeId" in (chooser := event.decoded()):
                     channel = tab.channel.connection.channels[event.session_id]
@@ -87,6 +141,4 @@ async def _chooser_input(tab: Tab, selector: str) -> Handle:
     finally:
         for channel in channels:
             channel.post("Page.setInterceptFileChooserDialog", enabled=False)
-    raise CapdError(
-        "ACTION_FAILED", f"{selector!r} is not a file input, and a click on it opened no file chooser"
-    )
+    return None

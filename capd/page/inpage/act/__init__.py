@@ -73,6 +73,10 @@ async def size_of_cell(place: Handle, /) -> tuple[float, float] | None: ...
 
 
 @entry("act/drag.js")
+async def keep_off_edges(place: Handle, source_selector: str, /) -> None: ...
+
+
+@entry("act/drag.js")
 async def pin_point(page: Channel, point: Point, /) -> Handle: ...
 
 

@@ -1,10 +1,11 @@
 // Where the mouse must be to reach an element.
 const { nameInTrace } = require("./trace.js");
 const { BOXES, CODE_EDITORS, CONTROLS, descriptionOf, isField, isPutAway } = require("../dom/controls.js");
+const { dropMark, identityOf, neighboursOf } = require("../dom/marks.js");
 const { boxOf, closest, isElement, labelsOf, matches } = require("../dom/native.js");
 const { secretFields } = require("../dom/secret.js");
 const { tidy } = require("../dom/text.js");
-const { frame } = require("../dom/timing.js");
+const { frame, pause } = require("../dom/timing.js");
 const { allIn, ancestry, childrenOf, elementAt, holds, parentOf, shadowOf } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 
@@ -14,9 +15,12 @@ const CELLS = "td, [role=gridcell]";
 const OPENERS = "input:is([role=combobox], [aria-haspopup], [role=combobox] *):not([type=checkbox], [type=radio])";
 const ITEMS = "li, tr, [role=row], [role=treeitem], [role=option], [role^=menuitem]";
 const SLACK = 8;  // px
+const SNAP_MS = 400;  // a wheel or a carousel acts on a scroll only when no other has followed for a while
+const RESTING_FRAMES = 30;
+const RECYCLED = "came to stand for something else, as the page reused it; take a new snapshot";
 
 // For each element, what was last aimed at: itself or a stand-in, and what lay at the point.
-/** @type {WeakMap<Element, { target: Element, hit: Element }>} */
+/** @type {WeakMap<Element, { target: Element, hit: Element, isSame?: () => boolean }>} */
 const aims = new WeakMap();
 
 /** @param {Element} target @param {Element} hit */
@@ -91,12 +95,32 @@ const isBare = (element, wrapper, point) => {
 const neighboursIn = (element, wrapper) => allIn(wrapper, CONTROLS)
   .filter(each => each !== element && (!isField(each) || isVisible(each) && !isPutAway(each)));
 
+/** @param {Element} target */
+const scrollsAround = target => [...ancestry(target)].map(each => `${each.scrollLeft} ${each.scrollTop}`);
+/** @param {Element} element */
+const snaps = element => getComputedStyle(element).scrollSnapType !== "none";
+// Scrolls to it if need be, and waits until that has come to rest. Returns whether anything has scrolled.
+/** @param {Element} target */
+const bringIntoView = async target => {
+  const isFree = () => isReachedAt(target, pointsOn(target)[0]), box = boxOf(target);
+  if (box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth && isFree()) return false;
+  const before = scrollsAround(target);
+  target.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  if (!isFree()) target.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  const after = scrollsAround(target), scrolled = [...ancestry(target)].filter((_, at) => before[at] !== after[at]);
+  if (!scrolled.length) return false;
+  if (scrolled.some(snaps)) await pause(SNAP_MS);
+  for (let frames = 0, last = ""; frames < RESTING_FRAMES && last !== String(scrollsAround(target)); frames++) {
+    last = String(scrollsAround(target));
+    await frame();
+  }
+  return true;
+};
+
 /** @param {Element} element @param {Element} target @param {Grip} grip */
 const freePointOn = (element, target, grip) => {
   /** @param {Point} point */
   const isFree = point => isReachedAt(target, point);
-  target.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  if (!isFree(pointsOn(target)[0])) target.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const points = pointsOn(target), control = controlOf(element);
   if (target === element && Array.isArray(grip)) points.unshift(...pointsOnFirstCell(element, grip));
   else if (target === element && isPressedOnWords(element, grip === "words")) points.unshift(...pointsOnWords(element));
@@ -127,6 +151,15 @@ const itemUnder = box => {
   const hit = matches(box, BOXES) && getComputedStyle(box).pointerEvents === "none" && elementAt(...pointsOn(box)[0]);
   return hit && holds(hit, box) && ancestry(hit).some(each => matches(each, ITEMS)) ? hit : null;
 };
+// A component that takes the presses for the one control in its shadow root.
+/** @param {Element} element */
+const hostFor = element => {
+  const control = getComputedStyle(element).pointerEvents === "none"
+    && ancestry(element).find(each => matches(each, CONTROLS));
+  const host = control && !matches(control, ":disabled, [aria-disabled=true]") && control.getRootNode().host;
+  return host && allIn(host, CONTROLS).length === 1 && host.offsetHeight <= control.offsetHeight + 2 * SLACK
+    ? host : null;
+};
 // A restyled box or list is drawn by its label, or by a small wrapper that holds nothing else.
 // That of a list may have buttons too, to open it or to remove a tag, if it is what a press on the list reaches.
 /** @param {Element} element @returns {Element[]} */
@@ -148,6 +181,8 @@ const standInsOf = element => {
 function* targetsFor(element) {
   if (isVisible(element)) yield element;
   yield* standInsOf(element).filter(isVisible);  // only now that it has been scrolled to
+  const host = hostFor(element);
+  if (host) yield host;
 }
 
 // A point in this frame's viewport that hits the element, or words for what is in the way.
@@ -157,10 +192,19 @@ const aim = async (element, mustBeEnabled, grip) => {
   if (mustBeEnabled && closest(controlOf(element), ":is(button, input, select, textarea):disabled")) {
     return "is disabled";
   }
+  const identity = identityOf(element), neighbours = neighboursOf(element, "");
+  const around = neighbours.map(identityOf);
+  // Words that change alone, as a countdown's do, or a button's under the mouse, leave it what it was.
+  const isSame = () => identityOf(element) === identity || !neighbours.length
+    || neighbours.filter((each, at) => identityOf(each) !== around[at]).length < Math.min(2, neighbours.length);
   for (const target of targetsFor(element)) {
+    if (await bringIntoView(target) && identityOf(element) !== identity) {
+      dropMark(element);
+      return RECYCLED;
+    }
     const point = freePointOn(element, target, grip), hit = point && elementAt(...point);
     if (!point || !hit) continue;
-    aims.set(element, { target, hit });
+    aims.set(element, { target, hit, isSame });
     await frame();  // Chrome routes input by what it last drew
     if (!element.isConnected) return "was removed";
     if (mustBeEnabled) nameInTrace("clicks", target);
@@ -186,8 +230,11 @@ const aimThrough = (owner, inner, evenIfCovered) => {
 // Its middle, whatever covers it, as what is being dragged does.
 /** @param {Element} element */
 const middleOf = async element => {
+  const identity = identityOf(element), before = String(scrollsAround(element));
   element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  const hasScrolled = String(scrollsAround(element)) !== before;
   await frame();
+  if (hasScrolled && identityOf(element) !== identity) return RECYCLED;
   return isVisible(element) ? onScreen(pointsOn(element)[0]) : "has gone";
 };
 
@@ -197,6 +244,13 @@ const isAimedAt = (element, hit) => {
   const { target, hit: meant } = aims.get(element) ?? { target: element, hit };
   const control = innerControl(element, target, hit);
   return reaches(target, hit) && control === innerControl(element, target, meant);
+};
+// Whether it still stands for what it did at the last aim. If not, its number must not find it for the next.
+/** @param {Element} element */
+const isStillMeant = element => {
+  if (aims.get(element)?.isSame?.() ?? true) return true;
+  dropMark(element);
+  return false;
 };
 // A press there goes to another document, which is then what was asked for.
 /** @param {Element} element */
@@ -219,5 +273,5 @@ const staysUnder = async (element, point) => {
 };
 
 module.exports = {
-  CELLS, onScreen, pointsOn, aim, aimThrough, middleOf, isAimedAt, isAimedAtFrame, isUnder, staysUnder,
+  CELLS, onScreen, pointsOn, aim, aimThrough, middleOf, isAimedAt, isStillMeant, isAimedAtFrame, isUnder, staysUnder,
 };

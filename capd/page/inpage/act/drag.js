@@ -1,5 +1,7 @@
 // Tells whether a drag has done anything. While it lasts, pages change a great deal, and then put it all back.
 const { CELLS, isUnder, onScreen, pointsOn } = require("./aim.js");
+const { find } = require("./find.js");
+const { watchSorting } = require("./sorting.js");
 const { descriptionOf } = require("../dom/controls.js");
 const { isLifted } = require("../dom/geometry.js");
 const { attribute, boxOf, closest, own, tagOf } = require("../dom/native.js");
@@ -53,6 +55,19 @@ const placeMeantBy = place => {
 const sizeOfCell = place => {
   const cell = closest(place, CELLS);
   return cell && [cell.offsetWidth, cell.offsetHeight];
+};
+
+const EDGE = 0.15;  // of the viewport's height
+
+// Near the screen's edge, a page scrolls by itself during a drag. So two ends that are close go to the middle first.
+/** @param {Element} place @param {string} sourceSelector */
+const keepOffEdges = (place, sourceSelector) => {
+  const source = find(sourceSelector, "visible");
+  if (!source) return;
+  const boxes = [source, place].map(boxOf);
+  const from = Math.min(...boxes.map(box => box.top)), to = Math.max(...boxes.map(box => box.bottom));
+  if (to - from > innerHeight / 2 || from > innerHeight * EDGE && to < innerHeight * (1 - EDGE)) return;
+  scrollBy({ top: (from + to - innerHeight) / 2, behavior: "instant" });
 };
 
 // A point was read off the screen as it was, and reaching for what is dragged may scroll that.
@@ -122,13 +137,19 @@ const watchDrag = (element, isDragged) => {
   let wasWelcome = true;
   addEventListener("dragover", () => wasWelcome = true, { capture: true, signal });
   document.documentElement.addEventListener("dragover", event => wasWelcome = event.defaultPrevented, { signal });
+  const sorting = isDragged ? null : watchSorting(held, element);
   return {
     ...isDragged ? {} : watchPlace(element),
+    stepToGap: () => sorting?.step() ?? null,
+    misplacement: () => sorting?.misplacement() ?? null,
     hadEffect: () => wasDropped && wasWelcome || element.outerHTML.includes("<canvas")  // which changes unseen
       || own(element, "parentNode") !== parent || own(element, "previousElementSibling") !== previous
       || stateOf(element, isDragged) !== before,
-    end: () => watching.abort(),
+    end() {
+      watching.abort();
+      held = [];
+    },
   };
 };
 
-module.exports = { watchDrag, wayToRowMiddle, placeMeantBy, sizeOfCell, pinPoint };
+module.exports = { watchDrag, wayToRowMiddle, placeMeantBy, sizeOfCell, keepOffEdges, pinPoint };

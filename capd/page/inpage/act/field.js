@@ -54,7 +54,7 @@ const fieldOf = (element, lookInside) => {
       ?? (lookInside && !allIn(element, FIELDS).some(isVisible) ? closest(element, MENUS) : null);
     if (around) return around;
     if (matches(element, "html, body") || !lookInside && matches(element, `[tabindex], ${CONTROLS}`)) return element;
-    const inside = [FIELDS, `${BOXES}, ${LISTS}, ${SLIDERS}`].map(css => allIn(element, css))
+    const inside = [FIELDS, `${BOXES}, ${LISTS}, ${SLIDERS}`, "button[aria-haspopup]"].map(css => allIn(element, css))
       .flatMap(all => [all, all.filter(isVisible), all.filter(isInUse)]).find(all => all.length === 1);
     return inside?.[0] ?? element;
   };

@@ -1,6 +1,9 @@
 // Watches a file input. Pages often empty one as soon as they have its files, so those are noted first.
-const { matches } = require("../dom/native.js");
+const { labelsOf, matches } = require("../dom/native.js");
 const { frame } = require("../dom/timing.js");
+const { ancestry } = require("../dom/tree.js");
+const { isVisible } = require("../dom/visibility.js");
+const { clipperAround } = require("../dom/controls.js");
 
 /** @param {HTMLInputElement} input */
 const watchFiles = input => {
@@ -17,9 +20,17 @@ const watchFiles = input => {
     problem: count => matches(input, ":disabled") ? "is disabled"
       : input.webkitdirectory ? "takes a folder, which `upload` does not send"
       : count > 1 && !input.multiple ? "takes one file" : null,
+    // What a person would press to open its chooser.
+    opener: () => [input, ...labelsOf(input)]
+      .find(each => isVisible(each) && each.offsetWidth > 4 && each.offsetHeight > 4 && !clipperAround(each)) ?? null,
+    isInForm: () => !!input.form,
+    // The nodes at which a script could listen for its files.
+    /** @param {number} index */
+    onPath: index => [...ancestry(input).flatMap(each => [each, each.getRootNode()])]
+      .filter((node, at, all) => all.indexOf(node) === at).at(index) ?? null,
+    end: () => watching.abort(),
     async received() {
       for (let frames = 0; frames < 5 && !given; frames++) await frame();
-      watching.abort();
       return given ?? listing();
     },
   };

@@ -3,13 +3,14 @@
 // or "field", which is that too or one in a switch, and prefers a field that has the text as its name.
 const { CONTROLS, isPutAway, nameOf, roleOf } = require("../dom/controls.js");
 const { MODALS } = require("../dom/layers.js");
-const { dropCopiedMarks } = require("../dom/marks.js");
+const { dropCopiedMarks, isRecycled } = require("../dom/marks.js");
 const { closest, labelsOf, matches, own } = require("../dom/native.js");
 const { isFrame } = require("../dom/panels.js");
 const { Refusal } = require("../dom/refusal.js");
 const { tidy, wordsIn } = require("../dom/text.js");
 const { allIn, focusedElement, ownText, roots } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
+const { hintOf } = require("../read/states.js");
 
 /** @param {string} selector @param {string} state */
 const find = (selector, state) => {
@@ -32,7 +33,7 @@ const find = (selector, state) => {
     let putAway = null;
     for (const root of roots(document)) {
       for (const element of root.querySelectorAll(selector)) {
-        if (!fits(element)) continue;
+        if (!fits(element) || selector.startsWith("[capd=") && isRecycled(element)) continue;
         if (!isForAction || !isPutAway(element)) return element;
         putAway ??= element;
       }
@@ -64,6 +65,9 @@ const find = (selector, state) => {
   }
   if (!best.length && !quoted) best = innermost;
   if (!best.length && isForAction) best = named();  // such as an icon, by the name that a snapshot gives it
+  if (!best.length && isForAction) {
+    best = allIn(document, `${CONTROLS}, [capd]`).filter(each => fits(each) && !textOf(each) && isWanted(hintOf(each)));
+  }
   if (!best.every(isPutAway)) best = best.filter(element => !isPutAway(element));
   const inDialog = best.filter(element => closest(element, MODALS));
   if (inDialog.length) best = inDialog;

@@ -1,7 +1,7 @@
 // The options of a field: those of a <select>, or of a list that a script draws.
 const { ITEMS } = require("./suggestions.js");
 const { checkedState, nameOf } = require("../dom/controls.js");
-const { isEmpty } = require("../dom/geometry.js");
+const { isEmpty, isLifted } = require("../dom/geometry.js");
 const { isInert } = require("../dom/layers.js");
 const { attribute, boxOf, closest, matches, tagOf } = require("../dom/native.js");
 const { generatedText, tidy } = require("../dom/text.js");
@@ -9,6 +9,8 @@ const { frame, pause } = require("../dom/timing.js");
 const { allIn, ancestry, focusedElement, holds, ownText } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 
+const CHOICES = "[role=treeitem], [role=radio], [role=checkbox], label:has([type=radio], [type=checkbox])";
+const CONFIRMS = /^(ok|done|apply|confirm)$/i;
 const REDRAW = { tries: 15, ms: 30 };
 
 /** @param {Element} option */
@@ -58,6 +60,11 @@ const nativeOptions = field => ({
 const drawnOptions = (field, newItems) => {
   const surroundings = [...ancestry(field).take(5)].filter(each => each.querySelectorAll("[role=combobox]").length < 2);
   const ofOthers = new Set(field.ariaExpanded === "true" ? [] : allIn(document, "[role=option]").filter(isVisible));
+  const earlierChoices = new Set(allIn(document, CHOICES).filter(isVisible));
+  // The dialog that the field has opened, if this is in one.
+  /** @param {Element | undefined} element */
+  const dialogOf = element => ancestry(element ?? null)
+    .find(each => matches(each, "dialog, [role$=dialog], [aria-modal=true]") && !holds(each, field));
   // It may hang anywhere in the document.
   const list = () => {
     const id = attribute(field, "aria-controls") ?? attribute(field, "aria-owns");
@@ -71,6 +78,11 @@ const drawnOptions = (field, newItems) => {
     : allIn(root, css).filter(option => isVisible(option) && !isEmpty(boxOf(option)) && labelOf(option));
   /** @param {Element | null | undefined} box */
   const wordsIn = box => box && !holds(box, field) ? shownIn(box, "*").filter(each => ownText(each).trim()) : [];
+  const takesText = matches(field, ":read-write");
+  // Those of a list that has no roles, and was open already.
+  const rowsBeside = () => surroundings.slice(1, 3).filter(area => allIn(area, "input").filter(isVisible).length === 1)
+    .flatMap(area => shownIn(area, "*")).filter(box => isLifted(getComputedStyle(box)))
+    .map(wordsIn).find(rows => rows.length > 1) ?? [];
   const ways = [
     () => shownIn(list(), "[role=option]"),
     () => shownIn(field, "[role=option]"),
@@ -78,7 +90,9 @@ const drawnOptions = (field, newItems) => {
     () => shownIn(list(), ITEMS).filter(item => !item.querySelector(ITEMS)),
     () => wordsIn(list()),
     () => isExpanded() && list()?.querySelector("[role=option]") ? wordsIn(list()?.parentElement) : [],
+    () => takesText ? [] : shownIn(document, CHOICES).filter(each => !earlierChoices.has(each) && dialogOf(each)),
     () => list() ? [] : newItems(),
+    () => !list() && field.readOnly ? rowsBeside() : [],
   ];
   // A page may forget to say that its list has closed.
   const isExpanded = () => field.ariaExpanded === "true" && isVisible(list() ?? field);
@@ -91,13 +105,14 @@ const drawnOptions = (field, newItems) => {
   /** @param {Element} option */
   const isTicked = option => option.ariaSelected === "true" || checkedState(option) === "true";
   // The labels that stand outside the list, nearest to the field.
-  const shownLabels = () => {
+  /** @param {boolean} [withTyped] */
+  const shownLabels = (withTyped = true) => {
     const listed = new Set([list(), ...lastOptions].filter(each => each !== field));
     /** @param {Element} part */
     const isOutside = part => isVisible(part) && !ancestry(part).some(each => listed.has(each));
     /** @param {Element} part */
     const wordsOf = part => {
-      const words = part === field && field.value || ownText(part) || generatedText(part);
+      const words = withTyped && part === field && field.value || ownText(part) || generatedText(part);
       return [words, ...knownLabels.has(tidy(words)) ? [] : words.split(","), part.textContent];
     };
     /** @param {Element} area */
@@ -116,6 +131,9 @@ const drawnOptions = (field, newItems) => {
     lastOptions = all;
     return option;
   };
+
+  const openDialog = () => picked.values().map(({ option }) => option && isVisible(option) && dialogOf(option))
+    .find(Boolean);
 
   const scroller = () => ancestry(options()[0] ?? null).find(each => !matches(each, "html, body")
     && (each === field || !holds(each, field) || matches(each, "[role=listbox], [role=menu]"))
@@ -145,11 +163,18 @@ const drawnOptions = (field, newItems) => {
     // With no role to tell, it says that it opens something, or that option lies hidden beside it.
     /** @param {string} name */
     mayOpenList: name => !!closest(field, "[aria-expanded]:is(button, a, input, [role=button], [tabindex])")
+      || matches(field, "button[aria-haspopup], [aria-autocomplete=list], [aria-autocomplete=both], [role=combobox] *")
       || matches(field, "input[type=text][readonly], input[readonly]:not([type])")
       || !matches(field, "input, textarea, form button:not([type=button])")
       && surroundings.slice(1, 3).filter(area => !matches(area, "html, body"))
         .some(area => allIn(area, "*").some(each => !isVisible(each) && tidy(ownText(each)) === tidy(name))),
     isExpanded,
+    // The button without which a dialog of options would drop the choice.
+    confirmer() {
+      const dialog = openDialog();
+      return dialog && shownIn(dialog, "button, [role=button]").find(each => CONFIRMS.test(labelOf(each))) || null;
+    },
+    staysShut: () => !takesText && field.role === "combobox" && field.ariaExpanded === "false",
     isOpen: () => isExpanded() || field === list(),
     optionLabels: () => options().map(labelOf),
     option: pick,
@@ -162,13 +187,18 @@ const drawnOptions = (field, newItems) => {
     // Where several can be chosen, a second click would undo it.
     /** @param {string} name */
     isAmongSeveral(name) {
-      const option = picked.get(name)?.option;
-      return !!option && isTicked(option) && !!closest(option, "[aria-multiselectable=true], [role=menuitemcheckbox]");
+      const { option, labels } = picked.get(name) ?? { labels: [name] };
+      // Under a search box, `aria-selected` may mark only the option that Enter would take.
+      if (takesText && !shownLabels(false).some(label => labels.includes(label))) return false;
+      return !!option && isTicked(option)
+        && !!closest(option, "[aria-multiselectable=true], [role=menuitemcheckbox], [role=checkbox]");
     },
     /** @param {string} name */
     isChosen(name) {
       const { option, labels } = picked.get(name) ?? { labels: [name] };
-      if (option && isVisible(option) && (isTicked(option) || option.ariaSelected)) return isTicked(option);
+      // A tick in a dialog that is still open may be only a draft.
+      const tells = option && isVisible(option) && !(dialogOf(option) && matches(option, CHOICES));
+      if (tells && (isTicked(option) || option.ariaSelected)) return isTicked(option);
       return shownLabels().some(label => labels.includes(label));
     },
     shownChoice: () => [...new Set(shownLabels())].join(" | "),

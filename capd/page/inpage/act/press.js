@@ -1,5 +1,5 @@
 // Checks each press as it lands. The page gets those that reach the element, and nothing after one that does not.
-const { isAimedAt, isUnder } = require("./aim.js");
+const { isAimedAt, isStillMeant, isUnder } = require("./aim.js");
 const { watchForms } = require("./forms.js");
 const { admitOnly, lift } = require("./gate.js");
 const { CONTROLS } = require("../dom/controls.js");
@@ -37,7 +37,7 @@ const guardPress = (element, count, isDrag) => {
   /** @param {PointerEvent} event */
   const takesPress = event => {
     const hit = targetOf(event), isRedrawn = wasAnswered && hit.textContent === pressed.textContent;
-    if (!isAimedAt(element, hit) && !isRedrawn) return false;
+    if (!isAimedAt(element, hit) && !isRedrawn || !landed && !isStillMeant(element)) return false;
     pressed = hit;
     landed++;
     // The release and the click then go there too, even if the page shifts in between.

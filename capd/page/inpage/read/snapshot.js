@@ -2,13 +2,13 @@
 // A number among the lines stands for the content of that `frame`. `cut` says that some is not drawn.
 const { CODE_EDITORS, CONTROLS, isField, isPutAway, labelOf, nameOf, roleOf } = require("../dom/controls.js");
 const { markOf } = require("../dom/marks.js");
-const { attribute, isElement, isText, matches, own, tagOf } = require("../dom/native.js");
+const { attribute, boxOf, isElement, isText, matches, own, tagOf } = require("../dom/native.js");
 const { overlays } = require("../dom/overlays.js");
 const { hiddenHeight, isFrame, isVirtual, pageScroller, scrolls } = require("../dom/panels.js");
 const { GRIDS, rowsOf } = require("../dom/tables.js");
 const { isBlock, isLigature, showsText, tidy, wordsIn } = require("../dom/text.js");
 const { allIn, childrenOf, focusedElement, parentOf, shadowOf } = require("../dom/tree.js");
-const { clipperOf, hasColour, isVisible } = require("../dom/visibility.js");
+const { clipperOf, hasColour, isVisible, letThrough } = require("../dom/visibility.js");
 const { MOST, drawnCode, hintOf, short, statesOf, valueOf } = require("./states.js");
 
 /**
@@ -209,6 +209,10 @@ const snapshot = (root, next, room, behindHeading) => {
   const isShrunk = (element, style, clipper) => !!clipper && style.visibility === "visible"
     && matches(element, `${RESTYLED}, [type=range], input[role=combobox]`)
     && (clipper === element || clipper === element.parentElement && clipper.offsetWidth * clipper.offsetHeight === 1);
+  // A slide or a month that a widget keeps ready beside the one that it shows.
+  /** @param {Element} element */
+  const isInTheWings = element => attribute(element, "aria-hidden") === "true" && element.offsetWidth >= 100
+    && letThrough(element, boxOf(element)).width < 2;
   // Returns `around` for the element's children, or null if they are not to be visited.
   /**
    * @param {Element} element
@@ -246,6 +250,7 @@ const snapshot = (root, next, room, behindHeading) => {
     const style = getComputedStyle(node), tag = tagOf(node);
     if (style.display === "none" || style.contentVisibility === "hidden") return;
     if (matches(node, "script, style, noscript, audio, svg :is(title, desc, defs), .cm-gutters")) return;
+    if (isInTheWings(node)) return;
     const clipper = clipperOf(node, style, around.clipper), usable = around.usable && !own(node, "inert");
     if (clipper !== around.clipper || usable !== around.usable) around = { ...around, clipper, usable };
     const visible = style.visibility === "visible" && !clipper;
