@@ -113,7 +113,8 @@ const drawnOptions = (field, newItems) => {
     /** @param {Element} part */
     const wordsOf = part => {
       const words = withTyped && part === field && field.value || ownText(part) || generatedText(part);
-      return [words, ...knownLabels.has(tidy(words)) ? [] : words.split(","), part.textContent];
+      const whole = lastOptions.length && holds(part, lastOptions[0]) ? "" : part.textContent;
+      return [words, ...knownLabels.has(tidy(words)) ? [] : words.split(","), whole];
     };
     /** @param {Element} area */
     const labelsIn = area => [area, ...allIn(area, "*")]
