@@ -206,8 +206,8 @@ def test_upload_opens_the_chooser_and_needs_someone_to_hear_it(client, site):
     )
     client.upload("#f", [__file__])
     assert value(client, "got") == "test_widgets.py"
-    with fails("ACTION_FAILED", "no script listens"):
-        client.upload("#deaf", [__file__])
+    client.upload("#deaf", [__file__])  # a script may read it later
+    assert value(client, "deaf.files[0].name") == "test_widgets.py"
 
 
 def test_a_drag_steers_the_gap_and_reads_the_order_back(client, site):

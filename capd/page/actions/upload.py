@@ -11,7 +11,6 @@ from ...browser.connection import Message
 from ...common.waiting import time_left
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Upload
-from ...wire.remedies import Remedy
 from ..inpage import act
 from ..javascript import Handle, handle_of_node
 from ..reading.elements import Element, first_match, visible_element
@@ -69,10 +68,6 @@ async def _file_input(tab: Tab, selector: str, count: int) -> Handle:
                 await _require_fit(watch, selector, count)
                 if opened := await _open_as_a_person(field, watch):
                     return opened
-                if not await _is_heard(watch):
-                    problem = f"cannot upload to {selector!r}: it is in no form, and no script listens to it"
-                    remedy = Remedy("selector", "as {}, give the button that opens its chooser")
-                    raise CapdError("ACTION_FAILED", problem, remedy)
             return await field.element()
     if opened := await _chooser_input(MouseTarget.matching(tab, selector, "click"), _CHOOSER_SECONDS):
         return opened
@@ -92,25 +87,6 @@ async def _open_as_a_person(field: Field, watch: Handle) -> Handle | None:
                 with trio.move_on_after(min(_CHOOSER_SECONDS, time_left() / 2)):
                     return await _chooser_input(target, _OWN_CHOOSER_SECONDS)
     return None
-
-
-async def _is_heard(watch: Handle) -> bool:
-    if await watch.method("isInForm"):
-        return True
-    index = 0
-    while node := await watch.part("onPath", index):
-        with node:
-            found = await node.channel.call(
-                "DOMDebugger.getEventListeners", objectId=node.object_id, pierce=True
-            )
-        # capd's own listener captures `input`.
-        if any(
-            each["type"] == "change" or (each["type"] == "input" and not each["useCapture"])
-            for each in found["listeners"]
-        ):
-            return True
-        index += 1
-    return False
 
 
 @asynccontextmanager

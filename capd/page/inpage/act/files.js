@@ -1,7 +1,6 @@
 // Watches a file input. Pages often empty one as soon as they have its files, so those are noted first.
 const { labelsOf, matches } = require("../dom/native.js");
 const { frame } = require("../dom/timing.js");
-const { ancestry } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 const { clipperAround } = require("../dom/controls.js");
 
@@ -23,11 +22,6 @@ const watchFiles = input => {
     // What a person would press to open its chooser.
     opener: () => [input, ...labelsOf(input)]
       .find(each => isVisible(each) && each.offsetWidth > 4 && each.offsetHeight > 4 && !clipperAround(each)) ?? null,
-    isInForm: () => !!input.form,
-    // The nodes at which a script could listen for its files.
-    /** @param {number} index */
-    onPath: index => [...ancestry(input).flatMap(each => [each, each.getRootNode()])]
-      .filter((node, at, all) => all.indexOf(node) === at).at(index) ?? null,
     end: () => watching.abort(),
     async received() {
       for (let frames = 0; frames < 5 && !given; frames++) await frame();
