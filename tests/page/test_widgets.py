@@ -199,7 +199,7 @@ def test_what_changes_its_words_under_the_mouse_or_leaves_presses_to_its_host_is
     assert client.snapshot()["text"].split()[-1] == "March"
 
 
-def test_upload_opens_the_chooser_and_needs_someone_to_hear_it(client, site):
+def test_upload_opens_the_chooser_where_a_person_could(client, site):
     client.navigate(
         site.page("""<input id=f type=file hidden><input id=deaf type=file hidden>
             <label for=f onclick="f.onchange = () => got = f.files[0].name">Pick</label>""")
