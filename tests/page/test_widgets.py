@@ -262,3 +262,85 @@ def test_an_option_that_is_only_highlighted_is_still_clicked(client, site):
     )
     client.select("#i", "Red")
     assert value(client, "tag.innerText") == "Red"
+
+
+SKILLS = """<div><label for=s>Skills</label>
+<div id=w tabindex=0 style="position:relative;width:200px;height:30px">
+<select id=s multiple hidden><option>CSS<option>Java<option>Go</select><span id=t></span>
+<div id=m hidden style="position:absolute;top:30px">
+<div>CSS</div><div>Java</div><div>Go</div></div></div></div>
+<script>writes = true; w.onclick = () => m.hidden = false; w.onblur = () => m.hidden = true;
+m.onclick = ({target}) => { target.hidden = true; t.innerHTML += `<b>${target.textContent}</b> `;
+  for (const each of s.options) each.selected ||= writes && each.text == target.textContent }</script>"""
+
+
+def test_a_widget_and_its_hidden_select_hold_the_same(client, site):
+    client.navigate(site.page(SKILLS))
+    for option in ("Java", "Go", "Java"):
+        client.select("#w", option)
+    held = "[t.innerText.trim(), [...s.selectedOptions].map(each => each.text), m.hidden]"
+    assert value(client, held) == ["Java Go", ["Java", "Go"], True]
+    with fails("ACTION_FAILED", r"still shows \['Java'\]"):
+        client.select("label", "Go")
+    client.eval("writes = false")
+    with fails("ACTION_FAILED", "hidden select does not hold it"):
+        client.select("#w", "CSS", timeout_ms=4_000)
+
+
+def test_a_plain_input_is_a_list_if_a_click_opens_one(client, site):
+    client.navigate(
+        site.page("""<input id=plain value=kept><input id=i onclick="l.hidden = !l.hidden">
+            <ul id=l hidden onclick="i.value = event.target.textContent; hidden = true">
+            <li>Oslo<li>Lima</ul>""")
+    )
+    client.select("#i", "Lima")
+    with fails("BAD_REQUEST", "takes text"):
+        client.select("#plain", "Lima")
+    assert value(client, "[i.value, plain.value]") == ["Lima", "kept"]
+
+
+def test_boxes_and_cells_are_found_by_the_names_that_they_seem_to_have(client, site):
+    client.navigate(
+        site.page("""<p><input type=radio name=plan><label>Free</label>
+            <p><input type=radio name=plan id=pro><label>Pro</label></p>
+            <div role=gridcell aria-label="15 April" onclick="day = 15">15</div>""")
+    )
+    client.check("text=Pro")
+    client.click("text=15 April")
+    assert value(client, "[pro.checked, day]") == [True, 15]
+    assert "radio: Pro (checked)" in client.snapshot()["text"]
+
+
+def test_a_box_is_clicked_again_if_the_press_only_closed_a_popup(client, site):
+    client.navigate(
+        site.page("""<input id=i onfocus="l.hidden = false"><div><input id=b type=checkbox></div>
+            <ul id=l hidden style="position:absolute;top:28px;left:0;margin:0;width:99px;height:60px">
+            <li>9:30</ul>
+            <script>onclick = () => l.hidden = true</script>""")
+    )
+    client.fill("#i", "9:30")
+    client.check("#b")
+    assert value(client, "b.checked") is True
+
+
+def test_the_cells_that_a_filter_draws_are_no_suggestions(client, site):
+    client.navigate(
+        site.page("""<table><tr><th><input id=i oninput="c.innerHTML = '<a href=#>Robe</a>'">
+            <tr><td id=c>Soap</table>""")
+    )
+    assert "suggestions" not in client.fill("#i", "Ro")
+
+
+def test_a_field_that_takes_no_text_says_what_works_it(client, site):
+    client.navigate(
+        site.page("""<p><span tabindex=0>10</span><input id=tip readonly tabindex=-1>
+            <i id=handle style="position:absolute;padding:5px"></i>
+            <p><input id=search style="position:absolute"><input id=list onfocus="search.focus()">""")
+    )
+    for selector, code, reason in (
+        ("#tip", "TIMEOUT", "arrow keys"),
+        ("#handle", "BAD_REQUEST", "arrow keys"),
+        ("#list", "TIMEOUT", 'hands the focus to <input id="search">'),
+    ):
+        with fails(code, reason):
+            client.fill(selector, "35", timeout_ms=1_000)

@@ -11,7 +11,7 @@ from ...common.waiting import on_timeout, time_left
 from ...wire import Json
 from ...wire.errors import CapdError
 from ...wire.operations.actions import Check, Select
-from ...wire.remedies import MORE_TIME
+from ...wire.remedies import MORE_TIME, Remedy
 from ...wire.suggestions import did_you_mean
 from ..reading.elements import POLL_SECONDS, Element
 from ..tabs.tab import Tab
@@ -23,6 +23,7 @@ from .pointer import MouseTarget, point_for_video
 _LATE_OPTIONS_SECONDS = 2  # options often follow another field's change, or a search
 _UNSEARCHED_SECONDS = 0.5
 _CLOSING_SECONDS = 0.4
+_TRIAL_CLICK_SECONDS = 2
 _LISTED_OPTIONS = 50
 
 
@@ -31,6 +32,8 @@ async def select(tab: Tab, operation: Select) -> ReadBack:
     await point_for_video(tab, operation.selector)
     async with field_at(tab, operation.selector) as field:
         if field.kind != "select" and not field.is_list and not await _may_open_list(field, names):
+            if field.kind == "line" and names and await _opens_list(field, names[0]):
+                return await choose_drawn(field, names, is_open=True)
             raise field.wrong_kind("select in")
         if field.kind != "select" and not names:
             raise CapdError("BAD_REQUEST", f"cannot empty {field.name}: it is not a native select")
@@ -42,6 +45,24 @@ async def _may_open_list(field: Field, names: list[str]) -> bool:
     return bool(
         field.kind in ("other", "line", "textarea") and names and await field.do("mayOpenList", names[0])
     )
+
+
+async def _opens_list(field: Field, name: str) -> bool:
+    """Nothing marks this input as a list, so click it and see. A search must not cost it its text."""
+    await field.begin_edit()
+    if await field.do("offers", name) or await field.do("holdsAlready", name):
+        return True
+    with giving_input(field.tab):
+        try:
+            with trio.move_on_after(min(_TRIAL_CLICK_SECONDS, time_left() / 4)):
+                await field.click("open")
+        except CapdError as error:
+            if error.code != "TIMEOUT":
+                raise
+            await field.do("focus", False)  # its widget covers it
+    if not await read_until(partial(field.do, "optionLabels")):
+        return False
+    return bool(await field.do("offers", name) or not await field.do("text"))
 
 
 async def check(tab: Tab, operation: Check) -> ReadBack | None:
@@ -68,6 +89,12 @@ async def check(tab: Tab, operation: Check) -> ReadBack | None:
         with giving_input(tab):
             await field.click(verb)
             with unless_it_navigates(tab):
+                if (
+                    await field.do("mayLosePress")
+                    and not await read_until(is_done)
+                    and await field.do("hasPopupClosed")
+                ):  # the press only closed what the edit before had left open
+                    await field.click(verb)
                 if label := await field.script.part("labelToTry"):
                     with label:
                         if not await read_until(is_done):
@@ -83,11 +110,19 @@ async def check(tab: Tab, operation: Check) -> ReadBack | None:
 async def choose(field: Field, names: list[str]) -> ReadBack:
     """Make exactly these the chosen options of a <select>."""
     labels: list[str] = []
+    tags: list[str] = await field.do("tags")
+
+    async def stale_tags() -> list[str]:
+        return [label for label in await field.do("drawnLabels") if label in tags and label not in labels]
 
     async def confirm() -> None:
         if (now := await read_until(partial(_selected_labels, field), labels.__eq__)) != labels:
             problem = f"the page changed the choice in {field.name} to {now}"
             raise CapdError("ACTION_FAILED", problem, value=" | ".join(now))
+        if tags and (stale := await read_until(stale_tags, operator.not_)):
+            problem = f"the page still shows {stale} for {field.name}, whose hidden select holds {now}"
+            remedy = Remedy("click", "choose in the list that the page draws, with {}")
+            raise CapdError("ACTION_FAILED", problem, remedy, value=" | ".join(now))
 
     with giving_input(field.tab):
         await field.close_picker()
@@ -127,7 +162,7 @@ async def _is_in_state(field: Field, state: str) -> bool:
         return bool(redrawn is None or await field.do(state) or await redrawn.do(state))
 
 
-async def choose_drawn(field: Field, names: list[str]) -> ReadBack:
+async def choose_drawn(field: Field, names: list[str], *, is_open: bool = False) -> ReadBack:
     """Click each option in a list that a script draws, and close that, as a person would."""
 
     async def confirm() -> None:
@@ -137,9 +172,12 @@ async def choose_drawn(field: Field, names: list[str]) -> ReadBack:
                     continue  # the page has drawn all of it anew
                 problem = f"{field.name} does not show {name!r} after a click on it"
                 raise CapdError("ACTION_FAILED", problem, value=await field.do("shownChoice"))
+            if await read_until(partial(field.do, "formLacks", name), operator.not_, _LATE_OPTIONS_SECONDS):
+                problem = f"{field.name} shows {name!r}, but its hidden select does not hold it"
+                raise CapdError("ACTION_FAILED", problem, value=await field.do("shownChoice"))
 
     with giving_input(field.tab):
-        chosen_before = await _click_options(field, names)
+        chosen_before = await _click_options(field, names, is_open=is_open)
         with unless_it_navigates(field.tab):
             # Where several can be chosen and none says that it is, a click may have undone one.
             await _click_options(
@@ -148,11 +186,13 @@ async def choose_drawn(field: Field, names: list[str]) -> ReadBack:
     return field.read_back(confirm)
 
 
-async def _click_options(field: Field, names: list[str]) -> list[str]:
+async def _click_options(field: Field, names: list[str], *, is_open: bool = False) -> list[str]:
     """Returns those that the field showed already."""
     chosen_before = []
     for name in names:
-        await _open_at(field, name)
+        if await field.do("holdsAlready", name):
+            continue
+        await _open_at(field, name, is_open=is_open and name == names[0])
         if await field.do("isAmongSeveral", name):
             continue
         if await field.do("isChosen", name):
@@ -189,9 +229,9 @@ async def search_for(field: Field, text: str) -> None:
     await type_character(field.tab, text[-1].replace("\n", " "))  # some lists wait for a key
 
 
-async def _open_at(field: Field, name: str) -> None:
+async def _open_at(field: Field, name: str, *, is_open: bool) -> None:
     """Open the list, and search it if it is long, until it offers that option."""
-    if not await field.do("isOpen") and not await field.do("offers", name):
+    if not is_open and not await field.do("isOpen") and not await field.do("offers", name):
         await field.click("open")
     labels = await read_until(partial(field.do, "optionLabels"), seconds=_UNSEARCHED_SECONDS)
     if not labels and await field.do("staysShut") and not await field.do("focus", False):
@@ -252,6 +292,9 @@ async def _close(field: Field) -> None:
         if not await read_until(is_closed, seconds=_CLOSING_SECONDS):
             await field.do("comeBack")
             await press_key(field.tab, "Escape")
+    elif await read_until(partial(field.do, "hasUnmarkedList"), operator.not_, _CLOSING_SECONDS):
+        await field.do("leave")  # no Escape, which might close a dialog instead
+        await read_until(partial(field.do, "hasUnmarkedList"), operator.not_)
 
 
 def _no_such_option(field: Field, name: str, labels: list[str]) -> CapdError:

@@ -33,6 +33,7 @@ _READ_BACK_SECONDS = 1
 _APPEARING_SECONDS = 3
 _FRAME_TIMERS_SECONDS = 0.35
 _SHOWN_CHARACTERS = 2_000
+SLIDING = Remedy("press", "if it is a slider, click its handle, and move that by arrow keys with {}")
 _ACTION_FOR: dict[Kind, tuple[str, str]] = {
     "select": ("is a select", "select"),
     "checkbox": ("is a checkbox", "check"),
@@ -74,9 +75,9 @@ class Field:
         assert element is not None
         return element
 
-    def wrong_kind(self, verb: str) -> CapdError:
+    def wrong_kind(self, verb: str, *hints: Remedy) -> CapdError:
         what, action = _ACTION_FOR.get(self.kind, ("takes text", "fill"))
-        remedies = [Remedy(action, "use {}")] if action else []
+        remedies = [Remedy(action, "use {}")] if action else hints
         return CapdError("BAD_REQUEST", f"cannot {verb} {self.name}: {self.tag} {what}", *remedies)
 
     def altered(self, value: str, *remedies: Remedy, when: str = "after it was entered") -> CapdError:
@@ -123,8 +124,13 @@ class Field:
     async def focus(self, verb: str, *, for_text: bool = True) -> None:
         """Wait until it takes the focus, with the caret at its end."""
         problem = "did not answer"
-        with on_timeout(lambda: CapdError("TIMEOUT", f"cannot {verb} {self.name}: it {problem}")):
+        remedies: list[Remedy] = []
+        with on_timeout(lambda: CapdError("TIMEOUT", f"cannot {verb} {self.name}: it {problem}", *remedies)):
             while problem := await self.do("focus", for_text):
+                if problem.startswith("hands the focus"):
+                    remedies = [Remedy("select", "if it opens a list, use {}")]
+                elif problem == "is read-only" and await self.do("mayBeSlider"):
+                    remedies = [SLIDING]
                 if problem == "takes no text":
                     raise CapdError("BAD_REQUEST", f"`selector` {self.name} is not a field that takes text")
                 await trio.sleep(POLL_SECONDS)

@@ -12,7 +12,7 @@ from ...wire.remedies import Remedy
 from ..tabs.tab import Tab
 from .choices import choose, choose_drawn
 from .commit import Edit
-from .fields import Field, field_at, focused_field
+from .fields import SLIDING, Field, field_at, focused_field
 from .input import (
     giving_input,
     keystroke,
@@ -37,7 +37,7 @@ async def fill(tab: Tab, operation: Fill) -> Done:
     await point_for_video(tab, operation.selector)
     async with field_at(tab, operation.selector) as field:
         if field.kind not in (*_TEXT_KINDS, "select", "slider") and not field.is_list:
-            raise field.wrong_kind("fill")
+            raise field.wrong_kind("fill", *[SLIDING] if await field.do("mayBeSlider") else [])
         await field.begin_edit()
         if field.kind not in _TEXT_KINDS:
             return await _set(field, operation)

@@ -2,12 +2,13 @@
 // Without `lookInside`, an element that can take the focus stands for itself.
 const { pointsOn } = require("./aim.js");
 const { objectionTo } = require("./forms.js");
-const { announceChange, drawnOptions, nativeOptions } = require("./options.js");
+const { announceChange, drawnOptions, drawsSelect, nativeOptions } = require("./options.js");
 const { searchesMenu, watchBeside } = require("./suggestions.js");
 const { nameInTrace } = require("./trace.js");
 const {
-  BOXES, CODE_EDITORS, CONTROLS, checkedState, clipperAround, isPutAway, labelOf, startTagOf,
+  BOXES, CODE_EDITORS, CONTROLS, checkedState, clipperAround, isPutAway, labelBeside, labelOf, startTagOf,
 } = require("../dom/controls.js");
+const { isEmpty, isLifted, overlap } = require("../dom/geometry.js");
 const { boxOf, closest, labelsOf, matches, tagOf } = require("../dom/native.js");
 const { isSecretField } = require("../dom/secret.js");
 const { editedText, shownText, tidy } = require("../dom/text.js");
@@ -54,6 +55,10 @@ const fieldOf = (element, lookInside) => {
       ?? (lookInside && !allIn(element, FIELDS).some(isVisible) ? closest(element, MENUS) : null);
     if (around) return around;
     if (matches(element, "html, body") || !lookInside && matches(element, `[tabindex], ${CONTROLS}`)) return element;
+    const label = lookInside ? closest(element, "label") : null;
+    const box = label?.parentElement && allIn(label.parentElement, "input").find(each => labelBeside(each) === label);
+    if (box) return box;
+    if (drawsSelect(element) && !allIn(element, FIELDS).some(isVisible)) return element;
     const inside = [FIELDS, `${BOXES}, ${LISTS}, ${SLIDERS}`, "button[aria-haspopup]"].map(css => allIn(element, css))
       .flatMap(all => [all, all.filter(isVisible), all.filter(isInUse)]).find(all => all.length === 1);
     return inside?.[0] ?? element;
@@ -86,7 +91,9 @@ const fieldOf = (element, lookInside) => {
   const typedIn = new Set([field]);
   /** @type {Range | undefined} */
   let caret;
-  let isPressUnanswered = false;
+  let isPressUnanswered = false, wasClicked = false;
+  /** @type {Element[]} */
+  let leftOpen = [];  // by the edit before
 
   return {
     ...nativeOptions(field),
@@ -100,7 +107,7 @@ const fieldOf = (element, lookInside) => {
     hasOpenPicker: () => CSS.supports("selector(:open)") && matches(field, ":is(input, select):open"),
     // In the order of the last fields of `Field`.
     describe: () => [
-      kind, startTagOf(field), labelOf(field), matches(field, `${LISTS}, ${MENUS}`),
+      kind, startTagOf(field), labelOf(field), matches(field, `${LISTS}, ${MENUS}`) || drawsSelect(field),
       field.ariaHasPopup === "dialog", isSecretField(field), /Mac|iP/.test(navigator.platform) ? "Meta" : "Control",
     ],
 
@@ -114,7 +121,11 @@ const fieldOf = (element, lookInside) => {
       field.focus();
       if (!mustTakeText) return null;
       if (!matches(field, ":focus-within") && !field.isContentEditable && field.getRootNode().activeElement !== field) {
-        return kind === "other" ? "takes no text" : "cannot take the focus; a dialog may lie over it";
+        if (kind === "other") return "takes no text";
+        const heir = focusedElement();
+        const isTwin = heir && matches(heir, FIELDS) && !isEmpty(overlap(boxOf(heir), boxOf(field)))
+          && holds(parentOf(field) ?? field, heir);
+        return isTwin ? `hands the focus to ${startTagOf(heir)}` : "cannot take the focus; a dialog may lie over it";
       }
       if (wasFocused || codeEditor && !field.isContentEditable) return null;
       if (field.isContentEditable) {
@@ -127,11 +138,16 @@ const fieldOf = (element, lookInside) => {
       return null;
     },
     hasFocus,
+    // With no role to tell: a handle with no words, or the hidden input beside a track that takes keys.
+    mayBeSlider: () => (kind === "other" ? isLifted(getComputedStyle(field)) && !tidy(field.textContent)
+      : !!field.readOnly && field.tabIndex < 0)
+      && !!parentOf(field)?.querySelector(`[tabindex="0"]:not(${CONTROLS})`),
 
     // Returns the tag of another field, if that holds a search which this edit would drop.
     beginEdit() {
       const last = edit;
       const isUnfinished = last?.search && last.field === focusedElement() && last.search === last.field.value;
+      if (last && last.field !== field && matches(field, BOXES)) leftOpen = last.beside.items();
       if (last?.field === field && hadFocus) last.search = undefined;
       else edit = kind === "code" ? undefined : { field, beside: watchBeside(field) };
       return isUnfinished && last.field !== field ? startTagOf(last.field) : null;
@@ -238,7 +254,10 @@ const fieldOf = (element, lookInside) => {
     watchPress() {
       field.addEventListener("pointerdown", () => isPressUnanswered = true, { once: true });
       field.addEventListener("change", () => isPressUnanswered = false, { once: true });
+      field.addEventListener("click", () => wasClicked = true, { once: true });
     },
+    mayLosePress: () => leftOpen.length > 0 && !wasClicked,
+    hasPopupClosed: () => !leftOpen.some(isVisible),
     // A transparent box may ignore a press on itself, which no person would aim at.
     labelToTry: () => isPressUnanswered && !isPainted(field) && [...labelsOf(field)].find(isVisible) || null,
     isChecked: () => checkedState(field) === "true",

@@ -68,6 +68,10 @@ const find = (selector, state) => {
   if (!best.length && isForAction) {
     best = allIn(document, `${CONTROLS}, [capd]`).filter(each => fits(each) && !textOf(each) && isWanted(hintOf(each)));
   }
+  if (!best.length && isForAction) {  // such as a day, which shows only its number
+    best = allIn(document, ":is(td, [role$=cell], [capd])[aria-label]")
+      .filter(each => fits(each) && isWanted(tidy(each.ariaLabel)));
+  }
   if (!best.every(isPutAway)) best = best.filter(element => !isPutAway(element));
   const inDialog = best.filter(element => closest(element, MODALS));
   if (inDialog.length) best = inDialog;

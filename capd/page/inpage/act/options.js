@@ -34,8 +34,33 @@ const announceChange = field => {
   field.dispatchEvent(new Event("change", { bubbles: true }));
 };
 
+// Whether it is a widget that draws the options of a multiple select, which it hides and writes but need not read.
+/** @param {Element} widget */
+const drawsSelect = widget => {
+  const selects = matches(widget, "[tabindex]:not([tabindex^='-'])") ? allIn(widget, "select") : [];
+  if (selects.length !== 1 || !matches(selects[0], "[multiple]") || isVisible(selects[0])) return false;
+  const drawn = allIn(widget, ":not(option)").filter(each => !isVisible(each) || isLifted(getComputedStyle(each)))
+    .flatMap(each => [each, ...allIn(each, "*")]).filter(each => tagOf(each) !== "option");
+  const words = new Set(drawn.map(each => tidy(ownText(each))));
+  return allIn(selects[0], "option").some(option => labelOf(option) && words.has(labelOf(option)));
+};
+// The labels of a hidden select's options that the widget around it shows.
+/** @param {Control} select */
+const labelsDrawnFor = select => {
+  const parts = select.parentElement ? allIn(select.parentElement, "*").filter(isVisible) : [];
+  const words = new Set(parts.map(each => tidy(ownText(each))));
+  return [...select.options].filter(option => option.value).map(labelOf).filter(label => label && words.has(label));
+};
+
 /** @param {Control} field */
 const nativeOptions = field => ({
+  // What a widget shows of a hidden multiple select, if that is just what is chosen. Else it tells nothing.
+  tags() {
+    const drawn = field.multiple && !isVisible(field) ? labelsDrawnFor(field) : [];
+    const isSome = [...field.options].some(option => option.value && !option.selected);
+    return isSome && String(drawn) === String([...field.selectedOptions].map(labelOf)) ? drawn : [];
+  },
+  drawnLabels: () => labelsDrawnFor(field),
   selectedLabels: async () => (await frame(), [...field.selectedOptions].map(labelOf)),
   // Returns the `labels` that it chose, or else a `problem` or the name that is `missing`.
   /** @param {string[]} names */
@@ -83,6 +108,9 @@ const drawnOptions = (field, newItems) => {
   const rowsBeside = () => surroundings.slice(1, 3).filter(area => allIn(area, "input").filter(isVisible).length === 1)
     .flatMap(area => shownIn(area, "*")).filter(box => isLifted(getComputedStyle(box)))
     .map(wordsIn).find(rows => rows.length > 1) ?? [];
+  // Those that a widget for a hidden select keeps inside itself, even if they showed already.
+  const rowsInside = () => !drawsSelect(field) ? [] : shownIn(field, "*")
+    .filter(box => isLifted(getComputedStyle(box))).map(wordsIn).find(rows => rows.length > 1) ?? [];
   const ways = [
     () => shownIn(list(), "[role=option]"),
     () => shownIn(field, "[role=option]"),
@@ -93,6 +121,7 @@ const drawnOptions = (field, newItems) => {
     () => takesText ? [] : shownIn(document, CHOICES).filter(each => !earlierChoices.has(each) && dialogOf(each)),
     () => list() ? [] : newItems(),
     () => !list() && field.readOnly ? rowsBeside() : [],
+    rowsInside,
   ];
   // A page may forget to say that its list has closed.
   const isExpanded = () => field.ariaExpanded === "true" && isVisible(list() ?? field);
@@ -136,6 +165,17 @@ const drawnOptions = (field, newItems) => {
   const openDialog = () => picked.values().map(({ option }) => option && isVisible(option) && dialogOf(option))
     .find(Boolean);
 
+  // That option in the hidden select through which the widget gives its choice to the form.
+  /** @param {string} name */
+  const formOption = name => {
+    const area = surroundings.slice(0, 2).find(each => !matches(each, "html, body, form") && allIn(each, "select")[0]);
+    const [select, ...others] = area ? allIn(area, "select, input:not([type=hidden]), textarea, [role=combobox]")
+      .filter(each => each !== field) : [];
+    if (!select || others.length || isVisible(select)) return undefined;
+    const { labels } = picked.get(name) ?? { labels: [name] };
+    return optionNamed(allIn(select, "option"), labels[0]);
+  };
+
   const scroller = () => ancestry(options()[0] ?? null).find(each => !matches(each, "html, body")
     && (each === field || !holds(each, field) || matches(each, "[role=listbox], [role=menu]"))
     && /auto|scroll|hidden/.test(getComputedStyle(each).overflowY) && each.scrollHeight > each.clientHeight + 4);
@@ -170,6 +210,21 @@ const drawnOptions = (field, newItems) => {
       && surroundings.slice(1, 3).filter(area => !matches(area, "html, body"))
         .some(area => allIn(area, "*").some(each => !isVisible(each) && tidy(ownText(each)) === tidy(name))),
     isExpanded,
+    hasUnmarkedList: () => !matches(field, "[role], [aria-expanded]") && options().length > 0,
+    // A widget may take what is chosen out of its list.
+    /** @param {string} name */
+    holdsAlready(name) {
+      const option = formOption(name);
+      if (!option || !matches(option, "select[multiple] :checked")) return false;
+      knownLabels.add(labelOf(option));
+      return labelOf(option) === name && shownLabels(false).includes(name);
+    },
+    /** @param {string} name */
+    formLacks(name) {
+      const option = formOption(name);
+      return !!option
+        && !allIn(closest(option, "select") ?? option, ":checked").some(each => labelOf(each) === labelOf(option));
+    },
     // The button without which a dialog of options would drop the choice.
     confirmer() {
       const dialog = openDialog();
@@ -206,4 +261,4 @@ const drawnOptions = (field, newItems) => {
   };
 };
 
-module.exports = { announceChange, nativeOptions, drawnOptions };
+module.exports = { announceChange, drawsSelect, nativeOptions, drawnOptions };

@@ -16,16 +16,26 @@ const watchBeside = field => {
     const own = boxOf(field), box = boxOf(element);
     return Math.max(box.top - own.bottom, own.top - box.bottom, box.left - own.right, own.left - box.right);
   };
+  // A widget may keep its list inside itself, where it floats.
+  /** @param {Element} element */
+  const isOwnPart = element => holds(field, element) && (field.isContentEditable
+    || !ancestry(element).some(each => !holds(each, field) && isLifted(getComputedStyle(each))));
+  // A grid that the field filters draws its cells anew.
+  /** @param {Element} element */
+  const isInOldGrid = element => {
+    const cell = closest(element, "td, [role=gridcell]"), grid = cell && closest(cell, "table, [role$=grid]");
+    return !!grid && before.has(grid) && holds(grid, field) && !holds(cell, field);
+  };
   // The elements with words that have appeared there.
   const news = () => {
-    const near = everything(document).filter(element => !before.has(element) && !holds(field, element)
-      && ownText(element).trim() && isVisible(element) && distanceTo(element) < NEAR.last);
+    const near = everything(document).filter(element => !before.has(element) && ownText(element).trim()
+      && isVisible(element) && !isOwnPart(element) && distanceTo(element) < NEAR.last);
     return near.some(element => distanceTo(element) < NEAR.first) ? near : [];
   };
   /** @param {Element} element */
   const itemOf = element => {
     const outward = [...ancestry(element)].filter(each => !holds(each, field));
-    if (closest(element, "[role=alert], [role=status], [role=tooltip]")) return null;
+    if (closest(element, "[role=alert], [role=status], [role=tooltip]") || isInOldGrid(element)) return null;
     return outward.find(each => matches(each, ITEMS)) ?? (getComputedStyle(element).cursor === "pointer"
       || outward.slice(1).some(each => isLifted(getComputedStyle(each))) ? element : null);
   };

@@ -67,8 +67,16 @@ const labelOf = element => [
   element.type === "range" && closest(element, "[role=group]")?.ariaLabel || "",  // its own label is often its scale
   [...new Set(labelsOf(element).map(label => wordsOfLabel(label, element)))].join(" "),
 ].map(tidy).find(Boolean) ?? "";
+// A label that is tied to nothing, and shares a wrapper with this box alone.
+/** @param {Element} box */
+const labelBeside = box => {
+  if (!matches(box, "input:is([type=checkbox], [type=radio])")) return null;
+  const others = [...box.parentElement?.querySelectorAll("label, input:not([type=hidden]), select, textarea") ?? []]
+    .filter(each => each !== box);
+  return others.length === 1 && tagOf(others[0]) === "label" && !others[0].control ? others[0] : null;
+};
 /** @param {Element} element */
-const nameOf = element => labelOf(element) || ([
+const nameOf = element => labelOf(element) || tidy(labelBeside(element)?.innerText) || ([
   isField(element)
     ? roleOf(element) === "button" && (element.alt || element.value || element.type) || ""
     : wordsIn(element),
@@ -89,5 +97,5 @@ const checkedState = control => {
 
 module.exports = {
   CONTROLS, CODE_EDITORS, BOXES, startTagOf, descriptionOf, isField, clipperAround, isPutAway, roleOf, labelOf, nameOf,
-  checkedState,
+  labelBeside, checkedState,
 };
