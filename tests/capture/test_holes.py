@@ -87,3 +87,10 @@ def test_images_that_nothing_loads_do_not_use_up_the_time(client, site):
     show(client, site.page(HEARS + images))
     shot = client.screenshot(full_page=True, timeout_ms=12_000)
     assert (shot["height"], shot["notes"]) == (8000, [])
+
+
+@pytest.mark.parametrize(("style", "notes"), [("mask:linear-gradient(#0000, #0000)", ["CUT"]), ("", [])])
+def test_a_frame_whose_texts_leave_no_ink_is_noted(client, site, style, notes):
+    frame = f'<iframe style="height:350px;{style}" srcdoc="{TEXTS}"></iframe>'
+    show(client, site.page(f"{HEARS}<div style='height:4000px'>Start</div>{frame}"))
+    assert codes(client.screenshot(full_page=True)) == notes

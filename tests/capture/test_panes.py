@@ -134,3 +134,43 @@ def test_a_frozen_column_of_a_virtual_list_is_whole(client, site):
     )
     assert (column(picture(shot), 20), codes(shot)) == ([(BLUE, 2000)], [])
     assert colours(picture(shot)) == {BLUE, GREEN}
+
+
+@pytest.mark.parametrize(
+    ("above", "expected"),
+    [
+        (220, [(WHITE, 220), (GREEN, 600), (BLUE, 100), (WHITE, 20)]),
+        (20, [(WHITE, 20), (GREEN, 160), (WHITE, 220)]),
+    ],
+    ids=["at the foot", "among other things"],
+)
+def test_a_low_list_is_the_subject_if_it_ends_the_screen(client, site, above, expected):
+    shot = full_page(
+        client,
+        site,
+        f"""<main style='height:100vh;overflow:auto'><div style='height:{above}px'></div>
+        <div style='height:160px;overflow:auto'>{ENTRIES}</div></main>""",
+    )
+    assert (column(picture(shot), 300), codes(shot)) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("height", "rows", "notes"),
+    [("100%", [(GREEN, 600), (BLUE, 100)], []), ("300px", [(GREEN, 300), (WHITE, 400)], ["CUT"])],
+    ids=["in the same place", "smaller"],
+)
+def test_a_panel_that_the_page_replaces_is_not_pasted_elsewhere(client, site, height, rows, notes):
+    """The page replaces it at the last moment, when capd adopts the style sheet that shields it."""
+    shot = full_page(
+        client,
+        site,
+        f"""<main style='height:300px;margin:100px 0 0 200px'>
+        <div id=panel style='height:{height};overflow:auto'>{ENTRIES}</div></main><script>
+        panel.onscroll = () => panel.lastChild.style.opacity = +(panel.scrollTop > 200);
+        const watch = () => document.adoptedStyleSheets.some(each => /@media/.test(each.cssRules[0].cssText))
+            ? panel.replaceWith(panel.cloneNode(true)) : requestAnimationFrame(watch);
+        watch()</script>""",
+    )
+    image = picture(shot)
+    assert (column(image, 100), column(image, 300)) == ([(WHITE, 800)], [(WHITE, 100), *rows])
+    assert codes(shot) == notes

@@ -7,7 +7,7 @@ from ...page.inpage import picture
 from ...page.inpage.picture import ExpectedInk
 from ...wire.notes import Note
 from .area import Area, Box
-from .documents import EditedDocuments
+from .documents import EditedDocument, EditedDocuments
 from .layers import Probe, Probes
 from .reach import located
 
@@ -24,8 +24,28 @@ class Holes(NamedTuple):
 async def expected_ink(documents: EditedDocuments, area: Area, *, with_texts: bool) -> list[ExpectedInk]:
     """From the top down."""
     expected = await picture.expected_ink(documents.top.edits, with_texts)
+    if with_texts and len(documents.all) > 1:
+        expected += await _texts_in_frames(documents, area)
     in_picture = (each for each in expected if min(area.in_picture(Box.of(each.box))[2:]) >= 1)
     return sorted(in_picture, key=lambda each: each.box["y"])
+
+
+async def _texts_in_frames(documents: EditedDocuments, area: Area) -> list[ExpectedInk]:
+    """Those that show whole, below the first screen. Like a scroller, a frame is painted apart."""
+    windows, texts, fold = await documents.windows(), [], area.layout.view.height
+
+    async def search(document: EditedDocument) -> None:
+        window = windows.get(document)
+        if document is documents.top or not window or window.shown.y + window.shown.height <= fold:
+            return
+        for text in await picture.expected_ink_in_frame(document.edits):
+            whole = Box.of(text.box)
+            box = window.place(whole)
+            if box.y >= fold and box.width * box.height > 0.9 * whole.width * whole.height:
+                texts.append(ExpectedInk(box._asdict(), text.ink, in_scroller=True))
+
+    await documents.each(search)
+    return texts
 
 
 def probes_for(expected: list[ExpectedInk], area: Area) -> Probes:

@@ -61,6 +61,7 @@ class Scene(NamedTuple):
     witness: Witness
     area: Area | None  # none for a plain picture of the viewport
     notes: tuple[Note, ...]
+    has_panel: bool
 
 
 def report(tab: Tab, notes: list[Note]) -> Json:
@@ -88,6 +89,7 @@ class PreparedPage:
         self._limits = PictureLimits(operation.image_format)
         self._framing = Framing(documents, operation, subjects, for_paper=for_paper)
         self._witness: Witness | None = None  # only a picture has one
+        self._has_panel = False
 
     def note(self, note: Note | None) -> None:
         if note:
@@ -108,7 +110,7 @@ class PreparedPage:
         else:
             area = await self.arrange()
         await self.inspect()
-        return Scene(self.documents, self._framing, witness, area, tuple(self.notes))
+        return Scene(self.documents, self._framing, witness, area, tuple(self.notes), self._has_panel)
 
     async def arrange(self) -> Area:
         operation, witness = self._operation, self._witness
@@ -134,6 +136,9 @@ class PreparedPage:
             self._cut("virtual")
         if operation.full_page:
             self.notes = merged(self.notes, await out_of_reach(self.documents, area if witness else None))
+        if panel and witness:
+            self._has_panel = True
+            await picture.note_panel(self._top.edits)
         if not area.in_viewport:
             await picture.raise_shield(self._top.edits)
         return area

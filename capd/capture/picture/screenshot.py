@@ -1,7 +1,7 @@
 """`screenshot`: prepare the page, take its pixels with the masks on, and describe the file."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,12 +12,13 @@ import trio
 
 from ...common.waiting import time_left
 from ...page.inpage.dom import next_frames
-from ...page.inpage.picture import was_shaken
+from ...page.inpage.picture import has_lost_panel, was_shaken
 from ...page.reading.content import paused, read_content
 from ...page.tabs.tab import Tab
 from ...wire import Json
 from ...wire.notes import Note, merged
 from ...wire.operations.stills import Screenshot
+from ...wire.remedies import MORE_TIME
 from ..artifacts import Artifacts
 from .area import Area, Box
 from .elements import Element, Inventory
@@ -40,6 +41,8 @@ _MOVED = Note("UNSETTLED", "the page kept moving, so element boxes may be mispla
 _OVERFULL = Note(
     "CUT", "a section stands still while the scrolling shows its parts in turn, and only one is pictured"
 )
+_REBUILT = Note("CUT", "the page replaced the panel in which it scrolls while that was pictured")
+_HURRIED = Note("UNSETTLED", "the page changed during the picture, with no time for another", (MORE_TIME,))
 _TORN = "a block changes with the scrolling, and its parts are pictured in different states"
 
 
@@ -113,6 +116,8 @@ async def _take(tab: Tab, operation: Screenshot, file: Path, forms: dict[str, bo
                 shot = await _take_when_steady(scene, operation, scene.area, file, forms)
             else:
                 shot = Shot(content=await _take_viewport(tab, operation, file, forms))
+        if scene.has_panel and await has_lost_panel(scene.documents.top.edits):
+            shot.note(_REBUILT)
         shot.note(await moving_in_picture(tab, scene.area))
         shot.result = report(tab, merged(list(scene.notes), shot.notes))
         return shot
@@ -131,14 +136,14 @@ async def _take_when_steady(
     tab, witness, takes_left = scene.documents.tab, scene.witness, _TAKES
     is_checked, has_waited_for_paint = operation.full_page and witness.has_toured, False
     while True:
-        is_retake, began = takes_left < _TAKES, trio.current_time()
+        is_retake, has_time = takes_left < _TAKES, partial(_has_time_to_repeat, trio.current_time())
         takes_left -= 1
         in_layers = bool(operation.mask) or witness.has_seen
         # Texts alone are no reason to decode a picture, unless a take has gone wrong.
         with_texts = in_layers or is_retake or len(tiles_of(area)) > 1
         expected = await expected_ink(scene.documents, area, with_texts=with_texts) if is_checked else []
         async with composing(tab, operation, area, file, in_layers=in_layers or bool(expected)) as picture:
-            shot = await _take_tiles(scene, picture, forms, is_last_take=not takes_left)
+            shot = await _take_tiles(scene, picture, forms, has_time, is_last_take=takes_left <= 0)
             if testimony := shot and await witness.testimony(area):
                 await picture.add(testimony.evidence)
             if expected:
@@ -146,8 +151,7 @@ async def _take_when_steady(
         if shot and picture.stitcher:
             holes = holes_among(expected, picture.stitcher.mending.are_empty, area)
             shot.note(holes.note)
-            has_time = time_left() > 3 * (trio.current_time() - began)
-            if holes.may_be_late and takes_left and has_time and not has_waited_for_paint:
+            if holes.may_be_late and has_time() and not has_waited_for_paint:
                 shot, has_waited_for_paint = None, True
         if shot:
             if testimony and picture.stitcher:
@@ -166,13 +170,22 @@ async def _take_when_steady(
             area, _ = await scene.framing.measure()
 
 
+def _has_time_to_repeat(began: float) -> bool:
+    return time_left() > 3 * (trio.current_time() - began)
+
+
 def _torn_note(blocks: list[Edges]) -> Note | None:
     boxes = tuple((left, top, right - left, bottom - top) for left, top, right, bottom in blocks)
     return Note("CUT", _TORN, boxes=boxes) if boxes else None
 
 
 async def _take_tiles(
-    scene: Scene, picture: Picture, forms: dict[str, bool], *, is_last_take: bool
+    scene: Scene,
+    picture: Picture,
+    forms: dict[str, bool],
+    has_time: Callable[[], bool],
+    *,
+    is_last_take: bool,
 ) -> Shot | None:
     """Returns nothing if the page moved, and another take would be better."""
     tab, operation, area, shot = picture.tab, picture.operation, picture.area, Shot()
@@ -186,7 +199,8 @@ async def _take_tiles(
                 shot.content = await read_content(tab, **forms)
                 shot.content["title"] = texts.withhold(shot.content["title"])
         has_moved = inventory is not None and await inventory.has_moved()
-        is_final = is_last_take or not (has_moved or await was_shaken(documents.top.edits))
+        wants_another = not is_last_take and (has_moved or await was_shaken(documents.top.edits))
+        is_final = not (wants_another and has_time())
         if inventory and is_final:
             shot.elements = await inventory.elements(texts)
         witness.withhold(texts)
@@ -194,7 +208,7 @@ async def _take_tiles(
     if not is_final:
         return None
     shot.note(masks.note if all(each.note for each in witness.masks) else None)
-    shot.note(_MOVED if has_moved else None)
+    shot.note(_MOVED if has_moved else _HURRIED if wants_another else None)
     return shot
 
 

@@ -59,14 +59,15 @@ async def tour(
     if not (stops := await guide.method("stops", top, bottom, frames_only, all_frames)):
         return Toured(reached)
 
-    give_up = trio.current_time() + time_left() / 2
-    while stops and trio.current_time() < give_up:
+    give_up, last_visit = trio.current_time() + time_left() / 2, 0.0
+    while stops and (began := trio.current_time()) + last_visit < give_up:
         documents.tab.loading.document.traffic.forget_repeats()
         if await _linger(documents, guide, *stops.pop(0)):
             if documents.on_screenful:
                 await documents.on_screenful(document)
             if witness:
                 await witness.photograph_screen()
+        last_visit = trio.current_time() - began
     is_needed = await guide.method("end")
     if witness and stops:
         witness.unseen_from = stops[0][0]

@@ -26,7 +26,7 @@ class _Placed(Struct):
 class _Placing(Struct):
     """What `witness.js` says once the page is as in the picture. Boxes are of the viewport."""
 
-    photographs: list[_Placed]
+    photographs: list[_Placed | None]  # none for a photograph of something that has gone
     kept: list[Box]
     blocks: list[Box]
     trails: list[Box]
@@ -96,6 +96,8 @@ class Witness:
         photographs, elements = [], {}
         for number, taken in self._taken.items():
             placed, box = placing.photographs[number], taken.area.in_viewport_terms
+            if not placed:
+                continue
             x, y = area.offset_of(box.x + placed.shift[0], box.y + placed.shift[1])
             edges = Box(nearest(x), nearest(y), *taken.area.size).edges
             masks = [taken.area.in_picture(box).outward().edges for box in taken.masks.boxes]

@@ -11,6 +11,7 @@ const { courseOf } = require("./course.js");
 const SMALLEST_HOLE = 2000;  // square pixels
 const LARGE = 1 / 3;  // of the screen's height
 const MOST_TEXTS = 500;
+const MOST_TEXTS_IN_FRAME = 50;
 
 /** @param {Element} element */
 const isBroken = element => element instanceof HTMLImageElement && !!element.currentSrc && element.complete
@@ -93,9 +94,9 @@ const brightnessOf = (pixel, colour) => {
   return alpha < 100 ? null : Math.round(0.299 * red + 0.587 * green + 0.114 * blue);
 };
 
-// A sample of the texts below the first screen that the document says are drawn.
-/** @param {Edits} edits @param {Course} course */
-const drawnTexts = ({ panel }, course) => {
+// A sample of the texts from `top` down that the document says are drawn.
+/** @param {Edits} edits @param {Course} course @param {number} top @param {number} most */
+const drawnTexts = ({ panel }, course, top, most) => {
   const all = course.everything(), range = new Range();
   const pixel = /** @type {OffscreenCanvasRenderingContext2D} */ (
     new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true }));
@@ -104,10 +105,10 @@ const drawnTexts = ({ panel }, course) => {
   const isScroller = outer => /auto|scroll/.test(getComputedStyle(outer).overflow) && !isViewport(outer)
     && !(panel && holds(outer, panel));
   const texts = all.filter(each => !each.firstElementChild && isPainted(each) && /[\p{L}\d]/u.test(each.textContent));
-  return texts.filter((_, index) => index % Math.ceil(texts.length / MOST_TEXTS) === 0).flatMap(element => {
+  return texts.filter((_, index) => index % Math.ceil(texts.length / most) === 0).flatMap(element => {
     range.selectNodeContents(element);
     const whole = range.getBoundingClientRect();
-    if (whole.top < innerHeight || whole.height < 8 || whole.right > pageScroller().scrollWidth) return [];
+    if (whole.top < top || whole.height < 8 || whole.right > pageScroller().scrollWidth) return [];
     const box = letThrough(element, whole), style = getComputedStyle(element);
     const ink = brightnessOf(pixel, style.webkitTextFillColor);
     if (ink === null || box.width < whole.width / 2 || box.height < whole.height - 1) return [];
@@ -121,7 +122,11 @@ const drawnTexts = ({ panel }, course) => {
 const expectedInk = (edits, withTexts) => {
   const course = courseOf(edits, null);
   const hidden = largeHoles(course).map(({ box }) => ({ box: box.toJSON() }));
-  return withTexts ? [...hidden, ...drawnTexts(edits, course)] : hidden;
+  return withTexts ? [...hidden, ...drawnTexts(edits, course, innerHeight, MOST_TEXTS)] : hidden;
 };
+// The same for a frame. One of another origin is photographed on the screen instead.
+/** @param {Edits} edits */
+const expectedInkInFrame = edits => frameElement && document.documentElement
+  ? drawnTexts(edits, courseOf(edits, null), 0, MOST_TEXTS_IN_FRAME) : [];
 
-module.exports = { hasContent, findHoles, largeHoles, expectedInk };
+module.exports = { hasContent, findHoles, largeHoles, expectedInk, expectedInkInFrame };

@@ -2,10 +2,22 @@
 // Returns "scroller", "frame", "locked" for one that a user cannot scroll, or null.
 // `bannersHidden` says that what hides the rest of a page may be a banner's scroll lock.
 const { isFixed, isViewport, shareOf } = require("../dom/geometry.js");
-const { boxOf } = require("../dom/native.js");
+const { boxOf, matches, tagOf } = require("../dom/native.js");
 const { isFrame, isPanelSized, isShortPage, largest, mainPanel, pageScroller, scrolls } = require("../dom/panels.js");
 const { ancestors, ancestry, childElements, elementAt, everything } = require("../dom/tree.js");
+const { hasBox, isPainted } = require("../dom/visibility.js");
 const { virtualPane } = require("./sidebars.js");
+
+// In a page that does not scroll, a list that takes the rest of the screen is the subject, however tall its toolbars.
+const listAtFoot = () => {
+  if (pageScroller().scrollHeight > innerHeight + 1) return undefined;
+  /** @param {Element} element */
+  const isApart = element => matches(element, "pre, dialog, [role=dialog]")
+    || (isFixed(element) && shareOf(element) < 0.9);
+  return largest(everything(document).filter(each => each.clientWidth >= 0.35 * innerWidth && scrolls(each)
+    && shareOf(each) >= 0.25 && Math.abs(boxOf(each).bottom - innerHeight) < 0.15 * innerHeight && isPainted(each)
+    && !ancestors(each).some(scrolls) && !ancestry(each).some(isApart)));
+};
 
 /** @param {Edits} edits @param {boolean} bannersHidden */
 const findPanel = (edits, bannersHidden) => {
@@ -54,10 +66,33 @@ const findPanel = (edits, bannersHidden) => {
     return isTooTall || ancestors(main).includes(subject) ? main : null;
   };
 
-  const panel = edits.panel = subject ? panelOf(subject) : mainOrLocked() ?? virtualPane(edits);
+  const panel = edits.panel = subject ? panelOf(subject) : mainOrLocked() ?? virtualPane(edits) ?? listAtFoot();
   if (!panel) return null;
   if (isFrame(panel)) return "frame";
   return scrolls(panel) || panel === subject ? "scroller" : "locked";
 };
 
-module.exports = { findPanel };
+/** @param {Element} element */
+const placeOf = element => {
+  const { x, y, width, height } = boxOf(element);
+  return [tagOf(element), ...[x + scrollX, y + scrollY, width, height, element.scrollTop].map(Math.round)].join();
+};
+/** @type {WeakMap<Edits, string>} */
+const places = new WeakMap();
+// Notes where the unrolled panel is.
+/** @param {Edits} edits */
+const notePanel = edits => {
+  if (edits.panel && hasBox(edits.panel)) places.set(edits, placeOf(edits.panel));
+};
+// A page may build its panel anew, as when it sees the viewport shrink for a capture (see shield.js). A scroller in
+// the very same place takes over. Returns whether the panel has gone without one.
+/** @param {Edits} edits */
+const hasLostPanel = edits => {
+  if (!edits.panel || hasBox(edits.panel)) return false;
+  const successor = everything(document)
+    .findLast(each => /auto|scroll/.test(getComputedStyle(each).overflowY) && placeOf(each) === places.get(edits));
+  edits.panel = successor ?? edits.panel;
+  return !successor;
+};
+
+module.exports = { findPanel, notePanel, hasLostPanel };

@@ -4,18 +4,19 @@ const {
 } = require("../dom/geometry.js");
 const { boxOf, matches } = require("../dom/native.js");
 const { ancestors, ancestry, childElements, everything, holds, ownText, parentOf } = require("../dom/tree.js");
-const { isPainted, letThrough } = require("../dom/visibility.js");
+const { hasBox, isPainted, letThrough } = require("../dom/visibility.js");
 const { courseOf, inkOf, isForeign } = require("./course.js");
 const { makeEdits } = require("./edits.js");
 const { GONE } = require("./exposure.js");
+const { hasLostPanel } = require("./panel.js");
 const { findPopups } = require("./popups.js");
 const { followTrails } = require("./trails.js");
 const { SMALLEST_STAGE } = require("./tour.js");
 
 /**
  * `arrange` readies the screen. `placed` says, once the page is as in the picture, how far the photograph must be
- * moved, and which boxes of the picture it is for.
- * @typedef {{ role: Role, box: DOMRect, arrange(edits: Edits): void,
+ * moved, and which boxes of the picture it is for. It has no place if its `subject` has gone.
+ * @typedef {{ role: Role, box: DOMRect, subject?(): Element | null, arrange(edits: Edits): void,
  *   placed(): { shift: Point, boxes?: DOMRect[], role?: Role } }} Photograph
  * @typedef {"screen" | "panel" | "first" | "opening" | "stage" | "popup"} Role As in layers.py.
  */
@@ -52,7 +53,8 @@ const movementOf = element => {
 
 // How far the content on the screen will have moved. That is not only by the scrolling: a header may have shrunk.
 /** @param {Tour} tour @returns {() => Point} */
-const movementOfScreen = ({ course, reacting }) => {
+const movementOfScreen = tour => {
+  const { course, reacting } = tour;
   const [x, y] = course.origin(), area = course.view();
   const near = new DOMRect(area.x, area.y - area.height / 2, area.width, 2 * area.height);
   /** @param {Element} element */
@@ -62,7 +64,7 @@ const movementOfScreen = ({ course, reacting }) => {
     .filter((_, index, all) => index % Math.ceil(all.length / 30) === 0).filter(isSteady)
     .map(element => ({ element, movement: movementOf(element) }));
   return () => {
-    const across = course.origin()[0] - x, down = course.origin()[1] - y;
+    const across = tour.course.origin()[0] - x, down = tour.course.origin()[1] - y;
     const moves = anchors.filter(({ element }) => boxOf(element).height)
       .map(({ movement }) => Math.round(movement()[1]));
     const agreed = Map.groupBy(moves, move => move).values().find(same => same.length > anchors.length / 2);
@@ -154,6 +156,7 @@ const beginWitness = edits => {
     return {
       role: course.panel ? "panel" : "screen",
       box: course.view(),
+      subject: () => tour.course.panel,
       arrange({ force, pin }) {
         for (const [element, stage] of stages) if (stage) pin(element, GONE);
         const frozenColumns = scrollX ? course.everything().filter(sticksOnlySideways) : [];
@@ -188,6 +191,7 @@ const beginWitness = edits => {
     const photograph = {
       role: "stage",
       box,
+      subject: () => element,
       arrange: ({ pin }) => [...others, ...passersOf(element)].forEach(other => pin(other, GONE)),
       placed() {
         const [across, down] = movement();
@@ -249,6 +253,9 @@ const beginWitness = edits => {
 
     // In the fields of `_Placing` in witness.py.
     place() {
+      for (const tour of hasLostPanel(edits) ? [] : tours) {
+        if (tour.course.panel) tour.course = courseOf(edits, edits.panel ?? null);
+      }
       /** @param {DOMRect[]} boxes */
       const plain = boxes => boxes.map(({ x, y, width, height }) => [x, y, width, height]);
       const { everything, floaterOf } = courseOf(edits, null);
@@ -259,6 +266,8 @@ const beginWitness = edits => {
         .map(each => each && getComputedStyle(each).backgroundColor);
       return {
         photographs: photographs.map(photograph => {
+          const subject = photograph.subject?.();
+          if (subject && !hasBox(subject)) return null;
           const { shift, boxes = [], role = photograph.role } = photograph.placed();
           return { role, shift, boxes: plain(boxes) };
         }),
