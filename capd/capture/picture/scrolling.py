@@ -49,15 +49,16 @@ async def tour(
     """
     if witness:
         witness.has_toured = True
+    unseen_by_wheel = None
     if not (in_panel or frames_only):
-        await picture.follow_wheel(document.edits, time_left() / 3 * 1000)
+        unseen_by_wheel = await picture.follow_wheel(document.edits, time_left() / 3 * 1000)
     guide = await documents.keep(picture.plan_tour(document.edits, in_panel))
     reached = None if frames_only else await _skim(documents, document, guide, top, most, is_asked=is_asked)
     await guide.method("goHome", *home)
     bottom = min(reached or most, _DEEPEST_PANEL_VISIT_PX if in_panel else _NO_END_PX)
     all_frames = witness is not None and has_coarse_frames(documents.tab)  # see `sharpened`
     if not (stops := await guide.method("stops", top, bottom, frames_only, all_frames)):
-        return Toured(reached)
+        return Toured(reached, unseen_by_wheel)
 
     give_up, last_visit = trio.current_time() + time_left() / 2, 0.0
     while stops and (began := trio.current_time()) + last_visit < give_up:
@@ -71,7 +72,8 @@ async def tour(
     is_needed = await guide.method("end")
     if witness and stops:
         witness.unseen_from = stops[0][0]
-    return Toured(reached, next((y for y, _, reason in stops if is_needed or reason == "foreign"), None))
+    unseen = (y for y, _, reason in stops if is_needed or reason == "foreign")
+    return Toured(reached, next(unseen, unseen_by_wheel))
 
 
 async def _skim(

@@ -1,6 +1,6 @@
 // Watches what a page changes while it is scrolled.
 const { isElement, own } = require("../dom/native.js");
-const { pause } = require("../dom/timing.js");
+const { frame, pause } = require("../dom/timing.js");
 const { roots } = require("../dom/tree.js");
 
 const QUIET_MS = 130;  // longer than a throttled scroll handler waits
@@ -50,9 +50,14 @@ const watchChanges = ({ undos }) => {
     async rest(onlyIfChanged = false) {
       if (onlyIfChanged && !changedAt.size) return;
       const began = performance.now();
-      const changing = () => [...changedAt].filter(([, time]) => performance.now() - time < QUIET_MS);
-      do await pause(QUIET_MS / 4);
-      while (performance.now() - began < (changing().length ? LONGEST_ENTRANCE_MS : QUIET_MS));
+      let quietFrom = began;
+      const changing = () => [...changedAt].filter(([, time]) => time > quietFrom);
+      do {
+        await pause(QUIET_MS / 4);
+        quietFrom = performance.now() - QUIET_MS;
+        // On a busy machine, a script that moves in every frame may not have had one meanwhile.
+        if (quietFrom >= began && !changing().length) await frame();
+      } while (changing().length ? performance.now() - began < LONGEST_ENTRANCE_MS : quietFrom < began);
       for (const [element] of changing()) restless.add(element);
       changedAt.clear();
     },

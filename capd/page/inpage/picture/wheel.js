@@ -15,12 +15,13 @@ const STILL_FRAMES = 3;
 const SLOW_PX = 12;  // in a frame: the gliding is nearly over
 
 // Only a page with large holes gets the wheel, since it may mean something else, such as zooming.
+// Returns how far down it had come, if time ran out.
 /** @param {Edits} edits @param {number} ms */
 const followWheel = async (edits, ms) => {
-  if (!hasScrollLock() && !edits.panel) return;
+  if (!hasScrollLock() && !edits.panel) return null;
   const course = courseOf(edits, null), holes = largeHoles(course).map(({ element }) => element);
   const target = holes.find(each => hearingAt(each)?.wheel);
-  if (!target) return;
+  if (!target) return null;
   const giveUp = performance.now() + ms, changes = watchChanges(edits), all = course.everything();
   const sections = [...new Set(holes.map(each => parentOf(each) ?? each))].flatMap(childElements);
   const faint = followFaint(edits, all.filter(each => !isPainted(each) && hasContent(each)));
@@ -55,6 +56,7 @@ const followWheel = async (edits, ms) => {
   };
 
   const turns = [];
+  let reached = 0;
   for (let delta = innerHeight / 2; performance.now() < giveUp && !edits.isOver();) {
     turn(delta);
     turns.push(delta);
@@ -62,14 +64,17 @@ const followWheel = async (edits, ms) => {
     changes.animations().filter(isAppearing).forEach(each => holdAtRest(edits, each));
     faint.noteLooks(course.onScreen);
     if (distance < SLOW_PX) break;
+    reached += distance;
     if (turns.length === 1) delta *= Math.min(4, innerHeight / 2 / distance);
   }
+  const isCutShort = performance.now() >= giveUp;
   for (const delta of turns) turn(-delta);
   await glide(0.5, giveUp + ms / 2);
   await changes.rest(true);
   // This comes first: where they went out of view, the sections would pass for slides that lie on each other.
   for (const each of moved) edits.pin(each, { transform: firstScreen.get(each) ?? "none" });
   faint.keepShown(element => moved.has(element));
+  return isCutShort ? reached + innerHeight : null;
 };
 
 module.exports = { followWheel };

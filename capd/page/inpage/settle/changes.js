@@ -82,7 +82,8 @@ const describe = (came, went, animations, boxes) => {
   /** @param {Element} element */
   const stoodStill = element => {
     const [then, now] = [boxes.get(element), boxOf(element)];
-    return then ? then.x === now.x && then.y === now.y : !boxes.has(element) && !shareOf(element);
+    if (then) return then.x === now.x && then.y === now.y;
+    return !boxes.has(element) && !element.ownerSVGElement && !shareOf(element);
   };
   const oldTexts = new Map(went.map(({ element, text }) => [element, text]));
   // What only gets new text will stay. Anything else may be a slide, which is gone by the time of the picture.
