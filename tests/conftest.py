@@ -24,12 +24,17 @@ def pytest_collection_modifyitems(items):
 
 
 def _mark_repeats(items):
-    """Leave a test's repeat on full Chromium to `make test-all`."""
+    """Leave a test's repeat on full Chromium, and a costly test's further cases, to `make test-all`."""
+    begun = set()
     for item in items:
         params = item.callspec.params if hasattr(item, "callspec") else {}
-        is_repeat = "full" in (params.get("each_daemon"), params.get("browser"))
-        if is_repeat and not item.get_closest_marker("on_both"):
+        is_on_full = "full" in (params.get("each_daemon"), params.get("browser"))
+        if is_on_full and not item.get_closest_marker("on_both"):
             item.add_marker("slow")
+        elif item.get_closest_marker("slow_cases"):
+            if item.function in begun:
+                item.add_marker("slow")
+            begun.add(item.function)
 
 
 @pytest.fixture(scope="session")

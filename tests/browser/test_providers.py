@@ -193,6 +193,7 @@ async def relay(port):
 
 
 @pytest.mark.parametrize("silently", [False, True])
+@pytest.mark.slow_cases
 async def test_a_dropped_connection_is_an_error_and_then_a_fresh_start(home, chrome, mock_clock, silently):
     mock_clock.rate, pending = 1, "new Promise(() => window.began = 1)"
     async with relay(chrome.port) as network, trio.open_nursery() as nursery:

@@ -88,7 +88,6 @@ def test_boxes_lie_on_their_pixels(client, hard_page, screen, area, count):
     assert client.eval("changes") == {"value": 0}
 
 
-@pytest.mark.on_both
 def test_boxes_in_a_scrolled_page_and_in_an_unrolled_panel(each_client, site):
     buttons = "".join(button(number, "margin-top:150px") for number in range(1, 8))
     show(each_client, site.page(HEAD + buttons))

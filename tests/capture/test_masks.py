@@ -83,7 +83,6 @@ def test_a_secret_is_in_no_pixel_and_no_element(client, site, name):
 
 
 @pytest.mark.parametrize("area", [{}, {"full_page": True}])
-@pytest.mark.on_both
 def test_a_component_that_is_rebuilt_in_a_frame_of_another_site(each_client, site, area):
     frame = f"<iframe src={site.page(REBUILT, 'localhost')} height=200></iframe>"
     show(each_client, site.page(f"{frame}<div style=height:900px></div>{frame}"))

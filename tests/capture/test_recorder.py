@@ -45,6 +45,7 @@ def record_a_beep(client, site, path, **options):
 
 
 @pytest.mark.parametrize(("name", "codec"), [("a.webm", None), ("a.mp4", None), ("a.mp4", "h264")])
+@pytest.mark.slow_cases
 def test_sound_is_in_step_with_the_picture(client, site, tmp_path, name, codec):
     video, delay = record_a_beep(client, site, tmp_path / name, codec=codec)
     assert (probe(video)["codec"], video["silent"]) == (codec or "av1", False)
@@ -79,6 +80,7 @@ def test_autoplay_is_allowed_only_while_sound_is_recorded(client, site, tmp_path
     assert (quiet["silent"], loud["silent"]) == (True, False)
 
 
+@pytest.mark.slow
 def test_chrome_outlives_many_stops_of_recordings_with_sound(home, tmp_path):
     def record(session):
         with home.client(session=session) as client:
@@ -104,6 +106,7 @@ def test_a_muted_chrome_fails_at_the_start(home, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_an_mp4_of_a_busy_page_lasts_from_the_start_to_the_stop(client, site, tmp_path):
     client.navigate(site.url("barcode.html"))
     with client.video(tmp_path / "limited.mp4", max_seconds=1) as limited:

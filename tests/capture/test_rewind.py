@@ -119,6 +119,7 @@ def video_shows(client, expected):
 
 
 @pytest.mark.parametrize("polls_itself", [False, True], ids=["wait", "the script polls"])
+@pytest.mark.slow_cases
 def test_a_wait_that_times_out_on_a_restless_page_pushes_nothing_out(client, site, tmp_path, polls_itself):
     client.open(viewport=SMALL)
     client.navigate(site.page(RESTLESS_SHOP))
@@ -235,6 +236,7 @@ def test_a_still_or_hung_page_has_its_picture_and_old_steps_are_gone(client, sit
     assert "navigate" not in [event["params"].get("kind") for event in events(saved)]
 
 
+@pytest.mark.slow
 def test_it_outlives_a_client_a_crash_and_chrome_and_a_neighbours_flood(home, site, tmp_path):
     home.configure(rewind=60, spoolQuotaMiB=1)
     home.serve()

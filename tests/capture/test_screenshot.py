@@ -16,7 +16,6 @@ from tests.support.wire import Wire
 
 
 @pytest.mark.parametrize(("name", "kind"), [("a.png", "PNG"), ("a.JPG", "JPEG"), ("a.webp", "WEBP")])
-@pytest.mark.on_both
 def test_the_result_describes_the_file(each_client, site, tmp_path, name, kind):
     show(each_client, site.url("solid.html?00ff00"), scale=2)
     shot = each_client.screenshot(tmp_path / "new folder" / name)
@@ -51,6 +50,7 @@ def test_a_tall_page_is_whole(each_client, site, scale):
     ]
 
 
+@pytest.mark.slow
 def test_a_tall_page_of_layers_is_whole(each_client, site):
     show(each_client, site.url("tall-layers.html"), width=1280, height=720)
     image = picture(each_client.screenshot(full_page=True, timeout_ms=100_000))

@@ -106,6 +106,7 @@ def test_each_format_has_true_length_and_colours_and_seeks_in_chrome(
 
 
 @pytest.mark.parametrize(("name", "fps"), [("a.webm", 30), ("a.webm", 2), ("a.mp4", 30)])
+@pytest.mark.slow_cases
 def test_a_change_just_before_the_stop_is_the_last_frame(each_client, site, tmp_path, name, fps):
     show(each_client, site.url("frame-counter.html"))
     each_client.video_start(tmp_path / name, fps=fps)
@@ -119,7 +120,6 @@ def test_a_change_just_before_the_stop_is_the_last_frame(each_client, site, tmp_
     assert 0.9 <= result["seconds"] <= time.monotonic() - began + 0.25
 
 
-@pytest.mark.on_both
 def test_a_video_has_true_speed_and_even_frames(each_client, site, tmp_path):
     show(each_client, site.page(CLOCK), {"width": 640, "height": 40})
     with each_client.video(tmp_path / "a.webm", fps=20, max_seconds=2) as result:
@@ -132,6 +132,7 @@ def test_a_video_has_true_speed_and_even_frames(each_client, site, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.webm", "a.mp4"])
+@pytest.mark.slow_cases
 def test_nothing_is_stretched_by_a_screenshot_a_navigation_or_a_resize(each_client, site, tmp_path, name):
     show(each_client, site.page(SQUARE))
     with each_client.video(tmp_path / name) as result:

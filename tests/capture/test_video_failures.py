@@ -184,6 +184,7 @@ def test_an_ffmpeg_that_hangs_is_ended(home, site, tmp_path):
 @pytest.mark.parametrize(
     ("name", "trouble"), [("a.webm", "for (;;);"), ("a.webm", "alert()"), ("a.mp4", "location = '/never'")]
 )
+@pytest.mark.slow_cases
 def test_a_page_that_does_not_answer_cannot_hold_up_the_stop(client, site, tmp_path, name, trouble):
     client.open(dialogs="leave")
     start_green(client, site, tmp_path / name, cursor=True)
@@ -193,6 +194,7 @@ def test_a_page_that_does_not_answer_cannot_hold_up_the_stop(client, site, tmp_p
 
 
 @pytest.mark.parametrize("ending", ["session_close", "close_browser", "sigterm"])
+@pytest.mark.slow_cases
 def test_closing_finishes_the_video(home, site, tmp_path, ending):
     daemon = home.serve()
     with home.client() as client:

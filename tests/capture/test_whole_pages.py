@@ -263,6 +263,7 @@ def test_a_virtual_list_is_whole_or_cut(client, site, style, top, count):
 
 @pytest.mark.parametrize("style", ["", "height:100vh;overflow:auto"])
 @pytest.mark.parametrize("leaves", [True, False])
+@pytest.mark.slow_cases
 def test_a_full_page_that_is_given_up_leaves_the_page_as_it_was(daemon, client, site, style, leaves):
     # The page tells when it has been scrolled or unrolled, and then keeps capd waiting.
     signal = f"/green.svg?{uuid.uuid4().hex}"
@@ -302,7 +303,6 @@ def test_backgrounds_that_are_fixed_to_the_viewport_reach_down(client, site):
 
 
 @pytest.mark.parametrize("device", [None, "iPad Mini"])
-@pytest.mark.on_both
 def test_a_capture_beyond_the_viewport_starts_no_transition_or_animation(each_client, site, device):
     each_client.open(device=device)
     each_client.navigate(

@@ -94,6 +94,7 @@ async def test_a_frozen_chrome_is_given_up_and_replaced(home, monkeypatch):
         assert (await run("status"))["chrome"]["pid"] != frozen
 
 
+@pytest.mark.slow
 def test_a_bulk_job_replaces_its_frozen_daemon_and_loses_no_page(home, site, monkeypatch):
     monkeypatch.setattr(own_daemon, "_PING_SECONDS", 0.05)
     monkeypatch.setattr(own_daemon, "_FROZEN_SECONDS", 3)

@@ -97,6 +97,7 @@ def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, si
 
 
 @pytest.mark.needs_programs
+@pytest.mark.slow
 def test_a_spare_renderer_that_has_died_does_not_become_the_next_tab(site):
     with fresh_home("full") as home, home.client() as client:
         home.configure(

@@ -38,6 +38,7 @@ def has_ended(process):
 
 
 @pytest.mark.parametrize("change", ["removed", "blocked", "another"])
+@pytest.mark.slow_cases
 def test_a_daemon_is_reached_and_stopped_whatever_became_of_the_runtime_folder(xdg, monkeypatch, change):
     daemon, runtime = psutil.Process(pid()), xdg.path / "RUNTIME_DIR"
     if change == "another":

@@ -35,7 +35,6 @@ def test_a_move_within_the_document_returns_with_the_earlier_status(each_client,
 
 
 @pytest.mark.parametrize("code", [404, 500])
-@pytest.mark.on_both
 def test_an_error_status_is_a_success_even_with_no_body(each_client, site, code):
     for query in (f"code={code}", f"code={code}&body=sorry"):
         result = each_client.navigate(site.url(f"status?{query}"))

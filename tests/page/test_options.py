@@ -146,7 +146,6 @@ def test_a_shared_worker_runs_and_is_spooled(each_client, site, isolated):
     assert eventually(lambda: each_client.replay(cursor, **logs)["events"])
 
 
-@pytest.mark.on_both
 def test_a_login_answers_its_own_origin_alone_and_no_challenge_holds_the_load(each_client, site):
     secret = guarded_by_login(site, "/private", "ada:pä:ss@", "<title>in</title>")
     elsewhere = site.url("private", "localhost")
@@ -222,7 +221,6 @@ def test_the_flags_reach_the_page(daemon, site, tmp_path):
     assert "--clock" in daemon.capd("shot", url, "--clock", "noon", expect=2).stderr
 
 
-@pytest.mark.on_both
 def test_a_clients_own_interception_is_left_to_it(each_client, site):
     session_id = each_client.open()["sessionId"]
     each_client.navigate(site.url("solid.html"))

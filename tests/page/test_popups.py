@@ -97,6 +97,7 @@ def test_a_download_past_the_limit_or_denied_says_so(client, site):
     assert "`deny`" in client.click("button")["downloads"][0]["error"]
 
 
+@pytest.mark.slow
 def test_a_popup_past_the_limit_is_said_to_be_closed(client, site):
     client.navigate(site.page("<button onclick='window.open()'>More</button>"))
     client.eval(f"for (let n = 0; n < {limits.POPUPS}; n++) window.open()", discard=True)

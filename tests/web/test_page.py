@@ -119,6 +119,7 @@ def search(client, words, until):
     return client.eval(ROWS)["value"]
 
 
+@pytest.mark.slow
 def test_a_failure_is_found_by_any_word_however_much_has_followed(client, shop, site):
     with socket.create_server(("127.0.0.1", 0)) as closed:
         refused = f"http://127.0.0.1:{closed.getsockname()[1]}/cart"
@@ -159,6 +160,7 @@ def test_a_failure_is_found_by_any_word_however_much_has_followed(client, shop, 
     [("pauses", 2500), ("comes late", 2500), ("comes late", 8000), ("looks back", 2500)],
     ids=["paused", "opened late", "its start was evicted", "earlier"],
 )
+@pytest.mark.slow_cases
 def test_a_slow_request_on_a_chatty_page_ends_as_a_red_row(client, shop, site, viewer, chatter):
     may_fail, path = threading.Event(), f"/slow-{uuid.uuid4().hex}"
     site.routes[path] = lambda request: (may_fail.wait(60), request.reply(status=504))
@@ -297,6 +299,7 @@ def tunnel(port):
             cut()
 
 
+@pytest.mark.slow
 def test_it_tells_a_cut_connection_from_a_suspended_daemon_and_a_stopped_one(client, home):
     daemon = psutil.Process(home.serve().pid)
     with home.client() as watched:

@@ -46,6 +46,7 @@ def rows_of(urls):
         return list(rows)
 
 
+@pytest.mark.slow
 def test_a_worker_killed_in_mid_job_changes_nothing(site, out):
     urls = [*solids(site, 24), "no URL", *solids(site, 3)]
     capd.bulk(urls, out / "local", **SMALL)
@@ -102,6 +103,7 @@ def test_a_limited_host_is_in_one_running_part():
     assert [[page.number for page in pages] for pages, _ in parts] == [[0, 1, 2], [5, 6, 7], [8], [], [3, 4]]
 
 
+@pytest.mark.slow
 def test_a_job_says_that_it_waits_for_workers_and_they_stop_with_it(home, site, out, tmp_path):
     visits = site.routes["/visit"] = Visits(0.3)
     urls = write_list(tmp_path, [site.url(f"visit?{n}") for n in range(2000)])

@@ -257,6 +257,7 @@ def test_a_page_whose_script_threw_is_not_told_to_wait_longer(site, out, options
 
 
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "--job-folder"])
+@pytest.mark.slow_cases
 def test_a_killed_renderer_chrome_or_daemon_loses_no_row(home, site, out, victim):
     urls, killed = solids(site, 12), []
 

@@ -118,6 +118,7 @@ def test_cards_say_what_went_wrong_and_each_note_has_a_filter(visitor):
 @pytest.mark.parametrize(
     "leave", ["article:nth-child(40) img", "article:nth-child(40) img; #close", "another page"]
 )
+@pytest.mark.slow_cases
 def test_back_returns_to_the_same_list(visitor, leave):
     client = visitor.client
     client.click("button[value=success]")
@@ -242,6 +243,7 @@ def test_sources_past_the_copies_are_fetched_when_the_folder_is_served(client, t
         assert visitor.text("dialog pre") == "not copied"
 
 
+@pytest.mark.slow
 def test_100_000_rows_are_paged_filtered_and_searched(client, tmp_path):
     failures = dict.fromkeys((1, 40_001, 80_001), failure("TIMEOUT", HOSTILE, "javascript:ran=1"))
     client.navigate(write_gallery(tmp_path, 100_000, failures))

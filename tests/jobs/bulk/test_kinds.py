@@ -37,6 +37,7 @@ def assert_sample(members, key, row):
     assert json.loads(members[f"{key}.json"])["value"] == f"Row {row}"
 
 
+@pytest.mark.slow
 def test_one_shard_here_and_the_rest_on_dask_make_one_dataset(home, site, out, tmp_path):
     urls = write_list(tmp_path, [site.page(LINK % (row, colour(row))) for row in range(2)])
     job = ["bulk", urls, "-o", out, "--capture", "elements,markdown,warc", "--js", "document.body.innerText"]

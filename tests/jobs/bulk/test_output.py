@@ -147,6 +147,7 @@ def test_output_names_the_file_and_stays_inside(site, out, tmp_path):
         ("screenshot", "a.md", {"screenshot": "a.md.png"}),
     ],
 )
+@pytest.mark.slow_cases
 def test_the_suffix_of_an_output_is_not_doubled(site, out, capture, output, files):
     capd.bulk([{"url": site.page("here"), "output": output}], out, capture=capture, **SMALL)
     assert [line["files"] for line in verified(out)] == [files]
@@ -205,6 +206,7 @@ def test_no_picture_is_another_pages(site, out):
 
 
 @pytest.mark.parametrize(("share_state", "titles"), [(True, ["1", "2", "3"]), (False, ["1", "1", "1"])])
+@pytest.mark.slow_cases
 def test_each_row_is_loaded_anew(site, out, share_state, titles):
     url = site.page("<script>document.title = localStorage.n = Number(localStorage.n ?? 0) + 1</script>")
     capd.bulk([url, f"{url}#a", f"{url}#a"], out, tabs=1, share_state=share_state, **SMALL)

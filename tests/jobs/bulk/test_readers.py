@@ -3,6 +3,7 @@
 import datasets
 import duckdb
 import pandas
+import pytest
 from msgspec import Raw
 
 from capd.jobs.bulk import manifest, tars
@@ -59,6 +60,7 @@ def test_the_manifest_loads_when_only_its_last_note_has_boxes(tmp_path, monkeypa
     assert load("json", str(path), tmp_path)[-1]["notes"][1]["boxes"] == BOXES
 
 
+@pytest.mark.slow
 def test_a_long_one_loads_as_the_manual_says(tmp_path, monkeypatch):
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
     path = write(tmp_path, dict.fromkeys(range(21_000)) | {6: 6, 21_000: 1500})

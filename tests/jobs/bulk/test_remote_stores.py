@@ -90,6 +90,7 @@ def test_a_dataset_on_s3_is_resumed(s3, site, out):
     assert (out / "webdataset/000000.tar").exists()
 
 
+@pytest.mark.slow
 def test_a_dataset_over_sftp_is_resumed(sftp, site, out):
     stop_and_resume(site, f"{sftp}{out}")
     assert_solids(out, 8)
@@ -108,6 +109,7 @@ def test_a_remote_file_is_read_through_a_buffer(s3):
 @pytest.mark.parametrize(
     "fault", ["bucket does not exist", "credentials", "Could not connect", "Unable to connect"]
 )
+@pytest.mark.slow_cases
 def test_a_store_that_cannot_be_used_is_one_clear_error(s3, home, site, tmp_path, fault):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

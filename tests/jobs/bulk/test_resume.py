@@ -58,6 +58,7 @@ STOPS = {
 
 
 @pytest.mark.parametrize("how", STOPS)
+@pytest.mark.slow_cases
 def test_the_same_job_resumes_where_it_stopped(home, site, out, start, how):
     stop, status, message = STOPS[how]
     job = start("--delay", 0.1, "--tabs", 1)
@@ -147,6 +148,7 @@ def test_shards_share_a_folder(out, start):
     assert_solids(out, PAGES)
 
 
+@pytest.mark.slow
 def test_shards_in_folders_of_their_own_keep_a_limited_host_whole(site, out):
     urls = [url for n in range(12) for url in solids(site, 2, f"h{n}.localhost")]
     rows = []
@@ -170,6 +172,7 @@ def test_shards_of_another_split_are_refused(site, out):
     assert_solids(out, 6)
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_list(site, out):
     """The rows of the waiting host come first, so the other tabs must look past all of them."""
 

@@ -142,6 +142,7 @@ def test_no_cookie_or_credential_is_kept(job, archive):
         assert LOGIN not in kept, path
 
 
+@pytest.mark.slow
 def test_a_body_past_the_limit_is_marked_and_noted(site, out):
     huge = gzip.compress(bytes(limits.BODY_BYTES + 1), 1)
     site.routes["/huge"] = lambda request: request.reply(huge, headers={"Content-Encoding": "gzip"})

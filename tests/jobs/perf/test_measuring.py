@@ -192,12 +192,14 @@ def test_only_a_warm_run_has_a_cache(measure, site, cache):
     assert run["metrics"]["requests"] == 2
 
 
+@pytest.mark.slow
 def test_a_page_that_is_never_quiet_is_measured_until_the_limit(measure, site):
     restless = site.page("<p>Busy<script>(function poll() { fetch('/green.svg').then(poll) })()</script>")
     streaming = site.page("<p>Calm<script>new EventSource('/stream')</script>")
     assert [run["quiet"] for run in measure(restless, streaming, timeout=4)] == [False, True]
 
 
+@pytest.mark.slow
 def test_cpu_slowdown_lengthens_work(home, site, tmp_path):
     url = site.page("<p>Work<script>{ let sum = 0; for (let n = 0; n < 3e7; n++) sum += n % 7; }</script>")
 
