@@ -33,6 +33,8 @@ _UNTHROTTLED = (
     "--disable-prompt-on-repost",
     "--allow-pre-commit-input",
 )
+# A tile that is painted again in part differs by a level or two at curves, depending on what came before.
+_SAME_PIXELS = ("--force-color-profile=srgb", "--disable-partial-raster")
 _DISABLED_FEATURES = (
     # These three cost about 15% of pages a second, and the last can show the previous page's pixels.
     "BackForwardCache",
@@ -55,7 +57,7 @@ _ENOUGH_SHARED_MEMORY = 512 << 20
 
 def chrome_flags(settings: Settings, profile: Path) -> list[str]:
     flags = ["--remote-debugging-pipe", f"--user-data-dir={profile}", *_QUIET, *_UNTHROTTLED]
-    flags += ["--force-color-profile=srgb", "--window-size=1280,720", _NO_NETWORK_PROCESS]
+    flags += [*_SAME_PIXELS, "--window-size=1280,720", _NO_NETWORK_PROCESS]
     if settings.headless:
         # Unlike --mute-audio, the last keeps sound from the speakers but not from a video.
         flags += ["--headless", "--hide-scrollbars", _MOUSE, "--disable-audio-output"]

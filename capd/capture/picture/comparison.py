@@ -21,6 +21,7 @@ _GRAIN = 4  # finer differences are averaged
 _CELL = 16  # about a letter
 _NEAR = 64  # differences that are nearer than this are of one thing
 
+_RIM = 4  # in grains: the height of a strip around a single line
 _SEAM = 2  # rows of the picture, to either side of where two patches meet
 
 _FAINTEST = 6  # of 255
@@ -248,10 +249,13 @@ class Comparison:
             overlap = _shared((left, top, right, reached), sheet.edges)
             for strip in self._strips(joined, sheet, overlap) if overlap else []:
                 first, last = strip[1], strip[3]
-                if not (verdict := self._verdict(joined, sheet, strip)):
+                nearer_edge = (last >= reached) - (first <= start)
+                if nearer_edge and last - first <= _RIM * self._grain:
+                    verdict = nearer_edge  # a line along a screen's edge is the screen's, not the page's
+                elif not (verdict := self._verdict(joined, sheet, strip)):
                     unsteady.append(strip)
                     # The screen on which it is whole, or else nearer the middle.
-                    verdict = (last >= reached) - (first <= start) or first + last - 2 * middle
+                    verdict = nearer_edge or first + last - 2 * middle
                 if verdict:
                     is_taken[first - start : last - start] = [verdict > 0] * (last - first)
             for taken, first, last in _stretches(is_taken, start):
