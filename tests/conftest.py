@@ -2,6 +2,7 @@
 
 import signal
 import uuid
+from collections import Counter
 from contextlib import contextmanager
 
 import pytest
@@ -24,17 +25,18 @@ def pytest_collection_modifyitems(items):
 
 
 def _mark_repeats(items):
-    """Leave a test's repeat on full Chromium, and a costly test's further cases, to `make test-all`."""
-    begun = set()
+    """Leave to `make test-all` a repeat on full Chromium, and every second case that needs a daemon."""
+    cases = Counter()
     for item in items:
         params = item.callspec.params if hasattr(item, "callspec") else {}
-        is_on_full = "full" in (params.get("each_daemon"), params.get("browser"))
-        if is_on_full and not item.get_closest_marker("on_both"):
+        if item.get_closest_marker("every_case"):
+            continue
+        if "full" in (params.get("each_daemon"), params.get("browser")):
             item.add_marker("slow")
-        elif item.get_closest_marker("slow_cases"):
-            if item.function in begun:
+        elif {"home", "daemon", "each_daemon"} & set(item.fixturenames):
+            cases[item.function] += 1
+            if cases[item.function] % 2 == 0:
                 item.add_marker("slow")
-            begun.add(item.function)
 
 
 @pytest.fixture(scope="session")

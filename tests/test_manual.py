@@ -35,6 +35,7 @@ def run_examples(page, home, site):
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 @pytest.mark.timeout(240)
+@pytest.mark.every_case
 def test_the_examples_run(page, home, site):
     run_examples(page, home, site)
 

@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 import capd
 from capd.agent.lasting import memory_file
 from capd.cli.browse import browse
@@ -19,6 +21,7 @@ def test_every_tool_is_a_command_that_the_skill_teaches(home):
     assert skill.startswith("---\nname: ") and all(f"- `{name}" in skill for name in tools)
 
 
+@pytest.mark.slow
 def test_commands_share_a_session_that_lasts(daemon, site):
     def run(*words, **options):
         return daemon.capd("browse", "--session", "shell", *words, **options)

@@ -37,6 +37,7 @@ async def names(client):
     return {tool.name for tool in (await client.list_tools()).tools}
 
 
+@pytest.mark.slow
 async def test_agents_share_one_chrome_and_each_has_a_session_until_it_exits(home, site):
     url = site.page("<body style='background:#0f0'>")
     async with agent(home) as first:
@@ -66,6 +67,7 @@ async def test_agents_share_one_chrome_and_each_has_a_session_until_it_exits(hom
         assert user.status()["sessions"] == []
 
 
+@pytest.mark.slow
 async def test_the_tool_list_follows_capd_chrome_for_old_and_new_clients(home):
     told, notices = trio.open_memory_channel(10)
 
@@ -114,7 +116,6 @@ async def test_a_cancelled_call_does_nothing_more_and_the_session_stays(daemon, 
 
 
 @pytest.mark.parametrize("end", ["kill", "hang up"])
-@pytest.mark.slow_cases
 def test_a_server_that_ends_in_mid_call_leaves_no_session(daemon, site, end):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
     endless = {"name": "browser_eval", "arguments": {"expression": "new Promise(() => {})"}}

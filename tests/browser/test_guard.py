@@ -169,6 +169,7 @@ def test_nothing_that_a_page_does_reaches_a_private_server(each_client, site):
                 take()
 
 
+@pytest.mark.slow
 def test_an_allowed_host_works_as_it_does_unguarded(client, site):
     with untrusted_site() as secure:
         client.open(public_only=True, allow_hosts=["127.0.0.1"], insecure=True)

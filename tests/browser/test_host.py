@@ -73,6 +73,7 @@ def test_a_named_profile_opens_despite_a_dead_chromes_lock(home, browser):
         assert client.status()["chrome"]["profileDir"] == str(profile)
 
 
+@pytest.mark.slow
 def test_a_session_keeps_its_guard_cookies_and_bodies_when_chromes_helpers_die(home, browser, site):
     home.serve()
     with home.client(session="guarded") as client, serving(CASES) as private:
@@ -173,6 +174,7 @@ def test_a_lone_surrogate_becomes_a_replacement_character(each_client, site):
     assert logged["events"][-1]["params"]["args"][0]["value"] == "\ufffd 🎉 \\ud83c \ufffd"
 
 
+@pytest.mark.slow
 def test_a_reply_of_100_mib(each_client):
     assert len(each_client.eval("'x'.repeat(100 << 20)", timeout_ms=100_000)["value"]) == 100 << 20
     assert each_client.eval("1")["value"] == 1

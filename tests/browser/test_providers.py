@@ -130,6 +130,7 @@ async def test_the_choice_is_made_when_a_browser_is_needed(home, chrome):
         assert third.uses == ["begun", "ended"]
 
 
+@pytest.mark.slow
 def test_everything_works_through_remote_whatever_the_proxy_and_the_browser_is_left_as_found(chrome, site):
     url = site.page(
         "<body style='background:#0f0'><script>performance.mark('here'); console.log('hi')</script>"
@@ -193,7 +194,6 @@ async def relay(port):
 
 
 @pytest.mark.parametrize("silently", [False, True])
-@pytest.mark.slow_cases
 async def test_a_dropped_connection_is_an_error_and_then_a_fresh_start(home, chrome, mock_clock, silently):
     mock_clock.rate, pending = 1, "new Promise(() => window.began = 1)"
     async with relay(chrome.port) as network, trio.open_nursery() as nursery:

@@ -103,6 +103,7 @@ def test_a_closed_root_that_comes_with_the_scrolling(client, site):
     assert_masked(client, full_page=True)
 
 
+@pytest.mark.slow
 def test_every_row_of_a_virtual_list_of_components(client, site):
     show(
         client,
@@ -117,7 +118,7 @@ def test_every_row_of_a_virtual_list_of_components(client, site):
     assert [colour for colour, _ in column(picture(shot), 30)].count(MAGENTA) == 24
 
 
-@pytest.mark.on_both
+@pytest.mark.every_case
 def test_a_frame_that_comes_and_goes_gives_a_picture(each_client, site):
     frames = json.dumps(
         [f"<iframe src={site.page(SECRET, host)}></iframe>" for host in ("localhost", "127.0.0.1")]
@@ -128,6 +129,7 @@ def test_a_frame_that_comes_and_goes_gives_a_picture(each_client, site):
         assert_masked(each_client)
 
 
+@pytest.mark.slow
 def test_ten_thousand_rows_fit_in_an_ordinary_timeout(client, site):
     show(client, site.page("<table>" + f"<tr><td>Row<td class=secret>{WORDS}" * 10_000))
     assert_masked(client)

@@ -76,7 +76,7 @@ def test_what_transforms_carry_out_of_a_locked_viewport_is_left_out(
     assert (picture(shot).size, colours(picture(shot)), codes(shot)) == (size, {GREEN}, notes)
 
 
-@pytest.mark.on_both
+@pytest.mark.every_case
 def test_an_embedded_pdf_is_drawn_or_cut(each_client, site):
     show(each_client, site.url("embedded-pdf.html"), width=1280, height=720)
     for area in ({"full_page": True}, {}):

@@ -192,7 +192,7 @@ def test_html_keeps_the_styles_that_a_script_made(reader, site, page):
     assert picture(reader.screenshot()).getpixel((100, 100)) == GREEN
 
 
-@pytest.mark.on_both
+@pytest.mark.every_case
 def test_xml_is_itself_and_not_the_viewer(each_client, site):
     feed = '<rss version="2.0"><channel><title>Tea news</title></channel></rss>'
     site.routes["/feed.xml"] = lambda request: request.reply(feed, content_type="application/xml")

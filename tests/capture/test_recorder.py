@@ -45,7 +45,6 @@ def record_a_beep(client, site, path, **options):
 
 
 @pytest.mark.parametrize(("name", "codec"), [("a.webm", None), ("a.mp4", None), ("a.mp4", "h264")])
-@pytest.mark.slow_cases
 def test_sound_is_in_step_with_the_picture(client, site, tmp_path, name, codec):
     video, delay = record_a_beep(client, site, tmp_path / name, codec=codec)
     assert (probe(video)["codec"], video["silent"]) == (codec or "av1", False)
@@ -53,6 +52,7 @@ def test_sound_is_in_step_with_the_picture(client, site, tmp_path, name, codec):
     assert len(samples(video)) / RATE == pytest.approx(video["seconds"], abs=0.2)
 
 
+@pytest.mark.slow
 def test_sound_is_in_step_when_chromes_audio_service_starts_slowly(home, site, tmp_path):
     slow_start = tmp_path / "slow-start"
     slow_start.write_text('#!/bin/sh\ncase "$*" in *AudioService*) sleep 1;; esac\nexec "$@"\n')

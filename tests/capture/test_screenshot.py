@@ -88,7 +88,7 @@ def test_past_a_limit_the_refusal_names_it(client, site, tmp_path):
     assert (picture(shot).size, shot["truncated"]) == ((600, 4500), True)
 
 
-@pytest.mark.on_both
+@pytest.mark.every_case
 def test_a_full_page_is_as_at_its_top_and_is_left_as_found(each_client, site):
     show(each_client, site.url("hero-fixed-header.html"))
     each_client.eval("scrollTo(0, 1500)")
@@ -184,6 +184,7 @@ def test_what_an_observer_has_yet_to_notice_on_screen_is_in_the_viewport(client,
             assert colours(picture(reply["results"][1]["result"])) == {GREEN}
 
 
+@pytest.mark.slow
 def test_a_loader_that_waits_for_the_scrolling_to_pause_and_a_lazy_frame(client, site):
     frame = site.page("<body style='margin:0'><img src='/green.svg?seconds=0.3' style='display:block'>")
     show(

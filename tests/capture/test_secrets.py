@@ -164,6 +164,7 @@ def test_the_cookie_of_a_visitor_with_no_login_takes_no_words_from_the_page(home
     assert [file.read_text().strip() for file in tmp_path.rglob("*.txt")] == ["Hotels in San Francisco"]
 
 
+@pytest.mark.slow
 def test_a_save_after_many_posts_is_whole_and_can_time_out(client, site, tmp_path):
     client.open(rewind=60, viewport=SMALL)
     client.navigate(site.page("posts"))

@@ -46,6 +46,7 @@ def green_box(frame):
     )
 
 
+@pytest.mark.slow
 def test_the_command_gives_exactly_two_seconds_of_a_still_page(daemon, docs, tmp_path):
     video, url = tmp_path / "docs.webm", docs.url("library/os.html")
     result = json.loads(daemon.capd("record", url, "-o", video, "--seconds", 2, "--json").stdout)
@@ -106,7 +107,6 @@ def test_each_format_has_true_length_and_colours_and_seeks_in_chrome(
 
 
 @pytest.mark.parametrize(("name", "fps"), [("a.webm", 30), ("a.webm", 2), ("a.mp4", 30)])
-@pytest.mark.slow_cases
 def test_a_change_just_before_the_stop_is_the_last_frame(each_client, site, tmp_path, name, fps):
     show(each_client, site.url("frame-counter.html"))
     each_client.video_start(tmp_path / name, fps=fps)
@@ -132,7 +132,6 @@ def test_a_video_has_true_speed_and_even_frames(each_client, site, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.webm", "a.mp4"])
-@pytest.mark.slow_cases
 def test_nothing_is_stretched_by_a_screenshot_a_navigation_or_a_resize(each_client, site, tmp_path, name):
     show(each_client, site.page(SQUARE))
     with each_client.video(tmp_path / name) as result:

@@ -138,6 +138,7 @@ def test_a_stop_that_times_out_or_whose_client_leaves_can_be_sent_again(daemon, 
     assert_green(client.video_stop())
 
 
+@pytest.mark.slow
 def test_a_stalled_encoder_slows_chrome_but_the_video_keeps_its_length_and_last_state(home, site, tmp_path):
     shrink(home, "disk_queue", MOST_BYTES=1 << 20)
     home.serve()
@@ -184,7 +185,6 @@ def test_an_ffmpeg_that_hangs_is_ended(home, site, tmp_path):
 @pytest.mark.parametrize(
     ("name", "trouble"), [("a.webm", "for (;;);"), ("a.webm", "alert()"), ("a.mp4", "location = '/never'")]
 )
-@pytest.mark.slow_cases
 def test_a_page_that_does_not_answer_cannot_hold_up_the_stop(client, site, tmp_path, name, trouble):
     client.open(dialogs="leave")
     start_green(client, site, tmp_path / name, cursor=True)
@@ -194,7 +194,6 @@ def test_a_page_that_does_not_answer_cannot_hold_up_the_stop(client, site, tmp_p
 
 
 @pytest.mark.parametrize("ending", ["session_close", "close_browser", "sigterm"])
-@pytest.mark.slow_cases
 def test_closing_finishes_the_video(home, site, tmp_path, ending):
     daemon = home.serve()
     with home.client() as client:
@@ -210,6 +209,7 @@ def test_closing_finishes_the_video(home, site, tmp_path, ending):
     assert_green(tmp_path / "a.webm")
 
 
+@pytest.mark.slow
 def test_no_ffmpeg_or_backlog_survives_a_killed_daemon(home, site, tmp_path):
     daemon = home.serve()
     with home.client() as client:

@@ -263,7 +263,6 @@ def test_a_virtual_list_is_whole_or_cut(client, site, style, top, count):
 
 @pytest.mark.parametrize("style", ["", "height:100vh;overflow:auto"])
 @pytest.mark.parametrize("leaves", [True, False])
-@pytest.mark.slow_cases
 def test_a_full_page_that_is_given_up_leaves_the_page_as_it_was(daemon, client, site, style, leaves):
     # The page tells when it has been scrolled or unrolled, and then keeps capd waiting.
     signal = f"/green.svg?{uuid.uuid4().hex}"
@@ -330,6 +329,7 @@ def test_a_phone_keeps_its_touch_screen(each_client, site):
     }
 
 
+@pytest.mark.slow
 def test_blocks_that_a_script_fades_in_are_at_their_end(client, site):
     show(client, site.url("reveal-by-script-tween.html"))
     assert column(picture(client.screenshot(full_page=True)), 50) == [(GREEN, 3600)]

@@ -124,6 +124,7 @@ def test_masks_and_elements_hold_for_the_screens_pixels(client, site, style):
     assert buttons == [(str(n), [200, 100 * n + 10, 80, 30], [0, 100 * n, 600, 100]) for n in range(16)]
 
 
+@pytest.mark.slow
 def test_an_element_and_a_clip_have_what_was_on_the_screen(client, site):
     show(client, site.page(f"{SHY}<p style='height:500px'></p><main style='width:300px'>{BLOCK * 4}</main>"))
     assert column(picture(client.screenshot(selector="main")), 50) == [(GREEN, 1200)]
@@ -132,6 +133,7 @@ def test_an_element_and_a_clip_have_what_was_on_the_screen(client, site):
     }
 
 
+@pytest.mark.slow
 def test_a_section_that_shows_its_parts_in_turn_is_cut(client, site):
     show(
         client,
@@ -277,6 +279,7 @@ def test_a_page_that_cannot_tell_is_not_scrolled_and_is_whole(client, site, besi
     assert unseen_by_the_page("scrolls") == 0
 
 
+@pytest.mark.slow
 def test_what_there_was_no_time_to_see_is_cut(client, site):
     show(client, site.page(SHY + BLOCK * 60), width=100)
     shot = client.screenshot(full_page=True, timeout_ms=8000)

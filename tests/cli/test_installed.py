@@ -41,6 +41,7 @@ def seconds_of(video):
     return float(subprocess.check_output(probe))
 
 
+@pytest.mark.slow
 def test_a_screenshot_a_video_a_trace_and_a_replay(installed, docs):
     url = docs.url("tutorial/index.html")
     installed.capd("shot", url, "-o", "page.png", "--viewport", "1200x630")

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import msgspec
+import pytest
 
 from capd.client.stub import stub
 from capd.wire import results
@@ -37,6 +38,7 @@ def test_the_stub_is_up_to_date():
     assert (ROOT / "capd/client/typed.pyi").read_text() == stub(), "run `make docs`"
 
 
+@pytest.mark.slow
 def test_a_type_checker_finds_wrong_keywords_and_keys():
     command = [sys.executable, "-m", "mypy", "--config-file=", "--strict", "--follow-imports=silent"]
     command.append("--cache-dir=.mypy_cache/as-a-user")
@@ -50,6 +52,7 @@ PAGE = """<title>Shop</title><body style="height:2000px"><input id=name><input t
 <a href="/solid.html" target=_blank>Open</a> <a href="data:,hello" download=a.txt>Save</a>"""
 
 
+@pytest.mark.slow
 def test_results_are_as_they_are_declared(client, site, tmp_path):
     """A TypedDict drops the keys that it lacks, and refuses a wrong type or a missing key."""
     unchecked = {name for name in vars(results) if name.endswith("Result")} - {"DashboardResult"}

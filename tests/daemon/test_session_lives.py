@@ -36,7 +36,7 @@ def test_a_client_has_a_tab_of_its_own_with_the_profiles_logins(daemon, site):
     eventually(lambda: not {first.session, second.session} & names(daemon))
 
 
-@pytest.mark.on_both
+@pytest.mark.every_case
 def test_a_login_outlasts_the_client_that_made_it(each_daemon, site):
     url = site.page("", "outlasts.localhost")
     with each_daemon.client() as first:

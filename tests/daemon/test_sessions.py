@@ -38,6 +38,7 @@ def test_status_and_replay_start_no_chrome_and_close_stops_it(home):
         assert news[:3] == ["capd.chromeStarted", "capd.sessionOpened", "capd.chromeExited"]
 
 
+@pytest.mark.slow
 def test_sessions_are_isolated_unless_they_ask_not_to_be(each_daemon, site):
     def cookie(session, **options):
         with each_daemon.client(session=session) as client:
@@ -74,6 +75,7 @@ def test_clients_that_race_for_a_new_session_get_one_tab(daemon, client):
 
 @pytest.mark.parametrize("browser", BROWSERS)
 @pytest.mark.needs_programs
+@pytest.mark.slow
 def test_a_death_in_mid_call_is_told_and_then_there_is_a_fresh_start(browser, site):
     with fresh_home(browser) as home, ThreadPoolExecutor() as pool:
         home.serve()

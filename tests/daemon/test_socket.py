@@ -69,7 +69,6 @@ def batch_of(count):
         (batch_of, limits.OPERATIONS, "10,000"),
     ],
 )
-@pytest.mark.slow_cases
 def test_a_limit_is_exact_and_named(daemon, request_of, limit, named):
     with Wire(daemon) as wire:
         refusal = wire.ask(request_of(limit + 1))

@@ -38,7 +38,6 @@ def has_ended(process):
 
 
 @pytest.mark.parametrize("change", ["removed", "blocked", "another"])
-@pytest.mark.slow_cases
 def test_a_daemon_is_reached_and_stopped_whatever_became_of_the_runtime_folder(xdg, monkeypatch, change):
     daemon, runtime = psutil.Process(pid()), xdg.path / "RUNTIME_DIR"
     if change == "another":
@@ -117,6 +116,7 @@ def test_the_log_of_a_daemon_that_crashed_is_kept(home):
     assert log.stat().st_size < 1_000
 
 
+@pytest.mark.slow
 def test_a_clients_files_follow_its_own_umask(daemon, site, tmp_path):
     for umask, name in ((0o077, "strict"), (0o002, "loose")):
         folder = tmp_path / name

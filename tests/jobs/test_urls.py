@@ -127,6 +127,7 @@ async def test_depth_and_count_have_limits(monkeypatch):
         await walk({"/sitemap.xml": index(*range(1000))})
 
 
+@pytest.mark.slow
 def test_the_command_fetches_as_pages_are_fetched_and_pipes_into_bulk(home):
     with serving(CASES) as site:
         pages = [site.url(f"solid.html?{colour}") for colour in ("ff0000", "00ff00")]

@@ -35,6 +35,7 @@ def test_a_wait_takes_truth_as_javascript_does(client):
     assert client.wait(expression="(globalThis.rest ??= [NaN, -0, 0n, 1n]).shift()")["unserializable"] == "1n"
 
 
+@pytest.mark.slow
 def test_a_busy_page_is_waited_for(daemon, client, site, tmp_path):
     session_id = client.open()["sessionId"]
     client.navigate(site.url("solid.html"))
@@ -46,6 +47,7 @@ def test_a_busy_page_is_waited_for(daemon, client, site, tmp_path):
     assert client.eval("document.title") == {"value": "solid"}
 
 
+@pytest.mark.slow
 def test_a_hung_page_is_not_replaced_in_silence(client, site):
     client.navigate(site.url("solid.html"))
     client.eval("setTimeout(() => { for (;;); })")

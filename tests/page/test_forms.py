@@ -170,6 +170,7 @@ def test_select_takes_values_and_lists_and_notices_a_refusal(client, site):
     assert value(client, "location.search") == "?go=y"
 
 
+@pytest.mark.slow
 def test_select_works_a_list_that_a_script_draws(client, site):
     client.navigate(site.page(COMBOBOX))
     for city in ("Paris", "Rome"):

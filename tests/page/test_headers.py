@@ -36,7 +36,7 @@ def gets_key(client, site, host):
     return any(headers["X-Key"] for path, headers in site.requests if url.endswith(path))
 
 
-@pytest.mark.on_both
+@pytest.mark.every_case
 def test_every_kind_of_target_sends_them_home_and_nowhere_else(each_client, site):
     home, away = site.url(""), site.url("", "localhost")
     asking = f"""for (const host of {[home, away]}) fetch(`${{host}}ping?WHO`, {{mode: 'no-cors'}});
@@ -81,6 +81,7 @@ def test_they_stay_with_the_first_page_until_they_are_set_again(client, site):
     assert not gets_key(client, site, "localhost")
 
 
+@pytest.mark.slow
 def test_they_follow_a_redirect_to_www_and_to_https_but_not_to_another_port(client, site):
     client.open(headers=KEY, insecure=True)
     client.navigate(site.url(f"go?to={site.url('ping', 'www.shop.localhost')}", "shop.localhost"))
@@ -120,6 +121,7 @@ def test_they_replace_chromes_own(client, site):
         assert {name: headers.get_all(name) for name in own} == {name: [own[name]] for name in own}
 
 
+@pytest.mark.slow
 def test_they_do_not_break_a_module_of_another_origin(daemon, site, tmp_path):
     site.routes["/cors.js"] = lambda request: request.reply(
         "document.body.style.background = '#0f0'",

@@ -96,7 +96,6 @@ def test_a_login_in_session_storage_is_kept_and_a_logout_holds(daemon, client, s
 
 
 @pytest.mark.parametrize("refusal", ["form", "status", "script"])
-@pytest.mark.slow_cases
 def test_a_wrong_password_is_an_error_and_leaves_no_file(daemon, site, tmp_path, refusal):
     by_script = 'onsubmit="if (word.value == `right`) localStorage.token = 1; return false"'
     form = f"<form action=/enter {by_script * (refusal == 'script')}><input id=word name=w type=password>"

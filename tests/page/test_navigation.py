@@ -62,7 +62,7 @@ def test_a_new_tab_that_got_no_page_is_not_captured(client, site):
         client.screenshot()
 
 
-@pytest.mark.on_both
+@pytest.mark.every_case
 def test_a_refused_port_fails_and_the_error_page_is_never_captured(each_client, site):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
@@ -167,6 +167,7 @@ def test_a_font_that_never_comes_gives_way_to_the_fallback(each_client, site, qu
     assert colours(picture(each_client.screenshot())) > {WHITE, (0, 0, 0)}
 
 
+@pytest.mark.slow
 def test_a_page_that_never_loads_times_out_unless_a_part_will_do(client, site):
     url = site.page("<body style='background:#0f0'><div style='height:5000px'></div><img src=/never>")
     client.navigate(site.url("solid.html"))  # so that the timeout is not spent on starting the tab

@@ -32,6 +32,7 @@ def guarded_by_login(site, path, login, body):
     return site.url(path)
 
 
+@pytest.mark.slow
 def test_options_hold_in_frames_workers_and_popups_and_in_no_other_session(each_daemon, each_client, site):
     site.routes["/facts.js"] = lambda r: r.reply(f"postMessage({FACTS})", content_type="text/javascript")
     teller = site.page(

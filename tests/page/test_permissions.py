@@ -20,7 +20,7 @@ def test_a_position_is_given_and_can_change(each_client, site):
         each_client.open(geolocation={"latitude": 91, "longitude": 0})
 
 
-@pytest.mark.on_both
+@pytest.mark.every_case
 def test_a_page_may_copy_and_with_leave_also_paste(each_client, site):
     each_client.navigate(site.url("copy-button.html"))
     each_client.click("#b")

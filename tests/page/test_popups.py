@@ -10,7 +10,7 @@ from tests.support.home import eventually
 from tests.support.pictures import GREEN, picture
 
 
-@pytest.mark.on_both
+@pytest.mark.every_case
 def test_a_popup_is_named_selected_pictured_and_closed(each_client, site):
     each_client.open(viewport={"width": 300, "height": 200})
     each_client.navigate(site.url("new-tab-link.html"))

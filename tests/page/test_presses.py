@@ -51,6 +51,7 @@ def test_the_page_gets_only_the_press_that_lands(client, site, page):
     assert value(client, "got") == pressed("b3")
 
 
+@pytest.mark.slow
 def test_a_press_is_checked_in_a_closed_root_and_in_a_card(client, site):
     client.navigate(
         site.page(f"""<div id=gap></div><div id=host></div><script>got = []; {SHIFT};

@@ -68,7 +68,6 @@ LOGINS = "[document.cookie.split('; ').sort().join(), localStorage.who ?? null]"
 
 
 @pytest.mark.parametrize("binaries", [("shell", "full"), ("full", "shell")], ids="-then-".join)
-@pytest.mark.slow_cases
 def test_a_named_profile_keeps_logins_across_restarts_and_binaries(home, site, binaries):
     url = site.page("")
     for number, binary in enumerate((binaries[0], *binaries)):

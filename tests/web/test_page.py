@@ -82,6 +82,7 @@ def test_the_live_view_follows_the_tab_to_its_end_and_back(client, shop, site):
     shows(255, 0, 0)
 
 
+@pytest.mark.slow
 def test_the_event_stream_filters_and_resumes_from_its_cursor_and_shows_gaps(client, shop):
     client.type("#from", shop.run([{"kind": "status"}])["cursor"])
     client.type("#match", "console\n")
@@ -160,7 +161,6 @@ def test_a_failure_is_found_by_any_word_however_much_has_followed(client, shop, 
     [("pauses", 2500), ("comes late", 2500), ("comes late", 8000), ("looks back", 2500)],
     ids=["paused", "opened late", "its start was evicted", "earlier"],
 )
-@pytest.mark.slow_cases
 def test_a_slow_request_on_a_chatty_page_ends_as_a_red_row(client, shop, site, viewer, chatter):
     may_fail, path = threading.Event(), f"/slow-{uuid.uuid4().hex}"
     site.routes[path] = lambda request: (may_fail.wait(60), request.reply(status=504))
@@ -206,6 +206,7 @@ def test_earlier_rows_leave_no_hole_while_new_ones_arrive(client, shop):
     assert [int(row.split()[-1]) for row in client.eval(ROWS)["value"]] == list(range(200, 1100))
 
 
+@pytest.mark.slow
 def test_a_filter_takes_a_messages_words_and_leaves_a_pause_alone(client, shop, site):
     shop.navigate(site.page("shop"))
     shop.eval("console.error('request timed out'); console.error('AxiosError: Network Error')")
@@ -239,6 +240,7 @@ def test_focus_and_clicks_hold_while_titles_change(client, shop, site):
     assert client.eval("document.activeElement === first && first.isConnected")["value"]
 
 
+@pytest.mark.slow
 def test_each_capture_plays_or_downloads_and_the_button_saves_a_rewind(client, shop, site, watched):
     shop.open(rewind=10)
     shop.navigate(site.page("<body style='background:#0f0'>"))

@@ -53,7 +53,6 @@ def test_a_refresh_of_another_list_can_be_stopped_and_leaves_nothing_of_the_old(
 
 
 @pytest.mark.parametrize("shard", [None, "1/1"])
-@pytest.mark.slow_cases
 def test_a_resume_captures_again_what_did_not_reach_the_disk(site, out, shard):
     def interrupt(done, failed, total):
         if done == 5:

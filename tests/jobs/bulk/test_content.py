@@ -22,6 +22,7 @@ def codes(line):
     return [note["code"] for note in line["notes"]]
 
 
+@pytest.mark.slow
 def test_pages_settle_by_default_and_the_summary_counts_the_notes(home, site, out, tmp_path):
     fading = "<style>@keyframes a { to { background: #0f0 } } html { animation: a 60s both }</style>"
     site.routes["/away"] = lambda request: request.reply("", 302, {"Location": "/solid.html?00ff00"})

@@ -63,6 +63,7 @@ def test_a_page_has_a_deadline_however_many_steps_it_has(site, out):
     assert "deadline of 3 s" in verified(out)[0]["error"]
 
 
+@pytest.mark.slow
 def test_transient_faults_are_retried_and_retry_after_is_kept(site, out):
     asked, drops = [], iter(range(3))
 
@@ -206,6 +207,7 @@ def test_a_proxy_that_is_down_stops_the_job_and_fails_no_row(site, out):
 
 
 @pytest.mark.parametrize("browser", ["shell", "full"])
+@pytest.mark.slow
 def test_a_wrong_proxy_password_stops_the_job_and_the_right_one_resumes_it(home, site, out, browser):
     home.configure(executablePath=browser_path(browser))
     urls = [site.url(f"page?{n}") for n in range(3)]
@@ -257,7 +259,6 @@ def test_a_page_whose_script_threw_is_not_told_to_wait_longer(site, out, options
 
 
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "--job-folder"])
-@pytest.mark.slow_cases
 def test_a_killed_renderer_chrome_or_daemon_loses_no_row(home, site, out, victim):
     urls, killed = solids(site, 12), []
 
@@ -271,6 +272,7 @@ def test_a_killed_renderer_chrome_or_daemon_loses_no_row(home, site, out, victim
     assert killed[0] and assert_solids(out, 12)[5]["attempts"] > 1
 
 
+@pytest.mark.slow
 def test_logins_outlive_a_chrome_that_dies_between_pages(home, site, out, tmp_path):
     cookie = {"name": "user", "value": "ann", "domain": "127.0.0.1", "path": "/"}
     (auth := tmp_path / "auth.json").write_text(json.dumps({"cookies": [cookie], "origins": []}))

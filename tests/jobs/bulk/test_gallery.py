@@ -118,7 +118,6 @@ def test_cards_say_what_went_wrong_and_each_note_has_a_filter(visitor):
 @pytest.mark.parametrize(
     "leave", ["article:nth-child(40) img", "article:nth-child(40) img; #close", "another page"]
 )
-@pytest.mark.slow_cases
 def test_back_returns_to_the_same_list(visitor, leave):
     client = visitor.client
     client.click("button[value=success]")

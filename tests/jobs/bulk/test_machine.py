@@ -82,6 +82,7 @@ def test_tabs_are_added_while_pages_wait_and_the_progress_line_shows_them(site, 
     assert re.fullmatch(r"1/7 pages, 0 failed, [5-7] tabs, [\d.]+ a \w+, 0:\d\d:\d\d left", lines[1])
 
 
+@pytest.mark.slow
 def test_a_page_that_overload_kept_from_settling_is_tried_once_more(site, out, monkeypatch):
     pretend(monkeypatch, busy=1, runnable=50)
     asked = []

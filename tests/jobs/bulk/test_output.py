@@ -70,6 +70,7 @@ def test_a_wrong_keyword_is_refused_before_anything_is_made(out, options):
     assert not out.exists()
 
 
+@pytest.mark.slow
 def test_every_kind_on_every_device_and_as_webdataset(site, out):
     def page(name):
         return site.page(
@@ -147,13 +148,13 @@ def test_output_names_the_file_and_stays_inside(site, out, tmp_path):
         ("screenshot", "a.md", {"screenshot": "a.md.png"}),
     ],
 )
-@pytest.mark.slow_cases
 def test_the_suffix_of_an_output_is_not_doubled(site, out, capture, output, files):
     capd.bulk([{"url": site.page("here"), "output": output}], out, capture=capture, **SMALL)
     assert [line["files"] for line in verified(out)] == [files]
 
 
 @pytest.mark.parametrize("browser", ["shell", "full"])
+@pytest.mark.slow
 def test_url_pixels_and_text_are_of_one_document(home, site, out, browser):
     home.configure(executablePath=browser_path(browser))
     green = site.page("<title>green</title><body style='background:#0f0;color:#0f0'>green", status=404)
@@ -185,6 +186,7 @@ def test_pictures_are_the_same_as_a_shot_and_the_users_flags_hold(home, client, 
             assert line["title"] == "mine"
 
 
+@pytest.mark.slow
 def test_a_window_that_is_slid_away_changes_no_picture_and_starves_no_frame(site, out):
     count = "<script>let n = 0; (function f() { if (++n < 30) requestAnimationFrame(f); else %s })()</script>"
     paint = count % "document.documentElement.style.background = '#0f0'"
@@ -200,13 +202,13 @@ def test_a_window_that_is_slid_away_changes_no_picture_and_starves_no_frame(site
     assert [line["title"] for line in lines] == ["0", "719", "719"]
 
 
+@pytest.mark.slow
 def test_no_picture_is_another_pages(site, out):
     capd.bulk(solids(site, 40), out, tabs=5, **SMALL)
     assert_solids(out, 40)
 
 
 @pytest.mark.parametrize(("share_state", "titles"), [(True, ["1", "2", "3"]), (False, ["1", "1", "1"])])
-@pytest.mark.slow_cases
 def test_each_row_is_loaded_anew(site, out, share_state, titles):
     url = site.page("<script>document.title = localStorage.n = Number(localStorage.n ?? 0) + 1</script>")
     capd.bulk([url, f"{url}#a", f"{url}#a"], out, tabs=1, share_state=share_state, **SMALL)

@@ -83,6 +83,7 @@ def stop_and_resume(site, url):
     assert sum("solid" in path for path, _ in site.requests) == 8
 
 
+@pytest.mark.slow
 def test_a_dataset_on_s3_is_resumed(s3, site, out):
     stop_and_resume(site, "s3://here/set")
     fsspec.filesystem("s3").get("here/set", str(out), recursive=True)
@@ -109,7 +110,6 @@ def test_a_remote_file_is_read_through_a_buffer(s3):
 @pytest.mark.parametrize(
     "fault", ["bucket does not exist", "credentials", "Could not connect", "Unable to connect"]
 )
-@pytest.mark.slow_cases
 def test_a_store_that_cannot_be_used_is_one_clear_error(s3, home, site, tmp_path, fault):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

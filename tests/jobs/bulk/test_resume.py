@@ -58,7 +58,6 @@ STOPS = {
 
 
 @pytest.mark.parametrize("how", STOPS)
-@pytest.mark.slow_cases
 def test_the_same_job_resumes_where_it_stopped(home, site, out, start, how):
     stop, status, message = STOPS[how]
     job = start("--delay", 0.1, "--tabs", 1)
@@ -140,6 +139,7 @@ def test_retry_failed_redoes_only_failures(site, out):
     assert b"000000002.png" not in first_tar
 
 
+@pytest.mark.slow
 def test_shards_share_a_folder(out, start):
     jobs = [start("--shard", f"{n}/3", "--tabs", 2) for n in (1, 2, 3)]
     for job in jobs:
@@ -159,6 +159,7 @@ def test_shards_in_folders_of_their_own_keep_a_limited_host_whole(site, out):
     assert all(index ^ 1 in rows[0] for index in rows[0])
 
 
+@pytest.mark.slow
 def test_shards_of_another_split_are_refused(site, out):
     def interrupt(done, failed, total):
         if done:

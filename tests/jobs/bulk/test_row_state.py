@@ -37,7 +37,6 @@ reports = []; onmessage = event => reports.push(event.data) == 2 && (busy.classN
         ("shell", {"share_state": True}, STORES),
     ],
 )
-@pytest.mark.slow_cases
 def test_no_kind_of_storage_of_any_frame_reaches_the_next_row(home, site, out, browser, options, found):
     home.configure(executablePath=browser_path(browser))
     site.routes["/kept.css"] = lambda request: request.reply(
@@ -60,7 +59,6 @@ def test_no_kind_of_storage_of_any_frame_reaches_the_next_row(home, site, out, b
         "self.fetchLater?.('/late')",
     ],
 )
-@pytest.mark.slow_cases
 def test_a_cookie_that_comes_after_its_row_has_ended_reaches_no_other(site, out, script):
     def late(request):
         time.sleep(0.5)
@@ -79,7 +77,6 @@ def test_a_cookie_that_comes_after_its_row_has_ended_reaches_no_other(site, out,
 @pytest.mark.parametrize(
     "options", [{}, {"headers": {"X-Key": "7"}}, {"public_only": True, "allow_hosts": ["127.0.0.1"]}]
 )
-@pytest.mark.slow_cases
 def test_every_row_has_the_logins_as_they_are_in_the_file(site, out, tmp_path, options):
     cookie = {"name": "user", "value": "ann", "domain": "127.0.0.1", "path": "/"}
     stores = {name: [{"name": "token", "value": "7"}] for name in ("localStorage", "sessionStorage")}

@@ -96,6 +96,7 @@ def test_a_windows_name_lasts_as_long_as_its_row(home, site, out, browser):
     assert [line["title"] for line in verified(out)] == ["[]", "[]", "[own]", "[own]", "[]", "[]"]
 
 
+@pytest.mark.slow
 def test_noise_downloads_and_a_huge_title_are_bounded(home, site, out):
     def endless(request):
         request.send_response(200)
@@ -134,6 +135,7 @@ def test_noise_downloads_and_a_huge_title_are_bounded(home, site, out):
     assert lines[4]["title"] == "x" * 1000 and (out / "manifest.jsonl").stat().st_size < 20_000
 
 
+@pytest.mark.slow
 def test_a_login_in_a_url_is_for_that_row_alone_and_reaches_no_file(site, out):
     expected = "Basic " + b64encode(b"ann:s3cr@t").decode()
 

@@ -107,6 +107,7 @@ def archive(job, request):
     return records(job.files[request.param].read_bytes())
 
 
+@pytest.mark.slow
 def test_warcio_finds_every_digest_right(job):
     checked = subprocess.run(
         [sys.executable, "-m", "warcio.cli", "check", "-v", *job.files], capture_output=True

@@ -23,6 +23,7 @@ def lines(folder):
     return [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
 
 
+@pytest.mark.slow
 def test_an_interrupted_collection_goes_on_in_turns_and_budgets_decide_the_exit(home, site):
     first, second, out = site.page("<p>One"), site.page("<p>Two"), home.cwd / "out"
     (home.cwd / "pages.csv").write_text(f"label,url\none,{first}\ntwo,{second}\n")
@@ -50,6 +51,7 @@ def test_an_interrupted_collection_goes_on_in_turns_and_budgets_decide_the_exit(
     assert "cache was" in home.capd(*command, "--cache", "warm", expect=2).stderr
 
 
+@pytest.mark.slow
 def test_failed_runs_are_recorded_left_out_and_made_again(home, site):
     answers = [200, 200, 503, 200, 200]  # the warm-up comes first, each time
     site.routes["/flaky"] = lambda request: request.reply("<p>Text", answers.pop(0))
@@ -71,6 +73,7 @@ def test_failed_runs_are_recorded_left_out_and_made_again(home, site):
     assert [(line["status"], line["run"]) for line in lines(out)] == [("success", n) for n in (1, 1, 2, 2)]
 
 
+@pytest.mark.slow
 def test_refresh_measures_again_and_strict_fails_for_a_note(home, site):
     out, moving = home.cwd / "out", site.url("moving")
     site.routes["/moving"] = lambda request: request.reply(status=302, headers={"Location": "/solid.html"})

@@ -83,6 +83,7 @@ def test_planted_values(measure, planted, home, tmp_path, browser):
     assert {"RunTask", "Screenshot", "LayoutShift", "TimerFire"} <= {event["name"] for event in events}
 
 
+@pytest.mark.slow
 def test_the_mobile_preset(measure, planted, site):
     (run,) = measure(planted, preset="mobile")
     metrics = run["metrics"]
@@ -95,6 +96,7 @@ def test_the_mobile_preset(measure, planted, site):
     )
 
 
+@pytest.mark.slow
 def test_what_did_not_occur_is_null_and_redirects_lead_to_the_last_document(measure, site, tmp_path):
     target = site.page(STORY % "")
     site.routes["/moved"] = slowly(0.3, "", status=302, headers={"Location": target})
@@ -121,6 +123,7 @@ def test_what_did_not_occur_is_null_and_redirects_lead_to_the_last_document(meas
     assert replaced["requests"][0]["start"] < 0 < replaced["metrics"]["ttfb"] < replaced["metrics"]["lcp"]
 
 
+@pytest.mark.slow
 def test_steps_give_inp_and_leave_the_landing_page_its_load_metrics(measure, site):
     site.routes["/second"] = slowly(1, "<h1 id=second>Second</h1>")
     controls = (
@@ -212,6 +215,7 @@ def test_cpu_slowdown_lengthens_work(home, site, tmp_path):
     assert cpu_time(20) > 2 * cpu_time(1)
 
 
+@pytest.mark.slow
 def test_page_options_apply_and_a_shift_in_another_process_counts(measure, site, home, tmp_path):
     home.configure(flags=["--site-per-process"])
     cookie = {"name": "user", "value": "ada", "domain": "127.0.0.1", "path": "/"}

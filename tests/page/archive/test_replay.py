@@ -39,7 +39,7 @@ def missed(result):
     return [note["text"] for note in result["notes"] if note["code"] == "NOT_ARCHIVED"]
 
 
-@pytest.mark.on_both
+@pytest.mark.every_case
 def test_frames_workers_and_popups_over_https(each_client, tmp_path):
     page = """<iframe src=https://ads.test/frame></iframe>
     <button onclick="window.open('/popup')">Open</button><script>
