@@ -170,7 +170,7 @@ def judge(pages, tool, after_a_long_wait):
 def with_shortest_wait(pages, count_right):
     """Return Playwright's name and its command, with the shortest wait that gets its most right pictures."""
     tabs = os.environ.get("PLAYWRIGHT_TABS", "4")
-    wait, *others = sorted(map(float, os.environ.get("PLAYWRIGHT_WAITS", "1,2,4").split(",")))
+    wait, *others = sorted(map(float, os.environ.get("PLAYWRIGHT_WAITS", "0.5,1,2,3,4").split(",")))
     if others:
         right = {
             each: measure(pages, partial(waiting(each), tabs), count_right).right for each in (wait, *others)
