@@ -21,10 +21,9 @@ _URL = re.compile(r"://\S+")
 
 async def discreet_result(group: TabGroup, result: Json) -> Json:
     """Redact what the page has had a say in: its URL, title, content and notes, and a script's value."""
+    # An anonymous visitor's cookie, such as a city or a search, may be the page's own words.
     if not group.secrets.has_values():
-        return (
-            result  # an anonymous visitor's cookie, such as a city or a search, may be the page's own words
-        )
+        return result
     redactor = Redactor(group.secrets, group.credentials.secrets())
 
     def redacted(name: str, value: object) -> object:

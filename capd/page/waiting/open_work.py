@@ -88,7 +88,7 @@ def _path_of(exchange: Exchange) -> str:
 
 def _lacks_bytes(exchange: Exchange) -> bool:
     """Whether a body has begun and is short of its stated length."""
-    headers = {name.lower(): value for name, value in (exchange.response or {}).get("headers", {}).items()}
+    headers = exchange.response_headers
     length = headers.get("content-length", "")
     so_far = exchange.wire_bytes_so_far if "content-encoding" in headers else exchange.body_bytes
     return length.isdecimal() and len(length) < 20 and exchange.body_bytes > 0 and so_far < int(length)
