@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from urllib.parse import quote, quote_plus
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+from daachorse import MATCH_KIND_LEFTMOST_LONGEST, DoubleArrayAhoCorasick
 
 from .known import SHORTEST_PASSWORD
 
@@ -73,16 +73,14 @@ class Search:
         return found
 
 
-def _automaton(patterns: Iterable[bytes]) -> BytesAhoCorasick | None:
-    if not (listed := [*map(_with_spaces, patterns)]):
-        return None
-    # The default, a DFA, takes a kilobyte for each byte of a pattern.
-    return BytesAhoCorasick(listed, MatchKind.LeftmostLongest, Implementation.ContiguousNFA)
+def _automaton(patterns: Iterable[bytes]) -> DoubleArrayAhoCorasick | None:
+    distinct = {*map(_with_spaces, patterns)}
+    return DoubleArrayAhoCorasick([*distinct], MATCH_KIND_LEFTMOST_LONGEST) if distinct else None
 
 
-def _matches(automaton: BytesAhoCorasick | None, data: bytes) -> list[Span]:
-    matches = automaton.find_matches_as_indexes(_with_spaces(data)) if automaton else []
-    return [(start, end) for _, start, end in matches]
+def _matches(automaton: DoubleArrayAhoCorasick | None, data: bytes) -> list[Span]:
+    matches = automaton.find(_with_spaces(data)) if automaton else []
+    return [(start, end) for start, end, _ in matches]
 
 
 def _with_spaces(data: bytes) -> bytes:
