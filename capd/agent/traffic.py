@@ -11,6 +11,7 @@ import msgspec
 
 from ..wire import Json
 from ..wire.errors import CapdError, request_failed
+from ..wire.excerpts import excerpt
 from .arguments import Route
 from .events import STATIC_TYPES
 from .output import ANSWER_BYTES, Output, size_of, start_of
@@ -99,6 +100,6 @@ def change_route(session: Session, asked: Route) -> Json:
 
 def _summary(request: Json) -> Json:
     url = request["url"] or ""
-    short_url = url if len(url) <= _URL_CHARACTERS else f"{url[:_URL_CHARACTERS]}…"
+    short_url = excerpt(url, _URL_CHARACTERS)
     outcome = {key: request[key] for key in ("method", "httpStatus", "error") if request[key] is not None}
     return {"id": request["requestId"], "url": short_url, **outcome}

@@ -11,6 +11,7 @@ from ..common.console import CONSOLE_EVENTS, console_message
 from ..page.tabs.tab import Tab
 from ..secrets.redaction import Redactor
 from ..wire import Json, limits
+from ..wire.excerpts import excerpt
 from ..wire.operations.jobs import StartConsole
 from .artifacts import Artifacts
 from .control import Control
@@ -43,7 +44,7 @@ class _Log:
         path.write_bytes(msgspec.json.Encoder().encode_lines(map(redactor.redacted, self._lines)))
 
     def _add(self, at: float, source: str, level: str, text: str, url: str | None) -> None:
-        text, url = text[:_TEXT_CHARACTERS], url and url[:_TEXT_CHARACTERS]
+        text, url = excerpt(text, _TEXT_CHARACTERS), url and excerpt(url, _TEXT_CHARACTERS)
         self._lines.append({"time": at, "source": source, "level": level, "text": text, "url": url})
         self._characters += len(text) + len(url or "")
 

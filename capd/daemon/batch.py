@@ -23,7 +23,7 @@ from ..wire.steps import Step
 from ..wire.wording import WORDINGS
 from .callers import Caller
 from .core import Core
-from .discretion import discreet_error
+from .discretion import discreet_error, discreet_notes
 from .events.operation_log import announcing
 from .events.waits import Waits
 from .handlers import HANDLERS, Context
@@ -125,7 +125,8 @@ def _finished(context: Context, operation: Operation, result: Json, wording: Wor
             idle = (("the route", name) for name in names if name not in tab.group.targets.used_routes)
             result = result | {"notes": [*result.get("notes", ()), *no_request_matched(idle)]}
     if result.get("notes"):
-        result = result | {"notes": [note.worded(wording) for note in notes_of(result)]}
+        notes = discreet_notes(tab.group, notes_of(result)) if tab else notes_of(result)
+        result = result | {"notes": [note.worded(wording) for note in notes]}
     return result
 
 

@@ -11,6 +11,7 @@ from msgspec import Raw, Struct
 from ..browser.connection import Call, Channel, Message
 from ..wire import Json
 from ..wire.errors import CapdError
+from ..wire.excerpts import excerpt
 
 WORLD = "capd"
 MODULES = "capd:///"  # where a stack says that they are
@@ -60,7 +61,7 @@ class ScriptError(CapdError):
 
 def _thrown(details: Json) -> str:
     thrown = details.get("exception", {})
-    return str(thrown.get("description", thrown.get("value", details["text"])))[:4000]
+    return excerpt(str(thrown.get("description", thrown.get("value", details["text"]))), 4000)
 
 
 class UncaughtErrors:

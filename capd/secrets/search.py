@@ -16,6 +16,7 @@ from urllib.parse import quote, quote_plus
 
 from daachorse import MATCH_KIND_LEFTMOST_LONGEST, DoubleArrayAhoCorasick
 
+from ..wire.excerpts import ELLIPSIS
 from .known import SHORTEST_PASSWORD
 
 Span = tuple[int, int]
@@ -28,6 +29,7 @@ _ESCAPE = re.compile(
     rb"%[\da-fA-F]{2}|%u[\da-fA-F]{4}|&#?\w{2,8};|\\u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}"
     rb"|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|\\[bfnrt\\/\"'`]"
 )
+_CUT = re.compile(rb"(?:%[\da-fA-F]?|\\)?(?=" + ELLIPSIS.encode() + b")")  # which may split an escape
 _CONTROLS = {b"\\b": b"\b", b"\\f": b"\f", b"\\n": b"\n", b"\\r": b"\r", b"\\t": b"\t"}
 
 
@@ -42,7 +44,10 @@ class Search:
         spellings.update(each for _, _, tail in halves for each in _plain_spellings(f"#{tail}"))
         heads = {each for head, _, _ in halves for each in _plain_spellings(head)}
         self._url_ends = _automaton(each for each in heads if len(each) >= SHORTEST_PASSWORD)
-        self._secrets = _automaton(each for each in spellings if len(each) >= SHORTEST_PASSWORD)
+        self._spellings = sorted(_with_spaces(each) for each in spellings if len(each) >= SHORTEST_PASSWORD)
+        self._beginnings = {each[:SHORTEST_PASSWORD] for each in self._spellings}
+        self._longest = max(map(len, self._spellings), default=0)
+        self._secrets = _automaton(self._spellings)
         self._fragments = _automaton(map(_utf8, fragments))
 
     def spans(self, data: bytes, *, fragments: bool = True) -> list[Span]:
@@ -65,12 +70,30 @@ class Search:
 
     def _find(self, data: bytes, fragments: bool, layers: int) -> list[Span]:
         found = _matches(self._secrets, data)
+        if ELLIPSIS.encode() in data:
+            found += self._find_cut_short(_with_spaces(data))
         if fragments:
             found += [span for span in _matches(self._fragments, data) if _is_whole_word(data, *span)]
             found += [span for span in _matches(self._url_ends, data) if span[1] == len(data)]
         if layers and (inner := _unescaped(data)) != data:
             found += _before_unescaping(data, self._find(inner, fragments, layers - 1))
         return found
+
+    def _find_cut_short(self, data: bytes) -> Iterator[Span]:
+        """Find the beginnings of secrets that an ellipsis follows."""
+        reached = 0
+        for cut in _CUT.finditer(data):
+            end = cut.start()
+            for start in range(max(reached, end - self._longest), end - SHORTEST_PASSWORD + 1):
+                may_begin = data[start : start + SHORTEST_PASSWORD] in self._beginnings
+                if may_begin and self._begins(data[start:end]):
+                    yield start, cut.end()
+                    break
+            reached = cut.end()
+
+    def _begins(self, head: bytes) -> bool:
+        at = bisect_left(self._spellings, head)
+        return at < len(self._spellings) and self._spellings[at].startswith(head)
 
 
 def _automaton(patterns: Iterable[bytes]) -> DoubleArrayAhoCorasick | None:

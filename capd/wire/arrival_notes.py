@@ -5,6 +5,7 @@ import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from .errors import is_error_status
+from .excerpts import excerpt
 from .notes import Note
 from .remedies import Remedy
 from .urls import without_login
@@ -37,7 +38,7 @@ def redirected(asked_for: str, fetched_from: str, url: str) -> list[Note]:
     wants_login = bool(_LOGIN.search(url)) and not _LOGIN.search(asked_for)
     if not wants_login and _place(asked_for) in (_place(fetched_from), _place(url)):
         return []
-    cause = f"the page is {without_login(url)[0][:500]}, not the one asked for"
+    cause = f"the page is {excerpt(without_login(url)[0])}, not the one asked for"
     return [Note("REDIRECTED", cause, (_GIVE_LOGIN,) if wants_login else ())]
 
 

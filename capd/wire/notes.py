@@ -61,3 +61,8 @@ def _takes_in(later: Note, earlier: Note) -> bool:
 
 def notes_of(result: Json) -> list[Note]:
     return msgspec.convert(result.get("notes", []), list[Note])
+
+
+def dismissals(results: Iterable[Json]) -> list[Note]:
+    """Return the notes of a load and its steps that a later look at the page cannot give again."""
+    return merged(note for result in results for note in notes_of(result) if note.code == "DISMISSED")

@@ -136,6 +136,26 @@ def test_a_dataset_holds_no_secret_unless_it_is_asked_to(home, site, login, tmp_
         assert {each.mode for each in tar if each.name.endswith((".har", ".warc.gz"))} == {0o600}
 
 
+def test_what_is_quoted_or_cut_short_in_a_dataset_holds_no_secret(home, site, tmp_path):
+    script = """<script>go.onclick = () => {
+      const across = cut => 'x'.repeat(cut - 12) + ' ' + word.value;
+      document.title = across(1000);
+      console.log(across(100000));
+      confirm(across(200));
+    }</script>"""
+    page = site.page(f"<input id=word type=password><button id=go>Go</button>{script}")
+    steps = [
+        {"kind": "fill", "selector": "#word", "text": f"{CORE}-and-much-more-than-that"},
+        {"kind": "click", "selector": "#go"},
+    ]
+    capd.bulk([page], tmp_path, capture=["console"], steps=steps)
+    assert files_with(tmp_path, CORE) == []
+    [line] = map(json.loads, (tmp_path / "manifest.jsonl").read_text().splitlines())
+    assert line["title"].endswith("x [hidden]…")
+    assert "x [hidden]…" in (tmp_path / line["files"]["console"]).read_text()
+    assert [note["code"] for note in line["notes"] if "x [hidden]…" in note["text"]] == ["DISMISSED"]
+
+
 def test_a_har_has_no_cookie_or_credential_but_the_rest_of_what_was_posted(client, site, tmp_path):
     site.routes["/set"] = lambda request: request.reply(headers={"Set-Cookie": f"id=cookie-{CORE}"})
     posting = "{method: 'POST', body: 'user=ann&pwd=short', headers: {'X-Token': 'short'}}"
@@ -189,6 +209,14 @@ def test_a_perf_folder_holds_no_secret(home, login, tmp_path):
     capd.perf(login, tmp_path, runs=1, preset="desktop", settle=0.1, steps=steps, js=f"'{CORE}'")
     assert files_with(tmp_path, CORE) == []
     assert len(files_with(tmp_path, "repeat?a=[hidden]")) >= 2
+
+
+def test_a_perf_run_tells_of_a_dialog_that_was_dismissed_but_not_of_the_password_in_it(home, site, tmp_path):
+    page = site.page("<input id=word type=password><button id=go onclick=confirm(word.value)>Go</button>")
+    steps = [{"kind": "fill", "selector": "#word", "text": CORE}, {"kind": "click", "selector": "#go"}]
+    summary = capd.perf([page], tmp_path, runs=1, preset="desktop", settle=0.1, steps=steps)
+    assert "the page asked '[hidden]', and capd answered no" in " ".join(summary["warnings"])
+    assert files_with(tmp_path, CORE) == []
 
 
 def test_a_warc_has_its_page_after_robots_txt_was_fetched(home, site, tmp_path):

@@ -241,6 +241,18 @@ def test_select_confirms_a_dialog_of_radio_buttons(client, site):
     assert value(client, "[b.innerText, d.open]") == ["Dog", False]
 
 
+def test_select_needs_the_button_of_a_dialog_unless_that_closes_by_itself(client, site):
+    page = """<p><button id=b aria-haspopup=dialog onclick="d.showModal()">Pet</button></p>
+        <dialog id=d onchange="{}"><label><input type=radio name=p value=Cat>Cat</label>
+        <label><input type=radio name=p value=Dog>Dog</label><button disabled>OK</button></dialog>"""
+    client.navigate(site.page(page.format("b.innerText = 'Dog'; setTimeout(() => d.close(), 500)")))
+    client.select("#b", "Dog")
+    assert value(client, "[b.innerText, d.open]") == ["Dog", False]
+    client.navigate(site.page(page.format("")))
+    with fails("TIMEOUT", "cannot confirm the choice"):
+        client.select("#b", "Dog")
+
+
 def test_a_value_may_be_told_in_words_or_written_anew(client, site):
     client.navigate(
         site.page("""<input id=i onchange="value = value.replace(/:00$/, ':0')">

@@ -14,6 +14,7 @@ from capd.page.network.exchanges import Exchange
 from capd.secrets import search
 from capd.secrets.known import Secrets, is_credential
 from capd.secrets.redaction import Redactor
+from capd.wire.excerpts import excerpt
 
 ESCAPINGS = [
     quote,
@@ -54,6 +55,15 @@ def test_a_password_goes_wherever_it_stands_in_base64(password, before, inner, e
     encoded = outer(encode(f"{before}{inner(password)}!".encode()).decode())
     left = knowing(password).text(encoded)
     assert "[hidden]" in left and len(left.replace("[hidden]", "")) <= len(outer("=")) * 12
+
+
+@pytest.mark.parametrize("escape", [str, quote, quote_plus, lambda text: quote(quote(text))])
+def test_a_password_goes_wherever_a_cut_went_through_it(escape):
+    password = "Zq7xK +é&/€ and more"
+    redactor, text = knowing(password), f"first… ?a={escape(password)}&b"
+    for most in range(len("first… ?a=Zq7x…"), len(text)):
+        assert redactor.text(excerpt(text, most)) == "first… ?a=[hidden]…"
+    assert redactor.text("Zq7x is not cut… nor is Zq7xy…") == "Zq7x is not cut… nor is Zq7xy…"
 
 
 def encode_uri(text):

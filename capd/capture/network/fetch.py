@@ -19,6 +19,7 @@ from ...page.tabs.tab import Tab
 from ...page.waiting.navigation import navigate
 from ...wire import Json, limits
 from ...wire.errors import CapdError
+from ...wire.excerpts import excerpt
 from ...wire.operations.jobs import Fetch, FetchPdf
 from ...wire.operations.page import Navigate
 from ...wire.urls import without_login
@@ -43,7 +44,7 @@ async def fetch_pdf(tab: Tab, operation: FetchPdf, artifacts: Artifacts) -> Json
         size, url, status = file.tell(), answer["url"], answer["httpStatus"]
         file.seek(0)
         if b"%PDF-" not in file.read(1024):  # whatever its Content-Type says
-            message = f"{url[:500]} is a download, and neither a page nor a PDF"
+            message = f"{excerpt(url)} is a download, and neither a page nor a PDF"
             raise CapdError("NAVIGATION_FAILED", message, httpStatus=status)
         if answer["cut"]:
             raise CapdError("TOO_LARGE", f"the PDF is past the limit of {_PDF_BYTES // limits.MIB} MiB")
@@ -77,7 +78,7 @@ async def _response(tab: Tab, operation: Fetch | FetchPdf) -> AsyncIterator[tupl
 
     async def begin() -> None:
         await navigate(tab, navigation)
-        raise CapdError("NAVIGATION_FAILED", f"{navigation.url[:500]} did not come from the network")
+        raise CapdError("NAVIGATION_FAILED", f"{excerpt(navigation.url)} did not come from the network")
 
     async with tab.side_channel() as channel:
         channel.listeners.add(send.send_nowait)

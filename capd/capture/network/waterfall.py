@@ -11,6 +11,7 @@ from ...page.tabs.tab import Tab
 from ...page.waiting.quiet import counts_as_request, hearing_requests
 from ...secrets.redaction import Redactor
 from ...wire import Json
+from ...wire.excerpts import excerpt
 from ...wire.operations.jobs import StartWaterfall
 from ..artifacts import Artifacts
 from ..control import Control
@@ -73,7 +74,7 @@ def _described(exchange: Exchange, response: float | None) -> Json:
     received = exchange.wire_bytes_so_far if exchange.wire_bytes is None else exchange.wire_bytes
     return {
         "id": exchange.request_id,
-        "url": exchange.url[:_LONGEST_URL],
+        "url": excerpt(exchange.url, _LONGEST_URL),
         "kind": exchange.kind,
         "start": exchange.began * 1000,
         "end": exchange.last_heard * 1000 if exchange.finished else None,

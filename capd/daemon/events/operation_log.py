@@ -8,6 +8,7 @@ import trio
 
 from ...wire import Json
 from ...wire.errors import CapdError
+from ...wire.excerpts import ELLIPSIS, QUOTED, excerpt
 from ...wire.operations import Operation, control, history, recordings
 from ...wire.operations.actions import Fill, Press, Type
 from ...wire.urls import split_leading_login, with_scheme, without_logins
@@ -15,8 +16,6 @@ from .hub import EventHub
 
 _NOT_ON_A_PAGE = {module.__name__ for module in (control, history, recordings)}
 _MOST_CHARACTERS = 2_000
-_LEFT_OUT = "…"
-_QUOTED = re.compile(r"""(?<!\w)(['"`])(?:\\.|(?!\1)[^\\]){1,2000}\1""", re.DOTALL)
 _WORD = re.compile(r"\w{3,}")
 # Chrome's own messages use these words, which give nothing of a script away.
 _COMMON_WORDS = re.compile(
@@ -52,14 +51,14 @@ def _subject(operation: Operation) -> Json:
     if url := getattr(operation, "url", None):
         is_script = url.strip().lower().startswith("javascript:")
         bare = with_scheme(split_leading_login(url.strip())[1])
-        return {"url": f"javascript:{_LEFT_OUT}" if is_script else _without_logins(bare)}
+        return {"url": f"javascript:{ELLIPSIS}" if is_script else _without_logins(bare)}
     if selector := getattr(operation, "selector", None):
-        return {"selector": selector[:_MOST_CHARACTERS]}
+        return {"selector": excerpt(selector, _MOST_CHARACTERS)}
     return {}
 
 
 def _without_logins(text: str) -> str:
-    return without_logins(text[: 4 * _MOST_CHARACTERS])[:_MOST_CHARACTERS]
+    return excerpt(without_logins(text[: 4 * _MOST_CHARACTERS]), _MOST_CHARACTERS)
 
 
 def discreet_message(operation: Operation, error: CapdError) -> str:
@@ -75,17 +74,17 @@ def discreet_message(operation: Operation, error: CapdError) -> str:
 
 
 def _without_script(message: str, script: str) -> str:
-    for quoted in _QUOTED.finditer(script):
+    for quoted in QUOTED.finditer(script):
         if len(literal := quoted[0][1:-1]) > 3:
-            message = message.replace(literal, _LEFT_OUT)
+            message = message.replace(literal, ELLIPSIS)
     words = set(_WORD.findall(script))
     return _WORD.sub(
-        lambda word: _LEFT_OUT if word[0] in words and not _COMMON_WORDS.fullmatch(word[0]) else word[0],
+        lambda word: ELLIPSIS if word[0] in words and not _COMMON_WORDS.fullmatch(word[0]) else word[0],
         message,
     )
 
 
 def _without_typed(message: str, typed: str, selector: str | None) -> str:
     """Every quotation but the selector goes, since it may be the text as the field has changed it."""
-    message = _QUOTED.sub(lambda quoted: quoted[0] if quoted[0] == repr(selector) else _LEFT_OUT, message)
-    return message.replace(typed, _LEFT_OUT) if len(typed) > 3 else message
+    message = QUOTED.sub(lambda quoted: quoted[0] if quoted[0] == repr(selector) else ELLIPSIS, message)
+    return message.replace(typed, ELLIPSIS) if len(typed) > 3 else message

@@ -23,6 +23,7 @@ from ...page.tabs.targets import STEPPING_STONE
 from ...page.waiting import navigation
 from ...wire import Json
 from ...wire.errors import CapdError
+from ...wire.excerpts import excerpt
 from ...wire.operations import actions
 from ...wire.operations.opening import Open, take_login
 from ...wire.operations.page import Eval, Navigate, SaveAuth, Snapshot
@@ -59,7 +60,7 @@ async def navigate(context: Context, operation: Navigate) -> object:
         if tab.options.public_only and not operation.url.lower().startswith(_SCHEMES_OF_THE_WEB):
             raise CapdError(
                 "NAVIGATION_FAILED",
-                f"could not load {operation.url[:500]}: the session may load only web pages",
+                f"could not load {excerpt(operation.url)}: the session may load only web pages",
                 Remedy("publicOnly", "see {}"),
             )
         if (file := path_of(operation.url)) is not None:
@@ -74,7 +75,7 @@ async def navigate(context: Context, operation: Navigate) -> object:
             if tab.options.proxy and result["httpStatus"] == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
                 problem, remedy = "the proxy wants a password", Remedy("proxy", "check the login in {}")
                 raise CapdError(
-                    "NAVIGATION_FAILED", f"could not load {result['url'][:500]}: {problem}", remedy
+                    "NAVIGATION_FAILED", f"could not load {excerpt(result['url'])}: {problem}", remedy
                 )
         return dialogs.added_to(result) | _replacement(before)
 

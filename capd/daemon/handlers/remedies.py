@@ -2,6 +2,7 @@
 
 from ...browser.guard import Guard
 from ...wire.errors import CapdError
+from ...wire.excerpts import excerpt
 from ...wire.remedies import Remedy
 
 _REMEDIES = {
@@ -22,7 +23,7 @@ def with_remedy(error: CapdError, url: str, guard: Guard | None) -> CapdError:
     if guard and net_error.startswith(_HUNG_UP) and (failure := guard.failure_of(url)):
         details = error.details | {"netError": failure.partition(" ")[0]}
         remedies = [_LET_THROUGH] if failure.startswith("net::ERR_BLOCKED_BY_CLIENT") else []
-        return CapdError(error.code, f"could not load {url[:500]}: {failure}", *remedies, **details)
+        return CapdError(error.code, f"could not load {excerpt(url)}: {failure}", *remedies, **details)
     remedies = [remedy for start, remedy in _REMEDIES.items() if net_error.startswith(start)]
     return CapdError(error.code, error.cause, *error.remedies, *remedies, **error.details)
 
@@ -31,4 +32,4 @@ def not_archived(error: CapdError, url: str, cause: str) -> CapdError:
     if error.code != "NAVIGATION_FAILED":
         return error
     remedy = Remedy("live", "{} can let it through")
-    return CapdError(error.code, f"could not load {url[:500]}: {cause}", remedy, **error.details)
+    return CapdError(error.code, f"could not load {excerpt(url)}: {cause}", remedy, **error.details)

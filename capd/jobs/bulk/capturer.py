@@ -13,7 +13,7 @@ from ...client.asynchronous import AsyncClient
 from ...client.methods import operation
 from ...wire import Json
 from ...wire.errors import CapdError
-from ...wire.notes import Note, merged, notes_of
+from ...wire.notes import Note, dismissals, merged, notes_of
 from ...wire.operations.opening import HttpAuth, take_login
 from ..fetch import Fetched, fetch
 from ..lists import Row
@@ -131,7 +131,7 @@ class Capturer:
         ]
         return (await self._run(*starts, self._page.navigation(url, allow_partial=True)))[-1]
 
-    async def capture(self, image_suffix: str) -> Capture:
+    async def capture(self, navigation: Json, image_suffix: str) -> Capture:
         """Run the steps, and capture the page that has been loaded."""
         steps = self._page.after_load()
         script_at = len(self._page.readying()) if self._page.js else None
@@ -141,6 +141,7 @@ class Capturer:
         results = await self._run(*steps, self._content(image_suffix), *stops)
         content, *stopped = results[len(steps) :]
         capture = Capture(url=content["url"], http_status=content["httpStatus"], title=content["title"])
+        capture.notes = dismissals([navigation, *results[: len(steps)]])
         capture.keep_notes(content)
         if script_at is not None:
             capture.value = Raw(msgspec.json.encode(results[script_at]["value"]))

@@ -9,6 +9,7 @@ import trio
 
 from ...wire import Json
 from ...wire.errors import CapdError
+from ...wire.excerpts import excerpt
 from . import faults
 from .capturer import Capture, Capturer
 from .manifest import Line, line_of
@@ -81,7 +82,7 @@ class Worker:
             device, page.row
         ):
             return error
-        message = f"could not load {page.url[:500]}: it answered with HTTP 407, as if it were a proxy"
+        message = f"could not load {excerpt(page.url)}: it answered with HTTP 407, as if it were a proxy"
         return CapdError("NAVIGATION_FAILED", message, httpStatus=407)
 
     def _raise_if_not_the_pages_fault(self, error: CapdError) -> None:
@@ -124,8 +125,7 @@ class Worker:
 
     async def _page_or_pdf(self, host: Host, page: Page, image_suffix: str) -> Capture:
         try:
-            await self._load(host, page)
-            return await self._capturer.capture(image_suffix)
+            return await self._capturer.capture(await self._load(host, page), image_suffix)
         except CapdError as error:
             if not error.details.get("download"):
                 raise
@@ -135,7 +135,7 @@ class Worker:
                 error.cause += "; `--capture pdf` alone saves such a file"
             raise
 
-    async def _load(self, host: Host, page: Page) -> None:
+    async def _load(self, host: Host, page: Page) -> Json:
         try:
             navigation = await self._capturer.load(page.url)
         except CapdError as error:
@@ -143,6 +143,7 @@ class Worker:
                 self._obey_server(host, page, error.details)
             raise
         self._obey_server(host, page, navigation)
+        return navigation
 
     def _obey_server(self, host: Host, page: Page, answer: Json) -> None:
         """Slow down if the server says so. Raises Retry if it may answer better next time."""

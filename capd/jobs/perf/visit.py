@@ -18,7 +18,7 @@ from ...traces.results import Explanation
 from ...wire import Json
 from ...wire.arrival_notes import redirected
 from ...wire.errors import CapdError, is_error_status
-from ...wire.notes import Note, no_request_matched, notes_of
+from ...wire.notes import Note, dismissals, no_request_matched, notes_of
 from ...wire.operations.jobs import ENDLESS_KINDS
 from ...wire.replies import only_result
 from ...wire.url_globs import is_live, matches_url
@@ -71,11 +71,13 @@ async def measure(socket: Path, url: str, conditions: Conditions, trace: Path) -
             buffer_mib=_TRACE_BUFFER_MIB,
             timeout_ms=_SAVE_TRACE_MS,
         ) as saved:
-            loading = await client.run([page.navigation(url), *replace(page, steps=()).after_load()])
+            outcomes = (await client.run([page.navigation(url), *replace(page, steps=()).after_load()]))[
+                "results"
+            ]
             loaded = ended = await _until_quiet(client, page, conditions.settle)
             _refuse_error_page(loaded)
             if page.steps:  # only now, because Chrome stops looking for the largest paint at any input
-                await client.run(_marked(replace(page, js=None).acting()))
+                outcomes += (await client.run(_marked(replace(page, js=None).acting())))["results"]
                 ended = await _until_quiet(client, page, conditions.settle)
             waterfall = only_result(await client.run([operation("job.waterfall.stop")]))
     hops = waterfall["requests"]
@@ -92,7 +94,7 @@ async def measure(socket: Path, url: str, conditions: Conditions, trace: Path) -
     shots = [Frame(round(shot.time - timeline.origin, 1), shot.jpeg) for shot in index.screenshots]
     ends = (hop["end"] for hop in hops if hop["end"] and hop["kind"] not in ENDLESS_KINDS)
     quiet = loaded.quiet and ended.quiet
-    arrival = msgspec.convert(loading["results"][0]["result"].get("notes", []), list[Note])
+    results = [outcome.get("result", {}) for outcome in outcomes]
     return Measured(
         metrics=rounded({name: values[name] for name in METRICS}),
         parts=timeline.parts() | _parts_by_kind(requests),
@@ -100,7 +102,8 @@ async def measure(socket: Path, url: str, conditions: Conditions, trace: Path) -
         findings=found.shortened(),
         notes=[
             *redirected(url, document.get("url", loaded.url), loaded.url),
-            *(note for note in arrival if note.code == "WALL"),
+            *(note for note in notes_of(results[0]) if note.code == "WALL"),
+            *dismissals(results),
             *([] if quiet else [UNSETTLED]),
             *notes_of(waterfall),
             *_idle_globs(page, [hop["url"] for hop in hops]),

@@ -10,6 +10,7 @@ import trio
 from ...common.waiting import on_timeout, time_left
 from ...wire import Json
 from ...wire.errors import CapdError
+from ...wire.excerpts import excerpt
 from ...wire.operations.actions import Check, Select
 from ...wire.remedies import MORE_TIME, Remedy
 from ...wire.suggestions import did_you_mean
@@ -208,15 +209,17 @@ async def _click_options(field: Field, names: list[str], *, is_open: bool = Fals
 
 
 async def _confirm_dialog(field: Field) -> None:
-    if button := await field.script.part("confirmer"):
-        with (
-            button,
-            trio.move_on_after(min(_LATE_OPTIONS_SECONDS, time_left() / 2)),
-        ):  # it may close by itself
-            element = [button, *field.frames]
-            await MouseTarget(
-                field.tab, f"confirm the choice in {field.name}", lambda: nullcontext(element)
-            ).click()
+    if not (button := await field.script.part("confirmer")):
+        return
+    target = MouseTarget(
+        field.tab, f"confirm the choice in {field.name}", lambda: nullcontext([button, *field.frames])
+    )
+    try:
+        with button, trio.move_on_after(min(_LATE_OPTIONS_SECONDS, time_left() / 2)):
+            await target.click()
+    except CapdError:
+        if await field.do("hasDialog"):  # or else it has closed by itself
+            raise
 
 
 async def _stays_chosen(field: Field, name: str) -> bool:
@@ -298,7 +301,7 @@ async def _close(field: Field) -> None:
 
 
 def _no_such_option(field: Field, name: str, labels: list[str]) -> CapdError:
-    listed = ", ".join(repr(label[:80]) for label in labels[:_LISTED_OPTIONS]) or "none"
+    listed = ", ".join(repr(excerpt(label, 80)) for label in labels[:_LISTED_OPTIONS]) or "none"
     if len(labels) > _LISTED_OPTIONS:
         listed += f" and {len(labels) - _LISTED_OPTIONS} more{did_you_mean(name, labels)}"
     return CapdError("NOT_FOUND", f"{field.name} has no such option; it has {listed}")

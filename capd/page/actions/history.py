@@ -6,6 +6,7 @@ import trio
 
 from ...browser.connection import Message
 from ...wire.errors import CapdError
+from ...wire.excerpts import excerpt
 from ...wire.operations.actions import Back, Reload
 from ..tabs.tab import Tab
 from ..tabs.targets import STEPPING_STONE
@@ -47,4 +48,4 @@ async def _travel(tab: Tab, method: str, **params: int) -> None:
                 problem = "no other document came"
             else:
                 continue
-            raise CapdError("NAVIGATION_FAILED", f"the tab is still on {before.url[:500]}: {problem}")
+            raise CapdError("NAVIGATION_FAILED", f"the tab is still on {excerpt(before.url)}: {problem}")

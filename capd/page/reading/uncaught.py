@@ -7,7 +7,9 @@ import trio
 
 from ...browser.connection import Message
 from ...common.console import console_message
+from ...secrets.redaction import Redactor
 from ...wire.errors import CapdError
+from ...wire.excerpts import excerpt
 from ...wire.notes import Note
 from ...wire.remedies import MORE_TIME, Remedy
 from ..tabs.tab import Tab
@@ -54,5 +56,6 @@ async def _thrown(tab: Tab) -> str:
     for event in reversed(events):
         if event.method == "Runtime.exceptionThrown":
             first_line = console_message(event.method, event.decoded())[2].partition("\n")[0]
-            return f"; the page's script threw {first_line[:_MOST_CHARACTERS]}"
+            redactor = Redactor(tab.group.secrets)
+            return f"; the page's script threw {excerpt(redactor.text(first_line), _MOST_CHARACTERS)}"
     return ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from ...browser.connection import Channel
 from ...wire import Json
+from ...wire.excerpts import excerpt
 from ...wire.notes import Note
 from ...wire.remedies import Remedy
 
@@ -59,7 +60,7 @@ class Dialogs:
         if answer != "leave":
             text = dialog.get("defaultPrompt", "") if cause.prompt_text is None else cause.prompt_text
             channel.post("Page.handleJavaScriptDialog", accept=answer == "accept", promptText=text)
-        message = dialog["message"][:_MESSAGE_CHARACTERS]
+        message = excerpt(dialog["message"], _MESSAGE_CHARACTERS)
         for log in self._logs:
             if len(log.dialogs) < _MOST_DIALOGS:
                 log.dialogs.append({"type": dialog["type"], "message": message, "answer": answer})
@@ -69,4 +70,4 @@ class Dialogs:
 
 
 def _dismissed(message: str) -> Note:
-    return Note("DISMISSED", f"the page asked {message[:200]!r}, and capd answered no", _TO_ACCEPT)
+    return Note("DISMISSED", f"the page asked {excerpt(message, 200)!r}, and capd answered no", _TO_ACCEPT)

@@ -16,6 +16,7 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...wire.excerpts import excerpt
 from ...wire.urls import without_login
 
 STREAM_SECONDS = 5
@@ -33,8 +34,14 @@ _AT_ONCE_SECONDS = 0.08
 _ROUNDS_OF_NEW_WORK = 4
 _SILENT_SECONDS = 0.5
 _LONG_POLL = re.compile(r"long.?poll|\bpoll(ing)?\b", re.IGNORECASE)
+_QUERY = re.compile(r"[?#]")
 _NUMBER = re.compile(r"\d+")
 _CACHE_BUSTER = re.compile(r"\d{9,}")  # the time, or the digits of a random number
+
+
+def path_of(url: str) -> str:
+    """Return a URL without its login, query and fragment."""
+    return excerpt(without_login(_QUERY.split(url, maxsplit=1)[0])[0])
 
 
 def is_long_poll(url: str) -> bool:
@@ -112,7 +119,7 @@ class Traffic:
         if len(self._repeats) + len(self._endpoints) + len(self._open) > _REMEMBERED:
             self._forget(now)
         self.has_fetched |= kind in _DATA
-        path = url.partition("?")[0][:500]
+        path = path_of(url)
         is_poll = not self._open_paths[path] and self._is_poll(kind, url, path)  # not side by side
         given_up_at = now + (FONT_SECONDS if kind == "Font" else STREAM_SECONDS)
         endpoint = self._new_work_at(kind, path, url[:2000], is_post, now)
@@ -172,7 +179,7 @@ class Traffic:
             messaged=self._messaged >= since,
             has_fetched=self.has_fetched,
             silent_stream=has_new_stream and now - self._messaged > _SILENT_SECONDS,
-            oldest=without_login(new_work[0])[0][:200] if new_work else "",
+            oldest=new_work[0] if new_work else "",
         )
 
     def busy_until(self, kinds: Container[str] | None = None) -> float:

@@ -10,6 +10,7 @@ from ...browser.refusals import DocumentGone
 from ...common.waiting import on_timeout, time_left
 from ...wire import Json, arrival_notes
 from ...wire.errors import CapdError
+from ...wire.excerpts import excerpt
 from ...wire.notes import Note
 from ...wire.operations.page import Milestone, Navigate
 from ...wire.remedies import MORE_TIME, Remedy
@@ -87,7 +88,7 @@ def _failure(url: str, cause: str, answer: Document, *, is_download: bool = Fals
         "download": is_download,
     }
     known = {name: value for name, value in facts.items() if value}
-    return CapdError("NAVIGATION_FAILED", f"could not load {url[:500]}: {cause}", **known)
+    return CapdError("NAVIGATION_FAILED", f"could not load {excerpt(url)}: {cause}", **known)
 
 
 async def _commit(tab: Tab, url: str) -> None:
@@ -191,4 +192,4 @@ def _give_up(tab: Tab, url: str, operation: Navigate) -> CapdError:
     else:
         problem = f"it did not reach `{operation.wait_until}`"
     remedies = MORE_TIME, Remedy("waitUntil", "lower {}")
-    return CapdError("TIMEOUT", f"{url[:500]}: {problem} within {operation.timeout_ms:g} ms", *remedies)
+    return CapdError("TIMEOUT", f"{excerpt(url)}: {problem} within {operation.timeout_ms:g} ms", *remedies)

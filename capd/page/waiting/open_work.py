@@ -4,22 +4,19 @@ The rule gives up on whatever may be a stream or a habit. This has the last word
 it is neither: a body with bytes to come, a worker's unanswered request, a worker that is computing.
 """
 
-import re
 from contextlib import suppress
 
 import trio
 
 from ...common.waiting import plain_nursery
 from ...wire.errors import CapdError
-from ...wire.urls import without_login
 from ..inpage.settle import Sample
 from ..network.exchanges import Exchange
 from ..tabs.tab import Tab
 from ..tabs.targets import Target
-from ..tabs.traffic import Report, is_long_poll
+from ..tabs.traffic import Report, is_long_poll, path_of
 
 _ANSWER_SECONDS = 0.25  # a worker that takes longer is computing
-_QUERY = re.compile(r"[?#].*", re.DOTALL)
 
 
 class OpenWork:
@@ -34,13 +31,13 @@ class OpenWork:
         """Follow what is open while there is new work. What an earlier wait has left is not awaited again."""
         if network.awaited:
             for exchange in self._tab.network.open:
-                if exchange not in self._earlier or _path_of(exchange) == network.oldest:
+                if exchange not in self._earlier or path_of(exchange.url) == network.oldest:
                     self._followed[exchange] = None
 
     async def objection(self, sample: Sample) -> str | None:
         for exchange in self._still_open():
             if self._is_owed(exchange, sample):
-                return f"it was still waiting for {_path_of(exchange)}"
+                return f"it was still waiting for {path_of(exchange.url)}"
         if sample.awaits_worker and await self._has_busy_worker():
             return "a worker was still computing its answer"
         return None
@@ -80,10 +77,6 @@ class OpenWork:
                 for worker in self._workers():
                     questions.start_soon(ask, worker)
         return asking.cancelled_caught
-
-
-def _path_of(exchange: Exchange) -> str:
-    return without_login(_QUERY.sub("", exchange.url)[:500])[0][:200]
 
 
 def _lacks_bytes(exchange: Exchange) -> bool:

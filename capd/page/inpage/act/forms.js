@@ -2,7 +2,7 @@
 const { nameOf } = require("../dom/controls.js");
 const { attribute, matches } = require("../dom/native.js");
 const { isSecretField } = require("../dom/secret.js");
-const { tidy } = require("../dom/text.js");
+const { excerpt, tidy } = require("../dom/text.js");
 const { allIn, ancestry, focusedElement } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 
@@ -22,7 +22,7 @@ const objectionTo = field => {
   const ids = attribute(field, "aria-errormessage") ?? attribute(field, "aria-describedby") ?? "";
   const described = ids.split(/\s+/).flatMap(id => field.getRootNode().getElementById(id) ?? []).filter(isVisible);
   const words = (described.length ? described : marked === field ? [] : [marked]).map(each => each.innerText);
-  const message = isSecretField(field) ? "" : tidy(words.join(" ")).slice(0, LONGEST_MESSAGE);
+  const message = isSecretField(field) ? "" : excerpt(tidy(words.join(" ")), LONGEST_MESSAGE);
   return { name: nameOf(field), message: message || "the page marks this value as invalid" };
 };
 

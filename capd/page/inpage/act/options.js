@@ -225,6 +225,7 @@ const drawnOptions = (field, newItems) => {
       return !!option
         && !allIn(closest(option, "select") ?? option, ":checked").some(each => labelOf(each) === labelOf(option));
     },
+    hasDialog: () => !!openDialog(),
     // The button without which a dialog of options would drop the choice.
     confirmer() {
       const dialog = openDialog();

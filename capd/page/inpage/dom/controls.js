@@ -1,6 +1,6 @@
 // What counts as a control, and what it is called.
 const { attribute, closest, labelsOf, matches, own, tagOf } = require("./native.js");
-const { generatedText, shownText, tidy, wordsIn } = require("./text.js");
+const { excerpt, generatedText, shownText, tidy, wordsIn } = require("./text.js");
 const { ancestry, parentOf } = require("./tree.js");
 const { clipperOf, isPainted, isVisible } = require("./visibility.js");
 
@@ -27,7 +27,7 @@ const descriptionOf = element => {
   const words = ancestry(element).take(3).filter(each => !matches(each, "html, body"))
     .map(each => tidy(shownText(each))).find(Boolean);
   const tag = `<${tagOf(element)}${classes && ` class="${classes}"`}>`;
-  return words ? `${tag}, at the words ${JSON.stringify(words.slice(0, 40))}` : tag;
+  return words ? `${tag}, at the words ${JSON.stringify(excerpt(words, 40))}` : tag;
 };
 
 /** @param {Element} element */

@@ -2,6 +2,7 @@
 const { asksForConsent } = require("../dom/consent.js");
 const { findCovers } = require("../dom/covers.js");
 const { attribute, matches, own, tagOf } = require("../dom/native.js");
+const { excerpt, tidy } = require("../dom/text.js");
 const { childElements, everything, parentOf } = require("../dom/tree.js");
 const { hasBox } = require("../dom/visibility.js");
 const { makeEdits } = require("./edits.js");
@@ -15,7 +16,7 @@ let hidden = [];
 /** @param {Element} banner */
 const describe = banner => ({
   element: `${tagOf(banner)}${own(banner, "id") && `#${own(banner, "id")}`}`.slice(0, 100),
-  text: (banner.innerText || attribute(banner, "title") || "").replace(/\s+/g, " ").trim().slice(0, 200).toWellFormed(),
+  text: excerpt(tidy(banner.innerText || attribute(banner, "title")), 200).toWellFormed(),
 });
 const hiddenBanners = () => (upkeep.uncover(), hidden);
 

@@ -1,5 +1,6 @@
 // Small facts about a document, and about a user's selectors and code.
 const { attribute, own } = require("../dom/native.js");
+const { excerpt } = require("../dom/text.js");
 
 const ping = () => {};
 const rootElement = () => document.documentElement;
@@ -34,7 +35,7 @@ const compiles = (source, mayAwait) => {
 };
 
 const titleAndType = () => ({
-  title: own(document, "title").slice(0, 1000),
+  title: excerpt(own(document, "title"), 1000),
   contentType: own(document, "contentType"),
 });
 

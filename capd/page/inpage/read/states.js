@@ -2,12 +2,12 @@
 const { checkedState, isField, labelOf, roleOf } = require("../dom/controls.js");
 const { attribute, boxOf, matches, tagOf } = require("../dom/native.js");
 const { isSecretField } = require("../dom/secret.js");
-const { editedText, tidy } = require("../dom/text.js");
+const { editedText, excerpt, tidy } = require("../dom/text.js");
 
 const MOST = { name: 200, value: 1000, lines: 20000 };  // characters
 
 /** @param {string} words @param {number} [length] */
-const short = (words, length = MOST.name) => words.length > length ? words.slice(0, length) + "…" : words;
+const short = (words, length = MOST.name) => excerpt(words, length);
 /** @param {Iterable<HTMLOptionElement>} options */
 const optionLabels = options => [...options].map(option => tidy(option.label)).join(" | ");
 
