@@ -1,12 +1,12 @@
 """A summary and a comparison as tables: for the terminal, and in Markdown."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..common.markdown import code_in_cell, code_span
 from ..jobs.perf.comparison import Change, Comparison, PagePair
 from ..jobs.perf.metrics import ABSENT, limit_name, shown, shown_apart
 from ..jobs.perf.summary import Summary
@@ -49,18 +49,18 @@ def print_comparison(comparison: Comparison) -> None:
 def as_markdown(comparison: Comparison) -> str:
     lines = [f"### Page performance: {'no gate failed' if comparison.passed else 'a gate failed'}"]
     for page in comparison.pages:
-        lines += ["", _literal(page.label), "", _line(_CHANGE_COLUMNS), "|:--|--:|--:|--:|--:|--:|:--|"]
+        lines += ["", code_span(page.label), "", _line(_CHANGE_COLUMNS), "|:--|--:|--:|--:|--:|--:|:--|"]
         for step, name, change in page.changes():
             *cells, verdict = _cells(name, change)
-            title = name if step is None else _literal(limit_name(step, name)).replace("|", "\\|")
+            title = name if step is None else code_in_cell(limit_name(step, name))
             lines.append(_line([title, *cells, f"**{verdict}**" if change.verdict in _STYLES else verdict]))
-        if moved := _moved_parts(page, _literal):
+        if moved := _moved_parts(page, code_span):
             lines += ["", *(f"- {sentence}" for sentence in moved)]
     if comparison.warnings:
         lines.append("")
     for warning in comparison.warnings:
         kind = "**Could not judge**" if warning in comparison.unjudged else "Warning"
-        lines.append(f"- {kind}: {_literal(warning)}")
+        lines.append(f"- {kind}: {code_span(warning)}")
     return "\n".join(lines)
 
 
@@ -120,9 +120,3 @@ def _print(title: str, columns: Sequence[str], rows: Sequence[Row], remarks: Seq
 
 def _line(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"
-
-
-def _literal(text: str) -> str:
-    """A code span, the one place where GitHub makes no link, mention or markup of a text."""
-    fence = "`" * (max(map(len, re.findall(r"`+", text)), default=0) + 1)
-    return f"{fence} {printable(text)} {fence}"

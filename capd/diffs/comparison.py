@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
-
-from ..secrets.fingerprints import differ
+from ..secrets.fingerprints import differences
 from ..wire.errors import CapdError
 from .baseline import HEADER, Baseline
 from .datasets import read_dataset
@@ -88,11 +86,5 @@ def _differences(before: Setting, after: Setting) -> Iterator[str]:
     if before.fonts and after.fonts and before.fonts != after.fonts:
         yield "the installed fonts differ, so text may look different: capture both sides in the same image"
     if before.options is not None and after.options is not None:
-        for name in before.options | after.options:
-            old, new = before.options.get(name), after.options.get(name)
-            if differ(old, new):
-                yield f"the option {name} differs: it was {_shown(old)}, and is {_shown(new)}"
-
-
-def _shown(value: object) -> str:
-    return "not set" if value is None else msgspec.json.encode(value).decode()[:100]
+        for name, old, new in differences(before.options, after.options):
+            yield f"the option {name} differs: it was {old}, and is {new}"

@@ -1,17 +1,16 @@
 """A comparison in sentences, for a terminal, a pull request and the report."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import get_args
 
+from ..common.markdown import code_in_cell, code_span
 from .boxes import PixelBox
 from .results import Change, Comparison, PageResult, Verdict
 
 _QUOTE_CHARS = 80
 _MOST_CAUSES, _MOST_PAGES, _MOST_CHANGES = 10, 30, 5
-_MARKDOWN_CHARS = 300  # of one cell, which keeps the whole under the 65,536 of a comment on GitHub
 
 
 def count_of(number: int, noun: str) -> str:
@@ -111,24 +110,17 @@ def as_lines(comparison: Comparison) -> Iterator[str]:
 def as_markdown(comparison: Comparison) -> str:
     lines = [f"### capd diff {'passed' if comparison.passed else 'failed'}", "", headline(comparison.pages)]
     for warning in comparison.warnings[:_MOST_CAUSES]:
-        lines += ["", f"> Warning: {_literal(warning)}"]
+        lines += ["", f"> Warning: {code_span(warning)}"]
     if comparison.causes:
         lines += ["", "| Cause | Pages |", "|---|---:|"]
-        lines += [f"| {_literal(each.text)} | {each.pages:,} |" for each in comparison.causes[:_MOST_CAUSES]]
+        lines += [
+            f"| {code_in_cell(each.text)} | {each.pages:,} |" for each in comparison.causes[:_MOST_CAUSES]
+        ]
     if pages := _notable(comparison):
         lines += ["", "| Page | Verdict | Changes |", "|---|---|---|"]
         for page in pages[:_MOST_PAGES]:
-            changes = "<br>".join(map(_literal, details(page)))
-            lines.append(f"| {_literal(title_of(page))} | {page.verdict} | {changes} |")
+            changes = "<br>".join(map(code_in_cell, details(page)))
+            lines.append(f"| {code_in_cell(title_of(page))} | {page.verdict} | {changes} |")
     if len(pages) > _MOST_PAGES:
         lines += ["", f"And {len(pages) - _MOST_PAGES:,} more, which the report lists."]
     return "\n".join(lines)
-
-
-def _literal(text: str) -> str:
-    """As code, in which a forge makes no markup, link or mention."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text)
-    text = re.sub("`{4,}", "```…", text)  # which keeps the fence short
-    text = re.sub(r"\\*\|", r"\\|", excerpt(text, _MARKDOWN_CHARS))
-    fence = "`" + max(re.findall("`+", text), default="")
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

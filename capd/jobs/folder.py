@@ -12,7 +12,7 @@ from msgspec import UNSET, UnsetType
 from .. import __version__
 from ..client.page_options import PageOptions
 from ..common.locks import locked
-from ..secrets.fingerprints import differ
+from ..secrets.fingerprints import differences
 from ..settings.fonts import fonts_digest
 from ..settings.versions import Format
 from ..wire.errors import CapdError
@@ -156,13 +156,7 @@ class JobFolder:
 def _changes(recorded: Mapping[str, Any], wanted: Mapping[str, Any], *ignored: str) -> str:
     wanted = msgspec.json.decode(msgspec.json.encode(wanted))
     return "; ".join(
-        f"{name} was {_shown(recorded.get(name))}, and is now {_shown(wanted.get(name))}"
-        for name in {**recorded, **wanted}
-        if differ(recorded.get(name), wanted.get(name))
-        and recorded.get(name) != UNDECIDED
-        and name not in ignored
+        f"{name} was {old}, and is now {new}"
+        for name, old, new in differences(recorded, wanted)
+        if recorded.get(name) != UNDECIDED and name not in ignored
     )
-
-
-def _shown(value: object) -> str:
-    return msgspec.json.encode(value).decode()[:100]

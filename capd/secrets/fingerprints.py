@@ -8,7 +8,7 @@ import hashlib
 import hmac
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -16,6 +16,7 @@ import msgspec
 from ..common.files import private_folder, rewrite
 from ..common.locks import locked
 from ..settings.places import user_places
+from ..wire.excerpts import excerpt
 from .known import is_credential
 
 _RENEWABLE = "hidden"  # a credential, which a resumed job may have a new one of
@@ -47,14 +48,25 @@ def upgrade_options(options: dict[str, Any]) -> None:
             options["headers"][name] = _RENEWABLE if is_credential(name) else _keyed(value)
 
 
-def differ(one: object, other: object) -> bool:
+def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[tuple[str, str, str]]:
+    """Yield the name of each option that is known to differ, and both its values as text."""
+    for name in {**before, **after}:
+        if _differ(before.get(name), after.get(name)):
+            yield name, _shown(before.get(name)), _shown(after.get(name))
+
+
+def _differ(one: object, other: object) -> bool:
     """Tell whether two recorded values are known to differ."""
     if isinstance(one, dict) and isinstance(other, dict) and one.keys() == other.keys():
-        return any(differ(one[name], other[name]) for name in one)
+        return any(_differ(one[name], other[name]) for name in one)
     first, second = _FINGERPRINT.fullmatch(str(one)), _FINGERPRINT.fullmatch(str(other))
     if first and second and first["key"] != second["key"]:
         return first["outline"] != second["outline"]
     return one != other
+
+
+def _shown(value: object) -> str:
+    return "not set" if value is None else excerpt(msgspec.json.encode(value).decode(), 100)
 
 
 def _digest(value: object) -> str:

@@ -163,7 +163,7 @@ def test_the_command_keeps_a_pages_text_as_text(tmp_path):
     status, text = run(before, after)
     assert (status, "\x1b" in text, "changed: /\n" in text) == (1, False, True)
     assert (
-        """| `` header > a changed its text from "Old" to " [2J `<b>` \\| @all # x" `` | 1 |"""
+        r"""| `` header > a changed its text from "Old" to "\x1b[2J `<b>` \| @all\n# x" `` | 1 |"""
         in run(before, after, "--markdown")[1]
     )
     assert json.loads(run(before, after, "--json")[1]) == capd.diff(before, after)

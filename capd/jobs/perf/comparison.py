@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from ...common.extras import require_extra
-from ...secrets.fingerprints import differ
+from ...secrets.fingerprints import differences
 from ...wire.errors import CapdError
 from .folder import read_collection
 from .metrics import EVERY_STEP, METRICS, STEP_METRICS, Limit, Limits, limit_name, read_limits
@@ -224,13 +224,9 @@ def _differences(before: Collection, after: Collection) -> Iterator[str]:
     if set(before.machines) != set(after.machines):
         first, second = (" and ".join(map(str, side.machines)) for side in (before, after))
         yield f"the machines differ: {first}; then {second}"
-    for name in before.settings | after.settings:
-        if differ(before.settings.get(name), after.settings.get(name)):
-            first, second = (
-                msgspec.json.encode(s.settings.get(name)).decode()[:100] for s in (before, after)
-            )
-            what = "the archives differ: the digest" if name == "archive" else f"the settings differ: {name}"
-            yield f"{what} was {first}, then {second}"
+    for name, first, second in differences(before.settings, after.settings):
+        what = "the archives differ: the digest" if name == "archive" else f"the settings differ: {name}"
+        yield f"{what} was {first}, then {second}"
 
 
 def _one_sided(old: dict[str, list[Run]], new: dict[str, list[Run]]) -> Iterator[str]:

@@ -89,9 +89,6 @@ class Document:
         is_first, self.was_greeted = not self.was_greeted, True
         return is_first
 
-    def saw_moving(self, regions: set[int]) -> None:
-        self.moving = regions
-
     def accept_routine(self) -> None:
         """What the page has done so far is its routine, and only what follows is news."""
         self.has_unseen_timers = False

@@ -127,7 +127,7 @@ async def _sample_until_settled(tab: Tab, document: Document, verdict: _Verdict)
         if document.has_unseen_timers and document.loader_id:
             sample.timers = None
         objection = rule.objection(sample, network, now)
-        document.saw_moving(moved_before | rule.moving)
+        document.moving = moved_before | rule.moving
         # Workers and frames are dear to ask, so they have the last word only.
         if (work or not objection) and (work := await open_work.objection(sample)):
             rule.note_progress()

@@ -51,21 +51,25 @@ const mainPanel = () => {
     ?? largest(candidates.filter(isFrame));
 };
 
-// The stretches from `top` to `bottom` in which none of the elements is drawn.
-/** @param {Element[]} elements @param {number} top @param {number} bottom */
-const gapsBetween = (elements, top, bottom) => {
-  const boxes = elements.map(element => boxOf(element)).filter(box => box.height && box.top < bottom);
-  const gaps = [];
-  let reached = top;
-  for (const box of [...boxes.sort((a, b) => a.top - b.top), { top: bottom, bottom }]) {
-    if (box.top > reached) gaps.push([reached, box.top]);
-    reached = Math.max(reached, box.bottom);
+// What these stretches of a line leave free.
+/** @param {{ start: number, end: number }[]} stretches @param {number} from @param {number} to */
+const gapsAmong = (stretches, from, to) => {
+  const gaps = [], inOrder = stretches.filter(each => each.start < to).sort((a, b) => a.start - b.start);
+  for (const { start, end } of [...inOrder, { start: to, end: to }]) {
+    if (start > from) gaps.push({ start: from, end: start });
+    from = Math.max(from, end);
   }
   return gaps;
 };
+// The stretches from `top` to `bottom` in which none of the elements is drawn.
+/** @param {Element[]} elements @param {number} top @param {number} bottom */
+const gapsBetween = (elements, top, bottom) => {
+  const boxes = elements.map(element => boxOf(element)).filter(box => box.height);
+  return gapsAmong(boxes.map(box => ({ start: box.top, end: box.bottom })), top, bottom);
+};
 /** @param {Element[]} elements @param {number} top @param {number} bottom */
 const longestGap = (elements, top, bottom) =>
-  gapsBetween(elements, top, bottom).reduce((longest, [start, end]) => Math.max(longest, end - start), 0);
+  gapsBetween(elements, top, bottom).reduce((longest, { start, end }) => Math.max(longest, end - start), 0);
 
 // Whether a scroller draws only the rows that are near the screen: it shows rows, and has a long gap.
 // `drawn` are the elements in it that have text or a picture.
@@ -101,6 +105,6 @@ const listThatDroppedRows = (scroller, seen, screenful, draws) => {
 };
 
 module.exports = {
-  pageScroller, isFrame, hiddenHeight, scrolls, largest, isPanelSized, isShortPage, isWidget, mainPanel, gapsBetween,
-  longestGap, isVirtual, listThatDroppedRows,
+  pageScroller, isFrame, hiddenHeight, scrolls, largest, isPanelSized, isShortPage, isWidget, mainPanel, gapsAmong,
+  gapsBetween, longestGap, isVirtual, listThatDroppedRows,
 };

@@ -53,7 +53,7 @@ const fadedBlocks = ({ everything, view }) => everything().filter(element => isF
 /** @param {Course} course */
 const blankStretches = ({ everything, origin, scroller, view }) =>
   gapsBetween(everything().filter(hasInk), origin()[1], origin()[1] + scroller.scrollHeight)
-    .filter(([top, bottom]) => bottom - top > view().height);
+    .filter(({ start, end }) => end - start > view().height);
 
 /** @param {Edits} edits @param {boolean} inPanel */
 const planTour = (edits, inPanel) => {
@@ -174,7 +174,7 @@ const planTour = (edits, inPanel) => {
     }
     if (!hearsScroll(scroller)) return;
     const start = course.origin()[1];
-    for (const [top, bottom] of blankStretches(course)) yield [top - start, bottom - start, "blank"];
+    for (const gap of blankStretches(course)) yield [gap.start - start, gap.end - start, "blank"];
     canvases = course.everything().filter(each => tagOf(each) === "canvas" && hasBox(each) && !isFurniture(each));
     for (const element of canvases) yield doubtAbout(element, "restyled");
   }

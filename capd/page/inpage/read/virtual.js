@@ -1,7 +1,7 @@
 // Lists and grids that draw only the rows near the screen. Each row is read as a scroll brings it by.
 const { floats, isViewport, viewport } = require("../dom/geometry.js");
 const { boxOf, closest } = require("../dom/native.js");
-const { isVirtual, pageScroller } = require("../dom/panels.js");
+const { gapsAmong, isVirtual, pageScroller } = require("../dom/panels.js");
 const { GRIDS, isTable, rowsOf } = require("../dom/tables.js");
 const { nextFrames, pause } = require("../dom/timing.js");
 const { ancestors, ancestry, childElements, everything, holds } = require("../dom/tree.js");
@@ -39,21 +39,17 @@ const lengthOf = ({ scroller, isSideways }) => isSideways ? scroller.scrollWidth
 /** @param {Track} track */
 const inView = ({ scroller: { scrollLeft, scrollTop, clientWidth, clientHeight }, isSideways }) => isSideways
   ? { start: scrollLeft, end: scrollLeft + clientWidth } : { start: scrollTop, end: scrollTop + clientHeight };
+/** @param {{ start: number, end: number }} stretch */
+const sizeOf = ({ start, end }) => end - start;
 // The longest stretch of a track, or of a part of it, in which nothing is drawn.
 /** @param {Track} track */
-const gapIn = (track, from = 0, to = lengthOf(track)) => {
-  const stretches = drawnIn(track.scroller).map(element => stretchOf(track, element)).filter(each => each.start < to);
-  let widest = { start: from, end: from };
-  for (const { start, end } of [...stretches.sort((a, b) => a.start - b.start), { start: to, end: to }]) {
-    if (start - from > widest.end - widest.start) widest = { start: from, end: start };
-    from = Math.max(from, end);
-  }
-  return widest;
-};
+const gapIn = (track, from = 0, to = lengthOf(track)) =>
+  gapsAmong(drawnIn(track.scroller).map(element => stretchOf(track, element)), from, to)
+    .reduce((widest, gap) => sizeOf(gap) > sizeOf(widest) ? gap : widest, { start: from, end: from });
 /** @param {Track} track */
 const gapOutOfView = track => {
   const { start, end } = inView(track), [before, after] = [gapIn(track, 0, start), gapIn(track, end)];
-  return before.end - before.start > after.end - after.start ? before : after;
+  return sizeOf(before) > sizeOf(after) ? before : after;
 };
 /** @param {Element} element */
 const tableAround = element => [...ancestry(element)].findLast(isTable);
