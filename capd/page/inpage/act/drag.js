@@ -5,7 +5,7 @@ const { watchSorting } = require("./sorting.js");
 const { descriptionOf } = require("../dom/controls.js");
 const { isLifted } = require("../dom/geometry.js");
 const { attribute, boxOf, closest, own, tagOf } = require("../dom/native.js");
-const { tidy } = require("../dom/text.js");
+const { tidy } = require("../dom/strings.js");
 const { allIn, ancestry, elementAt, everything, holds, parentOf } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 

@@ -11,7 +11,8 @@ const {
 const { isEmpty, isLifted, overlap } = require("../dom/geometry.js");
 const { boxOf, closest, labelsOf, matches, tagOf } = require("../dom/native.js");
 const { isSecretField } = require("../dom/secret.js");
-const { editedText, shownText, tidy } = require("../dom/text.js");
+const { tidy } = require("../dom/strings.js");
+const { editedText, shownText } = require("../dom/text.js");
 const { frame, pause } = require("../dom/timing.js");
 const { allIn, ancestry, elementAt, focusedElement, holds, ownText, parentOf } = require("../dom/tree.js");
 const { isPainted, isVisible } = require("../dom/visibility.js");

@@ -2,7 +2,7 @@
 const { nameOf } = require("../dom/controls.js");
 const { attribute, matches } = require("../dom/native.js");
 const { isSecretField } = require("../dom/secret.js");
-const { excerpt, tidy } = require("../dom/text.js");
+const { excerpt, tidy } = require("../dom/strings.js");
 const { allIn, ancestry, focusedElement } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 

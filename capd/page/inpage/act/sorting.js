@@ -1,6 +1,6 @@
 // Where a row stands among its like, while it is dragged onto another and afterwards.
 const { boxOf, matches, tagOf } = require("../dom/native.js");
-const { tidy } = require("../dom/text.js");
+const { tidy } = require("../dom/strings.js");
 const { ancestry, childElements, parentOf } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 

@@ -1,7 +1,7 @@
 // Selectors that do match something visible here, from which to suggest one.
 const { CONTROLS, nameOf } = require("../dom/controls.js");
 const { attribute, matches, own } = require("../dom/native.js");
-const { tidy } = require("../dom/text.js");
+const { tidy } = require("../dom/strings.js");
 const { allIn } = require("../dom/tree.js");
 const { isVisible } = require("../dom/visibility.js");
 

@@ -1,6 +1,7 @@
 // What counts as a control, and what it is called.
 const { attribute, closest, labelsOf, matches, own, tagOf } = require("./native.js");
-const { excerpt, generatedText, shownText, tidy, wordsIn } = require("./text.js");
+const { excerpt, tidy } = require("./strings.js");
+const { generatedText, shownText, wordsIn } = require("./text.js");
 const { ancestry, parentOf } = require("./tree.js");
 const { clipperOf, isPainted, isVisible } = require("./visibility.js");
 

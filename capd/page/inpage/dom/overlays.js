@@ -3,7 +3,7 @@ const { CONTROLS } = require("./controls.js");
 const { isLifted } = require("./geometry.js");
 const { DIALOGS, isOnTop, middleOf } = require("./layers.js");
 const { boxOf, matches } = require("./native.js");
-const { tidy } = require("./text.js");
+const { tidy } = require("./strings.js");
 const { allIn, ancestry, elementAt, holds } = require("./tree.js");
 const { isPainted } = require("./visibility.js");
 

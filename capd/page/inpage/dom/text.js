@@ -1,14 +1,9 @@
 // What text a page shows. `childrenOf` gives its order.
 const { attribute, isElement, isText, matches, tagOf } = require("./native.js");
 const { isSecretField, showsDots } = require("./secret.js");
+const { tidy } = require("./strings.js");
 const { childrenOf } = require("./tree.js");
 const { hasBox } = require("./visibility.js");
-
-/** @param {unknown} words */
-const tidy = words => String(words ?? "").replaceAll("\u200b", "").replace(/\s+/g, " ").trim();
-// By the ellipsis, the daemon finds a secret that the cut went through.
-/** @param {string} words @param {number} most */
-const excerpt = (words, most) => words.length > most ? words.slice(0, most - 1).toWellFormed() + "…" : words;
 
 // Whether the text that is directly in an element with this style can be read.
 /** @param {Style} style */
@@ -90,6 +85,4 @@ const editedText = root => {
   return lines.join("\n").replaceAll("\u00a0", " ").replace(/[\u200b\ufeff]/g, "");
 };
 
-module.exports = {
-  tidy, excerpt, showsText, isBlock, keepsLines, wordsIn, generatedText, isLigature, shownText, editedText,
-};
+module.exports = { showsText, isBlock, keepsLines, wordsIn, generatedText, isLigature, shownText, editedText };

@@ -2,7 +2,7 @@
 const { CONTROLS } = require("../dom/controls.js");
 const { attribute, labelsOf, matches, tagOf } = require("../dom/native.js");
 const { isSecretField, showsDots } = require("../dom/secret.js");
-const { tidy } = require("../dom/text.js");
+const { tidy } = require("../dom/strings.js");
 const { ancestry, everything, shadowOf } = require("../dom/tree.js");
 
 const SAYS_MORE = "[role], [aria-label], [aria-labelledby], [title], [tabindex], [contenteditable]";

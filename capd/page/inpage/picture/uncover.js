@@ -2,7 +2,7 @@
 const { asksForConsent } = require("../dom/consent.js");
 const { findCovers } = require("../dom/covers.js");
 const { attribute, matches, own, tagOf } = require("../dom/native.js");
-const { excerpt, tidy } = require("../dom/text.js");
+const { excerpt, tidy } = require("../dom/strings.js");
 const { childElements, everything, parentOf } = require("../dom/tree.js");
 const { hasBox } = require("../dom/visibility.js");
 const { makeEdits } = require("./edits.js");

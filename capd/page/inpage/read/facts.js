@@ -1,6 +1,6 @@
 // Small facts about a document, and about a user's selectors and code.
 const { attribute, own } = require("../dom/native.js");
-const { excerpt } = require("../dom/text.js");
+const { excerpt } = require("../dom/strings.js");
 
 const ping = () => {};
 const rootElement = () => document.documentElement;

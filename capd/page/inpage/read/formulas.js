@@ -1,6 +1,6 @@
 // Formulas, as TeX.
 const { attribute, isElement, isText, matches, own, tagOf } = require("../dom/native.js");
-const { tidy } = require("../dom/text.js");
+const { tidy } = require("../dom/strings.js");
 const { allIn, ancestry, childElements } = require("../dom/tree.js");
 const { clipperOf, hasBox } = require("../dom/visibility.js");
 

@@ -2,7 +2,8 @@
 const { checkedState, isField, labelOf, roleOf } = require("../dom/controls.js");
 const { attribute, boxOf, matches, tagOf } = require("../dom/native.js");
 const { isSecretField } = require("../dom/secret.js");
-const { editedText, excerpt, tidy } = require("../dom/text.js");
+const { excerpt, tidy } = require("../dom/strings.js");
+const { editedText } = require("../dom/text.js");
 
 const MOST = { name: 200, value: 1000, lines: 20000 };  // characters
 
