@@ -7,10 +7,12 @@ const askPending = since => {
   dispatchEvent(new CustomEvent("capd-pending?", { detail: since }));
   return answer;
 };
+// Before a frame has passed, a timer that is due may not have run, and it may be the only sign of a script.
+const askBeforeFrame = () => askPending(0);
 /** @param {Pending | null} pending */
 const hasScript = pending => Boolean(
   pending?.timers.length || document.querySelector("script:not([type*=json]), [onload], iframe, frame"));
 // What is pending by now is the page's routine.
 const announceInput = () => void dispatchEvent(new Event("capd-act"));
 
-module.exports = { askPending, hasScript, announceInput };
+module.exports = { askPending, askBeforeFrame, hasScript, announceInput };

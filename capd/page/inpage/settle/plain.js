@@ -2,11 +2,11 @@
 // It costs a fraction of `sample.js`, which such a document is spared.
 const { letScriptsRun } = require("../dom/timing.js");
 const { hasBox } = require("../dom/visibility.js");
-const { askPending, hasScript } = require("./pending.js");
+const { askBeforeFrame, askPending, hasScript } = require("./pending.js");
 const { awaitsVisitor } = require("./visitor.js");
 
 const isPlainDocument = async () => {
-  const began = performance.now(), before = askPending(began);
+  const began = performance.now(), before = askBeforeFrame();
   if (!before || before.worksUnseen) return false;
   const walker = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
   for (let length = 0, nodes = 0; length < 500; nodes++) {

@@ -3,7 +3,7 @@ const { isElement, matches } = require("../dom/native.js");
 const { letScriptsRun } = require("../dom/timing.js");
 const { findChanges, findPlaying, forgetLook, recentlyChanged } = require("./changes.js");
 const { listOnScreen } = require("./on_screen.js");
-const { askPending, hasScript } = require("./pending.js");
+const { askBeforeFrame, askPending, hasScript } = require("./pending.js");
 const { signOfWaiting } = require("./signs.js");
 const { awaitsVisitor } = require("./visitor.js");
 
@@ -72,7 +72,7 @@ const takeSample = async isFirst => {
     observer: new MutationObserver(addTouches),
     tasks: new PerformanceObserver(list => addTasks(list.getEntries())),
   };
-  const began = performance.now(), before = askPending(began), isScripted = hasScript(before);
+  const began = performance.now(), before = askBeforeFrame(), isScripted = hasScript(before);
   if (isFirst || isNew) {
     Object.assign(last, { touched: new Map(), requests: before?.requests, longTaskMs: 0, size: [] });
     last.tasks.observe({ type: "longtask" });
