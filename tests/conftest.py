@@ -25,7 +25,7 @@ def pytest_collection_modifyitems(items):
 
 
 def _mark_repeats(items):
-    """Leave to `make test-all` a repeat on full Chromium, and every second case that needs a daemon."""
+    """Leave to `make test-all` a repeat on full Chromium, and two in three cases that need a daemon."""
     cases = Counter()
     for item in items:
         params = item.callspec.params if hasattr(item, "callspec") else {}
@@ -35,7 +35,7 @@ def _mark_repeats(items):
             item.add_marker("slow")
         elif {"home", "daemon", "each_daemon"} & set(item.fixturenames):
             cases[item.function] += 1
-            if cases[item.function] % 2 == 0:
+            if cases[item.function] % 3 != 1:
                 item.add_marker("slow")
 
 

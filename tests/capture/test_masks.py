@@ -118,7 +118,6 @@ def test_every_row_of_a_virtual_list_of_components(client, site):
     assert [colour for colour, _ in column(picture(shot), 30)].count(MAGENTA) == 24
 
 
-@pytest.mark.every_case
 def test_a_frame_that_comes_and_goes_gives_a_picture(each_client, site):
     frames = json.dumps(
         [f"<iframe src={site.page(SECRET, host)}></iframe>" for host in ("localhost", "127.0.0.1")]

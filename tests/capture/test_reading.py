@@ -220,6 +220,7 @@ def test_a_full_page_has_what_shows_only_on_the_screen(reader, site, options):
 
 
 @pytest.mark.parametrize("options", FULL_PAGES)
+@pytest.mark.slow
 def test_a_virtual_list_is_read_whole(reader, site, options):
     content = read(reader, site.url("text-virtual-list.html"), **options)
     for form in ("text", "markdown", "html"):

@@ -119,6 +119,7 @@ def video_shows(client, expected):
 
 
 @pytest.mark.parametrize("polls_itself", [False, True], ids=["wait", "the script polls"])
+@pytest.mark.slow
 def test_a_wait_that_times_out_on_a_restless_page_pushes_nothing_out(client, site, tmp_path, polls_itself):
     client.open(viewport=SMALL)
     client.navigate(site.page(RESTLESS_SHOP))

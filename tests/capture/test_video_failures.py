@@ -185,6 +185,7 @@ def test_an_ffmpeg_that_hangs_is_ended(home, site, tmp_path):
 @pytest.mark.parametrize(
     ("name", "trouble"), [("a.webm", "for (;;);"), ("a.webm", "alert()"), ("a.mp4", "location = '/never'")]
 )
+@pytest.mark.slow
 def test_a_page_that_does_not_answer_cannot_hold_up_the_stop(client, site, tmp_path, name, trouble):
     client.open(dialogs="leave")
     start_green(client, site, tmp_path / name, cursor=True)

@@ -79,6 +79,7 @@ def test_a_daemon_removes_only_its_own_socket(home):
     assert pid(start=False) == new and (home.path / "socket").is_socket()
 
 
+@pytest.mark.slow
 def test_the_first_clients_folder_and_time_zone_are_not_kept_and_its_tmpdir_may_go(home, site):
     first, temp = home.cwd / "first", home.temp / "first"
     for folder in (first, temp):

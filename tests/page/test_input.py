@@ -114,6 +114,7 @@ def test_input_reaches_frames_and_shadow_roots(each_client, site, host):
     assert each_client.wait(expression="got", timeout_ms=5_000) == {"value": "hello"}
 
 
+@pytest.mark.slow
 def test_a_click_lands_on_a_page_that_a_phone_shrinks(each_client, site):
     each_client.open(device="iPhone 15")
     each_client.navigate(
@@ -156,6 +157,7 @@ def test_a_click_on_a_link_waits_for_its_page(each_client, site):
 
 
 @pytest.mark.parametrize("smooth", [False, True])
+@pytest.mark.slow
 def test_scrolling_turns_the_wheel_and_ends_where_asked(each_client, site, smooth):
     each_client.open(viewport={"width": 400, "height": 300})
     each_client.navigate(

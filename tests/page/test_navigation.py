@@ -62,7 +62,6 @@ def test_a_new_tab_that_got_no_page_is_not_captured(client, site):
         client.screenshot()
 
 
-@pytest.mark.every_case
 def test_a_refused_port_fails_and_the_error_page_is_never_captured(each_client, site):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
@@ -187,6 +186,7 @@ def test_after_a_server_that_never_answers_the_tab_works(each_client, site):
 
 
 @pytest.mark.parametrize("query", ["", "?again"])
+@pytest.mark.slow
 def test_after_an_endless_loop_the_next_navigation_works(each_client, site, query):
     each_client.open(viewport={"width": 300, "height": 200})
     with fails("TIMEOUT"):

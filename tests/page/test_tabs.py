@@ -108,6 +108,7 @@ def test_popups_close_with_their_session(daemon, site):
     ("domains", "expected"),
     [(None, {"Page", "Runtime", "Network"}), (["Network"], {"Network"}), ([], set())],
 )
+@pytest.mark.slow
 def test_domains_narrow_what_is_spooled(client, site, domains, expected):
     cursor = now(client)
     client.open(domains=domains)

@@ -121,6 +121,7 @@ def display():
             server.terminate()
 
 
+@pytest.mark.slow
 def test_headed_shows_a_window(home):
     home.configure()  # no `executablePath`, which could name the headless shell
     with display() as name:

@@ -64,6 +64,7 @@ def test_it_shows_sessions_events_and_captures_with_pages_text_as_text(client, s
     assert 0 < client.eval("document.querySelector('meter').value")["value"] <= 1 << 20
 
 
+@pytest.mark.slow
 def test_the_live_view_follows_the_tab_to_its_end_and_back(client, shop, site):
     def shows(*colour):
         pixel = "live.getContext('2d').getImageData(99, 99, 1, 1).data"
@@ -161,6 +162,7 @@ def test_a_failure_is_found_by_any_word_however_much_has_followed(client, shop, 
     [("pauses", 2500), ("comes late", 2500), ("comes late", 8000), ("looks back", 2500)],
     ids=["paused", "opened late", "its start was evicted", "earlier"],
 )
+@pytest.mark.slow
 def test_a_slow_request_on_a_chatty_page_ends_as_a_red_row(client, shop, site, viewer, chatter):
     may_fail, path = threading.Event(), f"/slow-{uuid.uuid4().hex}"
     site.routes[path] = lambda request: (may_fail.wait(60), request.reply(status=504))
@@ -190,6 +192,7 @@ def test_a_slow_request_on_a_chatty_page_ends_as_a_red_row(client, shop, site, v
     until_text(client, "#events [open]", "No body: the spool holds none. A saved rewind has it")
 
 
+@pytest.mark.slow
 def test_earlier_rows_leave_no_hole_while_new_ones_arrive(client, shop):
     def log(first, last):
         shop.eval(f"for (let i = {first}; i <= {last}; i++) console.log('counted', i)")

@@ -11,6 +11,7 @@ from tests.jobs.bulk.datasets import SMALL, assert_solids, solids, verified, wri
 from tests.support.errors import fails
 
 
+@pytest.mark.slow
 def test_the_same_command_says_that_it_captured_none_and_refresh_captures_all(home, site, out, tmp_path):
     command = "bulk", write_list(tmp_path, [site.url("news")]), "-o", out, "--capture", "text"
     site.routes["/news"] = lambda request: request.reply("<title>old</title>old")
@@ -23,6 +24,7 @@ def test_the_same_command_says_that_it_captured_none_and_refresh_captures_all(ho
     assert verified(out)[0]["title"] == "new"
 
 
+@pytest.mark.slow
 def test_a_refresh_of_another_list_can_be_stopped_and_leaves_nothing_of_the_old(site, out):
     def interrupt(done, failed, total):
         if done:

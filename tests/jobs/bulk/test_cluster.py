@@ -68,6 +68,7 @@ def test_a_worker_killed_in_mid_job_changes_nothing(site, out):
     assert comparable(out / "cluster") == comparable(out / "local")
 
 
+@pytest.mark.slow
 def test_scheduler_local_packs_tars_on_the_workers(home, site, out, tmp_path):
     urls = write_list(tmp_path, solids(site, 12))
     home.capd("bulk", urls, "-o", f"file://{out}", "--scheduler", "local", "--webdataset", *SMALL_FLAGS)

@@ -91,6 +91,7 @@ def visitor(client, dataset):
     return Visitor(client)
 
 
+@pytest.mark.slow
 def test_a_search_finds_what_the_cards_show(visitor):
     searches = {"SHOES red": [1], "label: red": [1], "/login": [2], "404": [4], "row 21": [21, 150], "(": []}
     searches |= {"value sold": [5], "error": [1, 3], "duplicate": [150], "redirected": [2]}

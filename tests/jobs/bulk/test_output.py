@@ -209,6 +209,7 @@ def test_no_picture_is_another_pages(site, out):
 
 
 @pytest.mark.parametrize(("share_state", "titles"), [(True, ["1", "2", "3"]), (False, ["1", "1", "1"])])
+@pytest.mark.slow
 def test_each_row_is_loaded_anew(site, out, share_state, titles):
     url = site.page("<script>document.title = localStorage.n = Number(localStorage.n ?? 0) + 1</script>")
     capd.bulk([url, f"{url}#a", f"{url}#a"], out, tabs=1, share_state=share_state, **SMALL)

@@ -20,6 +20,7 @@ def read(tmp_path, text, **page):
     return read_shots(path, Plan(page=PageOptions(**page)))
 
 
+@pytest.mark.slow
 def test_each_shot_has_its_own_options_and_a_changed_file_is_refreshed(site, tmp_path, out):
     url, path = site.page(CARD), tmp_path / "shots.toml"
     path.write_text(f"""[defaults]

@@ -50,6 +50,7 @@ def shop(tmp_path_factory):
     return folder, summary, json.loads((folder / "runs.jsonl").read_text())
 
 
+@pytest.mark.slow
 def test_a_hero_that_waits_for_an_api_is_blamed_on_that(shop):
     folder, summary, run = shop
     for found in (run["findings"], capd.explain(folder / run["trace"])):
