@@ -119,12 +119,13 @@ class Soak:
 
     def read_bodies(self, client, dice):
         client.open(bodies=True)
-        cursor = client.run([{"kind": "navigate", "url": self.shop}])["cursor"]
         fetch = {"kind": "eval", "expression": "fetch('/data').then(r => r.text())", "discard": True}
         sent = {"kind": "wait", "event": "Network.requestWillBeSent", "match": {"type": "Fetch"}}
-        request_id = client.run([fetch, sent])["results"][1]["result"]["params"]["requestId"]
         with self.unless_killed():
-            assert client.request(request_id)["body"] == REPORT
+            cursor = client.run([{"kind": "navigate", "url": self.shop}])["cursor"]
+            request = client.request(client.run([fetch, sent])["results"][1]["result"]["params"]["requestId"])
+            assert request["body"] is not None, request["missing"]
+        assert request["body"] in (None, REPORT), len(request["body"])  # no kill excuses a wrong one
         client.har_export(self.home.cwd / "bodies.har", replay_from=cursor, session="read_bodies")
 
     def rewind(self, client, dice):
