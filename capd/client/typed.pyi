@@ -77,7 +77,8 @@ class BlockingMethods:
     ) -> results.RequestResult:
         """Return a recent request, with `requestHeaders`, `postData`, `responseHeaders` and `body`.
 
-        A body that is not UTF-8 has `encoding` `base64`. With no body, `missing` says why."""
+        A body that is not UTF-8 has `encoding` `base64`. With no body, `missing` says why. With an `error`,
+        the body may be only the part that had come."""
 
     def tabs(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,
@@ -452,7 +453,8 @@ class AsyncMethods:
     ) -> results.RequestResult:
         """Return a recent request, with `requestHeaders`, `postData`, `responseHeaders` and `body`.
 
-        A body that is not UTF-8 has `encoding` `base64`. With no body, `missing` says why."""
+        A body that is not UTF-8 has `encoding` `base64`. With no body, `missing` says why. With an `error`,
+        the body may be only the part that had come."""
 
     async def tabs(
         self, *, label: str | None = ..., timeout_ms: float | None = ..., references: bool | None = ...,

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import threading
 from base64 import b64decode
 from pathlib import Path
 
@@ -70,6 +71,24 @@ def test_a_body_that_is_not_kept_says_why(client, site):
     client.eval("fetch('/vast').then(response => response.blob()).then(blob => blob.size)")
     found = read(client, "/vast")
     assert (found["body"], found["missing"]) == (None, "it was dropped: the limit for one body is 32 MiB")
+
+
+def test_half_a_body_is_given_only_with_the_error_that_ended_it(client, site):
+    may_end = threading.Event()
+
+    def half(request):
+        request.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/csv\r\nContent-Length: 8\r\n\r\nhalf")
+        may_end.wait(30)
+        request.close_connection = True
+
+    site.routes["/half"] = half
+    client.open(bodies=True)
+    client.navigate(site.page("<script>fetch('/half').then(r => r.text())</script>"), wait_until="load")
+    found = read(client, "/half")
+    may_end.set()
+    assert (found["body"], found["missing"]) == (None, "it is still arriving")
+    assert "MISMATCH" in eventually(lambda: read(client, "/half")["error"])
+    assert read(client, "/half")["body"] == "half"
 
 
 def test_a_har_has_bodies_and_true_sizes_and_reasons(client, site, tmp_path):

@@ -26,7 +26,8 @@ class Requests(Operation, tag="requests", kw_only=True):
 class ReadRequest(Operation, tag="request", kw_only=True):
     """Return a recent request, with `requestHeaders`, `postData`, `responseHeaders` and `body`.
 
-    A body that is not UTF-8 has `encoding` `base64`. With no body, `missing` says why.
+    A body that is not UTF-8 has `encoding` `base64`. With no body, `missing` says why. With an `error`,
+    the body may be only the part that had come.
     """
 
     request_id: Annotated[Name, doc("As `requests` gave it.")]
