@@ -3,6 +3,7 @@
 Arguments choose among `pages` and `rows`. PAGES sets the length of the long job.
 """
 
+import hashlib
 import json
 import os
 import statistics
@@ -88,12 +89,11 @@ def rows(results):
         assert progress.startswith("0/1,000,000")
         results.figure("Reading a list of a million hosts", "s", [seconds])
         results.figure("Reading a list of a million hosts", "MiB", [mib])
+        name = "0" * 44  # a line without its file is not done, so all share an empty one
+        (out / name).touch()
+        files = {"files": {"screenshot": name}, "sha256": {"screenshot": hashlib.sha256().hexdigest()}}
         with (out / "manifest.jsonl").open("w") as manifest:
             for index, url in enumerate(urls.read_text().split()[:-1]):
-                files = {
-                    "files": {"screenshot": f"screenshot/{index:044}.png"},
-                    "sha256": {"screenshot": "0" * 64},
-                }
                 print(
                     json.dumps({"index": index, "url": url, "status": "success", **files, "meta": {}}),
                     file=manifest,
