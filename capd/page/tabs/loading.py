@@ -134,7 +134,7 @@ class Loading:
         self._handlers: dict[str, Callable[[Json], None]] = {
             "Page.frameRequestedNavigation": self._requested,
             "Page.frameStartedNavigating": self._started,
-            "Page.frameNavigated": self._committed,
+            "Page.frameNavigated": self.take_commit,
             "Page.navigatedWithinDocument": self._moved_within,
             "Page.lifecycleEvent": self._progressed,
             "Page.frameStoppedLoading": self._stopped,
@@ -225,7 +225,7 @@ class Loading:
         self.document.url = params["url"]
         self._departures.discard("requested")
 
-    def _committed(self, params: Json) -> None:
+    def take_commit(self, params: Json) -> None:
         frame = params["frame"]
         document = self.next_document if self.next_document.loader_id == frame["loaderId"] else Document()
         document.loader_id, document.committed_at = frame["loaderId"], trio.current_time()
@@ -249,7 +249,7 @@ class Loading:
         if params["loaderId"] == coming.loader_id and coming.loader_id not in self.recent_loaders:
             # Chrome may leave out a commit's event when it comes right after another's.
             unreachable = {"unreachableUrl": coming.url} if coming.error else {}
-            self._committed({"frame": {"loaderId": coming.loader_id, "url": coming.url, **unreachable}})
+            self.take_commit({"frame": {"loaderId": coming.loader_id, "url": coming.url, **unreachable}})
         if params["loaderId"] == self.document.loader_id:
             self.document.reached.add(_MILESTONES[params["name"]])
 

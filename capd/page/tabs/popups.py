@@ -34,7 +34,18 @@ async def wait_for_first_page(popup: Tab, *, has_url: bool = False) -> None:
 
     if popup.end_error is None:
         with popup.ended.interrupting():
+            if has_url and not loading.document.loader_id:
+                await _catch_up(popup)
             await loading.changed.until(has_arrived)
+
+
+async def _catch_up(popup: Tab) -> None:
+    """Full Chromium does not hold a middle click's tab for us, so its page may have come unheard."""
+    with suppress(CapdError):
+        frame = (await popup.channel.call("Page.getFrameTree"))["frameTree"]["frame"]
+        if frame["url"] not in ("", ":", "about:blank") and not popup.loading.document.loader_id:
+            popup.loading.take_commit({"frame": frame})
+            await popup.channel.call("Page.setLifecycleEventsEnabled", enabled=True)  # it tells them again
 
 
 async def describe_tabs(tabs: list[Tab]) -> list[Json]:
