@@ -33,6 +33,8 @@ _CAST: dict[str, Any] = {
     "maxHeight": 1600,
     "maxFramesInFlight": 2,
 }
+# Hypercorn shuts a socket that the viewer has left without taking its turn to send.
+_LEAVING = WebSocketDisconnect, trio.BusyResourceError
 
 
 class _Viewer:
@@ -50,7 +52,7 @@ class _Viewer:
 
     async def send(self, message: str | bytes) -> None:
         self._answered, self._sent_at = trio.Event(), trio.current_time()
-        with suppress(WebSocketDisconnect):  # `listen` is about to learn of it
+        with suppress(*_LEAVING):  # `listen` is about to learn of it
             await self._socket.send(
                 {"type": "websocket.send", "text" if isinstance(message, str) else "bytes": message}
             )
@@ -168,7 +170,8 @@ async def _viewer(core: Core, socket: WebSocket) -> AsyncIterator[_Viewer]:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(end_on_leaving)
             yield viewer
-            await socket.close()
+            with suppress(*_LEAVING):
+                await socket.close()
             nursery.cancel_scope.cancel()
     finally:
         core.dashboard.viewers -= 1
