@@ -118,7 +118,7 @@ async def test_a_cancelled_call_does_nothing_more_and_the_session_stays(daemon, 
 @pytest.mark.parametrize("end", ["kill", "hang up"])
 def test_a_server_that_ends_in_mid_call_leaves_no_session(daemon, site, end):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
-    endless = {"name": "browser_eval", "arguments": {"expression": "new Promise(() => {})"}}
+    endless = {"name": "browser_eval", "arguments": {"expression": "new Promise(r => self.kept = r)"}}
     messages = [
         {"id": 1, "method": "initialize", "params": hello},
         {"method": "notifications/initialized"},

@@ -49,7 +49,8 @@ async def _run_once(tab: Tab, expression: str, *, by_value: bool) -> Value:
     try:
         return await _run(tab, expression, await _awaits_at_top_level(tab, expression), by_value=by_value)
     except DocumentGone:
-        raise CapdError("JS_ERROR", "the page navigated away before the expression finished") from None
+        problem = "the expression cannot finish: the page navigated away, or nothing can resolve its promise"
+        raise CapdError("JS_ERROR", problem) from None
     except NotJson as error:
         raise CapdError("JS_ERROR", f"the value cannot be written as JSON: {error}") from None
 
