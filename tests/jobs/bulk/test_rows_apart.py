@@ -132,7 +132,7 @@ def test_noise_downloads_and_a_huge_title_are_bounded(home, site, out):
     noise = read(out, lines[1], "console").splitlines()
     assert json.loads(noise[0])["text"].startswith("0 x") and "later messages are missing" in noise[-1]
     assert not downloaded
-    assert lines[4]["title"] == "x" * 1000 and (out / "manifest.jsonl").stat().st_size < 20_000
+    assert lines[4]["title"] == "x" * 999 + "…" and (out / "manifest.jsonl").stat().st_size < 20_000
 
 
 @pytest.mark.slow
