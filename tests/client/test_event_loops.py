@@ -66,7 +66,7 @@ def test_a_cancelled_call_ends_its_batch_its_recording_and_its_rewind(loop, canc
             client.rewind(tmp_path) as results["rewind"],
             client.har(tmp_path / "a.har") as results["har"],
         ):
-            await client.eval("console.log('stuck'), new Promise(r => self.kept = r)")
+            await client.eval("console.log('stuck'), new Promise(r => self.wake = r)")
 
     async def main():
         async with client, capd.AsyncClient(daemon.socket) as watcher:

@@ -12,7 +12,7 @@ from tests.support.errors import fails
 from tests.support.home import BROWSERS, browser_path, eventually, fresh_home
 from tests.support.processes import descendants
 
-NEVER = "document.title = 'waiting'; new Promise(resolve => window.kept = resolve)"
+NEVER = "document.title = 'waiting'; new Promise(resolve => window.wake = resolve)"
 
 
 def titles(client):

@@ -87,7 +87,7 @@ def test_how_much_of_its_height_is_let_through(ask, html, expected):
     ("<div id=x>pin <input value=1><p contenteditable style=-webkit-text-security:disc>1234", "pin"),
 )
 def test_the_words_that_it_shows(ask, html, expected):
-    assert ask(html, "text", "dom.tidy(dom.shownText(x))") == expected
+    assert ask(html, "text", "dom.shownText(x)").split() == expected.split()
 
 
 @table(
