@@ -15,6 +15,7 @@ from mcp.client.stdio import stdio_client
 
 from tests.support.home import eventually
 from tests.support.pictures import GREEN, colours, picture
+from tests.support.site import ENDLESS_PROMISE
 
 
 @asynccontextmanager
@@ -118,7 +119,7 @@ async def test_a_cancelled_call_does_nothing_more_and_the_session_stays(daemon, 
 @pytest.mark.parametrize("end", ["kill", "hang up"])
 def test_a_server_that_ends_in_mid_call_leaves_no_session(daemon, site, end):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
-    endless = {"name": "browser_eval", "arguments": {"expression": "new Promise(r => self.kept = r)"}}
+    endless = {"name": "browser_eval", "arguments": {"expression": ENDLESS_PROMISE}}
     messages = [
         {"id": 1, "method": "initialize", "params": hello},
         {"method": "notifications/initialized"},

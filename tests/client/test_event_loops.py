@@ -22,6 +22,7 @@ import capd
 from capd.client import asynchronous
 from tests.support.errors import fails
 from tests.support.pictures import BLUE, GREEN, colours, picture
+from tests.support.site import ENDLESS_PROMISE
 
 SMALL = {"width": 320, "height": 240}
 
@@ -66,7 +67,7 @@ def test_a_cancelled_call_ends_its_batch_its_recording_and_its_rewind(loop, canc
             client.rewind(tmp_path) as results["rewind"],
             client.har(tmp_path / "a.har") as results["har"],
         ):
-            await client.eval("console.log('stuck'), new Promise(r => self.wake = r)")
+            await client.eval(f"console.log('stuck'), {ENDLESS_PROMISE}")
 
     async def main():
         async with client, capd.AsyncClient(daemon.socket) as watcher:

@@ -9,6 +9,7 @@ import pytest
 
 from capd.wire.operations import KINDS
 from tests.support.errors import fails
+from tests.support.site import ENDLESS_PROMISE
 
 
 @pytest.fixture
@@ -118,7 +119,7 @@ def test_chromes_refusals_are_passed_on(client):
     with fails("TARGET_GONE"):
         client.command("Page.reload", session_id="0123")
     with fails("TIMEOUT", r"Runtime\.evaluate.*timeoutMs"):
-        never = {"expression": "new Promise(r => self.kept = r)", "awaitPromise": True}
+        never = {"expression": ENDLESS_PROMISE, "awaitPromise": True}
         client.command("Runtime.evaluate", never, session_id=client.open()["sessionId"], timeout_ms=50)
 
 

@@ -11,8 +11,9 @@ from capd.settings.values import NO_LOGINS_FLAG
 from tests.support.errors import fails
 from tests.support.home import BROWSERS, browser_path, eventually, fresh_home
 from tests.support.processes import descendants
+from tests.support.site import ENDLESS_PROMISE
 
-NEVER = "document.title = 'waiting'; new Promise(resolve => window.wake = resolve)"
+NEVER = f"document.title = 'waiting'; {ENDLESS_PROMISE}"
 
 
 def titles(client):

@@ -16,6 +16,8 @@ DOCS = Path("/usr/share/doc/python3.11/html")
 
 GREEN_SVG = """<svg xmlns="http://www.w3.org/2000/svg" width="100" height="100">
 <rect width="100" height="100" fill="#0f0"/></svg>"""
+# The page holds its resolver, since Chrome may collect a promise that nothing can resolve.
+ENDLESS_PROMISE = "new Promise(resolve => self.resolveEndless = resolve)"
 
 
 class Handler(SimpleHTTPRequestHandler):
